@@ -1,0 +1,148 @@
+package frontmatter
+
+import "strings"
+
+// This file is a shortcut: yaml.v3 costs more than reading the file does. It accepts only what it
+// is sure of and leaves the rest to yaml.v3, which FuzzShortcut holds it to.
+
+// maxSimpleKey keeps clear of YAML's limit on the length of a key.
+const maxSimpleKey = 256
+
+// isPrintable reports that front has no tab and nothing that YAML rejects or takes as a line end.
+func isPrintable(front string) bool {
+	for _, r := range front {
+		if (r < ' ' || r > '~') && r != '\n' &&
+			(r < 0xA0 || r == 0x2028 || r == 0x2029 || r == 0xFEFF || r >= 0xFFFD && r <= 0xFFFF) {
+			return false
+		}
+	}
+	return true
+}
+
+// readSimple reads a one-line value, a block scalar, or evenly indented lines of a list or a map.
+func (e *Entry) readSimple() bool {
+	first, below, _ := strings.Cut(e.source, "\n")
+	value, ok := simplePair(first)
+	if !ok {
+		return false
+	}
+	if strings.Trim(below, "\n") == "" {
+		e.Kind, e.Text, e.Items, ok = simpleValue(value)
+		return ok
+	}
+	if !strings.HasSuffix(below, "\n") {
+		return false
+	}
+	below = strings.TrimRight(below, "\n")
+	indent := below[:len(below)-len(strings.TrimLeft(below, " "))]
+	lines := strings.Split(below, "\n")
+	for i, line := range lines {
+		if lines[i], ok = strings.CutPrefix(line, indent); !ok || lines[i] == "" || lines[i][0] == ' ' {
+			return false
+		}
+	}
+	switch {
+	case isBlockHeader(value) && indent != "":
+		e.Kind, e.Text = Scalar, blockScalar(value, lines)
+		return true
+	case value != "":
+		return false
+	}
+	e.Text = typed(e.source)
+	if strings.HasPrefix(lines[0], "- ") {
+		e.Kind, e.Items = List, lines
+		return simpleItems(lines, "- ")
+	}
+	e.Kind = Nested
+	return indent != "" && isSimpleMap(lines)
+}
+
+func blockScalar(header string, lines []string) string {
+	joint, end := "\n", "\n"
+	if header[0] == '>' {
+		joint = " "
+	}
+	if len(header) > 1 {
+		end = ""
+	}
+	return strings.Join(lines, joint) + end
+}
+
+func isSimpleMap(lines []string) bool {
+	for _, line := range lines {
+		value, ok := simplePair(line)
+		if ok {
+			_, _, _, ok = simpleValue(value)
+		}
+		if !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// simplePair returns the value of a "key: value" line.
+func simplePair(line string) (value string, ok bool) {
+	n := simpleKeyLen(line)
+	value, ok = strings.CutPrefix(line[n:], ":")
+	return strings.Trim(value, " "), ok && n > 0 && n < maxSimpleKey && (value == "" || value[0] == ' ')
+}
+
+func simpleValue(value string) (kind Kind, text string, items []string, ok bool) {
+	if value == "" {
+		return Null, "", nil, true
+	}
+	if value[0] != '[' {
+		text, ok = simpleScalar(value)
+		return Scalar, text, nil, ok
+	}
+	inner, closed := strings.CutSuffix(value[1:], "]")
+	if !closed || strings.ContainsAny(inner, "[]{}?") {
+		return Null, "", nil, false
+	}
+	if inner != "" {
+		items = strings.Split(inner, ",")
+	}
+	return List, value, items, simpleItems(items, "")
+}
+
+// simpleItems replaces each item by the scalar that follows its mark.
+func simpleItems(items []string, mark string) bool {
+	for i, item := range items {
+		item, ok := strings.CutPrefix(item, mark)
+		if ok {
+			items[i], ok = simpleScalar(strings.Trim(item, " "))
+		}
+		if !ok {
+			return false
+		}
+	}
+	return true
+}
+
+func simpleScalar(s string) (string, bool) {
+	switch {
+	case s == "" || s == "~" || len(s) == 4 && strings.EqualFold(s, "null"):
+		return "", false
+	case s[0] == '"':
+		return quotedScalar(s, `\"`, `"\`)
+	case s[0] == '\'':
+		return quotedScalar(s, "''", "'")
+	}
+	return s, strings.IndexByte("-?:,[]{}#&*!|>%@`", s[0]) < 0 &&
+		s[len(s)-1] != ':' && !strings.Contains(s, ": ") && !strings.Contains(s, " #")
+}
+
+// quotedScalar accepts a quoted text in which special characters stand only in escaped quotes.
+func quotedScalar(s, escapedQuote, special string) (string, bool) {
+	inner := unquote(s)
+	if len(inner) == len(s) {
+		return "", false
+	}
+	for part := range strings.SplitSeq(inner, escapedQuote) {
+		if strings.IndexByte(part, special[0]) >= 0 || strings.IndexByte(part, special[len(special)-1]) >= 0 {
+			return "", false
+		}
+	}
+	return strings.ReplaceAll(inner, escapedQuote, s[:1]), true
+}

@@ -1,0 +1,110 @@
+// Package frontmatter finds the frontmatter of a skill file and reads its entries, including
+// those that are not quite YAML.
+package frontmatter
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+)
+
+// MaxSize bounds a frontmatter, in bytes, before and after its aliases are expanded.
+const MaxSize = 64 << 10
+
+// Form says how a file's frontmatter is fenced.
+type Form uint8
+
+// The forms of a file. Only in a Closed one is the body less than the whole file.
+const (
+	Absent     Form = iota
+	Closed          // between two fences at the top
+	Unclosed        // the first fence has no partner
+	BelowTitle      // fenced entries follow a few lines of text
+)
+
+// A Document is a file divided into frontmatter and body. Its slices share the file's memory.
+type Document struct {
+	Form  Form
+	Front []byte // the text after the first fence, up to the second if there is one
+	Line  int    // of the first fence
+	Body  []byte
+}
+
+// Split divides UTF-8 text.
+func Split(data []byte) Document {
+	const titleLines = 3 // how many lines of text may precede entries that were meant as frontmatter
+	newline := Newline(data)
+	rest, textLines := data, 0
+	for number := 1; len(rest) > 0 && textLines <= titleLines; number++ {
+		var line []byte
+		line, rest = cutLine(rest, newline)
+		if !isFence(line) {
+			if len(bytes.TrimSpace(line)) > 0 {
+				textLines++
+			}
+			continue
+		}
+		front, body, closed := cutAtFence(rest, newline)
+		switch {
+		case textLines == 0 && closed:
+			return Document{Closed, front, number, bytes.TrimLeftFunc(body, unicode.IsSpace)}
+		case textLines == 0:
+			return Document{Unclosed, front, number, data}
+		case startsWithKey(front, newline):
+			return Document{BelowTitle, front, number, data}
+		}
+		break
+	}
+	return Document{Body: data}
+}
+
+// Newline is the byte that ends a line of data: CR only in a file with no LF at all.
+func Newline(data []byte) byte {
+	if bytes.IndexByte(data, '\n') < 0 {
+		return '\r'
+	}
+	return '\n'
+}
+
+func cutLine(data []byte, newline byte) (line, rest []byte) {
+	if i := bytes.IndexByte(data, newline); i >= 0 {
+		return data[:i], data[i+1:]
+	}
+	return data, nil
+}
+
+func cutAtFence(data []byte, newline byte) (before, after []byte, found bool) {
+	for rest := data; len(rest) > 0; {
+		line, next := cutLine(rest, newline)
+		if isFence(line) {
+			return data[:len(data)-len(rest)], next, true
+		}
+		rest = next
+	}
+	return data, nil, false
+}
+
+func isFence(line []byte) bool {
+	return len(line) >= 3 && string(line[:3]) == "---" && len(bytes.TrimSpace(line[3:])) == 0
+}
+
+// startsWithKey tells entries from prose under a horizontal rule, where "Note:" has a capital.
+func startsWithKey(front []byte, newline byte) bool {
+	line, _ := cutLine(bytes.TrimLeftFunc(front, unicode.IsSpace), newline)
+	key, _, found := bytes.Cut(line, []byte(":"))
+	name := string(key)
+	return found && simpleKeyLen(name) == len(name) && name != "" && (name == strings.ToLower(name) || name == "Name" || name == "Description")
+}
+
+// FirstLine returns the first line of body that holds text, without heading marks.
+// whole reports that its end was seen, so more of the file would not change it.
+func FirstLine(body []byte) (line string, whole bool) {
+	body = bytes.TrimLeftFunc(body, unicode.IsSpace)
+	if end := bytes.IndexAny(body, "\r\n"); end >= 0 {
+		body, whole = body[:end], true
+	}
+	if title := bytes.TrimLeft(body, "#"); len(title) > 0 && (title[0] == ' ' || title[0] == '\t') {
+		body = title
+	}
+	return string(bytes.TrimSpace(body)), whole
+}

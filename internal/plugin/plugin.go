@@ -1,0 +1,101 @@
+// Package plugin reads a plugin's manifest and the record of installed plugins.
+package plugin
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/settings"
+)
+
+// ManifestPath is where a plugin keeps its manifest.
+const ManifestPath = ".claude-plugin/plugin.json"
+
+// Paths is a path or a list of them. It is nil if the key is absent.
+type Paths []string
+
+// UnmarshalJSON also takes the form of commands that maps names to {"source": path}.
+func (p *Paths) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"':
+		*p = Paths{""}
+		return json.Unmarshal(data, &(*p)[0])
+	case '{':
+		var named map[string]struct{ Source string }
+		err := json.Unmarshal(data, &named)
+		*p = Paths{}
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			if source := named[name].Source; source != "" {
+				*p = append(*p, source)
+			}
+		}
+		return err
+	}
+	return json.Unmarshal(data, (*[]string)(p))
+}
+
+// A Manifest is a plugin.json.
+type Manifest struct {
+	Name     string
+	Skills   Paths // beside the skills folder
+	Commands Paths // instead of the commands folder
+}
+
+// An Installation is one entry of installed_plugins.json.
+type Installation struct {
+	Key         string `json:"-"` // name@marketplace
+	InstallPath string
+	ProjectPath string
+	// EntryDeclarations is what the marketplace says of the plugin.
+	EntryDeclarations struct {
+		Skills         Paths
+		RelativeSource string
+	}
+}
+
+// OnlySkills returns the paths that replace the scan of a plugin that is a part of its marketplace's folder.
+func (i Installation) OnlySkills() Paths {
+	if source := i.EntryDeclarations.RelativeSource; source == "./" || source == "." {
+		return i.EntryDeclarations.Skills
+	}
+	return nil
+}
+
+// Installed reads installed_plugins.json, in the order of its keys. A bad entry costs only itself.
+func Installed(data []byte) (installations []Installation, problems []*settings.SyntaxError) {
+	var record struct{ Plugins map[string]json.RawMessage }
+	if err := settings.Unmarshal(data, &record); err != nil {
+		return nil, []*settings.SyntaxError{err}
+	}
+	for _, key := range slices.Sorted(maps.Keys(record.Plugins)) {
+		raw := record.Plugins[key]
+		if bytes.HasPrefix(raw, []byte("{")) { // version 1 has one installation for each key
+			raw = slices.Concat([]byte("["), raw, []byte("]"))
+		}
+		var entries []Installation
+		if err := settings.Unmarshal(raw, &entries); err != nil {
+			problems = append(problems, &settings.SyntaxError{Message: key + ": " + err.Message})
+			continue
+		}
+		// What was installed for a project comes before what was installed for the user.
+		slices.SortStableFunc(entries, func(a, b Installation) int { return len(b.ProjectPath) - len(a.ProjectPath) })
+		for _, entry := range entries {
+			entry.Key = key
+			installations = append(installations, entry)
+		}
+	}
+	return installations, problems
+}
+
+// DataFolder names the folder for a plugin's data, with nothing in it that a path would read.
+func DataFolder(name, marketplace string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r > 0x7f {
+			return r
+		}
+		return '-'
+	}, name+"-"+marketplace)
+}

@@ -1,0 +1,98 @@
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// WithOverride returns a settings file with one skill's state set, and every other byte as it was.
+func WithOverride(data []byte, name, state string) ([]byte, *SyntaxError) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		data = []byte("{}\n")
+	}
+	root, err := document(data)
+	if err != nil {
+		return nil, err
+	}
+	newline := "\n"
+	if bytes.Contains(data, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	overrides, found := root.last(func(key string) bool { return strings.EqualFold(key, overridesKey) })
+	switch {
+	case !found:
+		return WithOverride(root.insert(data, overridesKey, "{}", newline), name, state)
+	case string(overrides.raw) == "null":
+		return WithOverride(overrides.replace(data, "{}"), name, state)
+	case overrides.raw[0] != '{':
+		return nil, &SyntaxError{overrides.line, overridesKey + " is not an object"}
+	}
+	if entry, found := overrides.last(func(key string) bool { return overrideName(key) == overrideName(name) }); found {
+		return entry.replace(data, quote(state)), nil
+	}
+	return overrides.insert(data, name, quote(state), string(overrides.whitespace)), nil
+}
+
+func (n node) last(matches func(key string) bool) (node, bool) {
+	members, _ := n.children('{')
+	for _, member := range slices.Backward(members) {
+		if matches(member.key) {
+			return member, true
+		}
+	}
+	return node{}, false
+}
+
+func (n node) replace(data []byte, value string) []byte {
+	return slices.Concat(data[:n.start], []byte(value), data[n.start+len(n.raw):])
+}
+
+// insert adds a member at the end of the object n, laid out like the one before it. margin is the
+// line end and indent of n itself.
+func (n node) insert(data []byte, key, value, margin string) []byte {
+	member := quote(key) + ": " + value
+	previous, found := n.last(func(string) bool { return true })
+	if found {
+		return previous.replace(data, string(previous.raw)+","+string(previous.whitespace)+member)
+	}
+	indent := strings.TrimLeft(margin, "\r\n")
+	switch {
+	case !strings.Contains(margin, "\n"):
+		return n.replace(data, "{"+member+"}")
+	case indent == "":
+		indent = "  "
+	}
+	return n.replace(data, "{"+margin+indent+member+margin+"}")
+}
+
+func quote(s string) string {
+	quoted, _ := json.Marshal(s) // a string always marshals
+	return string(quoted)
+}
+
+// Replace writes a file so that a reader sees the old or the new text, never a part of either.
+func Replace(path string, data []byte) error {
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".settings-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

@@ -1,0 +1,114 @@
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A SyntaxError reports a file that is not a JSON object.
+type SyntaxError struct {
+	Line    int
+	Message string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+
+// Unmarshal is json.Unmarshal with an error that gives the line and the likely cause.
+func Unmarshal(data []byte, into any) *SyntaxError {
+	err := json.Unmarshal(data, into)
+	if err == nil {
+		return nil
+	}
+	var syntax *json.SyntaxError
+	var mismatch *json.UnmarshalTypeError
+	offset, message := 0, err.Error()
+	switch {
+	case errors.As(err, &syntax):
+		offset = max(0, int(syntax.Offset)-1)
+		message = "not valid JSON: " + cause(data[:offset], data[offset:], message)
+	case errors.As(err, &mismatch) && mismatch.Field != "":
+		offset, message = int(mismatch.Offset), fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	case mismatch != nil:
+		message = "not a JSON object: write it as {...}"
+	}
+	return &SyntaxError{1 + bytes.Count(data[:min(offset, len(data))], []byte("\n")), message}
+}
+
+func cause(before, at []byte, fallback string) string {
+	startsWith := func(prefixes ...string) bool {
+		for _, prefix := range prefixes {
+			if bytes.HasPrefix(at, []byte(prefix)) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case startsWith("\x00"):
+		return "it looks like UTF-16 without a byte order mark; save it as UTF-8"
+	case strings.Contains(fallback, "escape"):
+		return `a backslash must be doubled, as in "C:\\dir"`
+	case startsWith("/", "#"):
+		return "remove the comment"
+	case startsWith("}", "]") && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
+		return "remove the comma after the last item"
+	case startsWith("'", "“", "”"):
+		return `use straight double quotes (")`
+	}
+	return fallback
+}
+
+// A node is a value in a valid JSON text, with its key if it is the member of an object.
+type node struct {
+	key        string
+	raw        []byte
+	start      int // the offset of raw in the file
+	line       int
+	whitespace []byte // before the key
+}
+
+// children returns the members of an object or the items of an array, whichever open begins.
+func (n node) children(open byte) (children []node, ok bool) {
+	if len(n.raw) == 0 || n.raw[0] != open {
+		return nil, false
+	}
+	decoder := json.NewDecoder(bytes.NewReader(n.raw))
+	_, _ = decoder.Token() // the text was validated, so neither this nor Decode can fail
+	line, counted := n.line, 0
+	for previous := 1; decoder.More(); {
+		var child node
+		gap := bytes.TrimPrefix(n.raw[previous:], []byte(","))
+		child.whitespace = gap[:len(gap)-len(bytes.TrimLeft(gap, " \t\r\n"))]
+		if open == '{' {
+			key, _ := decoder.Token()
+			child.key, _ = key.(string)
+		}
+		var raw json.RawMessage
+		_ = decoder.Decode(&raw)
+		previous = int(decoder.InputOffset())
+		start := previous - len(raw)
+		line, counted = line+bytes.Count(n.raw[counted:start], []byte("\n")), start
+		child.raw, child.start, child.line = raw, n.start+start, line
+		children = append(children, child)
+	}
+	return children, true
+}
+
+// document validates a settings file and returns its object. An empty file has an empty one.
+func document(data []byte) (node, *SyntaxError) {
+	raw := bytes.TrimSpace(data)
+	if len(raw) == 0 {
+		return node{raw: []byte("{}"), line: 1}, nil
+	}
+	if err := Unmarshal(data, &struct{}{}); err != nil {
+		return node{}, err
+	}
+	if raw[0] != '{' {
+		return node{}, &SyntaxError{1, "not a JSON object: write it as {...}"}
+	}
+	start := bytes.IndexByte(data, '{')
+	return node{raw: raw, start: start, line: 1 + bytes.Count(data[:start], []byte("\n"))}, nil
+}

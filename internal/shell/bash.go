@@ -1,0 +1,106 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxParsed bounds the text given to the parser, whose stack grows with the nesting of its input.
+const maxParsed = 64 << 10
+
+// Bash puts values into a bash script, and refuses one that cannot be data where it stands.
+// A script without values is never refused.
+func Bash(segments []Segment) (Script, error) {
+	p, err := newProbe(segments)
+	if err != nil {
+		return Script{}, err
+	}
+	file, err := parseBash(p.text)
+	if err != nil {
+		return unparsedBash(&p, err)
+	}
+	script := analyzeBash(&p, file)
+	script.Text, err = fillBash(&p, file)
+	return script, err
+}
+
+func parseBash(text string) (*syntax.File, error) {
+	if len(text) > maxParsed {
+		return nil, errors.New("it is over the limit of 64 KiB for a command with placeholders")
+	}
+	return syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(text), "")
+}
+
+// unparsedBash leaves it to bash to report a script that does not parse, unless a value is at stake.
+func unparsedBash(p *probe, cause error) (Script, error) {
+	for _, s := range p.slots {
+		if s.value.Argument || !isPlain(s.value.Text) {
+			return Script{}, fmt.Errorf("the command cannot be parsed, so a value has no safe place in it: %w", cause)
+		}
+	}
+	script := Script{Text: p.reveal(p.text, true), Opaque: true}
+	script.addUnparsed(script.Text)
+	return script, nil
+}
+
+// source returns a node as it was written, or an ellipsis for one so long that repeating it at
+// each level of nesting would be quadratic.
+func (p *probe) source(node syntax.Node) string {
+	const maxRepeated = 512
+	start, end := int(node.Pos().Offset()), int(node.End().Offset())
+	if start > end || end > len(p.text) || end-start > maxRepeated {
+		return "$(...)"
+	}
+	return p.text[start:end]
+}
+
+// unquoted returns a word without its quotes, expansions left as written. show is applied to
+// each stretch of it.
+func (p *probe) unquoted(parts []syntax.WordPart, quoted bool, show func(s string, quoted bool) string) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(show(p.unescape(part.Value, quoted), quoted))
+		case *syntax.SglQuoted:
+			text.WriteString(show(part.Value, true))
+		case *syntax.DblQuoted:
+			text.WriteString(p.unquoted(part.Parts, true, show))
+		default:
+			text.WriteString(p.elide(p.source(part)))
+		}
+	}
+	return text.String()
+}
+
+// elide drops the values from an expansion's source: they are matched where it is a part itself.
+func (p *probe) elide(source string) string {
+	fields := strings.Split(source, p.mark)
+	for i := 1; i < len(fields); i += 2 {
+		fields[i] = "..."
+	}
+	return strings.Join(fields, "")
+}
+
+func (p *probe) unescape(s string, quoted bool) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	var text strings.Builder
+	for i := 0; i < len(s); i++ {
+		if rest := s[i+1:]; s[i] == '\\' && rest != "" && !strings.HasPrefix(rest, p.mark) &&
+			(!quoted || strings.IndexByte("$`\"\\", rest[0]) >= 0) {
+			i++
+		}
+		text.WriteByte(s[i])
+	}
+	return text.String()
+}
+
+// written returns a word without its quotes, and with its markers.
+func (p *probe) written(word *syntax.Word) string {
+	return p.unquoted(word.Parts, false, func(s string, _ bool) string { return s })
+}

@@ -1,0 +1,198 @@
+package shell
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// PowerShell is [Bash] for a PowerShell script.
+func PowerShell(segments []Segment) (Script, error) {
+	p, err := newProbe(segments)
+	if err != nil {
+		return Script{}, err
+	}
+	tokens, closed := tokenize(p.text)
+	if !closed && len(p.slots) > 0 {
+		return Script{}, errors.New("the command has an unclosed string or comment, so a value has no safe place in it")
+	}
+	f := psFiller{probe: &p, script: Script{Opaque: !closed}, evaluated: evaluatesText(p.text)}
+	var command [][]token // its words so far
+	invoked, inWord := false, false
+	for _, t := range append(tokens, token{kind: psSeparator, content: ";"}) {
+		switch t.kind {
+		case psSeparator:
+			if err := f.command(command, invoked); err != nil {
+				return Script{}, err
+			}
+			// A lone & is the call operator; the second of && is not.
+			invoked = t.content == "&" && !strings.HasSuffix(p.text[:t.start], "&") || invoked && command == nil && t.content == "("
+			f.script.Opaque = f.script.Opaque || strings.Contains("(){}", t.content)
+			command, inWord = nil, false
+		case psComment:
+			for _, n := range p.slotsIn(t.content) {
+				f.edits = append(f.edits, edit{p.slots[n].start, p.slots[n].end, ""})
+			}
+			inWord = false
+		case psSpace:
+			inWord = false
+		default:
+			if !inWord {
+				command, inWord = append(command, nil), true
+			}
+			command[len(command)-1] = append(command[len(command)-1], t)
+		}
+	}
+	f.script.Text = f.prelude.String() + p.apply(f.edits)
+	if f.script.Opaque || f.evaluated {
+		f.script.addUnparsed(p.reveal(p.text, true))
+	}
+	return f.script, nil
+}
+
+type psFiller struct {
+	*probe
+	variables
+	edits     []edit
+	script    Script
+	evaluated bool
+}
+
+// evaluatesText reports a script that runs text as code anywhere: a pipeline can carry a value there.
+func evaluatesText(script string) bool {
+	script = strings.ToLower(script)
+	words := strings.FieldsFunc(script, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(psSeparators+`"'`, r)
+	})
+	return slices.Contains(words, "iex") || slices.Contains(words, "invoke-expression") || evaluatedFrom(words) >= 0 ||
+		slices.Contains(words, "/c") || strings.Contains(script, "scriptblock]") || strings.Contains(script, "$executioncontext")
+}
+
+// command records one command and fills its words. invoked says that it follows the call operator.
+func (f *psFiller) command(words [][]token, invoked bool) error {
+	if len(words) > 1 && len(words[0]) == 1 && words[0][0].content == "." {
+		words, invoked, f.script.Opaque = words[1:], true, true
+	}
+	if len(words) == 0 {
+		return nil
+	}
+	first := words[0][0]
+	if (invoked || first.kind == psBare) && f.startsWithArgument(first.content) {
+		return errCommandName
+	}
+	isCommand := invoked || first.kind == psBare && !strings.ContainsAny(first.content[:1], "$[@!-+0123456789")
+	f.script.Opaque = f.script.Opaque || !isCommand
+	shown := make([]string, len(words))
+	for i, word := range words {
+		for _, t := range word {
+			shown[i] += f.reveal(t.text(), t.kind != psBare)
+			redirects := t.kind == psBare && strings.ContainsAny(t.content, "<>") && t.content != "2>&1" && !strings.HasSuffix(t.content, ">$null")
+			f.script.Opaque = f.script.Opaque || redirects || t.kind == psExpandable && strings.Contains(t.content, "$(")
+		}
+		if i == 0 && !invoked && first.kind == psBare && strings.HasPrefix(first.content, f.mark) {
+			f.edits = append(f.edits, edit{first.start, first.start, "& "}) // a string alone would only be printed
+		}
+		if err := f.fill(word, isCommand && i > 0); err != nil {
+			return err
+		}
+	}
+	f.script.addPart(shown)
+	f.script.ExitOneIsAnswer = exitOneIsAnswer(shown)
+	return nil
+}
+
+// fill rewrites a word that holds values as one expandable string.
+func (f *psFiller) fill(word []token, isOperand bool) error {
+	start, end := word[0].start, word[len(word)-1].end
+	slots := f.slotsIn(f.text[start:end])
+	if len(slots) == 0 {
+		return nil
+	}
+	alone := len(slots) == 1 && f.slots[slots[0]].start == start && f.slots[slots[0]].end == end
+	for _, n := range slots {
+		if value := f.slots[n].value; f.evaluated && !isPlain(value.Text) && (!alone || !allPlain(value.Words)) {
+			return errEvaluated
+		}
+	}
+	if alone {
+		value := f.slots[slots[0]].value
+		text := f.reference(value, false)
+		if len(value.Words) != 1 || value.Words[0] != value.Text {
+			if text = f.reference(value, true); isOperand {
+				text = "@" + strings.Trim(text, "${}")
+			}
+		}
+		f.edits = append(f.edits, edit{start, end, text})
+		return nil
+	}
+	// In an expression such as $x='$0' or -Path:'$0', what precedes the string is syntax.
+	whole := !slices.ContainsFunc(word, func(t token) bool { return t.kind == psBare && strings.Contains(t.content, f.mark) })
+	if !whole && isOperand || len(word) == 1 && word[0].kind == psBare && !strings.HasPrefix(word[0].content, "$") {
+		var text strings.Builder
+		for _, t := range word {
+			text.WriteString(f.expandable(t))
+		}
+		f.edits = append(f.edits, edit{start, end, `"` + text.String() + `"`})
+		return nil
+	}
+	for _, t := range word {
+		if text := f.expandable(t); !strings.Contains(t.content, f.mark) {
+			continue
+		} else if t.here {
+			f.edits = append(f.edits, edit{t.start, t.end, "@\"\n" + text + "\n\"@"})
+		} else if t.kind == psBare {
+			f.edits = append(f.edits, edit{t.start, t.end, text})
+		} else {
+			f.edits = append(f.edits, edit{t.start, t.end, `"` + text + `"`})
+		}
+	}
+	return nil
+}
+
+// expandable returns a token as it reads within double quotes, with references for its markers.
+func (f *psFiller) expandable(t token) string {
+	content := t.content
+	if t.kind == psLiteral {
+		content = escapeEach(t.text(), "`$"+psDoubleQuotes, func(rune) rune { return '`' })
+	}
+	fields := strings.Split(content, f.mark)
+	for i, n := range f.slotsIn(content) {
+		before := &fields[2*i]
+		if trailing(*before, "`")%2 == 1 {
+			*before += "`"
+		} else if strings.HasSuffix(*before, "$") && !strings.HasSuffix(*before, "`$") {
+			*before = strings.TrimSuffix(*before, "$") + "`$"
+		}
+		fields[2*i+1] = f.reference(f.slots[n].value, false)
+	}
+	return strings.Join(fields, "")
+}
+
+func (f *psFiller) reference(value *Value, words bool) string {
+	return "${" + f.name(variable{value, words}, func(name string) string {
+		if !words {
+			return "$" + name + " = " + quotePowerShell(value.Text)
+		}
+		quoted := make([]string, len(value.Words))
+		for i, word := range value.Words {
+			quoted[i] = quotePowerShell(word)
+		}
+		return "$" + name + " = @(" + strings.Join(quoted, ", ") + ")"
+	}) + "}"
+}
+
+func quotePowerShell(s string) string {
+	return "'" + escapeEach(s, psSingleQuotes, func(quote rune) rune { return quote }) + "'"
+}
+
+func escapeEach(s, special string, escape func(rune) rune) string {
+	var text strings.Builder
+	for _, r := range s {
+		if strings.ContainsRune(special, r) {
+			text.WriteRune(escape(r))
+		}
+		text.WriteRune(r)
+	}
+	return text.String()
+}

@@ -1,0 +1,168 @@
+// Package text decodes files and measures and cleans what a model is shown.
+package text
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/width"
+)
+
+// Plain reports whether data is UTF-8 without a byte order mark, and so needs no decoding.
+func Plain(data []byte) bool {
+	return utf8.Valid(data) && !bytes.HasPrefix(data, []byte("\uFEFF"))
+}
+
+// Decode returns data as UTF-8, honouring a byte order mark. Other invalid bytes become U+FFFD.
+func Decode(data []byte) []byte {
+	if Plain(data) {
+		return data
+	}
+	decoder := transform.Chain(xunicode.BOMOverride(transform.Nop), xunicode.UTF8.NewDecoder())
+	decoded, _, _ := transform.Bytes(decoder, data) // these decoders replace what is invalid and never fail
+	return decoded
+}
+
+// Width is what s costs in a budget: one for each character, two for a wide East Asian one.
+func Width(s string) int {
+	total := 0
+	for _, r := range s {
+		total += runeWidth(r)
+	}
+	return total
+}
+
+func runeWidth(r rune) int {
+	const firstWide = 0x1100
+	if r >= firstWide {
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			return 2
+		}
+	}
+	return 1
+}
+
+// FitWidth returns the longest prefix of s whose [Width] is at most limit.
+func FitWidth(s string, limit int) string {
+	for i, r := range s {
+		if limit -= runeWidth(r); limit < 0 {
+			return s[:i]
+		}
+	}
+	return s
+}
+
+// Ellipsize cuts s to limit characters, ending in mark, if it is longer than that.
+func Ellipsize(s string, limit int, mark string) (short string, cut bool) {
+	if len(s) <= limit {
+		return s, false
+	}
+	keep, end, count := limit-utf8.RuneCountInString(mark), 0, 0
+	for i := range s {
+		if count == keep {
+			end = i
+		}
+		if count++; count > limit {
+			return s[:end] + mark, true
+		}
+	}
+	return s, false
+}
+
+// OneLine trims s, makes each run of whitespace one space and drops control characters.
+func OneLine(s string) string {
+	if isOneLine(s) {
+		return s
+	}
+	var line strings.Builder
+	line.Grow(len(s))
+	gap := false
+	for _, r := range s {
+		switch {
+		case unicode.IsSpace(r):
+			gap = line.Len() > 0
+		case !isControl(r):
+			if gap {
+				line.WriteByte(' ')
+			}
+			gap = false
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
+}
+
+func isOneLine(s string) bool {
+	previous := ' '
+	for _, r := range s {
+		switch {
+		case r > ' ' && r < 0x7f:
+		case r == ' ':
+			if previous == ' ' {
+				return false
+			}
+		case unicode.IsSpace(r) || isControl(r) || r == utf8.RuneError:
+			return false
+		}
+		previous = r
+	}
+	return previous != ' '
+}
+
+// isControl includes the characters that reorder or hide text: a model reads them, but the
+// person who reviews the skill does not see them.
+func isControl(r rune) bool {
+	return unicode.IsControl(r) || r == 0xFEFF || r == 0xFFFE || r == 0xFFFF ||
+		r >= 0x202A && r <= 0x202E || r >= 0x2066 && r <= 0x2069 || r >= 0xE0000 && r <= 0xE007F
+}
+
+// EscapeTags keeps s from opening or closing a tag in a prompt.
+func EscapeTags(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "<", "&lt;"), ">", "&gt;")
+}
+
+// Inline is s as it may stand within one line of a prompt.
+func Inline(s string) string { return EscapeTags(OneLine(s)) }
+
+// Nearest returns the candidate that is a likely meaning of the misspelt word, or "".
+func Nearest(word string, candidates []string) string {
+	typed := []rune(strings.ToLower(word))
+	best, bestDistance := "", min(len(typed)/3, 2)+1
+	for _, candidate := range candidates {
+		other := []rune(strings.ToLower(candidate))
+		if gap := len(other) - len(typed); gap >= bestDistance || -gap >= bestDistance {
+			continue
+		}
+		if d := distance(typed, other); d < bestDistance {
+			best, bestDistance = candidate, d
+		}
+	}
+	return best
+}
+
+// distance counts the insertions, deletions, substitutions and swaps of neighbours between a and b.
+func distance(a, b []rune) int {
+	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range previous {
+		previous[j] = j
+	}
+	for i := range a {
+		row[0] = i + 1
+		for j := range b {
+			substitute := previous[j]
+			if a[i] != b[j] {
+				substitute++
+			}
+			row[j+1] = min(substitute, previous[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+		older, previous, row = previous, row, older
+	}
+	return previous[len(b)]
+}
