@@ -1,0 +1,249 @@
+package skills
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/skills/skills/internal/process"
+	"github.com/skills/skills/internal/shell"
+	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
+)
+
+const (
+	maxCommands     = 256
+	maxOutputLength = 30_000
+	defaultTimeout  = 2 * time.Minute
+	disabledCommand = "[shell command execution disabled by policy]"
+)
+
+// A Runner runs a skill's commands, on this machine or in the host's sandbox.
+type Runner interface {
+	// Run runs the command in a fresh shell, without stdin, and stops it when ctx is done.
+	// A command that ran and failed is a result, not an error.
+	Run(ctx context.Context, command Command) (CommandResult, error)
+}
+
+// RunnerFunc makes a [Runner] of a function.
+type RunnerFunc func(ctx context.Context, command Command) (CommandResult, error)
+
+// Run calls f.
+func (f RunnerFunc) Run(ctx context.Context, command Command) (CommandResult, error) {
+	return f(ctx, command)
+}
+
+// A Command is a script that has passed every check.
+type Command struct {
+	// Script has its values filled in. One that is more than a plain word is assigned to a
+	// variable at the start of the script, where the shell cannot take it for code.
+	Script string
+	Shell  Shell
+	Dir    string // the working directory; empty if the catalog has none
+	Skill  *Skill
+}
+
+// A CommandResult is how a command ended.
+type CommandResult struct {
+	Output   string // stdout and stderr, merged
+	ExitCode int
+}
+
+// LocalShell runs commands on this machine with bash or PowerShell. On Linux and macOS it kills the
+// whole process group when the command ends or is cancelled; on Windows, the tree when it is cancelled.
+type LocalShell struct {
+	// Env is the environment, as in [os/exec.Cmd]: nil stands for that of this process.
+	Env []string
+}
+
+// Run runs the command. It keeps only as much output as a [Renderer] can show.
+func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, error) {
+	if s := command.Skill; s != nil && s.origin.plugin.data != "" && strings.Contains(command.Script, s.origin.plugin.data) {
+		if err := os.MkdirAll(s.origin.plugin.data, 0o700); err != nil {
+			return CommandResult{}, err
+		}
+	}
+	job := process.Job{Script: command.Script, PowerShell: command.Shell == ShellPowerShell, Dir: command.Dir, Env: l.Env, MaxOutput: 8 * maxOutputLength}
+	output, status, err := job.Run(ctx)
+	return CommandResult{output, status}, err
+}
+
+// A pendingCommand waits for the others to be checked. Its output belongs at offset in the message.
+type pendingCommand struct {
+	shell.Script
+	offset int
+}
+
+func (r *rendering) shell() Shell {
+	if r.skill.catalog.layout.PowerShell {
+		return r.skill.file.fields.Shell
+	}
+	return ShellBash
+}
+
+func (r *rendering) commandsDisabled() bool {
+	scope := r.skill.origin.scope
+	return r.Runner == nil || r.skill.catalog.policy.disableShell.value && scope != ScopeManaged && scope != ScopeBundled
+}
+
+// prepare fills in a command and sets it aside.
+func (r *rendering) prepare(written string) error {
+	s, disabled := r.skill, r.commandsDisabled()
+	if !disabled && !s.Trusted() {
+		return r.commandError(ErrUntrusted, written, "it runs %s, but %s is not trusted: the user can read the skill and then trust its directory", quoteCommand(written), s.Path())
+	}
+	var segments []shell.Segment
+	for piece := range template.Pieces(written, r.filler.names) {
+		segment, err := r.filler.segment(piece)
+		if err != nil {
+			return err
+		}
+		if disabled {
+			continue // its placeholders still count as used
+		}
+		if segment.Value != nil {
+			if r.commandValues += max(len(segment.Value.Text), 1); r.commandValues > maxContentSize {
+				return r.tooLarge()
+			}
+		}
+		if segments = append(segments, segment); len(segments) > maxCommandPieces {
+			return r.commandError(ErrLimit, written, "a command is over the limit of 64 KiB for one with placeholders")
+		}
+	}
+	if disabled {
+		r.message.WriteString(disabledCommand)
+		return nil
+	}
+	fill := shell.Bash
+	if r.shell() == ShellPowerShell {
+		fill = shell.PowerShell
+	}
+	script, err := fill(segments)
+	if err != nil {
+		return r.commandError(ErrUnsafe, written, "the command %s is not run: %v", quoteCommand(written), err)
+	}
+	r.commands = append(r.commands, pendingCommand{script, r.message.Len()})
+	return nil
+}
+
+// maxCommandPieces is more than a command that the shell parser accepts can have.
+const maxCommandPieces = 64 << 10
+
+func (r *rendering) commandError(code ErrorCode, command, format string, args ...any) *Error {
+	err := newError(code, r.skill.name, format, args...)
+	err.Command = command
+	return err
+}
+
+func quoteCommand(command string) string {
+	if command == "" {
+		return ""
+	}
+	short, _ := text.Ellipsize(command, 500, "…")
+	return "`" + short + "`"
+}
+
+// authorize applies the rules to every command, and only then troubles the user with questions.
+func (r *rendering) authorize(granted []Rule) error {
+	p := r.skill.catalog.policy
+	deny, allow := slices.Concat(p.deny, r.disallowed), slices.Concat(granted, values(p.allow))
+	type question struct {
+		Approval
+		need string
+	}
+	var questions []question
+	for _, command := range r.commands {
+		u := use{tools: []string{toolBash}, script: &command.Script}
+		if r.shell() == ShellPowerShell {
+			u.tools = []string{toolPowerShell, toolBash}
+		}
+		shown := quoteCommand(command.Text)
+		if rule := u.restriction(deny); rule != nil {
+			return r.commandError(ErrDenied, command.Text, "the command %s is denied by %s in %s", shown, rule.value, rule.path)
+		}
+		if rule := u.restriction(p.ask); rule != nil {
+			need := fmt.Sprintf("the command %s needs the user's approval, because of %s in %s", shown, rule.value, rule.path)
+			questions = append(questions, question{Approval{r.skill, command.Text, rule.value}, need})
+		} else if r.Caller == CallerUser {
+			continue
+		} else if ok, missing := u.granted(allow); !ok {
+			need := fmt.Sprintf("the command %s is not granted: add %s to the skill's allowed-tools or to permissions.allow", shown, missing)
+			questions = append(questions, question{Approval{r.skill, command.Text, missing}, need})
+		}
+	}
+	for _, q := range questions {
+		if err := r.approve(q.Approval, q.need); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runCommands returns the message with the output of each command in its place.
+func (r *rendering) runCommands(granted []Rule) (string, error) {
+	message := r.message.String()
+	if len(r.commands) == 0 {
+		return message, nil
+	}
+	if err := r.authorize(granted); err != nil {
+		return "", err
+	}
+	var whole strings.Builder
+	at := 0
+	for _, command := range r.commands {
+		output, err := r.runCommand(command.Script)
+		if err != nil {
+			return "", err
+		}
+		whole.WriteString(message[at:command.offset])
+		whole.WriteString(output)
+		at = command.offset
+	}
+	whole.WriteString(message[at:])
+	return whole.String(), nil
+}
+
+func (r *rendering) runCommand(script shell.Script) (string, error) {
+	if err := r.ctx.Err(); err != nil {
+		return "", err
+	}
+	timeout := cmp.Or(max(r.Timeout, 0), defaultTimeout)
+	ctx, cancel := context.WithTimeout(r.ctx, timeout)
+	defer cancel()
+	result, err := r.Runner.Run(ctx, Command{script.Text, r.shell(), r.skill.catalog.layout.Dir, r.skill})
+	output, outcome := tidyOutput(result.Output), ""
+	switch {
+	case r.ctx.Err() != nil:
+		return "", r.ctx.Err()
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		outcome, err = fmt.Sprintf("was stopped after the timeout of %v", timeout), ctx.Err()
+	case err != nil:
+		outcome = "could not run: " + err.Error()
+	case result.ExitCode == 0 || result.ExitCode == 1 && script.ExitOneIsAnswer:
+		return output, nil
+	default:
+		outcome = fmt.Sprintf("failed with exit status %d", result.ExitCode)
+	}
+	failure := r.commandError(ErrCommand, script.Text, "the command %s %s", quoteCommand(script.Text), outcome).because(err)
+	if failure.Output, failure.ExitCode = output, result.ExitCode; output != "" {
+		failure.Message += ":\n" + output
+	}
+	return "", failure
+}
+
+// tidyOutput keeps the indent of the first line that has text.
+func tidyOutput(output string) string {
+	output = strings.TrimRightFunc(output, unicode.IsSpace)
+	blank := len(output) - len(strings.TrimLeftFunc(output, unicode.IsSpace))
+	output = output[strings.LastIndexByte(output[:blank], '\n')+1:]
+	if short, cut := text.Ellipsize(output, maxOutputLength, ""); cut {
+		output = short + "\n[output cut after 30,000 characters]"
+	}
+	return strings.ToValidUTF8(output, "\uFFFD")
+}

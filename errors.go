@@ -1,0 +1,123 @@
+package skills
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/skills/skills/internal/text"
+)
+
+// An ErrorCode is the kind of an [Error]. Test for one with [errors.Is].
+type ErrorCode string
+
+// The kinds of error. Their text is stable.
+const (
+	ErrUnknown    ErrorCode = "unknown"    // no such skill or file, a skill not loaded yet, or a name that several share
+	ErrHidden     ErrorCode = "hidden"     // this caller may not invoke the skill
+	ErrDenied     ErrorCode = "denied"     // a permission rule or the approval hook said no
+	ErrUntrusted  ErrorCode = "untrusted"  // the skill's source is not trusted to do this
+	ErrCommand    ErrorCode = "command"    // a command failed or timed out
+	ErrUnsafe     ErrorCode = "unsafe"     // a value stands in a command where it cannot be data
+	ErrChanged    ErrorCode = "changed"    // the file is not the one that was loaded: refresh first
+	ErrLimit      ErrorCode = "limit"      // something is past a limit, which the message names
+	ErrUnreadable ErrorCode = "unreadable" // a file cannot be read
+	ErrRequest    ErrorCode = "request"    // malformed input from the host or the model
+)
+
+func (c ErrorCode) Error() string { return string(c) }
+
+// An Error is a refusal or a failure, with a message that says what to do about it.
+type Error struct {
+	Code    ErrorCode
+	Skill   string // its name, if one is concerned
+	Message string
+	// Candidates are the names that the caller may have meant, for [ErrUnknown].
+	Candidates []string
+	// Command is the command concerned, if any. Output and ExitCode are set if it ran.
+	Command  string
+	Output   string
+	ExitCode int
+	Err      error // the cause, if there is one
+}
+
+func (e *Error) Error() string {
+	if e.Skill == "" {
+		return e.Message
+	}
+	return "skill " + text.OneLine(e.Skill) + ": " + e.Message
+}
+
+// Is reports whether target is the error's code.
+func (e *Error) Is(target error) bool { return target == error(e.Code) }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+func newError(code ErrorCode, skill, format string, args ...any) *Error {
+	return &Error{Code: code, Skill: skill, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) because(cause error) *Error {
+	e.Err = cause
+	return e
+}
+
+// Severity says how much a [Diagnostic] matters.
+type Severity string
+
+// The severities, from the worst.
+const (
+	SeverityError   Severity = "error"   // something was not loaded or does not apply
+	SeverityWarning Severity = "warning" // it works, though perhaps not as its author meant
+	SeverityInfo    Severity = "info"    // it works as designed, and may still surprise
+)
+
+// A Diagnostic reports something about a file that cost no other skill.
+type Diagnostic struct {
+	Path     string   `json:"path"`
+	Line     int      `json:"line"` // from 1, or 0 for the file as a whole
+	Severity Severity `json:"severity"`
+	Code     string   `json:"code"` // stable; docs/authoring.md lists them
+	Message  string   `json:"message"`
+}
+
+// String returns one line: "path:line: code: message".
+func (d Diagnostic) String() string {
+	return text.OneLine(position(d.Path, d.Line) + ": " + d.Code + ": " + d.Message)
+}
+
+func position(path string, line int) string {
+	if line == 0 {
+		return path
+	}
+	return path + ":" + strconv.Itoa(line)
+}
+
+// The codes of diagnostics.
+const (
+	codeRepaired       = "repaired"
+	codeCommentCut     = "comment-cut"
+	codeRepeatedKey    = "repeated-key"
+	codeBadValue       = "bad-value"
+	codeBadPattern     = "bad-pattern"
+	codeUnclosed       = "unclosed-frontmatter"
+	codeBelowTitle     = "frontmatter-not-first"
+	codeEncoding       = "encoding"
+	codeUnreadable     = "unreadable"
+	codeLimit          = "limit"
+	codeLinkOutside    = "link-outside"
+	codeMisplaced      = "misplaced"
+	codeReservedName   = "reserved-name"
+	codeUntypableName  = "untypable-name"
+	codeDuplicate      = "duplicate"
+	codeSkipped        = "skipped"
+	codeBadPlugin      = "bad-plugin"
+	codeBadSettings    = "bad-settings"
+	codeIgnoredSetting = "ignored-setting"
+)
+
+type diagnostics []Diagnostic
+
+func (d *diagnostics) add(severity Severity, code, path string, line int, format string, args ...any) {
+	*d = append(*d, Diagnostic{path, line, severity, code, fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,248 @@
+package skills
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/pathmatch"
+)
+
+// The keys that are named in more than one place.
+const (
+	keyDisableModel  = "disable-model-invocation"
+	keyUserInvocable = "user-invocable"
+	keyPaths         = "paths"
+)
+
+// knownKey returns the usual spelling of a key, or "" for one that means nothing to this package.
+func knownKey(key string) string {
+	switch key = strings.ReplaceAll(strings.ToLower(key), "_", "-"); key {
+	case "name", "description", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
+		"disallowed-tools", keyPaths, keyDisableModel, keyUserInvocable, "background", "model", "effort",
+		"context", "agent", "shell", "metadata", "hooks":
+		return key
+	case "when-to-use":
+		return "when_to_use"
+	}
+	return ""
+}
+
+// A fieldReader gives meaning to the entries of a frontmatter.
+type fieldReader struct {
+	file     *file
+	fields   *Frontmatter
+	paths    pathmatch.Set
+	hasHooks bool
+	problems diagnostics
+	forHost  bool // also keep what only a host reads, which a catalog does not hold in memory
+	entry    *frontmatter.Entry
+}
+
+func (r *fieldReader) read() error {
+	*r.fields = Frontmatter{UserInvocable: true, Background: true, Agent: defaultAgent, Shell: ShellBash}
+	entries, err := frontmatter.Read(make([]frontmatter.Entry, 0, 8), r.file.front)
+	if err != nil {
+		return err
+	}
+	seen, swallowed := make([]string, 0, 20), false
+	for i := range entries {
+		r.entry = &entries[i]
+		key := knownKey(r.entry.Key)
+		if slices.Contains(seen, key) {
+			r.report(SeverityWarning, codeRepeatedKey, "%s is given more than once, and the last one counts: remove the others", key)
+		} else if key != "" {
+			seen = append(seen, key)
+		}
+		if r.entry.Kind == frontmatter.Repaired {
+			swallowed = r.reportRepair() || swallowed
+		}
+		if r.forHost && r.entry.Key != "" {
+			r.keep(key)
+		}
+		if err := r.set(key); err != nil {
+			return err
+		}
+	}
+	r.fields.DisableModelInvocation = r.fields.DisableModelInvocation || swallowed || r.file.restricted
+	return nil
+}
+
+func (r *fieldReader) line() int { return r.file.frontLine + 1 + r.entry.Line }
+
+func (r *fieldReader) report(severity Severity, code, format string, args ...any) {
+	r.problems.add(severity, code, r.file.path(), r.line(), format, args...)
+}
+
+// reportRepair also reports whether the entry took a restriction in as a line of its text.
+func (r *fieldReader) reportRepair() (swallowed bool) {
+	if r.entry.Key == "" {
+		r.report(SeverityWarning, codeRepaired, "text before the first key is ignored: remove it, or write it as key: value")
+	} else {
+		r.report(SeverityWarning, codeRepaired, "%s is not valid YAML and was read as typed: put a space after the colon, "+
+			"the value in quotes, and indent further lines with spaces", r.entry.Key)
+	}
+	if swallowed = mentionsRestriction(r.entry.Text); swallowed {
+		r.report(SeverityError, codeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", keyDisableModel)
+	}
+	return swallowed
+}
+
+// mentionsRestriction reports a line that starts with the key disable-model-invocation.
+func mentionsRestriction(lines string) bool {
+	for line := range strings.FieldsFuncSeq(lines, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		line = strings.TrimLeft(line, " \t\"'")
+		if len(line) >= len(keyDisableModel) && knownKey(line[:len(keyDisableModel)]) == keyDisableModel {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *fieldReader) keep(key string) {
+	f := r.fields
+	f.Keys = append(f.Keys, Key{r.entry.Key, key, r.line()})
+	switch key {
+	case "hooks":
+		f.Hooks = r.entry.Value()
+	case "metadata":
+		value := r.entry.Value()
+		if f.Metadata, _ = value.(map[string]any); f.Metadata != nil || value == nil {
+			return
+		}
+		fallthrough // metadata that is no map is kept all the same
+	case "":
+		if f.Extra == nil {
+			f.Extra = map[string]any{}
+		}
+		f.Extra[r.entry.Key] = r.entry.Value()
+	}
+}
+
+func (r *fieldReader) set(key string) error {
+	f := r.fields
+	if r.file.command && (key == "name" || key == keyPaths) {
+		return nil
+	}
+	switch key {
+	case "name":
+		f.Name = norm.NFC.String(r.text())
+	case "description":
+		f.Description = r.text()
+	case "when_to_use":
+		f.WhenToUse = r.text()
+	case "argument-hint":
+		f.ArgumentHint = r.text()
+	case "license":
+		f.License = r.text()
+	case "compatibility":
+		f.Compatibility = r.text()
+	case "arguments":
+		f.Arguments = r.argumentNames()
+	case "allowed-tools":
+		f.AllowedTools = r.rules(false)
+	case "disallowed-tools":
+		f.DisallowedTools = r.rules(true)
+	case keyPaths:
+		return r.setPaths()
+	case keyDisableModel:
+		f.DisableModelInvocation = r.boolean()
+	case keyUserInvocable:
+		f.UserInvocable = r.boolean()
+	case "background":
+		f.Background = r.boolean()
+	case "model":
+		if f.Model = r.word(); strings.EqualFold(f.Model, "inherit") {
+			f.Model = ""
+		}
+	case "effort":
+		f.Effort = choose(r, "", EffortLow, EffortMedium, EffortHigh, EffortXHigh, EffortMax)
+	case "context":
+		f.Fork = strings.EqualFold(r.word(), "fork")
+	case "agent":
+		f.Agent = cmp.Or(r.word(), defaultAgent)
+	case "hooks":
+		r.hasHooks = true
+	case "shell":
+		f.Shell = choose(r, ShellBash, ShellBash, ShellPowerShell)
+	}
+	return nil
+}
+
+func (r *fieldReader) text() string {
+	if r.entry.Cut {
+		r.report(SeverityWarning, codeCommentCut, `%s ends at " #", which starts a comment: if the rest belongs to it, put the value in quotes`, r.entry.Key)
+	}
+	return r.word()
+}
+
+func (r *fieldReader) word() string { return strings.TrimSpace(r.entry.Text) }
+
+// boolean gives true for what it cannot read: that is the default of user-invocable and background,
+// and the safe side of disable-model-invocation.
+func (r *fieldReader) boolean() bool {
+	word, _, _ := strings.Cut(r.word(), " #")
+	if value, ok := parseBool(word); ok {
+		return value
+	}
+	r.report(SeverityError, codeBadValue, "%s is %.40q, so it counts as true: write true or false", r.entry.Key, r.word())
+	return true
+}
+
+func choose[T ~string](r *fieldReader, otherwise T, choices ...T) T {
+	word := T(strings.ToLower(r.word()))
+	if slices.Contains(choices, word) {
+		return word
+	}
+	if word != "" {
+		r.report(SeverityError, codeBadValue, "%s is %.40q, which is ignored: write one of %v", r.entry.Key, r.word(), choices)
+	}
+	return otherwise
+}
+
+func (r *fieldReader) argumentNames() []string {
+	if r.entry.Kind == frontmatter.Nested {
+		r.report(SeverityWarning, codeBadValue, "%s is ignored: write a plain list of names, such as [issue, branch]", r.entry.Key)
+		return nil
+	}
+	return slices.DeleteFunc(r.entry.Split(" \t", "()"), func(name string) bool { return strings.Trim(name, "0123456789") == "" })
+}
+
+// rules reads a list of tools. A restriction that lacks its closing parenthesis still applies.
+func (r *fieldReader) rules(restriction bool) []Rule {
+	separators := " \t"
+	if strings.Count(r.entry.Text, "(") > strings.Count(r.entry.Text, ")") {
+		separators = "" // or the words of the open rule would each become a tool
+	}
+	items := r.entry.Split(separators, "()")
+	rules := slices.Grow([]Rule(nil), len(items))
+	for _, item := range items {
+		rule, err := ParseRule(item)
+		if err != nil {
+			r.report(SeverityError, codeBadValue, "%s: %v", r.entry.Key, err)
+			if rule, err = ParseRule(item + ")"); err != nil || !restriction {
+				continue
+			}
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+func (r *fieldReader) setPaths() (err error) {
+	var bad []string
+	r.fields.Paths = r.entry.Split("", "{}")
+	r.paths, bad, err = pathmatch.Compile(r.fields.Paths)
+	for _, pattern := range bad {
+		r.report(SeverityError, codeBadPattern, "the pattern %q matches nothing: close its bracket or brace, or put a backslash before it", pattern)
+	}
+	for _, pattern := range r.fields.Paths {
+		if i := strings.IndexByte(pattern, '\\'); i >= 0 && i+1 < len(pattern) && !strings.Contains("[]{}()!#? ", pattern[i+1:i+2]) {
+			r.report(SeverityWarning, codeBadPattern, "a backslash in the pattern %s escapes the next character: separate folders with /", pattern)
+		}
+	}
+	return err
+}

@@ -1,0 +1,255 @@
+package skills
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/text"
+)
+
+const (
+	defaultContextTokens  = 200_000
+	defaultCharsPerToken  = 4
+	defaultBudgetFraction = 0.01
+	defaultDescriptionCap = 1536
+)
+
+// NoBudget, as [Lister.Budget], keeps every description.
+const NoBudget = -1
+
+// A Format is the form of a listing.
+type Format string
+
+// The formats.
+const (
+	FormatLines Format = "lines" // "- name: description", as Claude Code has it
+	FormatXML   Format = "xml"   // <available_skills>, with the location of each
+)
+
+// Usage counts invocations by [Skill.ID]. A host can keep it between sessions.
+type Usage map[string]int
+
+// A Lister writes what the model is told about the skills it may call. The zero Lister gives what
+// Claude Code gives for a context of 200,000 tokens. The same input gives the same bytes.
+type Lister struct {
+	// ContextTokens is the size of the model's context, of which the listing takes 1% unless the
+	// settings say otherwise. The default is 200,000.
+	ContextTokens int
+	// CharsPerToken turns tokens into characters. The default is 4.
+	CharsPerToken float64
+	// Budget, if not zero, is the budget in characters whatever the context and the settings.
+	Budget int
+	// Format is [FormatLines] by default.
+	Format Format
+	// Pinned holds the names or ids of skills whose descriptions go in first. Then come the most
+	// used, then the rest in listing order, each if it still fits.
+	Pinned []string
+	Usage  Usage
+}
+
+// A Listing is the text for the model, and an account of it. Costs are in characters, a wide East
+// Asian one counting as two.
+type Listing struct {
+	Text     string
+	Entries  []Entry
+	Budget   int // or NoBudget
+	Cost     int // of Text: above Budget only if the names alone are
+	FullCost int // what Text would cost with no description dropped
+}
+
+// An Entry is one skill in a [Listing].
+type Entry struct {
+	Skill       *Skill
+	Name        string // as shown
+	Description string // as shown: empty if dropped, or left out by [OverrideNameOnly]
+	Cost        int    // of the entry as shown, without its line end
+	FullCost    int    // with its description
+	Dropped     bool   // the description did not fit in the budget
+	Truncated   bool   // the description is longer than the cap
+}
+
+// Dropped returns the names of the entries whose descriptions did not fit.
+func (l Listing) Dropped() []string {
+	var dropped []string
+	for _, entry := range l.Entries {
+		if entry.Dropped {
+			dropped = append(dropped, entry.Name)
+		}
+	}
+	return dropped
+}
+
+// List lists the skills of a catalog that the model may call. It reads no file.
+func (l Lister) List(c *Catalog) Listing {
+	return l.list(c.policy, c.winners, (*Skill).ModelInvocable)
+}
+
+func (l Lister) charsPerToken() float64 {
+	if l.CharsPerToken > 0 {
+		return l.CharsPerToken
+	}
+	return defaultCharsPerToken
+}
+
+func (l Lister) budget(p *policy) int {
+	if fixed := cmp.Or(l.Budget, p.budget); fixed != 0 {
+		return max(fixed, NoBudget)
+	}
+	const slack = 1e-6 // 200,000 × 4 × 0.009 falls just short of 7,200 in binary
+	characters := float64(cmp.Or(max(l.ContextTokens, 0), defaultContextTokens)) * l.charsPerToken() * p.budgetFraction()
+	return int(min(characters+slack, math.MaxInt32))
+}
+
+func (l Lister) list(p *policy, skills []*Skill, listed func(*Skill) bool) Listing {
+	listing := Listing{Budget: l.budget(p), Entries: make([]Entry, 0, len(skills))}
+	form := l.Format.form()
+	for _, s := range skills {
+		if listed(s) {
+			entry := form.entry(s, p.descriptionCap())
+			listing.Entries = append(listing.Entries, entry)
+			listing.Cost += entry.Cost + len("\n")
+			listing.FullCost += entry.FullCost + len("\n")
+		}
+	}
+	if len(listing.Entries) == 0 {
+		return listing
+	}
+	frame := len(form.head) + len(form.foot) - len("\n")
+	listing.Cost, listing.FullCost = listing.Cost+frame, listing.FullCost+frame
+	for _, i := range l.rank(listing.Entries) {
+		entry := &listing.Entries[i]
+		if extra := entry.FullCost - entry.Cost; extra == 0 || listing.Budget == NoBudget || listing.Cost+extra <= listing.Budget {
+			listing.Cost, entry.Cost = listing.Cost+extra, entry.FullCost
+		} else {
+			entry.Description, entry.Dropped = "", true
+		}
+	}
+	listing.Text = form.write(listing.Entries, listing.Cost)
+	return listing
+}
+
+// rank returns the positions of entries in the order in which their descriptions go in.
+func (l Lister) rank(entries []Entry) []int {
+	order := make([]int, len(entries))
+	for i := range order {
+		order[i] = i
+	}
+	if len(l.Pinned) == 0 && len(l.Usage) == 0 {
+		return order
+	}
+	pinned := map[string]bool{}
+	for _, pin := range l.Pinned {
+		pinned[pin], pinned[cleanName(pin)] = true, true
+	}
+	uses := make([]int, len(entries))
+	var first, rest []int
+	for i, entry := range entries {
+		id := entry.Skill.ID()
+		if uses[i] = max(l.Usage[id], 0); pinned[id] || pinned[entry.Skill.name] {
+			first = append(first, i)
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	mostUsed := func(a, b int) int { return cmp.Or(cmp.Compare(uses[b], uses[a]), a-b) }
+	slices.SortFunc(first, mostUsed)
+	slices.SortFunc(rest, mostUsed)
+	return append(first, rest...)
+}
+
+// A form is the fixed text of a format.
+type form struct {
+	xml                                 bool
+	head, foot                          string
+	beforeName, afterName               string
+	beforeDescription, afterDescription string
+}
+
+func (f Format) form() *form {
+	if f == FormatXML {
+		return &form{true, "<available_skills>\n", "\n</available_skills>", "<skill><name>", "</name>", "<description>", "</description>"}
+	}
+	return &form{beforeName: "- ", beforeDescription: ": "}
+}
+
+func (f *form) escape(s string) string {
+	if f.xml {
+		s = strings.ReplaceAll(s, "&", "&amp;")
+	}
+	return text.Inline(s)
+}
+
+// end closes an entry.
+func (f *form) end(s *Skill) string {
+	if !f.xml {
+		return ""
+	}
+	if s.file.location.Shown() == "" {
+		return "</skill>"
+	}
+	return "<location>" + f.escape(s.Path()) + "</location></skill>"
+}
+
+// entry returns a skill's entry with its description, at the cost of one without.
+func (f *form) entry(s *Skill, limit int) Entry {
+	entry := Entry{Skill: s, Name: f.escape(s.name)}
+	entry.Cost = len(f.beforeName) + text.Width(entry.Name) + len(f.afterName) + text.Width(f.end(s))
+	entry.FullCost = entry.Cost
+	if s.overridden(OverrideNameOnly) {
+		return entry
+	}
+	if f.xml {
+		// Escaping comes after the cut, which would otherwise leave half an entity.
+		entry.Description, entry.Truncated = text.Ellipsize(s.file.plainSummary(), limit, "…")
+		entry.Description = f.escape(entry.Description)
+	} else {
+		entry.Description, entry.Truncated = text.Ellipsize(s.file.summary, limit, "…")
+	}
+	if origin := s.provenance(); origin != "" {
+		entry.Description = strings.TrimPrefix(entry.Description+" "+f.escape(origin), " ")
+	}
+	width := s.file.width
+	if entry.Description != s.file.summary {
+		width = text.Width(entry.Description)
+	}
+	if entry.Description != "" {
+		entry.FullCost += len(f.beforeDescription) + width + len(f.afterDescription)
+	}
+	return entry
+}
+
+// provenance tells the model which of several skills of one name this is.
+func (s *Skill) provenance() string {
+	switch o := s.origin; {
+	case o.scope == ScopeNested:
+		return "(for work on files under " + o.qualifier + "/)"
+	case o.clash != firstWins && o.plugin.name == "" && s.name != s.file.name && o.scope == ScopeAdded:
+		return "(from the added directory " + o.qualifier + ")"
+	}
+	return ""
+}
+
+func (f *form) write(entries []Entry, size int) string {
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteString(f.head)
+	for i := range entries {
+		entry := &entries[i]
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		b.WriteString(f.beforeName)
+		b.WriteString(entry.Name)
+		b.WriteString(f.afterName)
+		if entry.Description != "" {
+			b.WriteString(f.beforeDescription)
+			b.WriteString(entry.Description)
+			b.WriteString(f.afterDescription)
+		}
+		b.WriteString(f.end(entry.Skill))
+	}
+	b.WriteString(f.foot)
+	return b.String()
+}

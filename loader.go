@@ -1,0 +1,172 @@
+package skills
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/skills/skills/internal/process"
+)
+
+// A Scope is a kind of place where skills are found.
+type Scope string
+
+// The scopes, in the order in which they win a name.
+const (
+	ScopeManaged  Scope = "managed"  // set up by an administrator
+	ScopePersonal Scope = "personal" // the user's own
+	ScopeProject  Scope = "project"  // the working directory and its parents
+	ScopeAdded    Scope = "added"    // [Loader.AddedDirs]
+	ScopePlugin   Scope = "plugin"   // named plugin:skill
+	ScopeBundled  Scope = "bundled"  // shipped with the host
+	ScopeNested   Scope = "nested"   // below the working directory, loaded by a touch
+)
+
+// A Loader says where skills and settings are. [NewLoader] fills one in from the environment;
+// the zero Loader reads nothing but its Sources. Relative paths are taken from Dir.
+type Loader struct {
+	// Dir is the working directory: the project's skills are found from it, commands run in it and
+	// paths patterns are relative to it. If it is empty there is no project.
+	Dir string
+	// ProjectDir is the value of ${CLAUDE_PROJECT_DIR}. The default is Dir.
+	ProjectDir string
+	// ProjectFS, if set, holds the project instead of the local disk. ProjectFSPath is its root as
+	// the model sees it, and must contain Dir; the default is Dir.
+	ProjectFS     fs.FS
+	ProjectFSPath string
+
+	// HomeDir holds the user's own folders, and ends the search for a project outside a repository.
+	HomeDir string
+	// PersonalDir replaces the first of Folders in HomeDir, as CLAUDE_CONFIG_DIR does.
+	PersonalDir string
+	// ManagedDir holds an administrator's skills and managed-settings.json.
+	ManagedDir string
+	// AddedDirs are further directories on disk whose skills and commands load.
+	AddedDirs []string
+	// PluginDirs are plugins on disk. They are trusted.
+	PluginDirs []string
+	// Sources are the host's own collections of skills.
+	Sources []Source
+
+	// Folders are the names of the folders that hold skills, commands and settings, such as
+	// ".agents". The default is ".claude". Earlier ones win; settings and plugins come from the first.
+	Folders []string
+	// Skip leaves out the skills and commands of these scopes. Their settings still apply.
+	Skip []Scope
+	// SkipInstalledPlugins leaves out the plugins in installed_plugins.json.
+	SkipInstalledPlugins bool
+
+	// Trust is asked about each project, nested and added directory, the one that holds the
+	// .claude folder. If it is nil, none is trusted. Refresh and Touch ask again.
+	Trust func(dir string) bool
+	// Settings are the host's own. They beat every file but the managed ones.
+	Settings Settings
+	// PowerShell makes "shell: powershell" take effect. Otherwise bash runs those commands.
+	PowerShell bool
+}
+
+// A Source is a host's own collection of skills, each in <Folder>/<name>/SKILL.md.
+type Source struct {
+	// Name tells the source from the others: it is part of its skills' ids, and qualifies their
+	// names in a clash and in [ScopePlugin]. The default comes from Path or Dir, else its position.
+	Name string
+	// FS holds the files. If it is nil, the folder Dir on disk does. For an untrusted source, links
+	// may not leave it; a file system that has links must implement [fs.ReadLinkFS] for that to hold.
+	FS  fs.FS
+	Dir string
+	// Folder is the folder of skills within the source, with slashes. The default is its root.
+	Folder string
+	// Path is the root of the source as the model and commands see it, on any operating system.
+	// The default is Dir; with FS, skills then have no folder that the model could open.
+	Path string
+
+	// Scope is the scope that the source joins, after that scope's folders. The default is [ScopeProject].
+	Scope   Scope
+	Trusted bool
+	// KeepDuplicates keeps a skill whose name is taken, as Name:skill. Where only such sources
+	// share a name, each of their skills is qualified and the bare name is an error that lists them.
+	KeepDuplicates bool
+	// Nested marks a project tree: touching a file below Path loads the nested skills above that
+	// file, and the source's paths patterns are relative to Path.
+	Nested bool
+	// Variables fill ${NAME} in the source's skills.
+	Variables map[string]Variable
+}
+
+// A Variable computes a value when a skill that mentions it is rendered.
+type Variable func(ctx context.Context, in VariableInput) (string, error)
+
+// VariableInput is what a [Variable] can draw on.
+type VariableInput struct {
+	Skill   *Skill
+	Catalog *Catalog
+	Lister  Lister // the session's, or the zero Lister outside one
+}
+
+// A ContextFS is a file system whose calls can be cancelled. Without this, a load that is
+// cancelled stops between calls and closes any file it is reading.
+type ContextFS interface {
+	fs.FS
+	// WithContext returns the same files, with calls that fail once ctx is done.
+	WithContext(ctx context.Context) fs.FS
+}
+
+// NewLoader returns a Loader for the working directory dir, with the folders that Claude Code
+// uses. It reads the home directory, CLAUDE_CONFIG_DIR, SLASH_COMMAND_TOOL_CHAR_BUDGET,
+// CLAUDE_CODE_DISABLE_BUNDLED_SKILLS, CLAUDE_CODE_DISABLE_POLICY_SKILLS and
+// CLAUDE_CODE_USE_POWERSHELL_TOOL from the environment. The project is not trusted.
+func NewLoader(dir string) (*Loader, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err != nil {
+		return nil, newError(ErrRequest, "", "the working directory %s cannot be used: %s", dir, reason(err)).because(err)
+	} else if !info.IsDir() {
+		return nil, newError(ErrRequest, "", "the working directory %s is not a folder", dir)
+	}
+	home, _ := os.UserHomeDir() // without one there are no personal skills
+	l := &Loader{Dir: dir, HomeDir: home, PersonalDir: os.Getenv("CLAUDE_CONFIG_DIR"), ManagedDir: "/etc/claude-code"}
+	switch runtime.GOOS {
+	case "darwin":
+		l.ManagedDir = "/Library/Application Support/ClaudeCode"
+	case "windows":
+		l.ManagedDir, l.PowerShell = `C:\Program Files\ClaudeCode`, process.FindBash(nil) == ""
+	}
+	if value := os.Getenv("CLAUDE_CODE_USE_POWERSHELL_TOOL"); value != "" {
+		l.PowerShell, _ = parseBool(value)
+	}
+	l.Settings.DisableBundledSkills, _ = parseBool(os.Getenv("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
+	if skip, _ := parseBool(os.Getenv("CLAUDE_CODE_DISABLE_POLICY_SKILLS")); skip {
+		l.Skip = append(l.Skip, ScopeManaged)
+	}
+	if budget, err := strconv.Atoi(strings.TrimSpace(os.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET"))); err == nil && budget > 0 {
+		l.Settings.ListingBudget = budget
+	}
+	return l, nil
+}
+
+func parseBool(word string) (value, ok bool) {
+	switch strings.ToLower(strings.TrimSpace(word)) {
+	case "true", "yes", "on", "1":
+		return true, true
+	case "false", "no", "off", "0":
+		return false, true
+	}
+	return false, false
+}
+
+// Load reads the settings and each skill's frontmatter. A bad skill is a diagnostic, not an error:
+// Load fails only if ctx is done, the Loader is misconfigured, or managed settings cannot be read.
+// Later changes to the Loader do not reach the catalog.
+func (l *Loader) Load(ctx context.Context) (*Catalog, error) {
+	places, err := newLayout(l)
+	if err != nil {
+		return nil, err
+	}
+	return discover(ctx, places, emptyCatalog())
+}

@@ -1,0 +1,255 @@
+package skills
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// An Override is a skill's state in the skillOverrides setting. It never lifts a restriction in
+// the frontmatter, and does not apply to a plugin's skills.
+type Override string
+
+// The states, from the most to the least visible.
+const (
+	OverrideOn       Override = "on"
+	OverrideNameOnly Override = "name-only"           // listed without its description
+	OverrideUserOnly Override = "user-invocable-only" // hidden from the model
+	OverrideOff      Override = "off"                 // hidden from the model and the user
+)
+
+func (o Override) strictness() int { return slices.Index(settings.States(), string(o)) }
+
+func (o Override) validate() error {
+	if o.strictness() < 0 {
+		return newError(ErrRequest, "", "%q is not a state: use one of %s", string(o), strings.Join(settings.States(), ", "))
+	}
+	return nil
+}
+
+// A Cause is the kind of a [Restriction].
+type Cause string
+
+// The causes of a restriction.
+const (
+	CauseBroken      Cause = "broken"      // the file is unreadable or past a limit
+	CauseFrontmatter Cause = "frontmatter" // disable-model-invocation or user-invocable
+	CauseOverride    Cause = "override"    // skillOverrides
+	CauseSetting     Cause = "setting"     // disableBundledSkills
+	CauseDenied      Cause = "denied"      // a Skill rule in permissions.deny
+	CausePaths       Cause = "paths"       // no touched file has matched yet
+)
+
+// A Restriction is one reason why the model or the user cannot invoke a skill.
+type Restriction struct {
+	Cause   Cause  `json:"cause"`
+	Model   bool   `json:"model"` // it stops the model
+	User    bool   `json:"user"`  // it stops the user
+	Path    string `json:"path"`  // the file to change
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// override finds a skill's state by its listed name or else its own, so that a clash which
+// qualifies the name does not lift it.
+func (p *policy) override(name, own string) *placed[Override] {
+	if override := p.overrides[name]; override != nil {
+		return override
+	}
+	return p.overrides[own]
+}
+
+func (c *Catalog) applyPolicy() {
+	for i := range c.all {
+		s := &c.all[i]
+		if len(c.policy.overrides) > 0 && s.origin.plugin.name == "" {
+			s.override = c.policy.override(s.name, s.file.name)
+		}
+		s.denied = s.firstRule(c.policy.deny)
+		if s.waiting = len(s.file.fields.Paths) > 0 && !c.active[s.ID()]; s.waiting {
+			if n := len(c.conditional); n == 0 || c.conditional[n-1].id != s.origin.id {
+				c.conditional = append(c.conditional, &source{origin: *s.origin})
+			}
+			last := c.conditional[len(c.conditional)-1]
+			last.files = append(last.files, s.file)
+		}
+	}
+	c.reportIdleOverrides()
+}
+
+// reportIdleOverrides finds those that were meant for a loaded skill and miss it.
+// One for a skill that is not here at all is usual: it may be meant for another project.
+func (c *Catalog) reportIdleOverrides() {
+	var folded map[string]*Skill
+	for _, name := range slices.Sorted(maps.Keys(c.policy.overrides)) {
+		s, override := c.byName[name], c.policy.overrides[name]
+		if s == nil {
+			if folded == nil {
+				folded = make(map[string]*Skill, len(c.winners))
+				for _, s := range c.winners {
+					folded[strings.ToLower(s.name)] = s
+				}
+			}
+			s = folded[strings.ToLower(name)]
+		}
+		switch {
+		case s == nil || s.override != nil:
+		case s.origin.plugin.name != "":
+			c.clashes.add(SeverityWarning, codeIgnoredSetting, override.path, override.line,
+				"skillOverrides does not apply to %s, which a plugin supplies: use enabledPlugins, or deny Skill(%[1]s)", s.name)
+		default:
+			c.clashes.add(SeverityWarning, codeIgnoredSetting, override.path, override.line,
+				"skillOverrides goes by a skill's exact name, so %q has no effect: write %q", name, s.name)
+		}
+	}
+}
+
+// Override returns the skill's state and the settings file that sets it, which is empty if none does.
+func (s *Skill) Override() (state Override, path string) {
+	if s.override == nil {
+		return OverrideOn, ""
+	}
+	return s.override.value, s.override.path
+}
+
+func (s *Skill) overridden(states ...Override) bool {
+	return s.override != nil && slices.Contains(states, s.override.value)
+}
+
+// doctorSkill is the bundled skill that a user keeps when the rest are off, to find out why they are.
+const doctorSkill = "doctor"
+
+func (s *Skill) bundledOff() bool {
+	return s.origin.scope == ScopeBundled && s.catalog.policy.disableBundled.value
+}
+
+// ModelInvocable reports whether the model may call the skill now.
+func (s *Skill) ModelInvocable() bool {
+	return s.file.broken == nil && !s.waiting && !s.barredFromModel()
+}
+
+func (s *Skill) barredFromModel() bool {
+	return s.file.fields.DisableModelInvocation || s.denied != nil || s.overridden(OverrideUserOnly, OverrideOff) || s.bundledOff()
+}
+
+// UserInvocable reports whether the user may type the skill.
+func (s *Skill) UserInvocable() bool {
+	return s.file.broken == nil && s.file.fields.UserInvocable && !s.overridden(OverrideOff) && (!s.bundledOff() || s.name == doctorSkill)
+}
+
+// Restrictions returns every reason why the model or the user cannot invoke the skill.
+func (s *Skill) Restrictions() []Restriction {
+	if s.file.broken != nil {
+		return []Restriction{{CauseBroken, true, true, s.Path(), 0, s.file.broken.Message}}
+	}
+	var all []Restriction
+	fields := s.Frontmatter()
+	declared := func(cause Cause, model bool, key, message string) {
+		line := s.file.frontLine
+		for _, k := range fields.Keys {
+			if k.Known == key {
+				line = k.Line
+			}
+		}
+		all = append(all, Restriction{cause, model, !model, s.Path(), line, message})
+	}
+	if s.bundledOff() {
+		all = append(all, Restriction{CauseSetting, true, s.name != doctorSkill, s.catalog.policy.disableBundled.path, 0, "bundled skills are turned off"})
+	}
+	if fields.DisableModelInvocation {
+		declared(CauseFrontmatter, true, keyDisableModel, "its frontmatter sets "+keyDisableModel)
+	}
+	if !fields.UserInvocable {
+		declared(CauseFrontmatter, false, keyUserInvocable, "its frontmatter sets "+keyUserInvocable+" to false")
+	}
+	if o := s.override; s.overridden(OverrideUserOnly, OverrideOff) {
+		all = append(all, Restriction{CauseOverride, true, o.value == OverrideOff, o.path, o.line, fmt.Sprintf("skillOverrides sets it to %q", o.value)})
+	}
+	if rule := s.denied; rule != nil {
+		all = append(all, Restriction{CauseDenied, true, false, rule.path, rule.line, "permissions.deny has " + rule.value.String()})
+	}
+	if s.waiting {
+		declared(CausePaths, true, keyPaths, "it loads once a file that matches "+strings.Join(fields.Paths, ", ")+" is read or edited")
+	}
+	return all
+}
+
+// admit says why a caller may not invoke the skill, or returns nil.
+func (s *Skill) admit(caller Caller) error {
+	user := caller == CallerUser
+	switch {
+	case user && s.UserInvocable(), !user && s.ModelInvocable():
+		return nil
+	case s.file.broken != nil:
+		return s.brokenError()
+	}
+	restrictions := slices.DeleteFunc(s.Restrictions(), func(r Restriction) bool { return user && !r.User || !user && !r.Model })
+	r := restrictions[0]
+	code, who := ErrHidden, "the model"
+	switch r.Cause {
+	case CauseDenied:
+		code = ErrDenied
+	case CausePaths, CauseSetting:
+		code = ErrUnknown
+	}
+	if user {
+		who = "the user"
+	}
+	return newError(code, s.name, "%s cannot invoke it: %s (%s)", who, r.Message, position(r.Path, r.Line))
+}
+
+const localSettingsName = "settings.local.json"
+
+// SetOverride writes a skill's state to settings.local.json at the root of the repository, and
+// returns that file's path. The write is atomic, keeps the rest of the file as it is, and is
+// refused if the file cannot be parsed. It takes effect at the next load or refresh, unless a later
+// layer sets the name too or it would loosen the settings in an untrusted project: check
+// [Skill.Override] then.
+func (l *Loader) SetOverride(ctx context.Context, name string, state Override) (path string, err error) {
+	places, err := newLayout(l)
+	if err != nil {
+		return "", err
+	}
+	if err := state.validate(); err != nil {
+		return "", err
+	}
+	if name = cleanName(name); name == "" || places.dir.IsZero() || !places.dir.IsLocal() {
+		return "", newError(ErrRequest, "", "an override needs a skill's name and a project on the local disk")
+	}
+	top := places.project(ctx).top(places.dir)
+	file, _ := top.Child(places.Folders[0]).AnyCase(ctx, localSettingsName)
+	target, data, err := readForEdit(ctx, file, confine(ctx, top, places.trusts(top)))
+	if err != nil {
+		_, message := describeUnread(err)
+		return "", cancelledOr(ctx, newError(ErrUnreadable, name, "%s is left as it is: %s", file, message).because(err))
+	}
+	decoded := text.Decode(data)
+	if strings.ContainsRune(string(decoded), '\uFFFD') {
+		return "", newError(ErrUnreadable, name, "%s is left as it is: it is not UTF-8, so save it as UTF-8 first", file)
+	}
+	edited, invalid := settings.WithOverride(decoded, name, string(state))
+	if invalid != nil {
+		return "", newError(ErrUnreadable, name, "%s is left as it is: %v", file, invalid)
+	}
+	return file.Name(), settings.Replace(target.Name(), edited)
+}
+
+// readForEdit returns where a file that may not exist yet really is, and what it holds.
+func readForEdit(ctx context.Context, file, boundary tree.Path) (target tree.Path, data []byte, err error) {
+	if _, err := file.Lstat(ctx); tree.IsMissing(err) {
+		if _, err := file.Parent().RealWithin(ctx, boundary); err != nil && !tree.IsMissing(err) {
+			return file, nil, err
+		}
+		return file, nil, nil
+	}
+	if target, err = file.RealWithin(ctx, boundary); err == nil {
+		data, err = target.ReadFile(ctx, boundary, maxFileSize)
+	}
+	return target, data, err
+}

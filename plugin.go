@@ -1,0 +1,221 @@
+package skills
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// The marketplaces of plugins that come from none.
+const (
+	inlineMarketplace = "inline"
+	folderMarketplace = "skills-dir"
+)
+
+type pluginInfo struct {
+	name       string // empty outside a plugin
+	root, data string
+}
+
+type pluginCandidate struct {
+	dir               tree.Path
+	name, marketplace string       // name holds unless the manifest has one
+	onlySkills        plugin.Paths // if set, replaces the scan
+}
+
+func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) pluginInfo {
+	info := pluginInfo{name: name, root: root.Shown()}
+	if !d.personal.IsZero() {
+		info.data = d.personal.Child("plugins/data/" + plugin.DataFolder(name, marketplace)).Shown()
+	}
+	return info
+}
+
+// foundPlugin takes note of a plugin in a skills folder. It reports false if a SKILL.md at its root
+// is to load as an ordinary skill, as when that is not all there is to the plugin.
+func (s scanner) foundPlugin(folder spot, into *findings) bool {
+	if !s.source.trusted {
+		into.diagnostics.add(SeverityInfo, codeSkipped, folder.path.Child(plugin.ManifestPath).String(), 0,
+			"the plugin does not load because its directory is not trusted")
+		return false
+	}
+	if s.skips(ScopePlugin) {
+		return false
+	}
+	into.plugin = &pluginCandidate{dir: folder.path, name: folder.path.Base(), marketplace: folderMarketplace}
+	return !folder.target.Child("skills").IsDir(s.ctx)
+}
+
+// pluginSources loads the host's plugins, those in skills folders and the installed ones. The first of a name wins.
+func (d *discovery) pluginSources() []*source {
+	if d.skips(ScopePlugin) {
+		return nil
+	}
+	var given []pluginCandidate
+	for _, name := range d.PluginDirs {
+		if dir := d.local(name); !dir.IsZero() {
+			given = append(given, pluginCandidate{dir: dir, name: dir.Base(), marketplace: inlineMarketplace})
+		}
+	}
+	var sources []*source
+	loaded := map[string]tree.Path{}
+	for _, candidate := range slices.Concat(given, d.plugins, d.installedPlugins()) {
+		if !candidate.dir.IsDir(d.ctx) {
+			d.notes.add(SeverityError, codeBadPlugin, candidate.dir.String(), 0, "the plugin %s is not there: check its path, or install it again", candidate.name)
+			continue
+		}
+		manifest := d.readManifest(candidate.dir)
+		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
+		if enabled, set := d.policy.enabledPlugins[name+"@"+candidate.marketplace]; set && !enabled.value && candidate.marketplace == folderMarketplace {
+			d.notes.add(SeverityInfo, codeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.path)
+		} else if first, taken := loaded[name]; !taken {
+			loaded[name] = candidate.dir
+			sources = append(sources, d.pluginSource(name, candidate, manifest))
+		} else if first.Key() != candidate.dir.Key() {
+			d.notes.add(SeverityInfo, codeDuplicate, candidate.dir.String(), 0, "the plugin %s is loaded from %s instead", name, first)
+		}
+	}
+	return sources
+}
+
+func (d *discovery) installedPlugins() []pluginCandidate {
+	if d.SkipInstalledPlugins || d.personal.IsZero() {
+		return nil
+	}
+	record := d.personal.Child("plugins/installed_plugins.json")
+	data, ok := d.readPluginFile(record)
+	if !ok {
+		return nil
+	}
+	installations, problems := plugin.Installed(data)
+	for _, problem := range problems {
+		d.notes.add(SeverityError, codeBadPlugin, record.String(), problem.Line, "%s", problem.Message)
+	}
+	var candidates []pluginCandidate
+	taken := map[string]bool{}
+	for _, i := range installations {
+		if taken[i.Key] || i.InstallPath == "" || i.ProjectPath != "" && !d.isInProject(i.ProjectPath) {
+			continue
+		}
+		taken[i.Key] = true
+		name, marketplace, _ := strings.Cut(i.Key, "@")
+		if enabled := d.policy.enabledPlugins[i.Key]; enabled.value {
+			candidates = append(candidates, pluginCandidate{d.local(i.InstallPath), name, marketplace, i.OnlySkills()})
+		} else {
+			d.notes.add(SeverityInfo, codeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
+				name, i.Key, cmp.Or(enabled.path, d.personal.Child("settings.json").String()))
+		}
+	}
+	return candidates
+}
+
+func (d *discovery) isInProject(dir string) bool {
+	return slices.ContainsFunc(append([]tree.Path{d.dir}, d.project.dirs...), func(p tree.Path) bool {
+		rel, ok := tree.Below(tree.Abs("", dir), tree.Slash(p.Shown()))
+		return ok && rel == "." && !p.IsZero()
+	})
+}
+
+func (d *discovery) readPluginFile(p tree.Path) ([]byte, bool) {
+	data, err := p.ReadFile(d.ctx, tree.Path{}, maxFileSize)
+	if err != nil && !tree.IsMissing(err) {
+		code, message := describeUnread(err)
+		d.notes.add(SeverityError, code, p.String(), 0, "%s", message)
+	}
+	return text.Decode(data), err == nil
+}
+
+// readManifest returns what can be read of a manifest, so that a fault in it costs no skill.
+func (d *discovery) readManifest(dir tree.Path) plugin.Manifest {
+	var manifest plugin.Manifest
+	p := dir.Child(plugin.ManifestPath)
+	if data, ok := d.readPluginFile(p); ok {
+		if err := settings.Unmarshal(data, &manifest); err != nil {
+			d.notes.add(SeverityError, codeBadPlugin, p.String(), err.Line, "%s", err.Message)
+		}
+	}
+	if manifest.Name = strings.TrimSpace(manifest.Name); !isTypable(manifest.Name) {
+		d.notes.add(SeverityError, codeBadPlugin, p.String(), 0, "the name %q is ignored: write it without spaces", manifest.Name)
+		manifest.Name = ""
+	}
+	return manifest
+}
+
+func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin.Manifest) *source {
+	o := origin{id: "plugin:" + name + "@" + c.marketplace, scope: ScopePlugin, trusted: true, plugin: d.pluginInfo(name, c.marketplace, c.dir)}
+	s := d.newScanner(o, c.dir)
+	skillPaths, commandPaths := c.onlySkills, manifest.Commands
+	if skillPaths == nil {
+		skillPaths = manifest.Skills
+		if c.dir.Child("skills").IsDir(d.ctx) {
+			s.scanSkills(c.dir.Child("skills"), "skills")
+		} else if skillPaths == nil {
+			s.addSkill(c, ".")
+		}
+	}
+	for _, rel := range s.declared(c, skillPaths) {
+		if !s.addSkill(c, rel) {
+			s.scanSkills(c.dir.Child(rel), rel)
+		}
+	}
+	if commandPaths == nil {
+		s.scanCommands(c.dir.Child("commands"), "commands", "", 0)
+	}
+	for _, rel := range s.declared(c, commandPaths) {
+		if stem, ok := commandName(path.Base(rel)); ok {
+			s.add(c.dir.Child(rel), func(at spot) *file { return s.read(at, request{name: stem, rel: rel, command: true}) })
+		} else if !s.addSkill(c, rel) {
+			s.scanCommands(c.dir.Child(rel), rel, "", 0)
+		}
+	}
+	return s.finish()
+}
+
+// declared returns those of a manifest's paths that exist and stay in the plugin.
+func (s scanner) declared(c pluginCandidate, paths plugin.Paths) []string {
+	var valid []string
+	manifest := c.dir.Child(plugin.ManifestPath).String()
+	for _, written := range paths {
+		rel, err := path.Clean(strings.ReplaceAll(written, `\`, "/")), tree.ErrOutside
+		if fs.ValidPath(rel) && !tree.IsAbs(written) {
+			_, err = c.dir.Child(rel).RealWithin(s.ctx, confine(s.ctx, c.dir, false))
+		}
+		switch {
+		case err == nil:
+			valid = append(valid, rel)
+		case tree.IsMissing(err):
+			s.source.diagnostics.add(SeverityError, codeBadPlugin, manifest, 0, "the path %q does not exist: correct or remove it", written)
+		default:
+			s.source.diagnostics.add(SeverityError, codeBadPlugin, manifest, 0, "the path %q is ignored: it must stay inside the plugin", written)
+		}
+	}
+	return valid
+}
+
+// addSkill loads a folder of a plugin as one skill, and reports whether it is one.
+func (s scanner) addSkill(c pluginCandidate, rel string) bool {
+	name := path.Base(rel)
+	if rel == "." {
+		name = c.name // the folder of an installed plugin is named for its version
+	}
+	return s.add(c.dir.Child(rel), func(at spot) *file { return s.readSkill(at, request{name: name, rel: rel}) })
+}
+
+func (s scanner) add(p tree.Path, read func(spot) *file) bool {
+	if at, ok := s.resolve(p, &s.source.diagnostics); ok {
+		if f := read(at); f != nil {
+			s.source.files = append(s.source.files, f)
+			return true
+		}
+	}
+	return false
+}

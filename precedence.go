@@ -1,0 +1,226 @@
+package skills
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// localName is a file's name within its source. In a plugin, the frontmatter may replace it.
+func (o *origin) localName(f *file) string {
+	if o.plugin.name == "" || f.fields.Name == "" || !isTypable(f.fields.Name) {
+		return f.name
+	}
+	return strings.TrimPrefix(f.fields.Name, o.plugin.name+":")
+}
+
+func isTypable(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r >= 0x7f && (unicode.IsSpace(r) || unicode.IsControl(r)) })
+}
+
+// eachAlias calls add with each of the skill's other names, the strongest claim first.
+func (s *Skill) eachAlias(add func(alias string)) {
+	other := func(alias string) {
+		if alias != "" && alias != s.name {
+			add(alias)
+		}
+	}
+	switch o := s.origin; {
+	case o.plugin.name != "":
+		other(o.plugin.name + ":" + s.file.name)
+	case o.clash != firstWins && s.name == s.file.name:
+		other(o.qualify(s.name))
+	}
+	other(s.file.fields.Name)
+	if !isTypable(s.name) || strings.ContainsAny(s.name, "<>") {
+		other(text.Inline(s.name)) // as the listing shows it
+		other(typable(s.name))
+	}
+}
+
+func typable(name string) string { return strings.ReplaceAll(text.OneLine(name), " ", "-") }
+
+func (o *origin) qualify(name string) string {
+	return norm.NFC.String(typable(o.qualifier)) + ":" + name
+}
+
+// A namer settles which name means which skill.
+type namer struct {
+	*Catalog
+	plugins map[string]bool
+}
+
+func (c *Catalog) assignNames() {
+	n := namer{c, map[string]bool{}}
+	n.collect()
+	c.byName, c.ambiguous = make(map[string]*Skill, len(c.all)), map[string][]*Skill{}
+	// What loses a name keeps its place in c.all, with no name or with shadowedBy set.
+	equals := map[string]int{}
+	for i := range c.all {
+		if s := &c.all[i]; s.origin.clash == equalsQualify {
+			equals[s.name]++
+		}
+	}
+	var toQualify, undecided []*Skill
+	for i := range c.all {
+		s := &c.all[i]
+		holder := c.byName[s.name]
+		switch {
+		case n.trespasses(s):
+		case s.origin.clash == equalsQualify:
+			undecided = append(undecided, s)
+		case holder == nil:
+			c.byName[s.name] = s
+		case s.origin.clash == laterQualify:
+			toQualify = append(toQualify, s)
+		default:
+			s.shadowedBy = holder
+		}
+	}
+	for _, s := range undecided {
+		if c.byName[s.name] == nil && equals[s.name] == 1 {
+			c.byName[s.name] = s
+		} else {
+			toQualify = append(toQualify, s)
+		}
+	}
+	for _, s := range toQualify {
+		n.qualify(s)
+	}
+	n.finish()
+}
+
+// collect makes a skill of each file, once however many links lead to it.
+func (n namer) collect() {
+	sources, total := n.allSources(), 0
+	for _, s := range sources {
+		total += len(s.files)
+		if s.plugin.name != "" {
+			n.plugins[s.plugin.name] = true
+		}
+	}
+	n.all = make([]Skill, 0, total)
+	reached := make(map[tree.Key]int, total)
+	for _, s := range sources {
+		for _, f := range s.files {
+			skill := Skill{file: f, origin: &s.origin, catalog: n.Catalog, name: s.localName(f)}
+			if s.plugin.name != "" {
+				skill.name = s.plugin.name + ":" + skill.name
+			}
+			if i, ok := reached[f.target.Key()]; !ok {
+				reached[f.target.Key()] = len(n.all)
+				n.all = append(n.all, skill)
+			} else if first := &n.all[i]; first.name != skill.name {
+				n.clashes.add(SeverityInfo, codeDuplicate, f.path(), 0, "this is the same file as %s, so it loads once, as %s", first.Path(), first.name)
+			}
+		}
+	}
+}
+
+// trespasses reports a skill whose name has the prefix of a plugin that it is not part of.
+func (n namer) trespasses(s *Skill) bool {
+	prefix := n.reservedPrefix(s, s.name)
+	if prefix != "" {
+		s.reserved = true
+		n.clashes.add(SeverityError, codeReservedName, s.Path(), 0, "the name %s is not loaded because %s: belongs to a plugin: rename its folder", s.name, prefix)
+	}
+	return s.reserved
+}
+
+func (n namer) reservedPrefix(s *Skill, name string) string {
+	if len(n.plugins) > 0 {
+		if prefix, _, qualified := strings.Cut(name, ":"); qualified && n.plugins[prefix] && prefix != s.origin.plugin.name {
+			return prefix
+		}
+	}
+	return ""
+}
+
+func (n namer) qualify(s *Skill) {
+	bare := s.name
+	s.name = s.origin.qualify(bare)
+	for i := 2; n.byName[s.name] != nil && !n.plugins[s.origin.qualifier]; i++ {
+		s.name = strings.TrimSuffix(s.origin.qualify(""), ":") + "-" + strconv.Itoa(i) + ":" + bare
+	}
+	if n.trespasses(s) {
+		return
+	}
+	n.byName[s.name] = s
+	if holder := n.byName[bare]; holder != nil {
+		holder.variants = append(holder.variants, s)
+	} else {
+		n.ambiguous[bare] = append(n.ambiguous[bare], s)
+	}
+}
+
+// finish lists the winners and gives them the aliases that are free.
+func (n namer) finish() {
+	n.winners = make([]*Skill, 0, len(n.all))
+	for i := range n.all {
+		if s := &n.all[i]; s.reserved {
+			s.shadowedBy = n.byName[s.name]
+		} else if s.shadowedBy == nil {
+			n.winners = append(n.winners, s)
+		}
+	}
+	for _, s := range n.winners {
+		s.eachAlias(func(alias string) {
+			if n.byName[alias] == nil && n.ambiguous[alias] == nil && n.reservedPrefix(s, alias) == "" {
+				n.byName[alias] = s
+			}
+		})
+		if !isTypable(s.name) {
+			n.clashes.add(SeverityWarning, codeUntypableName, s.Path(), 0,
+				"a name ends at a space when it is typed, so the user must type /%s: rename the folder to that", typable(s.name))
+		}
+	}
+}
+
+// Lookup returns the skill that a name or an alias means, with or without a leading slash.
+// It fails with [ErrUnknown], whose Candidates are what may have been meant.
+func (c *Catalog) Lookup(name string) (*Skill, error) {
+	return c.lookup(name, func(s *Skill) bool { return s.ModelInvocable() || s.UserInvocable() })
+}
+
+// lookup suggests only skills that are offered to the caller.
+func (c *Catalog) lookup(name string, offered func(*Skill) bool) (*Skill, error) {
+	name = cleanName(name)
+	if s := c.byName[name]; s != nil {
+		return s, nil
+	}
+	err := newError(ErrUnknown, "", "there is no skill named %.200q", name)
+	if err.Candidates = names(c.ambiguous[name], offered); len(err.Candidates) > 0 {
+		err.Message = strconv.Quote(name) + " is the name of several skills: use one of " + strings.Join(err.Candidates, ", ")
+		return nil, err
+	}
+	known := names(c.winners, offered)
+	qualified := ""
+	if i := slices.IndexFunc(known, func(other string) bool { return strings.HasSuffix(other, ":"+name) }); i >= 0 {
+		qualified = known[i]
+	}
+	if near := cmp.Or(qualified, text.Nearest(name, known)); near != "" {
+		err.Candidates, err.Message = []string{near}, err.Message+": did you mean "+strconv.Quote(near)+"?"
+	}
+	return nil, err
+}
+
+func cleanName(name string) string {
+	return norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/"))
+}
+
+func names(skills []*Skill, keep func(*Skill) bool) []string {
+	var kept []string
+	for _, s := range skills {
+		if keep(s) {
+			kept = append(kept, s.name)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,284 @@
+package skills
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
+)
+
+const (
+	maxArgumentsSize = 1 << 20
+	maxContentSize   = 16 << 20
+	defaultAgent     = "general-purpose"
+)
+
+// A Renderer turns a skill and its arguments into the message for the model.
+// The zero Renderer runs no commands.
+type Renderer struct {
+	// Runner runs the skill's commands. Without one, each is replaced by a note that says so.
+	Runner Runner
+	// Approve decides where the rules leave it to the user. Without it, the answer is no.
+	Approve func(ctx context.Context, question Approval) (bool, error)
+	// Timeout bounds each command. The default is two minutes.
+	Timeout time.Duration
+	// SessionID and Effort fill ${CLAUDE_SESSION_ID} and ${CLAUDE_EFFORT}, which otherwise stay as written.
+	SessionID string
+	Effort    Effort
+}
+
+// An Approval asks whether a skill may run a command or, if Command is empty, whether the model
+// may invoke the skill.
+type Approval struct {
+	Skill   *Skill
+	Command string
+	// Rule is the ask rule that matched or, if none did, a rule that would grant the command.
+	Rule Rule
+}
+
+// A Caller is who invokes a skill.
+type Caller string
+
+// The callers. The zero Caller is taken as the model, which may do less.
+const (
+	CallerModel Caller = "model"
+	CallerUser  Caller = "user"
+)
+
+// A Request is one use of a skill.
+type Request struct {
+	Args   string // as typed
+	Caller Caller
+}
+
+// An Invocation is a rendered skill: a message for the model, and what the host is to change for
+// this turn. For an untrusted skill there is nothing to change.
+type Invocation struct {
+	Skill *Skill
+	Name  string
+	Args  string // trimmed
+	// Content is the rendered body. Message is what goes to the model: the skill's folder and its
+	// content, or a short note for a repeat.
+	Content string
+	Message string
+	// Repeat says that the same content is still in the model's context. Only a [Session] sets it.
+	Repeat bool
+	// Variants are nested or added skills of the same name, which Message mentions.
+	Variants []string
+
+	AllowedTools    []Rule
+	DisallowedTools []Rule
+	Model           string
+	Effort          Effort
+	Hooks           any // as in [Frontmatter]; running them is up to the host
+
+	// Fork, if set, says that Message is the task for a subagent that starts without the
+	// conversation. The tools, model and effort are then the subagent's; see [Session.Fork].
+	Fork *Fork
+}
+
+// A Fork says how to start the subagent for a skill with "context: fork".
+type Fork struct {
+	Agent      string `json:"agent"`      // the type of agent
+	Background bool   `json:"background"` // the conversation need not wait for it
+}
+
+// Render reads the skill's body, fills in its placeholders and runs its commands. Every command is
+// checked before the first runs. Errors are of type [*Error], or that of ctx, a [Variable] or Approve.
+func (r Renderer) Render(ctx context.Context, skill *Skill, request Request) (*Invocation, error) {
+	if skill == nil {
+		return nil, newError(ErrRequest, "", "there is no skill to render")
+	}
+	return (&rendering{Renderer: r, ctx: ctx, skill: skill, Request: request}).run()
+}
+
+// A rendering is one call of Render.
+type rendering struct {
+	Renderer
+	Request
+	ctx   context.Context
+	skill *Skill
+
+	// What a session adds.
+	lister     Lister
+	disallowed []placed[Rule] // by other skills in this turn
+	files      bool           // the model has the tool that reads a skill's files
+
+	filler        filler
+	message       strings.Builder
+	commands      []pendingCommand
+	commandValues int // the size of all that was put into commands
+}
+
+func (r *rendering) run() (*Invocation, error) {
+	s := r.skill
+	if err := r.admit(); err != nil {
+		return nil, err
+	}
+	body, err := s.bodyText(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	inv := r.newInvocation()
+	head := r.heading()
+	r.filler = filler{rendering: r, args: inv.Args, names: template.NewNames(s.file.fields.Arguments)}
+	r.message.Grow(len(head) + len(body) + len(inv.Args) + 256)
+	r.message.WriteString(head)
+	if err := r.expand(body); err != nil {
+		return nil, err
+	}
+	if inv.Args != "" && !r.filler.usedArguments {
+		r.message.WriteString("\n\nARGUMENTS: ")
+		r.message.WriteString(inv.Args)
+	}
+	if r.message.Len()-len(head) > maxContentSize {
+		return nil, r.tooLarge()
+	}
+	if inv.Message, err = r.runCommands(inv.AllowedTools); err != nil {
+		return nil, err
+	}
+	inv.Content = inv.Message[len(head):]
+	if len(inv.Content) > maxContentSize {
+		return nil, r.tooLarge()
+	}
+	inv.Message += variantsNote(inv.Variants)
+	return inv, nil
+}
+
+func (r *rendering) admit() error {
+	s := r.skill
+	if len(r.Args) > maxArgumentsSize {
+		return newError(ErrLimit, s.name, "the arguments are over the limit of 1 MiB")
+	}
+	if err := s.admit(r.Caller); err != nil || r.Caller == CallerUser {
+		return err
+	}
+	if rule := s.firstRule(r.disallowed); rule != nil {
+		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: %s has %s", rule.path, rule.value)
+	}
+	if rule := s.firstRule(s.catalog.policy.ask); rule != nil {
+		return r.approve(Approval{Skill: s, Rule: rule.value}, "the rule "+rule.value.String()+" in "+rule.path+" asks for the user's approval")
+	}
+	return nil
+}
+
+func (r *rendering) approve(question Approval, need string) error {
+	refusal := newError(ErrDenied, r.skill.name, "%s", need)
+	refusal.Command = question.Command
+	if r.Approve == nil {
+		return refusal
+	}
+	approved, err := r.Approve(r.ctx, question)
+	if err != nil || approved {
+		return err
+	}
+	refusal.Message = "the user did not approve " + cmp.Or(quoteCommand(question.Command), "it")
+	return refusal
+}
+
+func (r *rendering) newInvocation() *Invocation {
+	s, fields := r.skill, &r.skill.file.fields
+	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.variants, func(v *Skill) bool {
+		return v.ModelInvocable() || r.Caller == CallerUser && v.UserInvocable()
+	})}
+	if fields.Fork {
+		inv.Fork = &Fork{Agent: defaultAgent, Background: fields.Background}
+	}
+	if !s.Trusted() {
+		return inv
+	}
+	inv.AllowedTools, inv.DisallowedTools = s.fillRules(fields.AllowedTools), s.fillRules(fields.DisallowedTools)
+	inv.Model, inv.Effort = fields.Model, fields.Effort
+	if fields.Fork {
+		inv.Fork.Agent = fields.Agent
+	}
+	if s.file.hasHooks {
+		inv.Hooks = s.Frontmatter().Hooks
+	}
+	return inv
+}
+
+func (r *rendering) heading() string {
+	f := r.skill.file
+	dir := f.dir()
+	if dir == "" && r.files && !f.command {
+		return "Any files that this skill mentions can be read with the " + ToolSkillFile + " tool.\n\n"
+	}
+	return folderHeading(dir)
+}
+
+func folderHeading(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	return "Base directory for this skill: " + asOneLine(dir) + "\n\n"
+}
+
+// asOneLine quotes a path that would otherwise add lines of its own to a message.
+func asOneLine(path string) string {
+	if strings.ContainsFunc(path, unicode.IsControl) {
+		return strconv.Quote(path)
+	}
+	return path
+}
+
+func variantsNote(variants []string) string {
+	if len(variants) == 0 {
+		return ""
+	}
+	return "\n\nOther skills of this name belong to particular directories: " + text.Inline(strings.Join(variants, ", ")) +
+		". For files in one of those directories, invoke that skill too and prefer its instructions."
+}
+
+// expand writes the body with its placeholders filled in, and sets its commands aside.
+func (r *rendering) expand(body string) error {
+	var commands []template.Command
+	for command := range template.Commands(body) {
+		if commands = append(commands, command); len(commands) > maxCommands {
+			return newError(ErrLimit, r.skill.name, "it is over the limit of %d commands", maxCommands)
+		}
+	}
+	at := 0
+	for _, command := range commands {
+		if err := r.expandText(body[at:command.Start]); err != nil {
+			return err
+		}
+		if err := r.prepare(command.Script); err != nil {
+			return err
+		}
+		at = command.End
+	}
+	return r.expandText(body[at:])
+}
+
+func (r *rendering) expandText(body string) error {
+	for piece := range template.Pieces(body, r.filler.names) {
+		filled, _, err := r.filler.text(piece)
+		if err == nil {
+			err = r.checkSize(len(filled))
+		}
+		if err != nil {
+			return err
+		}
+		r.message.WriteString(filled)
+	}
+	return nil
+}
+
+// checkSize stops a rendering on its way past the limit. The exact check comes at the end.
+func (r *rendering) checkSize(more int) error {
+	const heading = 8 << 10
+	if r.message.Len()+more > maxContentSize+heading {
+		return r.tooLarge()
+	}
+	return nil
+}
+
+func (r *rendering) tooLarge() error {
+	return newError(ErrLimit, r.skill.name, "its rendered content is over the limit of 16 MiB")
+}

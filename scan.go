@@ -1,0 +1,312 @@
+package skills
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/tree"
+)
+
+const (
+	skillFileName   = "SKILL.md"
+	reservedFolder  = "synced"
+	maxCommandDepth = 16
+)
+
+// A spot is a path together with where its links lead.
+type spot struct{ path, target tree.Path }
+
+func (s spot) child(name string) spot {
+	child := s.path.Child(name)
+	if s.path == s.target {
+		return spot{child, child}
+	}
+	return spot{child, s.target.Child(name)}
+}
+
+// A scanKey is a folder that has been listed, as skills or as commands.
+type scanKey struct {
+	target   tree.Key
+	commands bool
+}
+
+// A scanner reads the folders of one source.
+type scanner struct {
+	*discovery
+	source *source
+	// probe looks for plugins among the skills.
+	probe bool
+}
+
+// findings are what one goroutine has found.
+type findings struct {
+	diagnostics diagnostics
+	plugin      *pluginCandidate
+	file        *file
+}
+
+func (d *discovery) newScanner(o origin, dir tree.Path) scanner {
+	o.id = cmp.Or(o.id, dir.String())
+	return scanner{discovery: d, source: &source{origin: o}}
+}
+
+func (d *discovery) skillsSource(o origin, dir tree.Path, probe bool) *source {
+	s := d.newScanner(o, dir)
+	s.probe = probe
+	s.scanSkills(dir, "")
+	return s.finish()
+}
+
+func (d *discovery) commandsSource(o origin, dir tree.Path) *source {
+	o.clash = firstWins
+	s := d.newScanner(o, dir)
+	s.scanCommands(dir, "", "", 0)
+	return s.finish()
+}
+
+// finish sorts the files by name. Among equals a skill comes before a command.
+func (s scanner) finish() *source {
+	byName := func(a, b *file) int {
+		if order := strings.Compare(s.source.localName(a), s.source.localName(b)); order != 0 || a.command == b.command {
+			return order
+		} else if a.command {
+			return 1
+		}
+		return -1
+	}
+	if !slices.IsSortedFunc(s.source.files, byName) {
+		slices.SortStableFunc(s.source.files, byName)
+	}
+	return s.source
+}
+
+// resolve follows the links of a path, and reports one that cannot be followed.
+func (s scanner) resolve(p tree.Path, problems *diagnostics) (spot, bool) {
+	target, err := p.RealWithin(s.ctx, s.source.boundary)
+	switch {
+	case err == nil:
+		return spot{p, target}, true
+	case errors.Is(err, tree.ErrOutside):
+		problems.add(SeverityError, codeLinkOutside, p.String(), 0, "%s", linkOutsideMessage)
+	case !tree.IsMissing(err):
+		problems.add(SeverityError, codeUnreadable, p.String(), 0, "it cannot be read: %s", reason(err))
+	default:
+		if _, err := p.Lstat(s.ctx); err == nil {
+			problems.add(SeverityWarning, codeUnreadable, p.String(), 0, "the link leads nowhere: mend or remove it")
+		}
+	}
+	return spot{}, false
+}
+
+// list returns the entries of a folder, in order, the first time that it is reached.
+func (s scanner) list(p tree.Path, commands bool) (spot, []fs.DirEntry) {
+	dir, ok := s.resolve(p, &s.source.diagnostics)
+	if !ok || s.scanned[scanKey{dir.target.Key(), commands}] {
+		return dir, nil
+	}
+	s.scanned[scanKey{dir.target.Key(), commands}] = true
+	entries, err := dir.target.SortedDir(s.ctx)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.source.diagnostics.add(SeverityError, codeUnreadable, p.String(), 0, "the folder cannot be listed: %s", reason(err))
+	}
+	return dir, entries
+}
+
+// each calls find for the n entries of dir in parallel, and keeps what they find in that order.
+func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into *findings)) {
+	const filesPerWorker, remoteWorkers = 16, 8
+	workers := min(runtime.GOMAXPROCS(0), 1+n/filesPerWorker)
+	if !dir.IsLocal() {
+		workers = min(remoteWorkers, n) // they wait rather than compute
+	}
+	results := make([]findings, n)
+	var next atomic.Int64
+	work := func() {
+		buffer := make([]byte, headSize)
+		for i := int(next.Add(1)) - 1; i < n && s.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			find(i, buffer, &results[i])
+		}
+	}
+	var group sync.WaitGroup
+	for range workers - 1 {
+		group.Go(work)
+	}
+	if n > 0 {
+		work()
+	}
+	group.Wait()
+	s.source.files = slices.Grow(s.source.files, n)
+	for _, found := range results {
+		s.source.diagnostics = append(s.source.diagnostics, found.diagnostics...)
+		if found.file != nil {
+			s.source.files = append(s.source.files, found.file)
+		}
+		if found.plugin != nil {
+			s.plugins = append(s.plugins, *found.plugin)
+		}
+	}
+}
+
+// scanSkills reads each <name>/SKILL.md of a folder. rel is the folder's place in its source.
+func (s scanner) scanSkills(p tree.Path, rel string) {
+	dir, entries := s.list(p, false)
+	s.each(p, len(entries), func(i int, buffer []byte, into *findings) {
+		name := entries[i].Name()
+		folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics)
+		switch {
+		case !isDir:
+			if !folder.path.IsZero() && strings.EqualFold(path.Ext(name), ".md") && !isDocumentation(name) {
+				into.diagnostics.add(SeverityWarning, codeMisplaced, folder.path.String(), 0,
+					"a skill needs a folder of its own: move this file to %s", tree.JoinShown(p.String(), "<name>/"+skillFileName))
+			}
+		case name == reservedFolder:
+			if folder.target.Child(skillFileName).Exists(s.ctx) {
+				into.diagnostics.add(SeverityWarning, codeReservedName, folder.path.Child(skillFileName).String(), 0,
+					"the folder name %s is reserved: rename the folder", reservedFolder)
+			}
+		case s.probe && folder.target.Child(plugin.ManifestPath).Exists(s.ctx) && s.foundPlugin(folder, into):
+		default:
+			if rel != "" {
+				name = rel + "/" + name
+			}
+			into.file = s.readSkill(folder, request{name: entries[i].Name(), rel: name, buffer: buffer})
+			if into.file == nil && into.plugin == nil {
+				s.reportNoSkill(folder, &into.diagnostics)
+			}
+		}
+	})
+}
+
+func isDocumentation(name string) bool {
+	stem, _, _ := strings.Cut(strings.ToUpper(name), ".")
+	return slices.Contains([]string{"", "README", "CLAUDE", "AGENTS", "LICENSE", "CHANGELOG", "CONTRIBUTING", "INDEX"}, stem)
+}
+
+// enter follows an entry that is a link. It returns the zero spot if that fails.
+func (s scanner) enter(at spot, entry fs.DirEntry, problems *diagnostics) (_ spot, isDir bool) {
+	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) == 0 { // a junction on Windows is irregular
+		return at, entry.IsDir()
+	}
+	at, ok := s.resolve(at.path, problems)
+	return at, ok && at.target.IsDir(s.ctx)
+}
+
+// reportNoSkill points at a file that was probably meant to be a skill.
+func (s scanner) reportNoSkill(folder spot, problems *diagnostics) {
+	entries, _ := folder.target.SortedDir(s.ctx) // readSkill has reported a folder that cannot be read
+	for _, entry := range entries {
+		name := strings.ToLower(entry.Name())
+		if entry.IsDir() {
+			if deep, found := folder.path.Child(entry.Name()).AnyCase(s.ctx, skillFileName); found {
+				problems.add(SeverityWarning, codeMisplaced, deep.String(), 0, "the skill is one level too deep: move its folder to %s",
+					folder.path.Parent().Child(entry.Name()))
+			}
+		} else if strings.HasPrefix(name, "skill.") || name == "skill" || name == "skills.md" || name == strings.ToLower(folder.path.Base())+".md" {
+			problems.add(SeverityWarning, codeMisplaced, folder.path.Child(entry.Name()).String(), 0, "only %s is read: rename this file", skillFileName)
+		}
+	}
+}
+
+// scanCommands reads the .md files in and below a folder, whose names start with prefix.
+func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
+	if depth > maxCommandDepth {
+		s.source.diagnostics.add(SeverityError, codeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders: move it up", maxCommandDepth)
+		return
+	}
+	dir, entries := s.list(p, true)
+	isGroup := make([]bool, len(entries))
+	s.each(p, len(entries), func(i int, buffer []byte, into *findings) {
+		name := entries[i].Name()
+		r := request{name: prefix + name, rel: path.Join(rel, name), buffer: buffer}
+		if stem, ok := commandName(name); ok && !entries[i].IsDir() {
+			r.name, r.command = prefix+stem, true
+			into.file = s.read(dir.child(name), r)
+		} else if folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics); isDir && name != ".git" {
+			into.file = s.readSkill(folder, r)
+			isGroup[i] = into.file == nil
+		}
+	})
+	for i, entry := range entries {
+		if isGroup[i] {
+			s.scanCommands(p.Child(entry.Name()), path.Join(rel, entry.Name()), prefix+entry.Name()+":", depth+1)
+		}
+	}
+}
+
+// commandName leaves out the ._ files that macOS writes beside others.
+func commandName(fileName string) (string, bool) {
+	extension := path.Ext(fileName)
+	stem := strings.TrimSuffix(fileName, extension)
+	return stem, strings.EqualFold(extension, ".md") && stem != "" && !strings.HasPrefix(stem, "._")
+}
+
+// A request says what a file is to be loaded as.
+type request struct {
+	name, rel string
+	command   bool
+	buffer    []byte
+}
+
+// readSkill returns nil if the folder has no SKILL.md.
+func (s scanner) readSkill(folder spot, r request) *file {
+	if f := s.read(folder.child(skillFileName), r); f != nil {
+		return f
+	}
+	if other, found := folder.target.AnyCase(s.ctx, skillFileName); found {
+		return s.read(folder.child(other.Base()), r)
+	}
+	return nil
+}
+
+// read returns nil if there is nothing at the spot, and a broken file if what is there cannot be read.
+func (s scanner) read(at spot, r request) *file {
+	r.name = norm.NFC.String(r.name)
+	old := s.previous[at.path.Key()]
+	if old != nil && (old.name != r.name || old.rel != r.rel || old.command != r.command) {
+		old = nil
+	}
+	if s.isCurrent(old, at.target) {
+		return old
+	}
+	open, err := at.target.Open(s.ctx)
+	if errors.Is(err, tree.ErrLink) {
+		if at.target, err = at.path.RealWithin(s.ctx, s.source.boundary); err == nil {
+			if s.isCurrent(old, at.target) {
+				return old
+			}
+			open, err = at.target.OpenFollowing(s.ctx)
+		}
+	} else if tree.IsMissing(err) {
+		return nil
+	}
+	f := &file{name: r.name, rel: r.rel, command: r.command, location: at.path, target: at.target}
+	if err != nil {
+		f.target = at.path
+		f.fail(err)
+	} else {
+		f.load(&open, r.buffer, s.now, old != nil && old.sum != nil)
+		open.Close()
+	}
+	if old != nil && old.settled == f.settled && old.stamp == f.stamp && old.target.Key() == f.target.Key() && old.revision() == f.revision() {
+		return old
+	}
+	return f
+}
+
+func (s scanner) isCurrent(old *file, target tree.Path) bool {
+	if old == nil || !old.settled || old.broken != nil || old.target.Key() != target.Key() {
+		return false
+	}
+	stamp, err := target.Stamp(s.ctx)
+	return err == nil && stamp == old.stamp
+}
