@@ -1,0 +1,3 @@
+package main
+
+func inspectCommands() []command { return nil }

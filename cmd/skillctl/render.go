@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"flag"
+	"fmt"
+	"strings"
+
+	"github.com/skills/skills"
+)
+
+func runRender(ctx context.Context, c *call) error {
+	c.args = flagsFirst(c.flags, c.args)
+	operands, err := c.parse(1, unlimited)
+	if err != nil {
+		return err
+	}
+	catalog, err := c.shared.load(ctx)
+	if err != nil {
+		return err
+	}
+	skill, err := catalog.Lookup(operands[0])
+	if err != nil {
+		return err
+	}
+	for _, diagnostic := range skill.Diagnostics() {
+		_, _ = fmt.Fprintln(c.stderr, diagnostic)
+	}
+	renderer := c.shared.sessionOptions().Renderer
+	if renderer.SessionID == "" {
+		renderer.SessionID = rand.Text()
+	}
+	inv, err := renderer.Render(ctx, skill, skills.Request{Args: joinArguments(operands[1:]), Caller: skills.CallerUser})
+	switch {
+	case err != nil:
+		return err
+	case c.json:
+		return c.printJSON(newInvocation(inv))
+	}
+	return c.print(inv.Message)
+}
+
+// flagsFirst moves skillctl's own flags ahead of the operands, so that the skill gets any other
+// word with a dash, such as --fix. After "--" it gets them all.
+func flagsFirst(flags *flag.FlagSet, args []string) []string {
+	var own, operands []string
+	for i := 0; i < len(args); i++ {
+		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		known := flags.Lookup(name)
+		switch {
+		case args[i] == "--":
+			operands = append(operands, args[i+1:]...)
+			i = len(args)
+		case !strings.HasPrefix(args[i], "-") || known == nil && len(operands) > 0:
+			operands = append(operands, args[i])
+		case known == nil || hasValue || isSwitch(known):
+			own = append(own, args[i])
+		case i+1 == len(args):
+			return args[i:] // it lacks its value, which parsing reports
+		default:
+			own = append(own, args[i], args[i+1])
+			i++
+		}
+	}
+	return append(append(own, "--"), operands...)
+}
+
+func isSwitch(f *flag.Flag) bool {
+	value, ok := f.Value.(interface{ IsBoolFlag() bool })
+	return ok && value.IsBoolFlag()
+}
+
+// joinArguments takes one operand as all that was typed. Among several, it restores the quotes
+// that the user's shell removed.
+func joinArguments(operands []string) string {
+	if len(operands) == 1 {
+		return operands[0]
+	}
+	words := make([]string, len(operands))
+	for i, word := range operands {
+		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\r\n\"") {
+			inner := strings.TrimRight(word, `\`) // a backslash at the end would protect the closing quote
+			words[i] = `"` + strings.ReplaceAll(inner, `"`, `\"`) + `"` + word[len(inner):]
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/skills/skills"
+)
+
+// The JSON that skillctl prints. docs/skillctl.md describes it, and its fields are supported for good.
+
+type reply map[string]any
+
+// orEmpty makes a nil list [] rather than null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
+func errorReply(err error) reply {
+	failure := reply{"code": "failed", "message": err.Error()}
+	var refusal *skills.Error
+	if errors.As(err, &refusal) {
+		if failure["code"] = refusal.Code; len(refusal.Candidates) > 0 {
+			failure["candidates"] = refusal.Candidates
+		}
+	}
+	return reply{"error": failure}
+}
+
+type entry struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Path        string `json:"path"`
+	Cost        int    `json:"cost"`
+	Dropped     bool   `json:"dropped"`
+}
+
+func listingReply(listing skills.Listing) reply {
+	entries := make([]entry, len(listing.Entries))
+	for i, e := range listing.Entries {
+		entries[i] = entry{e.Name, e.Description, e.Skill.Path(), e.Cost, e.Dropped}
+	}
+	return reply{"entries": entries, "text": listing.Text, "cost": listing.Cost, "budget": listing.Budget}
+}
+
+type invocation struct {
+	Name            string        `json:"name"`
+	Dir             string        `json:"dir"`
+	Content         string        `json:"content"`
+	Message         string        `json:"message"`
+	Repeat          bool          `json:"repeat"`
+	Variants        []string      `json:"variants"`
+	AllowedTools    []string      `json:"allowedTools"`
+	DisallowedTools []string      `json:"disallowedTools"`
+	Model           string        `json:"model"`
+	Effort          skills.Effort `json:"effort"`
+	Hooks           any           `json:"hooks,omitempty"`
+	Fork            *skills.Fork  `json:"fork,omitempty"`
+}
+
+func newInvocation(inv *skills.Invocation) invocation {
+	dir := ""
+	if inv.Skill != nil {
+		dir = inv.Skill.Dir()
+	}
+	return invocation{
+		inv.Name, dir, inv.Content, inv.Message, inv.Repeat, orEmpty(inv.Variants),
+		ruleTexts(inv.AllowedTools), ruleTexts(inv.DisallowedTools), inv.Model, inv.Effort, inv.Hooks, inv.Fork,
+	}
+}
+
+func invocationsReply(invocations ...*skills.Invocation) reply {
+	list := make([]invocation, len(invocations))
+	for i, inv := range invocations {
+		list[i] = newInvocation(inv)
+	}
+	return reply{"invocations": list}
+}
+
+func ruleTexts(rules []skills.Rule) []string {
+	texts := make([]string, len(rules))
+	for i, rule := range rules {
+		texts[i] = rule.String()
+	}
+	return texts
+}
+
+func changeReply(change skills.Change) reply {
+	return reply{"added": orEmpty(change.Added), "changed": orEmpty(change.Changed), "removed": orEmpty(change.Removed), "note": change.Note}
+}

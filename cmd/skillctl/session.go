@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/skills/skills"
+)
+
+// maxRequestSize holds the largest arguments however JSON escapes them.
+const maxRequestSize = 16 << 20
+
+type request struct {
+	Op, Input, Skill, Args, Path, Tool, Query string
+	Limit                                     int
+	State                                     json.RawMessage
+}
+
+type server struct {
+	session *skills.Session
+	shared  *sharedFlags
+}
+
+func runSession(ctx context.Context, c *call) error {
+	if _, err := c.parse(0, 0); err != nil {
+		return err
+	}
+	session, err := c.shared.session(ctx)
+	if err != nil {
+		return err
+	}
+	s := server{session, &c.shared}
+	for line := range readLines(ctx, c.stdin) {
+		answer, err := s.answer(ctx, line)
+		if err != nil {
+			answer = errorReply(err)
+		}
+		if err := c.printJSON(answer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readLines yields the lines that are not blank, each cut one byte past the limit. It reads aside,
+// because a read of stdin cannot be interrupted and a signal must still end the program.
+func readLines(ctx context.Context, stdin io.Reader) func(yield func([]byte) bool) {
+	lines := make(chan []byte)
+	go func() {
+		defer close(lines)
+		reader := bufio.NewReader(stdin)
+		var line []byte
+		for err := error(nil); err == nil || errors.Is(err, bufio.ErrBufferFull); {
+			var part []byte
+			part, err = reader.ReadSlice('\n')
+			if line = append(line, part[:min(len(part), maxRequestSize+1-len(line))]...); errors.Is(err, bufio.ErrBufferFull) {
+				continue
+			}
+			select {
+			case lines <- line:
+				line = nil
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return func(yield func([]byte) bool) {
+		for {
+			select {
+			case line, open := <-lines:
+				if line = bytes.TrimPrefix(line, []byte("\uFEFF")); !open || len(bytes.TrimSpace(line)) > 0 && !yield(line) {
+					return
+				}
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+func badRequest(format string, args ...any) error {
+	return &skills.Error{Code: skills.ErrRequest, Message: fmt.Sprintf(format, args...)}
+}
+
+func (s *server) answer(ctx context.Context, line []byte) (reply, error) {
+	if len(line) > maxRequestSize {
+		return nil, &skills.Error{Code: skills.ErrLimit, Message: "the request is over the limit of 16 MiB"}
+	}
+	var r request
+	if err := json.Unmarshal(line, &r); err != nil {
+		return nil, badRequest("a request is one JSON object on a line: %v", err)
+	}
+	for op, field := range map[string]struct{ name, value string }{"model": {"skill", r.Skill}, "touch": {"path", r.Path}, "permit": {"tool", r.Tool}} {
+		if r.Op == op && field.value == "" {
+			return nil, badRequest("%s needs %q", op, field.name)
+		}
+	}
+	return s.dispatch(ctx, r)
+}
+
+func (s *server) dispatch(ctx context.Context, r request) (reply, error) {
+	switch session := s.session; r.Op {
+	case "list":
+		return listingReply(session.Listing()), nil
+	case "prompt":
+		return reply{"text": session.Prompt()}, nil
+	case "menu":
+		return reply{"entries": orEmpty(session.Menu())}, nil
+	case "user":
+		invocations, err := session.Slash(ctx, r.Input)
+		return invocationsReply(invocations...), err
+	case "model":
+		inv, err := session.Invoke(ctx, r.Skill, r.Args)
+		if err != nil {
+			return nil, err
+		}
+		return invocationsReply(inv), nil
+	case "touch":
+		change, err := session.Touch(ctx, r.Path)
+		return changeReply(change), err
+	case "refresh":
+		change, err := session.Refresh(ctx)
+		return changeReply(change), err
+	case "permit":
+		return reply{"decision": session.Permit(ctx, skills.ToolUse{Tool: r.Tool, Input: r.Input})}, nil
+	case "compact":
+		return invocationsReply(session.Compact()...), nil
+	case "diagnostics":
+		return reply{"diagnostics": orEmpty(session.Catalog().Diagnostics())}, nil
+	case "search":
+		found, err := session.Search(ctx, r.Query, r.Limit)
+		return listingReply(found), err
+	case "save":
+		return reply{"state": session}, nil
+	case "resume":
+		return reply{}, s.resume(ctx, r.State)
+	}
+	return nil, badRequest("there is no op %q: use list, prompt, menu, user, model, touch, refresh, permit, compact, diagnostics, search, save or resume", r.Op)
+}
+
+func (s *server) resume(ctx context.Context, state []byte) error {
+	catalog, err := s.shared.load(ctx)
+	if err != nil {
+		return err
+	}
+	session, err := skills.ResumeSession(ctx, catalog, state, s.shared.sessionOptions())
+	if err == nil {
+		s.session = session
+	}
+	return err
+}
