@@ -1,9 +1,6 @@
 package search
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // A field is a part of a skill that is scored by itself.
 type field int
@@ -16,9 +13,14 @@ const (
 
 // A document holds the terms of one skill. It never changes.
 type document struct {
-	terms  []term               // each once, in order of first appearance
-	counts [][fieldCount]uint16 // of the term at the same position
-	words  [fieldCount]int      // the length of each field
+	terms []termCount     // each once, in order of first appearance
+	tags  []tag           // of each term, kept apart so that a search reads little memory
+	words [fieldCount]int // the length of each field
+}
+
+type termCount struct {
+	term   term
+	counts [fieldCount]uint32
 }
 
 // A counter makes documents, one at a time, reusing its memory.
@@ -32,11 +34,11 @@ func (c *counter) document(texts [fieldCount]string) *document {
 		c.positions = make(map[term]int)
 	}
 	clear(c.positions)
-	c.draft = document{terms: c.draft.terms[:0], counts: c.draft.counts[:0]}
+	c.draft = document{terms: c.draft.terms[:0], tags: c.draft.tags[:0]}
 	for f, text := range texts {
 		scanTerms(text, func(t term) { c.count(field(f), t) })
 	}
-	return &document{terms: slices.Clone(c.draft.terms), counts: slices.Clone(c.draft.counts), words: c.draft.words}
+	return &document{terms: slices.Clone(c.draft.terms), tags: slices.Clone(c.draft.tags), words: c.draft.words}
 }
 
 func (c *counter) count(f field, t term) {
@@ -45,12 +47,10 @@ func (c *counter) count(f field, t term) {
 	if !seen {
 		i = len(d.terms)
 		c.positions[t] = i
-		d.terms = append(d.terms, t)
-		d.counts = append(d.counts, [fieldCount]uint16{})
+		d.terms = append(d.terms, termCount{term: t})
+		d.tags = append(d.tags, t.tag())
 	}
-	if d.counts[i][f] < math.MaxUint16 {
-		d.counts[i][f]++
-	}
+	d.terms[i].counts[f]++
 	if t&pairBit == 0 {
 		d.words[f]++
 	}

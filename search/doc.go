@@ -1,0 +1,28 @@
+// Package search finds the skills that fit a task, for collections too large to
+// describe in a listing. Give an [Index] to any number of sessions, and each
+// offers its model a search tool:
+//
+//	var index search.Index
+//	session := skills.NewSession(catalog, &skills.SessionOptions{Search: index.Search})
+//
+// # Limits
+//
+// It matches words, not meanings: there are no synonyms, prefixes, translations
+// or corrections of spelling, and only English words are stemmed. A query has
+// no operators. A skill's supporting files are not read.
+//
+// # Matching
+//
+// A query may be one word or a whole task. Case, accents, character width and
+// endings such as -s, -ed and -ing make no difference. An identifier such as
+// readFile or read_file also matches its parts. Chinese, Japanese, Korean, Thai,
+// Lao, Khmer and Burmese match by pairs of characters, so they need no spaces.
+//
+// # Ranking
+//
+// A skill gets one BM25 score for its name, description and when_to_use, and
+// one for its body, and the two are added. Words count for more when they stand
+// side by side as they do in the query. A query that is just a skill's name puts
+// that skill first. Ties keep the order of the listing. The order may improve
+// from one release to the next.
+package search
