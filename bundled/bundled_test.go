@@ -1,0 +1,68 @@
+package bundled_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/bundled"
+)
+
+func load(t *testing.T, others ...skills.Source) *skills.Catalog {
+	t.Helper()
+	loader := skills.Loader{Sources: append(others, bundled.Source())}
+	catalog, err := loader.Load(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return catalog
+}
+
+func slash(t *testing.T, session *skills.Session, line string) *skills.Invocation {
+	t.Helper()
+	invocations, err := session.Slash(t.Context(), line)
+	if err != nil || len(invocations) != 1 {
+		t.Fatalf("%s gives %d invocations and error %v, want one", line, len(invocations), err)
+	}
+	return invocations[0]
+}
+
+func TestEachSkillIsPlainText(t *testing.T) {
+	catalog := load(t)
+	for _, skill := range catalog.Skills() {
+		t.Run(skill.Name(), func(t *testing.T) {
+			body, err := skill.Body(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if commands := body.Commands(); len(commands) > 0 {
+				t.Errorf("it runs commands: %v", commands)
+			}
+			// Any other placeholder is an example that arguments would garble.
+			if spans := body.Placeholders(); len(spans) != 1 || spans[0].Text != "$ARGUMENTS" {
+				t.Errorf("placeholders are %v, want $ARGUMENTS once", spans)
+			}
+			inv := slash(t, skills.NewSession(catalog, nil), "/"+skill.Name()+" the request")
+			if len(inv.AllowedTools) > 0 {
+				t.Errorf("it grants %v", inv.AllowedTools)
+			}
+			if forks := inv.Fork != nil; forks != (skill.Name() == "code-review") {
+				t.Errorf("forks = %v", forks)
+			}
+		})
+	}
+}
+
+// They are in every listing of a host that opts in, and must leave room for the user's own.
+func TestListingTakesUnderAQuarterOfTheBudget(t *testing.T) {
+	if listing := (skills.Lister{}).List(load(t)); listing.FullCost > listing.Budget/4 {
+		t.Errorf("the listing costs %d of %d", listing.FullCost, listing.Budget)
+	}
+}
+
+func TestLoopTakesASkillAsItsArguments(t *testing.T) {
+	inv := slash(t, skills.NewSession(load(t), nil), "/loop /debug 5m")
+	if inv.Name != "loop" || !strings.Contains(inv.Content, "Request: /debug 5m\n") {
+		t.Errorf("invoked %s with %q, want loop with the rest of the line", inv.Name, inv.Args)
+	}
+}
