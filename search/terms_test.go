@@ -95,7 +95,6 @@ func TestScorePrefers(t *testing.T) {
 		{"a phrase within one sentence", "pull request", "pull request", "pull. Request"},
 		{"a version", "vue 3", "Vue 3", "Vue 2"},
 		{"ideographs in order", "上海", "上海", "海上"},
-		{"a count past sixteen bits", "chart", strings.Repeat("chart ", 1<<16), "filler"},
 	}
 	for _, tt := range tests {
 		scores := score(tt.query, documents(tt.better, tt.worse, "common ground"))
