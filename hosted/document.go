@@ -1,0 +1,231 @@
+package hosted
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
+)
+
+const maxDefinitionBytes = 4 << 20
+
+// A document is a YAML or JSON text being read. It keeps the first fault and
+// yields empty values after it. Unlike those of package yaml, its messages name
+// the field and do not quote the value, which may be a token.
+type document struct {
+	err    error
+	visits int
+}
+
+// maxVisits stops aliases from multiplying a small text into a huge one.
+const maxVisits = 1_000_000
+
+// A value is one place in a document.
+type value struct {
+	doc  *document
+	path string     // such as agents[0].name
+	line int        // its own, or its parent's if it is absent; 0 if unknown
+	node *yaml.Node // nil if absent or null
+}
+
+func (d *document) parse(data []byte) value {
+	top := value{doc: d}
+	if len(data) > maxDefinitionBytes {
+		d.err = errorf(ErrLimit, "the definition is larger than the limit of 4 MiB")
+		return top
+	}
+	node, err := parseNode(data)
+	if err != nil {
+		d.err = errorf(ErrInvalid, "the definition is not valid YAML or JSON: %w", err)
+		return top
+	}
+	return top.child("", node)
+}
+
+func parseNode(data []byte) (*yaml.Node, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
+	}
+	if json.Valid(data) {
+		// Not all JSON is YAML: an escaped surrogate pair, for one.
+		var tree any
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.UseNumber()
+		if err := decoder.Decode(&tree); err != nil {
+			return nil, err
+		}
+		node := new(yaml.Node)
+		return node, node.Encode(tree)
+	}
+	var found *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var doc yaml.Node
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return found, nil
+		case err != nil:
+			return nil, err
+		case doc.Content[0].ShortTag() == "!!null":
+		case found != nil:
+			return nil, fmt.Errorf("line %d: a second document starts here", doc.Line)
+		default:
+			found = doc.Content[0]
+		}
+	}
+}
+
+func (v value) child(path string, node *yaml.Node) value {
+	c := value{doc: v.doc, path: path, line: v.line}
+	if !v.spend(1) || node == nil {
+		return c
+	}
+	c.line = node.Line
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	if node.ShortTag() != "!!null" {
+		c.node = node
+	}
+	return c
+}
+
+// spend counts work, and reports whether reading should go on.
+func (v value) spend(visits int) bool {
+	if v.doc.visits += visits; v.doc.visits > maxVisits && v.doc.err == nil {
+		v.doc.err = errorf(ErrLimit, "the definition expands to more than the limit of 1,000,000 values")
+	}
+	return v.doc.err == nil
+}
+
+func (v value) fail(problem string) {
+	if v.doc.err != nil {
+		return
+	}
+	place := v.path
+	if place == "" {
+		place = "the definition"
+	}
+	if v.line > 0 {
+		place = fmt.Sprintf("line %d: %s", v.line, place)
+	}
+	v.doc.err = errorf(ErrInvalid, "%s %s", place, problem)
+}
+
+func (v value) present() bool   { return v.node != nil }
+func (v value) isMapping() bool { return v.present() && v.node.Kind == yaml.MappingNode }
+
+// is reports whether v is present and of a kind. Another kind is a fault.
+func (v value) is(kind yaml.Kind, problem string) bool {
+	if v.present() && v.node.Kind != kind {
+		v.fail(problem)
+	}
+	return v.present() && v.doc.err == nil
+}
+
+// text returns a scalar as typed, so that a commit such as 1234e56 is no number.
+func (v value) text() string {
+	if !v.is(yaml.ScalarNode, "must be text") {
+		return ""
+	}
+	return strings.TrimSpace(v.node.Value)
+}
+
+func (v value) requiredText() string {
+	text := v.text()
+	if text == "" {
+		v.fail("is missing")
+	}
+	return text
+}
+
+func (v value) boolOr(fallback bool) bool {
+	switch strings.ToLower(v.text()) {
+	case "":
+	case "true", "yes", "on":
+		return true
+	case "false", "no", "off":
+		return false
+	default:
+		v.fail("must be true or false")
+	}
+	return fallback
+}
+
+func (v value) list() []value {
+	if !v.is(yaml.SequenceNode, "must be a list") {
+		return nil
+	}
+	items := make([]value, len(v.node.Content))
+	for i, node := range v.node.Content {
+		items[i] = v.child(fmt.Sprintf("%s[%d]", v.path, i), node)
+	}
+	return items
+}
+
+// A keyPolicy says what a key means that was not asked for.
+type keyPolicy bool
+
+const (
+	othersIgnored keyPolicy = false // the API has more keys than concern skills
+	othersRefused keyPolicy = true
+)
+
+// fields returns a value, present or not, for each of the keys.
+func (v value) fields(others keyPolicy, keys ...string) map[string]value {
+	var nodes map[string]yaml.Node
+	if v.is(yaml.MappingNode, "must be a mapping with the keys "+strings.Join(keys, ", ")) {
+		nodes = v.entries()
+	}
+	at := func(key string) value {
+		path := strings.TrimPrefix(v.path+"."+key, ".")
+		if node, ok := nodes[key]; ok {
+			return v.child(path, &node)
+		}
+		return v.child(path, nil)
+	}
+	for _, key := range slices.Sorted(maps.Keys(nodes)) {
+		if slices.Contains(keys, key) {
+			continue
+		}
+		// The key is not quoted: "authorization_token:abc" is a key too.
+		stray := value{doc: v.doc, path: v.path, line: nodes[key].Line}
+		if i := slices.IndexFunc(keys, func(k string) bool { return stem(k) == stem(key) }); i >= 0 {
+			at(key).fail("is not a known key; write " + keys[i])
+		} else if others == othersRefused {
+			stray.fail("has an unknown key; the keys are " + strings.Join(keys, ", "))
+		}
+	}
+	fields := make(map[string]value, len(keys))
+	for _, key := range keys {
+		fields[key] = at(key)
+	}
+	return fields
+}
+
+// entries returns a mapping's values by key, those merged in with "<<" included.
+func (v value) entries() map[string]yaml.Node {
+	// Package yaml compares every pair of keys.
+	if pairs := len(v.node.Content) / 2; !v.spend(pairs + pairs*pairs/100) {
+		return nil
+	}
+	var nodes map[string]yaml.Node
+	if err := v.node.Decode(&nodes); err != nil {
+		v.fail("cannot be read: " + strings.Join(strings.Fields(err.Error()), " "))
+	}
+	return nodes
+}
+
+// stem makes the likely misspellings of a key equal: Skills, skill, skillId.
+func stem(key string) string {
+	words := strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return r == '_' || r == '-' || r == ' ' })
+	return strings.TrimSuffix(strings.Join(words, ""), "s")
+}

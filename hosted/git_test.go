@@ -1,0 +1,302 @@
+package hosted_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/skills/skills/hosted"
+)
+
+const token = "tok_7f3a9c1e5b"
+
+// gitEnv shields git from the configuration of whoever runs the tests.
+func gitEnv(t testing.TB) []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
+}
+
+type gitRepo struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+// newRepo makes a repository whose default branch is trunk.
+func newRepo(t *testing.T, name string) gitRepo {
+	t.Helper()
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	r := gitRepo{t, filepath.Join(t.TempDir(), name), gitEnv(t)}
+	check(t, os.Mkdir(r.dir, 0o755))
+	r.git("init", "--initial-branch=trunk")
+	return r
+}
+
+func (r gitRepo) git(args ...string) string {
+	r.t.Helper()
+	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
+	cmd.Dir, cmd.Env = r.dir, r.env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		r.t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (r gitRepo) commit(pairs ...string) string {
+	r.t.Helper()
+	writeTree(r.t, r.dir, files(pairs...))
+	r.git("add", ".")
+	r.git("commit", "-m", "Change")
+	return r.git("rev-parse", "HEAD")
+}
+
+func (r gitRepo) commitSkill(name, description string) string {
+	r.t.Helper()
+	return r.commit(".claude/skills/"+name+"/SKILL.md", skillText(name, description))
+}
+
+func (r gitRepo) fileURL() string {
+	return "file:///" + strings.TrimPrefix(filepath.ToSlash(r.dir), "/")
+}
+
+// serve returns an HTTP URL on loopback that demands the token. Like a careless
+// server, it echoes what it refuses.
+func (r gitRepo) serve() string {
+	backend := &cgi.Handler{
+		Path: ok(exec.LookPath("git"))(r.t), Args: []string{"http-backend"},
+		Env: append([]string{"GIT_PROJECT_ROOT=" + filepath.Dir(r.dir), "GIT_HTTP_EXPORT_ALL=1"}, r.env...),
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		switch user, password, sent := req.BasicAuth(); {
+		case !sent:
+			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		case password == token || user == token:
+			backend.ServeHTTP(w, req)
+		default:
+			http.Error(w, "refused "+password+" in "+req.Header.Get("Authorization"), http.StatusForbidden)
+		}
+	}))
+	r.t.Cleanup(server.Close)
+	return server.URL + "/" + filepath.Base(r.dir)
+}
+
+func newMounter(t testing.TB) hosted.Mounter {
+	return hosted.Mounter{Root: t.TempDir(), GitEnv: gitEnv(t)}
+}
+
+func withRepos(repos ...hosted.Repository) *hosted.Definition {
+	return &hosted.Definition{Agents: []hosted.Agent{{Name: "a"}}, Repositories: repos}
+}
+
+func TestCheckout(t *testing.T) {
+	r := newRepo(t, "app.git")
+	old := r.commitSkill("s", "Old.")
+	head := r.commitSkill("s", "Head.")
+	r.git("checkout", "-b", "feature/x")
+	branch := r.commitSkill("s", "Branch.")
+	r.git("checkout", "--detach")
+	pull := r.commitSkill("s", "Pull request.")
+	r.git("update-ref", "refs/pull/1/head", pull)
+	r.git("checkout", "trunk")
+	for description, tt := range map[string]struct {
+		repo   hosted.Repository
+		commit string
+	}{
+		"Head.":         {hosted.Repository{URL: r.fileURL() + "/"}, head},
+		"Branch.":       {hosted.Repository{URL: r.dir, Branch: "feature/x"}, branch},
+		"Old.":          {hosted.Repository{URL: r.fileURL(), Commit: strings.ToUpper(old[:10])}, old},
+		"Pull request.": {hosted.Repository{URL: r.serve(), Token: token, Commit: pull}, pull},
+	} {
+		t.Run(description, func(t *testing.T) {
+			m := newMounter(t)
+			mount := ok(m.Mount(t.Context(), withRepos(tt.repo)))(t)
+			same(t, "repositories", mount.Repositories, []hosted.MountedRepository{
+				{MountPath: "/workspace/app", Dir: filepath.Join(m.Root, "workspace", "app"), Commit: tt.commit},
+			})
+			same(t, "skills", announced(mount.Agents[0]), []announcement{{"s", description, "/workspace/app/.claude/skills/s/SKILL.md"}})
+		})
+	}
+}
+
+func TestFailedCloneLeavesNothing(t *testing.T) {
+	good, headless := newRepo(t, "good"), newRepo(t, "headless")
+	good.commitSkill("s", "D.")
+	headless.commitSkill("s", "D.")
+	headless.git("symbolic-ref", "HEAD", "refs/heads/gone")
+	for cause, repo := range map[string]hosted.Repository{
+		"nowhere":             {URL: good.fileURL() + "/nowhere"},
+		"no-such-branch":      {URL: good.fileURL(), Branch: "no-such-branch"},
+		"was not found":       {URL: good.fileURL(), Commit: strings.Repeat("ab", 20)},
+		"default branch":      {URL: headless.fileURL()},
+		"authorization_token": {URL: good.serve()},
+	} {
+		t.Run(cause, func(t *testing.T) {
+			m := newMounter(t)
+			repo.MountPath = "/src/bad"
+			_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: good.fileURL()}, repo))
+			wantError(t, err, nil, "/src/bad", cause)
+			same(t, "files in the root", tree(t, m.Root), nil)
+		})
+	}
+}
+
+func TestEmptyRepositoryMounts(t *testing.T) {
+	mount := ok(newMounter(t).Mount(t.Context(), withRepos(hosted.Repository{URL: newRepo(t, "empty").fileURL()})))(t)
+	same(t, "commit", mount.Repositories[0].Commit, "")
+	same(t, "skills", announced(mount.Agents[0]), nil)
+}
+
+func TestRepositoryRefusals(t *testing.T) {
+	const url = "file:///nowhere/app"
+	for _, tt := range []struct {
+		repo  hosted.Repository
+		cause string
+	}{
+		{hosted.Repository{}, "needs either"},
+		{hosted.Repository{URL: "--upload-pack=false"}, `starts with "-"`},
+		{hosted.Repository{URL: "ext::false"}, "remote helper"},
+		{hosted.Repository{URL: "ftp://127.0.0.1/app"}, "scheme"},
+		{hosted.Repository{URL: "https://u:" + token + "@127.0.0.1:port/app"}, "cannot be parsed"},
+		{hosted.Repository{URL: "ssh://u:" + token + "@127.0.0.1/app"}, "password"},
+		{hosted.Repository{URL: url + "/.."}, "mount_path"},
+		{hosted.Repository{URL: url, Branch: "--orphan"}, "not the name of a branch"},
+		{hosted.Repository{URL: url, Commit: "--force"}, "hexadecimal"},
+		{hosted.Repository{URL: url, Commit: "abcd", Branch: "b"}, "choose one"},
+		{hosted.Repository{Dir: ".", Branch: "b"}, "as it is"},
+		{hosted.Repository{URL: url, MountPath: "/a/../../b"}, "leave the root"},
+		{hosted.Repository{URL: url, MountPath: "../b"}, "leave the root"},
+		{hosted.Repository{URL: url, MountPath: `/a\..\..\b`}, "slashes"},
+		{hosted.Repository{URL: url, MountPath: "b"}, "absolute"},
+		{hosted.Repository{URL: url, MountPath: "//"}, "root itself"},
+	} {
+		m := newMounter(t)
+		_, err := m.Mount(t.Context(), withRepos(tt.repo))
+		wantError(t, err, hosted.ErrInvalid, tt.cause)
+		wantNoSecret(t, "the error", []byte(err.Error()), token)
+		same(t, "files in the root", tree(t, m.Root), nil)
+	}
+	for _, second := range []string{"", "/workspace", "/workspace/App/sub"} {
+		_, err := newMounter(t).Mount(t.Context(), withRepos(hosted.Repository{URL: url}, hosted.Repository{URL: url, MountPath: second}))
+		wantError(t, err, hosted.ErrConflict, "overlaps")
+	}
+}
+
+func TestMountKeepsWhatIsInTheRoot(t *testing.T) {
+	r := newRepo(t, "app")
+	r.commitSkill("s", "D.")
+	m := newMounter(t)
+	writeTree(t, m.Root, files("workspace/app/mine.txt", "x"))
+	_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: r.fileURL()}))
+	wantError(t, err, hosted.ErrConflict, "not empty")
+	same(t, "files in the root", tree(t, m.Root), []string{"workspace/", "workspace/app/", "workspace/app/mine.txt"})
+
+	outside := t.TempDir()
+	symlink(t, outside, filepath.Join(m.Root, "link"))
+	_, err = m.Mount(t.Context(), withRepos(hosted.Repository{URL: r.fileURL(), MountPath: "/link/app"}))
+	wantError(t, err, hosted.ErrConflict, "link")
+	same(t, "files outside the root", tree(t, outside), nil)
+}
+
+func wantNoSecret(t *testing.T, place string, data []byte, secret string) {
+	t.Helper()
+	for _, form := range []string{secret, base64.StdEncoding.EncodeToString([]byte("x-access-token:" + secret))} {
+		if bytes.Contains(data, []byte(form)) {
+			t.Errorf("%s shows the token: %.500s", place, data)
+		}
+	}
+}
+
+func TestTokenStaysSecret(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the test records git's arguments with a shell script")
+	}
+	r := newRepo(t, "app")
+	commit := r.commitSkill("s", "D.")
+	url := r.serve()
+
+	spy := t.TempDir()
+	script := fmt.Sprintf("#!/bin/sh\necho \"$@\" >>'%s/arguments'\nexec '%s' \"$@\"\n", spy, ok(exec.LookPath("git"))(t))
+	writeTree(t, spy, []hosted.File{{Path: "git", Data: []byte(script), Executable: true}})
+	t.Setenv("PATH", spy+string(os.PathListSeparator)+os.Getenv("PATH"))
+
+	places := []string{spy}
+	for _, repo := range []hosted.Repository{
+		{URL: url, Token: token, Commit: commit},
+		{URL: strings.Replace(url, "//", "//me:"+token+"@", 1)},
+		{URL: strings.Replace(url, "//", "//"+token+"@", 1)},
+	} {
+		m := newMounter(t)
+		m.GitEnv = append(m.GitEnv, "GIT_TRACE_CURL="+spy+"/trace", "GIT_TRACE_REDACT=0", "GIT_DIR="+spy)
+		same(t, "commit", ok(m.Mount(t.Context(), withRepos(repo)))(t).Repositories[0].Commit, commit)
+		places = append(places, m.Root)
+	}
+	same(t, "clones recorded", bytes.Count(ok(os.ReadFile(spy+"/arguments"))(t), []byte("clone ")), 3)
+	for _, dir := range places {
+		for _, name := range tree(t, dir) {
+			if !strings.HasSuffix(name, "/") {
+				wantNoSecret(t, name, ok(os.ReadFile(filepath.Join(dir, name)))(t), token)
+			}
+		}
+	}
+
+	_, err := newMounter(t).Mount(t.Context(), withRepos(hosted.Repository{URL: url, Token: "tok_wrong"}))
+	wantError(t, err, nil, "403", "refused [redacted]")
+	wantNoSecret(t, "the error", []byte(err.Error()), "tok_wrong")
+}
+
+func TestTokenDoesNotFollowRedirects(t *testing.T) {
+	newRepo(t, "needs-git")
+	var reached atomic.Bool
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+	defer other.Close()
+	first := httptest.NewServer(http.RedirectHandler(other.URL+"/app/info/refs?service=git-upload-pack", http.StatusFound))
+	defer first.Close()
+	_, err := newMounter(t).Mount(t.Context(), withRepos(hosted.Repository{URL: first.URL + "/app", Token: token}))
+	wantError(t, err, nil, "302")
+	same(t, "the other server was reached", reached.Load(), false)
+}
+
+func TestHostCredentialsAreNotLent(t *testing.T) {
+	r := newRepo(t, "private")
+	r.commitSkill("s", "D.")
+	url := r.serve()
+	writeTree(t, r.dir, files("config", "[credential]\nhelper = \"!echo username=host; echo password="+token+"; :\"\n"))
+	r.env = append(r.env, "GIT_CONFIG_GLOBAL="+filepath.Join(r.dir, "config"))
+	r.git("ls-remote", url) // the host itself gets in
+
+	m := newMounter(t)
+	m.GitEnv = r.env
+	_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: url}))
+	wantError(t, err, nil, "wants authentication")
+}
+
+func TestCancelEndsAStalledClone(t *testing.T) {
+	newRepo(t, "needs-git")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	stalled := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		if runtime.GOOS != "windows" {
+			<-r.Context().Done() // so Close returns only once git's helper is gone
+		}
+	}))
+	defer stalled.Close()
+	m := newMounter(t)
+	_, err := m.Mount(ctx, withRepos(hosted.Repository{URL: stalled.URL + "/app"}))
+	wantError(t, err, context.Canceled)
+	same(t, "files in the root", tree(t, m.Root), nil)
+}

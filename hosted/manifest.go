@@ -1,0 +1,189 @@
+package hosted
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	maxPathBytes    = 1024
+	maxSegmentBytes = 255 // what file systems allow in one name
+)
+
+// A manifest collects the entries of a zip, a folder or a list, so that all
+// three obey the same rules. It reads no content until every name and size has
+// passed, which keeps a refusal quick.
+type manifest struct {
+	entries []entry
+	bytes   uint64
+	files   map[string]string // lower-cased path to the name as given
+	folders map[string]bool   // lower-cased
+}
+
+type entry struct {
+	given      string // for messages
+	path       string
+	executable bool
+	read       func() ([]byte, error)
+}
+
+func fileMode(executable bool) fs.FileMode {
+	if executable {
+		return 0o755
+	}
+	return 0o644
+}
+
+func (m *manifest) add(given string, mode fs.FileMode, size uint64, read func() ([]byte, error)) error {
+	name, err := cleanPath(given)
+	if err != nil {
+		return err
+	}
+	isFolder := mode.IsDir() || size == 0 && strings.TrimRight(given, `/\`) != given
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return refuse(given, "is a link; put a copy of the file in its place")
+	case isFolder, isClutter(name):
+		return nil
+	case !mode.IsRegular():
+		return refuse(given, "is not a regular file")
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return refuse(given, "the path holds a control character or is not UTF-8")
+	case name == ".":
+		return refuse(given, "a file has no name")
+	case len(m.entries) == MaxBundleFiles:
+		return &BundleError{Err: errorf(ErrLimit, "the skill has more than the limit of 10,000 files")}
+	case size >= MaxBundleBytes-m.bytes:
+		return &BundleError{File: given, Err: errorf(ErrLimit, "brings the skill to the limit of 30 MB unpacked")}
+	}
+	if err := m.claim(given, name); err != nil {
+		return err
+	}
+	m.bytes += size
+	m.entries = append(m.entries, entry{given, name, mode&0o111 != 0, read})
+	return nil
+}
+
+// claim reserves a path. It ignores case, as macOS and Windows do, so that a
+// bundle unpacks to the same files everywhere.
+func (m *manifest) claim(given, name string) error {
+	if m.files == nil {
+		m.files, m.folders = map[string]string{}, map[string]bool{}
+	}
+	key := strings.ToLower(name)
+	if other, ok := m.files[key]; ok {
+		return refuse(given, "is a duplicate of %q", other)
+	}
+	if m.folders[key] {
+		return refuse(given, "is both a file and a folder")
+	}
+	m.files[key] = given
+	for dir := path.Dir(key); dir != "." && !m.folders[dir]; dir = path.Dir(dir) {
+		if other, ok := m.files[dir]; ok {
+			return refuse(other, "is both a file and a folder")
+		}
+		if len(m.folders) == MaxBundleFiles {
+			return &BundleError{Err: errorf(ErrLimit, "the skill has more than the limit of 10,000 folders")}
+		}
+		m.folders[dir] = true
+	}
+	return nil
+}
+
+// bundle reads the entries. folder names the skill if neither its frontmatter
+// nor an enclosing folder does.
+func (m *manifest) bundle(folder string) (*Bundle, error) {
+	main, err := m.skillEntry()
+	if err != nil {
+		return nil, err
+	}
+	prefix, _ := path.Split(main.path)
+	if prefix != "" {
+		folder = path.Clean(prefix)
+	}
+	for _, e := range m.entries {
+		if !strings.HasPrefix(e.path, prefix) {
+			return nil, refuse(e.given, "lies outside the skill's folder %q; an upload holds one skill", folder)
+		}
+	}
+	b := &Bundle{files: make([]File, 0, len(m.entries))}
+	for _, e := range m.entries {
+		f := File{Path: e.path[len(prefix):], Executable: e.executable}
+		if f.Data, err = e.read(); err != nil {
+			return nil, err
+		}
+		if e.path == main.path {
+			f.Path = skillFile
+			if b.name, b.description, err = describe(e.given, folder, f.Data); err != nil {
+				return nil, err
+			}
+		}
+		b.files = append(b.files, f)
+	}
+	slices.SortFunc(b.files, byPath)
+	return b, nil
+}
+
+// skillEntry finds the SKILL.md that is nearest to the root.
+func (m *manifest) skillEntry() (entry, error) {
+	var found entry
+	depth := -1
+	for _, e := range m.entries {
+		d := strings.Count(e.path, "/")
+		if strings.EqualFold(path.Base(e.path), skillFile) && (depth < 0 || d < depth) {
+			found, depth = e, d
+		}
+	}
+	switch {
+	case depth < 0:
+		return entry{}, refuse("", "there is no SKILL.md at the root or in one enclosing folder")
+	case depth > 1:
+		return entry{}, refuse(found.given, "lies too deep; SKILL.md must be at the root or in one enclosing folder")
+	}
+	return found, nil
+}
+
+// cleanPath returns the slash-separated form of a path in an upload. It is in
+// NFC because Finder decomposes names, while the text that cites them does not.
+func cleanPath(given string) (string, error) {
+	if len(given) > maxPathBytes {
+		return "", refuse(given, "the path is longer than the limit of 1,024 bytes")
+	}
+	name := norm.NFC.String(strings.ReplaceAll(given, `\`, "/"))
+	if path.IsAbs(name) || hasDrive(path.Clean(name)) {
+		return "", refuse(given, "the path is absolute, so it leaves the skill's folder")
+	}
+	for segment := range strings.SplitSeq(name, "/") {
+		if segment == ".." {
+			return "", refuse(given, `the path leaves the skill's folder through ".."`)
+		}
+		if len(segment) > maxSegmentBytes {
+			return "", refuse(given, "a name in the path is longer than the limit of 255 bytes")
+		}
+	}
+	return path.Clean(name), nil
+}
+
+func hasDrive(name string) bool {
+	return len(name) > 1 && name[1] == ':' && unicode.IsLetter(rune(name[0]))
+}
+
+// isClutter reports whether a file manager or git, not the author, made a path.
+func isClutter(name string) bool {
+	for segment := range strings.SplitSeq(strings.ToLower(name), "/") {
+		switch segment {
+		case "__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", "icon\r":
+			return true
+		}
+		if strings.HasPrefix(segment, "._") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,137 @@
+package hosted_test
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/skills/skills/hosted"
+)
+
+const sessionYAML = `title: Ignored
+agents:
+  - &base
+    name: analyst
+    model: some-model
+    skills:
+      - {type: anthropic, skill_id: xlsx, version: 20251013}
+      - type: custom
+        skill_id: skill_1
+  - <<: *base
+    name: wrïter 😀
+    tools: []
+resources:
+  - type: github_repository
+    url: https://example.com/org/app
+    authorization_token: s3cret
+    checkout: {type: commit, sha: 0123e45}
+  - type: file
+    file_id: file_1
+  - url: file:///srv/lib.git
+    mount_path: /lib
+    checkout: 1.10
+`
+
+const sessionJSON = `{
+	"agents": [
+		{"name": "analyst", "skills": [{"type": "anthropic", "skill_id": "xlsx", "version": 20251013}, {"type": "custom", "skill_id": "skill_1", "version": null}]},
+		{"name": "wr\u00efter \ud83d\ude00", "tools": [], "skills": [{"type": "anthropic", "skill_id": "xlsx", "version": "20251013"}, {"type": "custom", "skill_id": "skill_1"}]}
+	],
+	"resources": [
+		{"type": "github_repository", "url": "https:\/\/example.com/org/app", "authorization_token": "s3cret", "checkout": {"type": "commit", "sha": "0123e45"}},
+		{"type": "github_repository", "url": "file:///srv/lib.git", "mount_path": "/lib", "checkout": {"type": "branch", "name": "1.10"}}
+	]
+}`
+
+func TestParseDefinition(t *testing.T) {
+	attached := []hosted.Attachment{
+		{Type: hosted.Anthropic, SkillID: "xlsx", Version: "20251013"},
+		{Type: hosted.Custom, SkillID: "skill_1"},
+	}
+	want := &hosted.Definition{
+		Agents: []hosted.Agent{{Name: "analyst", Skills: attached}, {Name: "wrïter 😀", Skills: attached, ReadDisabled: true}},
+		Repositories: []hosted.Repository{
+			{URL: "https://example.com/org/app", Token: "s3cret", Commit: "0123e45"},
+			{URL: "file:///srv/lib.git", MountPath: "/lib", Branch: "1.10"},
+		},
+	}
+	for format, text := range map[string]string{"YAML": sessionYAML, "JSON": sessionJSON, "with marks": "---\n" + sessionYAML + "---\n"} {
+		windows := strings.ReplaceAll(text, "\n", "\r\n")
+		for encoding, data := range map[string]string{
+			"plain":  text,
+			"BOM":    "\ufeff" + windows,
+			"UTF-16": ok(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(windows))(t),
+		} {
+			t.Run(format+"/"+encoding, func(t *testing.T) {
+				same(t, "definition", ok(hosted.ParseDefinition([]byte(data)))(t), want)
+			})
+		}
+	}
+}
+
+func TestReadTool(t *testing.T) {
+	for tools, disabled := range map[string]bool{
+		`null`:                             false,
+		`[]`:                               true,
+		`[{type: mcp_toolset}]`:            true,
+		`[{type: agent_toolset_20260401}]`: false,
+		`[{type: agent_toolset_20260401, configs: [{name: read, enabled: false}]}]`:                                  true,
+		`[{type: agent_toolset_20260401, configs: [{name: bash, enabled: false}]}]`:                                  false,
+		`[{type: agent_toolset_20260401, default_config: {enabled: false}}]`:                                         true,
+		`[{type: agent_toolset_20260401, default_config: {enabled: false}, configs: [{name: read}]}]`:                true,
+		`[{type: agent_toolset_20260401, default_config: {enabled: false}, configs: [{name: read, enabled: true}]}]`: false,
+	} {
+		same(t, tools, ok(hosted.ParseAgent([]byte("name: a\ntools: "+tools)))(t).ReadDisabled, disabled)
+	}
+}
+
+func TestDefinitionFaults(t *testing.T) {
+	const agent, resource = "agents:\n- name: a\n  ", "agents: [{name: a}]\nresources:\n- url: u\n  "
+	for text, want := range map[string]string{
+		"":                    "agents must list at least one",
+		"- a":                 "line 1: the definition must be a mapping",
+		"agents: [":           "not valid YAML or JSON",
+		"a: 1\n---\nb: 2":     "second document",
+		`{"agents": [{}]}`:    "agents[0].name is missing",
+		agent + "name: b":     "already defined",
+		agent + "skills: pdf": "line 3: agents[0].skills must be a list",
+		agent + "Skill: []":   "write skills",
+		agent + "skills: [{type: mine, skill_id: x}]":                  "skills[0].type must be custom or anthropic",
+		agent + "skills: [{type: custom}]":                             "skill_id is missing",
+		agent + "skills: [{type: custom, skill_id: x, release: v}]":    "unknown key",
+		agent + "skills: [{type: custom, skill_id: x, trusted: true}]": "unknown key",
+		resource + "dir: /etc":                                         "line 4: resources[0] has an unknown key",
+		resource + "type: gitlab":                                      "must be github_repository",
+		resource + "checkout: {type: tag}":                             "must be branch or commit",
+		resource + "checkout: {type: branch, sha: abcd}":               "unknown key",
+		resource + "authorization_token: [s3cret]":                     "must be text",
+		resource + "? authorization_token:s3cret":                      "unknown key",
+		"agents: [{name: a}]\nresources: s3cret":                       "must be a list",
+	} {
+		_, err := hosted.ParseDefinition([]byte(text))
+		wantError(t, err, hosted.ErrInvalid, want)
+		if strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("the error shows the token: %v", err)
+		}
+	}
+}
+
+func TestAliasesCannotExplode(t *testing.T) {
+	text := "x: &s {type: custom, skill_id: a}\ny: &a {name: a, skills: [" + strings.Repeat("*s,", 5000) + "]}\nagents: [" + strings.Repeat("*a,", 5000) + "]"
+	_, err := hosted.ParseDefinition([]byte(text))
+	wantError(t, err, hosted.ErrLimit, "1,000,000")
+}
+
+func TestDefinitionIsSafeToLog(t *testing.T) {
+	def := ok(hosted.ParseDefinition([]byte(sessionYAML)))(t)
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "%v %+v %#v", def, def, def)
+	slog.New(slog.NewJSONHandler(&out, nil)).Info("mount", "definition", def)
+	if strings.Contains(out.String(), "s3cret") || strings.Count(out.String(), "[redacted]") != 4 {
+		t.Errorf("the log is:\n%s", &out)
+	}
+}

@@ -1,0 +1,120 @@
+package hosted
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"hash/crc32"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// Values from the zip format.
+const (
+	zipEncrypted = 0x1      // flag
+	zipUTF8      = 0x800    // flag
+	zipVersion   = 20       // 2.0
+	zipEpoch     = 1<<5 | 1 // 1980-01-01, the earliest date
+)
+
+// ReadZip makes a bundle from a zip archive, under the rules of [NewBundle].
+// It checks every name and size before it unpacks anything, and writes nothing
+// to disk. The error is a [*BundleError].
+func ReadZip(archive []byte) (*Bundle, error) {
+	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	// The manifest judges paths itself, whatever GODEBUG says about backslashes.
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, refuse("", "the archive is not a zip, or is cut short: %w", err)
+	}
+	var list manifest
+	unclaimed := uint64(len(archive))
+	for _, f := range r.File {
+		name := zipName(f)
+		if err := list.add(name, f.Mode(), f.UncompressedSize64, func() ([]byte, error) { return unzip(name, f) }); err != nil {
+			return nil, err
+		}
+		// Entries that share their bytes would make a small zip slow to read.
+		if f.CompressedSize64 > unclaimed {
+			return nil, refuse(name, "overlaps another entry or the end of the zip")
+		}
+		unclaimed -= f.CompressedSize64
+	}
+	return list.bundle("")
+}
+
+// zipName decodes a name that is not UTF-8 as the format prescribes.
+func zipName(f *zip.File) string {
+	if utf8.ValidString(f.Name) {
+		return f.Name
+	}
+	name, _ := charmap.CodePage437.NewDecoder().String(f.Name) // every byte has a meaning
+	return name
+}
+
+func unzip(name string, f *zip.File) ([]byte, error) {
+	if f.Flags&zipEncrypted != 0 {
+		return nil, refuse(name, "is encrypted; make the zip without a password")
+	}
+	r, err := f.Open()
+	if err != nil {
+		return nil, refuse(name, "cannot be unpacked: %w", err)
+	}
+	defer r.Close()
+	// Reading to the end makes package zip check the declared size and the CRC.
+	data := bytes.NewBuffer(make([]byte, 0, f.UncompressedSize64+bytes.MinRead))
+	if _, err := data.ReadFrom(r); err != nil {
+		return nil, refuse(name, "does not match the size or checksum that the zip declares: %w", err)
+	}
+	return data.Bytes(), nil
+}
+
+// Zip packs the files in a folder of the skill's name. The same paths, contents
+// and execute bits always give the same bytes. For that reason nothing is
+// compressed: a compressor's output may change from one Go release to the next.
+func (b *Bundle) Zip() []byte {
+	var buf bytes.Buffer
+	w := zip.NewWriter(&buf)
+	for _, f := range b.files {
+		header := &zip.FileHeader{
+			Name:               b.name + "/" + f.Path,
+			Method:             zip.Store,
+			Flags:              zipUTF8,
+			CreatorVersion:     zipVersion,
+			ReaderVersion:      zipVersion,
+			ModifiedDate:       zipEpoch, // CreateRaw ignores Modified
+			CRC32:              crc32.ChecksumIEEE(f.Data),
+			CompressedSize64:   uint64(len(f.Data)),
+			UncompressedSize64: uint64(len(f.Data)),
+		}
+		header.SetMode(fileMode(f.Executable))
+		// Nothing here can fail: the names are short and the target is memory.
+		content, _ := w.CreateRaw(header)
+		_, _ = content.Write(f.Data)
+	}
+	_ = w.Close()
+	return buf.Bytes()
+}
+
+// packedFiles returns the files of an archive from [Bundle.Zip], without
+// copying them. It does not validate again, so a version that was once accepted
+// still mounts when the rules for uploads change.
+func packedFiles(archive []byte) ([]File, error) {
+	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return nil, err
+	}
+	files := make([]File, len(r.File))
+	for i, f := range r.File {
+		start, err := f.DataOffset()
+		if err != nil {
+			return nil, err
+		}
+		if f.Method != zip.Store || start > int64(len(archive)) || f.CompressedSize64 > uint64(len(archive[start:])) {
+			return nil, io.ErrUnexpectedEOF
+		}
+		files[i] = File{Path: f.Name, Data: archive[start:][:f.CompressedSize64], Executable: f.Mode()&0o111 != 0}
+	}
+	return files, nil
+}
