@@ -19,9 +19,11 @@
 package bundled
 
 import (
+	"context"
 	"embed"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect"
 )
 
 //go:embed skills
@@ -30,10 +32,15 @@ var files embed.FS
 // Source returns the bundled skills, for [skills.Loader.Sources].
 func Source() skills.Source {
 	return skills.Source{
-		Name:    "bundled",
-		FS:      files,
-		Folder:  "skills",
-		Scope:   skills.ScopeBundled,
-		Trusted: true,
+		Name:      "bundled",
+		FS:        files,
+		Folder:    "skills",
+		Scope:     skills.ScopeBundled,
+		Trusted:   true,
+		Variables: map[string]skills.Variable{"DOCTOR_REPORT": doctorReport},
 	}
+}
+
+func doctorReport(_ context.Context, in skills.VariableInput) (string, error) {
+	return inspect.Doctor(in.Catalog, in.Lister).String(), nil
 }

@@ -3,9 +3,11 @@ package bundled_test
 import (
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/bundled"
+	"github.com/skills/skills/inspect"
 )
 
 func load(t *testing.T, others ...skills.Source) *skills.Catalog {
@@ -64,5 +66,33 @@ func TestLoopTakesASkillAsItsArguments(t *testing.T) {
 	inv := slash(t, skills.NewSession(load(t), nil), "/loop /debug 5m")
 	if inv.Name != "loop" || !strings.Contains(inv.Content, "Request: /debug 5m\n") {
 		t.Errorf("invoked %s with %q, want loop with the rest of the line", inv.Name, inv.Args)
+	}
+}
+
+func TestEachSkillPassesLint(t *testing.T) {
+	source := bundled.Source()
+	result, err := inspect.Lint(t.Context(), []string{source.Folder}, &inspect.LintOptions{FS: source.FS})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := len(load(t).Skills()); result.Files != want || len(result.Diagnostics) > 0 {
+		t.Errorf("lint checked %d files of %d, and found:\n%s", result.Files, want, result)
+	}
+}
+
+func TestDoctorGetsTheLiveReportWithoutAShell(t *testing.T) {
+	project := fstest.MapFS{"fine/SKILL.md": {Data: []byte("Does nothing.")}}
+	lister := skills.Lister{Budget: 321}
+	session := skills.NewSession(load(t, skills.Source{FS: project}), &skills.SessionOptions{Lister: lister})
+
+	project["unclosed/SKILL.md"] = &fstest.MapFile{Data: []byte("---\ndescription: Never ends.\n")}
+	if _, err := session.Refresh(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	content := slash(t, session, "/doctor").Content
+	for _, want := range []string{inspect.Doctor(session.Catalog(), lister).String(), "unclosed/SKILL.md", "321"} {
+		if !strings.Contains(content, want) {
+			t.Errorf("the content lacks %q:\n%s", want, content)
+		}
 	}
 }
