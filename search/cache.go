@@ -2,8 +2,8 @@ package search
 
 import (
 	"context"
+	"iter"
 	"maps"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -33,27 +33,14 @@ type entry struct {
 func (c *cache) documents(ctx context.Context, list []*skills.Skill) ([]*document, error) {
 	entries := c.claim(list)
 	docs := make([]*document, len(list))
-	missing := make(chan int, len(list))
-	for i, e := range entries {
-		if docs[i] = e.doc.Load(); docs[i] == nil {
-			missing <- i
-		}
-	}
-	close(missing)
-
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(missing)) {
-		workers.Go(func() {
-			var terms counter
-			for i := range missing {
-				if ctx.Err() != nil {
-					return
-				}
+	inParallel(len(list), func(share iter.Seq[int]) {
+		var terms counter
+		for i := range share {
+			if docs[i] = entries[i].doc.Load(); docs[i] == nil && ctx.Err() == nil {
 				docs[i] = entries[i].read(ctx, list[i], &terms)
 			}
-		})
-	}
-	workers.Wait()
+		}
+	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

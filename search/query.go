@@ -33,34 +33,26 @@ func newQuery(text string) *query {
 	return q
 }
 
-// A match is a term of the query that a document has.
-type match struct {
-	doc, term int32
-	counts    [fieldCount]uint32
+// A sieve picks the terms of documents that a query may have, reusing its memory.
+type sieve struct {
+	positions []int32
+	picked    []termCount
 }
 
-func (q *query) match(docs []*document) []match {
-	var matches []match
-	var candidates []int32
-	for d, doc := range docs {
-		candidates = q.candidates(doc.tags, candidates)
-		for _, i := range candidates {
-			if number, ok := q.numbers[doc.terms[i].term]; ok {
-				matches = append(matches, match{doc: int32(d), term: number, counts: doc.terms[i].counts})
-			}
-		}
-	}
-	return matches
-}
-
-// candidates returns the positions of the tags that the query has too, reusing
-// buffer. It is the inner loop of a search, and is written to have no branch.
-func (q *query) candidates(tags []tag, buffer []int32) []int32 {
-	buffer = slices.Grow(buffer[:0], len(tags))[:len(tags)]
+// pick returns the terms of doc whose tags are in q, valid until the next call.
+// This is where a search spends its time. Neither loop branches on what it
+// reads, so the processor can fetch many terms from memory at once.
+func (s *sieve) pick(q *query, doc *document) []termCount {
+	positions := slices.Grow(s.positions[:0], len(doc.tags))[:len(doc.tags)]
 	found := 0
-	for i, tag := range tags {
-		buffer[found] = int32(i)
+	for i, tag := range doc.tags {
+		positions[found] = int32(i)
 		found += int(q.hasTag[tag])
 	}
-	return buffer[:found]
+	picked := s.picked[:0]
+	for _, i := range positions[:found] {
+		picked = append(picked, doc.terms[i])
+	}
+	s.positions, s.picked = positions, picked
+	return picked
 }

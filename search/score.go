@@ -1,6 +1,9 @@
 package search
 
-import "math"
+import (
+	"iter"
+	"math"
+)
 
 const (
 	saturation   = 2.0  // BM25's k1: how long the repeats of a term keep counting
@@ -16,34 +19,63 @@ const (
 // affecting the results of another.
 func score(query string, docs []*document) []float64 {
 	q := newQuery(query)
-	matches := q.match(docs)
+	matches := findMatches(q, docs)
 
 	holders := make([]float64, len(q.weights))
-	for _, m := range matches {
-		holders[m.term]++
-	}
-	total := float64(len(docs))
-	weights := make([]float64, len(holders))
-	for i, n := range holders {
-		weights[i] = q.weights[i] * math.Log(1+(total-n+0.5)/(n+0.5))
-	}
-	var meanWords [fieldCount]float64
-	for _, doc := range docs {
-		for f, words := range doc.words {
-			meanWords[f] += float64(words) / total
+	for _, ofDoc := range matches {
+		for _, m := range ofDoc {
+			holders[m.term]++
 		}
 	}
-
+	weights := make([]float64, len(holders))
+	for i, n := range holders {
+		weights[i] = q.weights[i] * math.Log(1+(float64(len(docs))-n+0.5)/(n+0.5))
+	}
 	scores := make([]float64, len(docs))
-	for _, m := range matches {
-		for f, count := range m.counts {
-			if count == 0 {
-				continue
-			}
-			length := float64(docs[m.doc].words[f]) / max(meanWords[f], 1)
-			n := float64(count)
-			scores[m.doc] += weights[m.term] * n / (n + saturation*(1-lengthWeight+lengthWeight*length))
+	for d, ofDoc := range matches {
+		for _, m := range ofDoc {
+			scores[d] += weights[m.term] * float64(m.strength)
 		}
 	}
 	return scores
+}
+
+// A match is a term of the query that a document has.
+type match struct {
+	term     int32   // its number in the query
+	strength float32 // up to 1 for each field
+}
+
+// findMatches returns the matches of each document.
+func findMatches(q *query, docs []*document) [][]match {
+	var meanWords [fieldCount]float32
+	for _, doc := range docs {
+		for f, words := range doc.words {
+			meanWords[f] += float32(words) / float32(len(docs))
+		}
+	}
+	matches := make([][]match, len(docs))
+	inParallel(len(docs), func(share iter.Seq[int]) {
+		var terms sieve
+		for d := range share {
+			doc := docs[d]
+			var halfway [fieldCount]float32 // the count that gives half the strength
+			for f, words := range doc.words {
+				halfway[f] = saturation * (1 - lengthWeight + lengthWeight*float32(words)/max(meanWords[f], 1))
+			}
+			candidates := terms.pick(q, doc)
+			found := make([]match, 0, len(candidates))
+			for _, candidate := range candidates {
+				if number, ok := q.numbers[candidate.term]; ok {
+					m := match{term: number}
+					for f, count := range candidate.counts {
+						m.strength += float32(count) / (float32(count) + halfway[f])
+					}
+					found = append(found, m)
+				}
+			}
+			matches[d] = found
+		}
+	})
+	return matches
 }
