@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/hosted/internal/testlimit"
 )
 
 const demo = "---\nname: demo\ndescription: Shows things.\n---\nRun scripts/run.sh.\n"
@@ -156,6 +157,11 @@ func TestLimitsAreExact(t *testing.T) {
 	_, err := hosted.NewBundle(append(many, hosted.File{Path: "one more"}))
 	wantError(t, err, hosted.ErrLimit, "10,000 files")
 
+	longest := strings.Repeat("d/", 511) + "ab"
+	ok(hosted.ReadZip(bundle(t, "demo", "D.", longest, "x").Zip()))(t)
+	_, err = hosted.NewBundle(files("SKILL.md", demo, longest+"c", "x"))
+	wantError(t, err, hosted.ErrInvalid, "1,024 bytes")
+
 	filler := make([]byte, hosted.MaxBundleBytes-len(demo))
 	ok(hosted.NewBundle(append(files("SKILL.md", demo), hosted.File{Path: "big", Data: filler[1:]})))(t)
 	_, err = hosted.NewBundle(append(files("SKILL.md", demo), hosted.File{Path: "big", Data: filler}))
@@ -206,7 +212,7 @@ func TestHostileZipIsRefusedQuickly(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			start := time.Now()
 			_, err := hosted.ReadZip(tt.archive)
-			if elapsed := time.Since(start); elapsed > time.Second {
+			if elapsed := time.Since(start); elapsed > testlimit.Refusal() {
 				t.Errorf("the refusal took %v", elapsed)
 			}
 			wantError(t, err, tt.kind, tt.cause)

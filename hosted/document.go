@@ -226,6 +226,6 @@ func (v value) entries() map[string]yaml.Node {
 
 // stem makes the likely misspellings of a key equal: Skills, skill, skillId.
 func stem(key string) string {
-	words := strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return r == '_' || r == '-' || r == ' ' })
+	words := strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(key)))
 	return strings.TrimSuffix(strings.Join(words, ""), "s")
 }

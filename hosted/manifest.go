@@ -111,6 +111,9 @@ func (m *manifest) bundle(folder string) (*Bundle, error) {
 		if !strings.HasPrefix(e.path, prefix) {
 			return nil, refuse(e.given, "lies outside the skill's folder %q; an upload holds one skill", folder)
 		}
+		if len(e.path)-len(prefix) > maxPathBytes {
+			return nil, pathTooLong(e.given)
+		}
 	}
 	b := &Bundle{files: make([]File, 0, len(m.entries))}
 	for _, e := range m.entries {
@@ -136,7 +139,7 @@ func (m *manifest) skillEntry() (entry, error) {
 	depth := -1
 	for _, e := range m.entries {
 		d := strings.Count(e.path, "/")
-		if strings.EqualFold(path.Base(e.path), skillFile) && (depth < 0 || d < depth) {
+		if strings.ToLower(path.Base(e.path)) == "skill.md" && (depth < 0 || d < depth) {
 			found, depth = e, d
 		}
 	}
@@ -152,8 +155,9 @@ func (m *manifest) skillEntry() (entry, error) {
 // cleanPath returns the slash-separated form of a path in an upload. It is in
 // NFC because Finder decomposes names, while the text that cites them does not.
 func cleanPath(given string) (string, error) {
-	if len(given) > maxPathBytes {
-		return "", refuse(given, "the path is longer than the limit of 1,024 bytes")
+	// The exact check waits until the enclosing folder is known.
+	if len(given) > 4*maxPathBytes {
+		return "", pathTooLong(given)
 	}
 	name := norm.NFC.String(strings.ReplaceAll(given, `\`, "/"))
 	if path.IsAbs(name) || hasDrive(path.Clean(name)) {
@@ -168,6 +172,10 @@ func cleanPath(given string) (string, error) {
 		}
 	}
 	return path.Clean(name), nil
+}
+
+func pathTooLong(given string) error {
+	return refuse(given, "the path is longer than the limit of 1,024 bytes")
 }
 
 func hasDrive(name string) bool {

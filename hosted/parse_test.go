@@ -92,14 +92,15 @@ func TestReadTool(t *testing.T) {
 func TestDefinitionFaults(t *testing.T) {
 	const agent, resource = "agents:\n- name: a\n  ", "agents: [{name: a}]\nresources:\n- url: u\n  "
 	for text, want := range map[string]string{
-		"":                    "agents must list at least one",
-		"- a":                 "line 1: the definition must be a mapping",
-		"agents: [":           "not valid YAML or JSON",
-		"a: 1\n---\nb: 2":     "second document",
-		`{"agents": [{}]}`:    "agents[0].name is missing",
-		agent + "name: b":     "already defined",
-		agent + "skills: pdf": "line 3: agents[0].skills must be a list",
-		agent + "Skill: []":   "write skills",
+		"":                         "agents must list at least one",
+		"- a":                      "line 1: the definition must be a mapping",
+		"agents: [":                "not valid YAML or JSON",
+		"a: 1\n---\nb: 2":          "second document",
+		`{"agents": [{}]}`:         "agents[0].name is missing",
+		agent + "name: b":          "already defined",
+		agent + "skills: pdf":      "line 3: agents[0].skills must be a list",
+		agent + "\u00a0skills: []": "write skills",
+		agent + "Skill: []":        "write skills",
 		agent + "skills: [{type: mine, skill_id: x}]":                  "skills[0].type must be custom or anthropic",
 		agent + "skills: [{type: custom}]":                             "skill_id is missing",
 		agent + "skills: [{type: custom, skill_id: x, release: v}]":    "unknown key",

@@ -20,6 +20,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/hosted/internal/testlimit"
 	"github.com/skills/skills/hosted/skillsapi"
 )
 
@@ -244,8 +245,8 @@ func TestRefusedUploadIsQuickAndWritesNothing(t *testing.T) {
 	} {
 		start := time.Now()
 		body := a.send(tt.request, tt.status).Body.String()
-		if elapsed := time.Since(start); !strings.Contains(body, tt.cause) || elapsed > time.Second {
-			t.Errorf("after %v: %s; want a refusal about %q within a second", elapsed, body, tt.cause)
+		if elapsed := time.Since(start); !strings.Contains(body, tt.cause) || elapsed > testlimit.Refusal() {
+			t.Errorf("after %v: %s; want a quick refusal about %q", elapsed, body, tt.cause)
 		}
 	}
 	names, err := fs.Glob(os.DirFS(a.dir), "*")
