@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/hosted"
+)
+
+func runMount(ctx context.Context, c *call) error {
+	workspace := c.flags.String("workspace", "", "the `directory` of the workspace that holds the custom skills")
+	root := c.flags.String("root", "", "the `directory` that the agents see as /")
+	prebuilt := c.flags.String("prebuilt", "", "a `directory` with a folder for each pre-built skill, named by its id")
+	operands, err := c.parse(1, 1)
+	if err != nil {
+		return err
+	}
+	if *root == "" {
+		return usageError("--root is missing")
+	}
+	data, err := os.ReadFile(operands[0])
+	if err != nil {
+		return err
+	}
+	def, err := hosted.ParseDefinition(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", operands[0], err)
+	}
+	mounter := hosted.Mounter{Root: *root}
+	if attachesCustomSkills(def) {
+		if mounter.Workspace, err = openExistingWorkspace(ctx, *workspace); err != nil {
+			return err
+		}
+	}
+	if *prebuilt != "" {
+		if mounter.Prebuilt, err = readPrebuilt(*prebuilt); err != nil {
+			return err
+		}
+	}
+	mount, err := mounter.Mount(ctx, def)
+	if err != nil {
+		return err
+	}
+	c.warnAboutMount(mount)
+	if c.json {
+		return c.printJSON(mountReply(mount))
+	}
+	var out strings.Builder
+	for _, agent := range mount.Agents {
+		listing := agent.Announcement()
+		fmt.Fprintf(&out, "Agent %q, skills: %d\n", agent.Name, len(listing.Entries))
+		if len(listing.Entries) > 0 {
+			fmt.Fprintln(&out, listing.Text)
+		}
+	}
+	return c.print(out.String())
+}
+
+func attachesCustomSkills(def *hosted.Definition) bool {
+	return slices.ContainsFunc(def.Agents, func(agent hosted.Agent) bool {
+		return slices.ContainsFunc(agent.Skills, func(a hosted.Attachment) bool { return a.Type == hosted.Custom })
+	})
+}
+
+// openExistingWorkspace does not make a workspace of a mistyped path.
+func openExistingWorkspace(ctx context.Context, dir string) (*hosted.Workspace, error) {
+	if dir == "" {
+		return nil, usageError("the session attaches custom skills, so it needs --workspace")
+	}
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("the workspace was not found: %w", err)
+	}
+	return hosted.OpenWorkspace(ctx, dir)
+}
+
+func readPrebuilt(dir string) (map[string]*hosted.Bundle, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	bundles := map[string]*hosted.Bundle{}
+	for _, entry := range entries {
+		if entry.Type().IsRegular() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		if bundles[entry.Name()], err = hosted.ReadDir(filepath.Join(dir, entry.Name())); err != nil {
+			return nil, fmt.Errorf("pre-built skill %q: %w", entry.Name(), err)
+		}
+	}
+	return bundles, nil
+}
+
+// warnAboutMount prints each problem once, though several agents may share the skill.
+func (c *call) warnAboutMount(mount *hosted.Mount) {
+	printed := map[skills.Diagnostic]bool{}
+	for _, agent := range mount.Agents {
+		for _, diagnostic := range agent.Catalog.Diagnostics() {
+			if diagnostic.Severity != skills.SeverityInfo && !printed[diagnostic] {
+				printed[diagnostic] = true
+				_, _ = fmt.Fprintln(c.stderr, diagnostic)
+			}
+		}
+	}
+}
+
+type mountedAgentReply struct {
+	Name   string              `json:"name"`
+	Skills []mountedSkillReply `json:"skills"`
+}
+
+type mountedSkillReply struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Path        string `json:"path"`
+}
+
+func mountReply(mount *hosted.Mount) map[string][]mountedAgentReply {
+	var agents []mountedAgentReply
+	for _, agent := range mount.Agents {
+		reply := mountedAgentReply{agent.Name, []mountedSkillReply{}}
+		for _, entry := range agent.Announcement().Entries {
+			reply.Skills = append(reply.Skills, mountedSkillReply{entry.Skill.Name(), entry.Skill.Description(), entry.Skill.Path()})
+		}
+		agents = append(agents, reply)
+	}
+	return map[string][]mountedAgentReply{"agents": agents}
+}
