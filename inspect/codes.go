@@ -11,17 +11,22 @@ import (
 // The codes of diagnostics. docs/authoring.md lists them.
 const (
 	// A load reports these too.
-	codeBadValue    = "bad-value"
-	codeBadPattern  = "bad-pattern"
-	codeUnclosed    = "unclosed-frontmatter"
-	codeBelowTitle  = "frontmatter-not-first"
-	codeRepaired    = "repaired"
-	codeEncoding    = "encoding"
-	codeUnreadable  = "unreadable"
-	codeLimit       = "limit"
-	codeMisplaced   = "misplaced"
-	codeSkipped     = "skipped"
-	codeBadSettings = "bad-settings"
+	codeBadValue       = "bad-value"
+	codeBadPattern     = "bad-pattern"
+	codeUnclosed       = "unclosed-frontmatter"
+	codeBelowTitle     = "frontmatter-not-first"
+	codeRepaired       = "repaired"
+	codeRepeatedKey    = "repeated-key"
+	codeEncoding       = "encoding"
+	codeUnreadable     = "unreadable"
+	codeLimit          = "limit"
+	codeMisplaced      = "misplaced"
+	codeLinkOutside    = "link-outside"
+	codeReservedName   = "reserved-name"
+	codeDuplicate      = "duplicate"
+	codeIgnoredSetting = "ignored-setting"
+	codeSkipped        = "skipped"
+	codeBadSettings    = "bad-settings"
 
 	codeMisspeltKey     = "misspelt-key"
 	codeIgnoredKey      = "ignored-key"
@@ -73,4 +78,16 @@ func count(diagnostics []skills.Diagnostic, severity skills.Severity) int {
 		}
 	}
 	return n
+}
+
+// sorted also drops repeats, and never returns nil, which JSON would give as null.
+func sorted(diagnostics []skills.Diagnostic, order func(a, b skills.Diagnostic) int) []skills.Diagnostic {
+	unique, seen := []skills.Diagnostic{}, map[skills.Diagnostic]bool{}
+	for _, d := range diagnostics {
+		if !seen[d] {
+			unique, seen[d] = append(unique, d), true
+		}
+	}
+	slices.SortStableFunc(unique, order)
+	return unique
 }

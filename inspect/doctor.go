@@ -1,40 +1,115 @@
 package inspect
 
 import (
-	"fmt"
+	"cmp"
+	"context"
 	"slices"
-	"strings"
 
 	"github.com/skills/skills"
-	"github.com/skills/skills/internal/text"
 )
 
 // A Report is the state of a catalog and of its listing. Costs are in characters.
 type Report struct {
-	Budget      int                 `json:"budget"`      // or skills.NoBudget
-	Cost        int                 `json:"cost"`        // of the listing as the model gets it
-	FullCost    int                 `json:"fullCost"`    // with no description dropped
-	Dropped     []string            `json:"dropped"`     // the skills whose descriptions did not fit
-	Diagnostics []skills.Diagnostic `json:"diagnostics"` // the worst first
+	// OK says that the listing fits and that no diagnostic is an error or a warning.
+	OK       bool     `json:"ok"`
+	Budget   int      `json:"budget"`   // or skills.NoBudget
+	Cost     int      `json:"cost"`     // of the listing as the model gets it
+	FullCost int      `json:"fullCost"` // with no description dropped
+	Dropped  []string `json:"dropped"`  // the skills whose descriptions did not fit
+	Fit      *Fit     `json:"fit"`      // nil if the listing fits
+	Skills   []Status `json:"skills"`   // as from [Menu]
+	// Reasons say which skills are hidden, shadowed, not loaded yet or held back by a lack of trust.
+	// Much of that is meant, so it does not count against OK.
+	Reasons []Reason `json:"reasons"`
+	// Diagnostics are those of the load and of [Lint], and the skills in places that no load looks
+	// at. The worst come first.
+	Diagnostics []skills.Diagnostic `json:"diagnostics"`
 }
 
-// Doctor reports on a catalog as lister would list it.
+// Doctor reports on a catalog as lister would list it. It reads each skill's body, and looks through
+// a bounded part of the project for skills that are nested or misplaced.
 func Doctor(catalog *skills.Catalog, lister skills.Lister) *Report {
-	listing := lister.List(catalog)
-	r := &Report{Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: listing.Dropped(), Diagnostics: catalog.Diagnostics()}
-	slices.SortStableFunc(r.Diagnostics, bySeverity)
-	return r
+	report, _ := DoctorContext(context.Background(), catalog, lister)
+	return report
 }
 
-// String returns the report for a terminal or a model.
-func (r *Report) String() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "The listing costs %d of %d characters.\n", r.Cost, r.Budget)
-	if len(r.Dropped) > 0 {
-		fmt.Fprintf(&b, "Listed without a description: %s\n", text.OneLine(strings.Join(r.Dropped, ", ")))
+// DoctorContext is [Doctor] for a caller that may give up. It fails only if ctx is done.
+func DoctorContext(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) (*Report, error) {
+	s, err := newSurvey(ctx, catalog)
+	if err != nil {
+		return nil, err
 	}
-	for _, d := range r.Diagnostics {
-		fmt.Fprintln(&b, d)
+	listing := lister.List(catalog)
+	r := &Report{
+		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
+		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(ctx),
 	}
-	return b.String()
+	r.Diagnostics = s.misplaced(s.touched.Diagnostics())
+	c := newChecker(catalog)
+	for _, skill := range slices.Concat(catalog.Skills(), s.nested) {
+		r.Diagnostics = append(r.Diagnostics, s.lint(ctx, c, skill)...)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	r.Diagnostics = sorted(r.Diagnostics, bySeverity)
+	r.OK = r.Fit == nil && count(r.Diagnostics, skills.SeverityInfo) == len(r.Diagnostics)
+	return r, nil
+}
+
+func (s site) lint(ctx context.Context, c checker, skill *skills.Skill) []skills.Diagnostic {
+	f := &findings{path: skill.Path()}
+	c.skill(ctx, f, skill, s.locate(skill.Path()))
+	return f.list
+}
+
+func (s *survey) allReasons(ctx context.Context) []Reason {
+	reasons, settings := []Reason{}, s.catalog.Settings()
+	for _, skill := range s.catalog.Skills() {
+		for _, r := range s.reasons(ctx, skill, settings) {
+			// What a host ships for the user alone is nobody's mistake.
+			if skill.Scope() != skills.ScopeBundled || r.Cause != skills.CauseFrontmatter {
+				reasons = append(reasons, r)
+			}
+		}
+	}
+	for _, skill := range s.catalog.Shadowed() {
+		reasons = append(reasons, shadowed(skill))
+	}
+	for _, skill := range s.nested {
+		reasons = append(reasons, s.notLoaded(skill))
+	}
+	// The least likely to be meant come first.
+	order := []skills.Cause{
+		skills.CauseBroken, CauseShadowed, skills.CauseOverride, skills.CauseDenied, skills.CauseSetting,
+		CauseNotLoaded, skills.CauseFrontmatter, skills.CausePaths, CauseUntrusted,
+	}
+	slices.SortStableFunc(reasons, func(a, b Reason) int {
+		return cmp.Or(slices.Index(order, a.Cause)-slices.Index(order, b.Cause), cmp.Compare(a.Fix, b.Fix))
+	})
+	return reasons
+}
+
+// misplaced adds to the diagnostics of a load the files that were probably meant to load and do not.
+func (s *survey) misplaced(diagnostics []skills.Diagnostic) []skills.Diagnostic {
+	problems := loadProblems(s.touched)
+	found := map[string]skills.Diagnostic{}
+	for _, file := range s.strays {
+		stray := s.diagnose(file, problems)
+		_, _, inConfig := s.folders.with(s.personal).configOf(file)
+		if _, err := s.touched.Lookup(stray.Name); !stray.mistake || err == nil && !inConfig {
+			continue // a copy for another tool, if a skill of that name loads
+		}
+		d := skills.Diagnostic{Path: file.shown, Severity: skills.SeverityWarning, Code: codeMisplaced, Message: stray.Message + ": " + stray.Fix}
+		if inConfig && isSkillFile(file.base()) {
+			d.Severity = skills.SeverityError // as in Lint
+		}
+		found[slashes(d.Path)] = d
+	}
+	// These name the very folder to move to, where the load may have only <name>.
+	diagnostics = slices.DeleteFunc(diagnostics, func(d skills.Diagnostic) bool { return d.Code == found[slashes(d.Path)].Code })
+	for _, d := range found {
+		diagnostics = append(diagnostics, d)
+	}
+	return diagnostics
 }

@@ -22,10 +22,9 @@ type LintOptions struct {
 	// Strict also holds each skill to the open Agent Skills format. Command files are no part of
 	// that format, and get the ordinary rules only.
 	Strict bool
-	// Folders are as in [skills.Loader]. The default is ".claude".
-	Folders []string
-	// MaxDescriptionChars is where the listing cuts a description. The default is the listing's own.
-	MaxDescriptionChars int
+	// Catalog, if set, gives the names of the folders that hold skills, the length at which the
+	// listing cuts a description, and the project to check when there is no path.
+	Catalog *skills.Catalog
 }
 
 // A LintResult is what [Lint] found.
@@ -36,47 +35,66 @@ type LintResult struct {
 	Diagnostics []skills.Diagnostic `json:"diagnostics"` // by path and line
 }
 
-// String returns a line "path:line: code: message" for each diagnostic. One about a file as a
-// whole is given line 1, so that a single pattern matches them all.
+// String returns a line "path:line: code: message" for each diagnostic, and marks the errors. One
+// about a file as a whole is given line 1, so that a single pattern matches them all.
 func (r *LintResult) String() string {
 	var b strings.Builder
 	for _, d := range r.Diagnostics {
-		d.Line = max(d.Line, 1)
+		if d.Line = max(d.Line, 1); d.Severity == skills.SeverityError {
+			d.Message += " [error]"
+		}
 		b.WriteString(d.String() + "\n")
 	}
 	return b.String()
 }
 
 // Lint checks the skills and commands in paths. Each is a file, or a folder to search at any depth:
-// one skill, a folder of skills or of commands, a plugin or a whole repository. opts may be nil.
+// one skill, a folder of skills or of commands, a plugin or a whole repository. With no path it
+// checks the .claude folders of the project of opts.Catalog, nested ones too, or if they hold
+// nothing, its working directory. opts may be nil.
 //
 // What is wrong with a file is a diagnostic. Lint fails only if ctx is done, or a path does not
 // exist or holds nothing to check, so that a mistyped path cannot pass.
 func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, error) {
-	l := linter{LintOptions: *cmp.Or(opts, &LintOptions{}), ctx: ctx, seen: map[string]bool{}}
-	if len(l.Folders) == 0 {
-		l.Folders = []string{defaultFolder}
+	opts = cmp.Or(opts, &LintOptions{})
+	catalog := opts.Catalog
+	if catalog == nil {
+		catalog = bareCatalog(skills.Settings{})
 	}
-	if l.MaxDescriptionChars <= 0 {
-		l.MaxDescriptionChars = bareCatalog(skills.Settings{}).Settings().MaxDescriptionChars
-	}
+	s := newSite(ctx, catalog)
+	walk := &lintWalk{ctx: ctx, folders: s.folders}
 	if len(paths) == 0 {
-		return nil, &skills.Error{Code: skills.ErrRequest, Message: "there is no path to lint"}
-	}
-	for _, name := range paths {
-		root := onDisk(name)
-		if l.FS != nil {
-			root = place{l.FS, path.Clean(name), path.Clean(name)}
-		}
-		if err := l.lintRoot(root); err != nil {
+		if err := walk.project(s); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(l.found, byPosition)
-	return &LintResult{
-		Files: l.files, Errors: count(l.found, skills.SeverityError), Warnings: count(l.found, skills.SeverityWarning),
-		Diagnostics: append([]skills.Diagnostic{}, l.found...),
-	}, nil
+	for _, name := range paths {
+		root := onDisk(name)
+		if opts.FS != nil {
+			root = place{opts.FS, path.Clean(name), path.Clean(name)}
+		}
+		if name == "" { // as from a variable that is not set
+			return nil, &skills.Error{Code: skills.ErrRequest, Message: "an empty path has nothing to lint"}
+		}
+		if err := walk.root(root); err != nil {
+			return nil, err
+		}
+	}
+	c := newChecker(catalog)
+	result := &LintResult{Diagnostics: append([]skills.Diagnostic{}, walk.problems...)}
+	checked := map[string]bool{}
+	for _, t := range walk.targets {
+		if id := t.file.identity(); !checked[id] && ctx.Err() == nil {
+			checked[id] = true
+			result.Diagnostics = append(result.Diagnostics, c.file(ctx, t, opts.Strict)...)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	result.Files, result.Diagnostics = len(checked), sorted(result.Diagnostics, byPosition)
+	result.Errors, result.Warnings = count(result.Diagnostics, skills.SeverityError), count(result.Diagnostics, skills.SeverityWarning)
+	return result, nil
 }
 
 // bareCatalog has no skills, and tells what the core makes of some settings.
@@ -85,166 +103,71 @@ func bareCatalog(settings skills.Settings) *skills.Catalog {
 	return catalog
 }
 
-type linter struct {
-	LintOptions
-	ctx   context.Context
-	seen  map[string]bool // the identities of files and folders
-	met   int             // how often the walk has met something to check, seen or not
-	files int
-	found []skills.Diagnostic
+// A checker applies the rules to one skill after another.
+type checker struct {
+	descriptionCap int
+	body           bodyRules
 }
 
-func (l *linter) lintRoot(root place) error {
-	shown := text.OneLine(root.shown)
-	info, err := root.stat()
+func newChecker(catalog *skills.Catalog) checker {
+	return checker{catalog.Settings().MaxDescriptionChars, newBodyRules()}
+}
+
+func (c checker) file(ctx context.Context, t target, strict bool) []skills.Diagnostic {
+	f := &findings{path: t.file.shown}
+	data, err := t.file.read()
 	if err != nil {
-		return &skills.Error{Code: skills.ErrUnreadable, Message: fmt.Sprintf("%s cannot be read: %v", shown, cause(err)), Err: err}
+		f.add(skills.SeverityError, codeUnreadable, 0, "the file cannot be read: %v", cause(err))
+		return f.list
 	}
-	before := l.met
-	if info.IsDir() {
-		l.walk(root, l.inCommands(root), map[string]bool{})
-	} else if folder, _ := root.parent(); isMarkdown(root.base()) {
-		l.lintFile(root, !isSkillFile(root.base()) && l.inCommands(folder))
-	}
-	if err := l.ctx.Err(); err != nil {
-		return err
-	}
-	if l.met == before {
-		return &skills.Error{Code: skills.ErrUnknown, Message: shown + " has nothing to lint: it holds no SKILL.md and no commands folder with .md files"}
-	}
-	return nil
-}
-
-// inCommands reports whether a folder that the user named holds command files.
-func (l *linter) inCommands(dir place) bool {
-	if dir.base() == "commands" {
-		return true
-	}
-	dirs, _ := dir.lineage()
-	return slices.ContainsFunc(dirs, func(p place) bool { return l.isLoaded(p, "commands") })
-}
-
-// isLoaded reports whether dir is the skills or commands folder of a .claude folder or of a plugin.
-func (l *linter) isLoaded(dir place, kind string) bool {
-	parent, ok := dir.parent()
-	if !ok || dir.base() != kind {
-		return false
-	}
-	isConfig := func(folder string) bool { return strings.HasSuffix("/"+parent.slashed(), "/"+folder) }
-	return slices.ContainsFunc(l.Folders, isConfig) || parent.join(".claude-plugin").isDir()
-}
-
-func (l *linter) walk(dir place, commands bool, visited map[string]bool) {
-	const maxDepth = 128 // ends a loop of links in a file system that does not show them
-	id := dir.identity()
-	if l.ctx.Err() != nil || visited[id] || strings.Count(dir.slashed(), "/") > maxDepth {
-		return
-	}
-	visited[id] = true
-	entries, err := dir.list()
+	skill, err := skills.Parse("", data, &skills.ParseOptions{CommandFile: t.command})
 	if err != nil {
-		l.met++
-		l.found = append(l.found, skills.Diagnostic{Path: dir.shown, Severity: skills.SeverityError, Code: codeUnreadable,
-			Message: fmt.Sprintf("the folder cannot be listed: %v", cause(err))})
-	}
-	holdsSkills := l.isLoaded(dir, "skills")
-	if holdsSkills {
-		l.checkLayout(dir)
-	}
-	if l.isLoaded(dir, "commands") {
-		commands = true
-	} else if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isSkillFile(e.Name()) }) {
-		commands = false // the other files of a skill's folder are its material
-	}
-	for _, entry := range entries {
-		child := dir.join(entry.Name())
-		switch {
-		case isForeign(entry.Name()):
-		case entry.IsDir():
-			l.walk(child, commands, visited)
-		case !entry.Type().IsRegular() && child.isDir():
-			// Follow a link only where a load would: another may lead to the whole disk.
-			if commands || holdsSkills || l.leadsToSkills(child) {
-				l.walk(child, commands, visited)
-			}
-		case isSkillFile(entry.Name()):
-			l.lintFile(child, false)
-		case commands && isMarkdown(entry.Name()):
-			l.lintFile(child, true)
-		}
-	}
-}
-
-func (l *linter) leadsToSkills(link place) bool {
-	return link.join(skillFileName).exists() || slices.Contains(l.Folders, link.base()) || l.isLoaded(link, "skills") || l.isLoaded(link, "commands")
-}
-
-// checkLayout loads a skills folder, for what the load says about it and not about a file's text.
-func (l *linter) checkLayout(dir place) {
-	source := skills.Source{FS: dir.fsys, Folder: dir.name, Trusted: true}
-	if dir.fsys == nil {
-		source = skills.Source{Dir: dir.name, Trusted: true}
-	}
-	catalog, err := (&skills.Loader{Sources: []skills.Source{source}}).Load(l.ctx)
-	if err != nil {
-		return // ctx is done, which lintRoot reports
-	}
-	inFiles := map[skills.Diagnostic]bool{}
-	for _, skill := range catalog.Skills() {
-		for _, d := range skill.Diagnostics() {
-			inFiles[d] = true
-		}
-	}
-	for _, d := range catalog.Diagnostics() {
-		if inFiles[d] {
-			continue
-		}
-		l.met++
-		d.Path = dir.join("." + strings.TrimPrefix(d.Path, dir.name)).shown
-		if d.Code == codeMisplaced && isSkillFile(path.Base(strings.ReplaceAll(d.Path, `\`, "/"))) {
-			d.Severity = skills.SeverityError // beyond doubt it was meant to load
-		}
-		if !l.seen[d.String()] {
-			l.seen[d.String()], l.found = true, append(l.found, d)
-		}
-	}
-}
-
-func (l *linter) lintFile(file place, command bool) {
-	l.met++
-	id := file.identity()
-	if l.seen[id] || l.ctx.Err() != nil {
-		return
-	}
-	l.seen[id] = true
-	l.files++
-	f := &findings{path: file.shown}
-	if err := l.check(f, file, command); err != nil {
-		code := codeUnreadable
+		code := codeEncoding
 		if errors.Is(err, skills.ErrLimit) {
 			code = codeLimit
 		}
 		f.add(skills.SeverityError, code, 0, "%v", err)
+		return f.list
 	}
-	l.found = append(l.found, f.list...)
+	c.skill(ctx, f, skill, &t.file)
+	if strict && !t.command {
+		checkOpenFormat(f, skill.Frontmatter(), t.file)
+	}
+	return f.list
 }
 
-func (l *linter) check(f *findings, file place, command bool) error {
-	data, err := file.read()
-	if err != nil {
-		return fmt.Errorf("the file cannot be read: %w", cause(err))
-	}
-	skill, err := skills.Parse("", data, &skills.ParseOptions{CommandFile: command})
-	var refusal *skills.Error
-	if errors.As(err, &refusal) {
-		refusal.Skill = "" // the diagnostic names the file
-	}
-	if err != nil {
-		return err
-	}
+// skill applies the ordinary rules. file is nil if the skill's folder is out of reach.
+func (c checker) skill(ctx context.Context, f *findings, skill *skills.Skill, file *place) {
 	for _, d := range skill.Diagnostics() {
 		f.add(d.Severity, d.Code, d.Line, "%s", d.Message)
 	}
-	checkFrontmatter(f, skill, l.MaxDescriptionChars)
-	return nil
+	if isBroken(skill) {
+		return
+	}
+	checkFrontmatter(f, skill, c.descriptionCap)
+	body, err := skill.Body(ctx)
+	if err != nil {
+		f.add(skills.SeverityError, codeUnreadable, 0, "%v", err)
+		return
+	}
+	c.body.check(f, skill, body, file)
+	// A load stops after the frontmatter, so it may not have met the bytes that are not UTF-8.
+	if file != nil && !f.has(codeEncoding) && strings.ContainsRune(body.Text, '\uFFFD') {
+		if whole := parseFile(*file); whole != nil {
+			for _, d := range whole.Diagnostics() {
+				if d.Code == codeEncoding {
+					f.add(d.Severity, d.Code, d.Line, "%s", d.Message)
+				}
+			}
+		}
+	}
+}
+
+func isBroken(skill *skills.Skill) bool {
+	return !skill.UserInvocable() && slices.ContainsFunc(skill.Restrictions(), func(r skills.Restriction) bool { return r.Cause == skills.CauseBroken })
+}
+
+func nothingToLint(root place) error {
+	return &skills.Error{Code: skills.ErrUnknown, Message: fmt.Sprintf(
+		"%s has nothing to lint: give a %s, a command's .md file, or a folder that holds some", text.OneLine(root.shown), skillFileName)}
 }

@@ -31,6 +31,8 @@ func onDisk(name string) place {
 	return place{name: abs, shown: filepath.Clean(name)}
 }
 
+func (p place) isZero() bool { return p.name == "" }
+
 // join takes a relative path with slashes, which may lead upwards.
 func (p place) join(rel string) place {
 	if p.fsys == nil {
@@ -122,15 +124,6 @@ func isMarkdown(name string) bool {
 }
 
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
-
-// isForeign names the folders that tools fill, which no walk enters.
-func isForeign(name string) bool {
-	switch name {
-	case ".git", ".hg", ".svn", "node_modules", ".venv", "site-packages", "__pycache__", "__MACOSX":
-		return true
-	}
-	return false
-}
 
 // cause is an error without the path, which the diagnostic around it gives.
 func cause(err error) error {

@@ -1,19 +1,34 @@
 package inspect
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/text"
 )
 
-func knownKeys() []string {
-	return []string{
-		"name", "description", "when_to_use", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
-		"disallowed-tools", "paths", "disable-model-invocation", "user-invocable", "background", "model", "effort",
-		"context", "agent", "shell", "metadata", "hooks",
+// checkFrontmatter applies the rules that need no body. f holds what parsing found.
+func checkFrontmatter(f *findings, skill *skills.Skill, descriptionCap int) {
+	front := skill.Frontmatter()
+	misspelt := checkKeys(f, front)
+	checkValues(f, front, skill.IsCommandFile())
+	// A description that was written and not read has been reported as that.
+	if front.Description == "" && !misspelt["description"] && !f.has(codeUnclosed, codeBelowTitle) {
+		f.add(skills.SeverityWarning, codeNoDescription, max(keyLine(front, "description"), 1),
+			"there is no description, so the model has only the first line of the body to go by: add one that says what it does and when to use it")
+	}
+	listed, subject := text.Inline(skill.Description()), "the description has"
+	if when := text.Inline(front.WhenToUse); when != "" {
+		listed, subject = listed+" - "+when, "description and when_to_use have"
+	}
+	if length := utf8.RuneCountInString(listed); length > descriptionCap {
+		f.add(skills.SeverityWarning, codeLongDescription, cmp.Or(keyLine(front, "description"), keyLine(front, "when_to_use")),
+			"%s %d characters, and the listing cuts at %d: put what matters first, and move the rest to the body", subject, length, descriptionCap)
 	}
 }
 
@@ -27,18 +42,106 @@ func keyLine(front skills.Frontmatter, known string) int {
 	return 0
 }
 
-// checkFrontmatter applies the rules that need no body. f holds what parsing found.
-func checkFrontmatter(f *findings, skill *skills.Skill, descriptionCap int) {
-	front := skill.Frontmatter()
+// checkKeys returns the known keys that were meant and missed.
+func checkKeys(f *findings, front skills.Frontmatter) map[string]bool {
+	present, missed := map[string]bool{}, map[string]bool{}
 	for _, key := range front.Keys {
-		if meant := text.Nearest(key.Name, knownKeys()); key.Known == "" && meant != "" && keyLine(front, meant) == 0 {
-			f.add(skills.SeverityError, codeMisspeltKey, key.Line, "the key %q has no effect: write %s", key.Name, meant)
+		present[key.Known] = true
+	}
+	for _, key := range front.Keys {
+		if key.Known != "" {
+			if key.Name != key.Known {
+				f.add(skills.SeverityWarning, codeMisspeltKey, key.Line, "%s is read here, but other runtimes may ignore it: write %s", key.Name, key.Known)
+			}
+			continue
+		}
+		meant, severity := nearKey(key.Name), skills.SeverityError
+		if meant == "" {
+			meant, severity = borrowedKey(key.Name, front.Extra[key.Name]), skills.SeverityWarning
+		}
+		if meant != "" && !present[meant] {
+			missed[meant] = true
+			f.add(severity, codeMisspeltKey, key.Line, "the key %q has no effect: write %s", key.Name, meant)
 		}
 	}
-	if front.Description == "" && !f.has(codeUnclosed, codeBelowTitle) {
-		f.add(skills.SeverityWarning, codeNoDescription, 1, "there is no description: add one that says what the skill does and when to use it")
+	return missed
+}
+
+// nearKey returns the known key that name is a slip of the pen for, or "".
+func nearKey(name string) string {
+	known := []string{
+		"name", "description", "when_to_use", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
+		"disallowed-tools", "paths", "disable-model-invocation", "user-invocable", "background", "model", "effort",
+		"context", "agent", "shell", "metadata", "hooks",
 	}
-	if length := utf8.RuneCountInString(text.Inline(strings.TrimSuffix(front.Description+" - "+front.WhenToUse, " - "))); length > descriptionCap {
-		f.add(skills.SeverityWarning, codeLongDescription, keyLine(front, "description"), "the description has %d characters and the listing cuts it at %d: shorten it", length, descriptionCap)
+	// Unknown keys are allowed, and these are words in their own right.
+	ordinary := []string{
+		"mode", "modes", "modal", "models", "module", "content", "contents", "contact", "concept", "connect", "contexts", "convert",
+		"export", "effect", "agents", "agency", "agenda", "books", "game", "names", "spell", "smell", "shelf", "maths", "licenses",
+	}
+	squeeze := func(s string) string {
+		return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(s))
+	}
+	if name = squeeze(name); slices.Contains(ordinary, name) {
+		return ""
+	}
+	squeezed := make([]string, len(known))
+	for i, key := range known {
+		squeezed[i] = squeeze(key)
+	}
+	if i := slices.Index(squeezed, text.Nearest(name, squeezed)); i >= 0 {
+		return known[i]
+	}
+	return ""
+}
+
+// borrowedKey returns the key that does here what name does in other tools or in a subagent's file.
+func borrowedKey(name string, value any) string {
+	switch strings.ReplaceAll(strings.ToLower(name), "_", "-") {
+	case "desc":
+		return "description"
+	case "globs":
+		return "paths"
+	case "hide-from-slash-command-tool", "disable-model-invoke", "disable-model", "disable-invocation":
+		return "disable-model-invocation"
+	case "tools":
+		// The same key also lists the programs that a skill suits, in lower case.
+		if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(fmt.Sprint(value), "[")); unicode.IsUpper(first) {
+			return "allowed-tools"
+		}
+	}
+	return ""
+}
+
+func checkValues(f *findings, front skills.Frontmatter, command bool) {
+	if line := keyLine(front, "context"); line > 0 && !front.Fork {
+		f.add(skills.SeverityWarning, codeBadValue, line, "context is not fork, so the skill runs inline: write fork, or remove the key")
+	} else if !front.Fork {
+		for _, key := range []string{"agent", "background"} {
+			if line := keyLine(front, key); line > 0 {
+				f.add(skills.SeverityWarning, codeIgnoredKey, line, "%s counts only in a fork: add context: fork, or remove the key", key)
+			}
+		}
+	}
+	for _, key := range front.Keys {
+		if _, kept := front.Extra[key.Name]; kept && key.Known == "metadata" {
+			f.add(skills.SeverityWarning, codeBadValue, key.Line, "metadata is not a map: write key: value pairs on indented lines below it")
+		}
+	}
+	if front.DisableModelInvocation && !front.UserInvocable {
+		f.add(skills.SeverityWarning, codeUninvocable, keyLine(front, "user-invocable"),
+			"neither the model nor the user may invoke it: remove disable-model-invocation or user-invocable")
+	}
+	line := keyLine(front, "paths")
+	if command && line > 0 {
+		f.add(skills.SeverityWarning, codeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
+	}
+	for _, pattern := range front.Paths {
+		if strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "~/") {
+			f.add(skills.SeverityError, codeBadPattern, line, "the pattern %q matches nothing: patterns are relative to the working directory, and stay within it", pattern)
+		}
+	}
+	if len(front.Paths) > 0 && !slices.ContainsFunc(front.Paths, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }) {
+		f.add(skills.SeverityError, codeBadPattern, line, `every pattern leaves files out, so none matches: put one that selects files first, such as "**"`)
 	}
 }

@@ -1,0 +1,78 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/skills/skills"
+)
+
+const (
+	fractionSetting = "skillListingBudgetFraction"
+	budgetVariable  = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
+)
+
+// A Fit is the one change of settings that makes every description fit in the listing.
+type Fit struct {
+	// Setting is skillListingBudgetFraction, to be set in the file Path. Where no file would take
+	// effect it is the environment variable SLASH_COMMAND_TOOL_CHAR_BUDGET, or Lister.Budget if the
+	// host has fixed that, and Path is empty.
+	Setting string  `json:"setting"`
+	Value   float64 `json:"value"`
+	Path    string  `json:"path"`
+	Message string  `json:"message"` // the same as advice, with why it is this setting
+}
+
+// fit returns nil if the listing fits as it is.
+func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Lister, listing skills.Listing) *Fit {
+	if listing.Budget == skills.NoBudget || listing.FullCost <= listing.Budget {
+		return nil
+	}
+	characters := (listing.FullCost + 99) / 100 * 100
+	variable := func(why string) *Fit {
+		return &Fit{budgetVariable, float64(characters), "", fmt.Sprintf("set %s=%d in the environment (%s)", budgetVariable, characters, why)}
+	}
+	if lister.Budget != 0 {
+		return &Fit{"Lister.Budget", float64(characters), "", fmt.Sprintf("have the host raise its fixed budget to %d characters (it outranks every setting)", characters)}
+	}
+	if catalog.Settings().ListingBudget != 0 {
+		return variable("it is set now, and outranks " + fractionSetting)
+	}
+	const steps = 1000 // a fraction of three decimals
+	whole := lister.List(bareCatalog(skills.Settings{ListingBudgetFraction: 1})).Budget
+	fraction := math.Ceil(float64(listing.FullCost)*steps/float64(max(whole, 1))) / steps
+	file, note := s.localSettings(), ""
+	switch {
+	case fraction > 1:
+		return variable("that is more than the whole context, so turn skills off instead")
+	case s.loader.Settings.ListingBudgetFraction != 0 || s.managesFraction(ctx):
+		return variable("the host or managed settings fix " + fractionSetting)
+	case s.trusts(s.top):
+	case s.trusts(s.dir):
+		file = s.projectSettings()
+	case s.personal.isZero():
+		return variable("no settings file of yours is trusted")
+	default:
+		if file = s.personalSettings(); !s.dir.isZero() {
+			note = " (the project is not trusted, so its own settings cannot change the budget)"
+		}
+	}
+	if slices.ContainsFunc(catalog.Diagnostics(), func(d skills.Diagnostic) bool { return d.Severity == skills.SeverityError && sameFile(d.Path, file) }) {
+		note += ", and mend the error in that file"
+	}
+	return &Fit{fractionSetting, fraction, file, fmt.Sprintf("set %q: %s in %s%s", fractionSetting, strconv.FormatFloat(fraction, 'f', -1, 64), file, note)}
+}
+
+// managesFraction reports whether managed settings replace a fraction that nobody would write.
+func (s site) managesFraction(ctx context.Context) bool {
+	const probe = math.SmallestNonzeroFloat64
+	loader := skills.Loader{
+		ManagedDir: s.local(s.loader.ManagedDir).name, Skip: []skills.Scope{skills.ScopeManaged},
+		Settings: skills.Settings{ListingBudgetFraction: probe},
+	}
+	catalog, err := loader.Load(ctx)
+	return err == nil && catalog.Settings().ListingBudgetFraction != probe
+}

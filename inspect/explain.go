@@ -1,0 +1,253 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/internal/text"
+)
+
+// An Explanation is all that bears on one name.
+type Explanation struct {
+	Name string `json:"name"` // as asked, without a slash
+	// Skill is the one that the name means, or will once it is loaded. It is nil if there is none.
+	Skill *Status `json:"skill"`
+	// Reasons say why the model or the user does not get all of Skill or, if that is nil, why each
+	// file that may have been meant does not load.
+	Reasons []Reason `json:"reasons"`
+	// Others are the files that also ask for the name, each with why it does not have it: those that
+	// are shadowed, misplaced, or loaded under another name.
+	Others []Reason `json:"others"`
+	// Diagnostics are those of Skill's file, with the rules of [Lint], and of settings that name it.
+	Diagnostics []skills.Diagnostic `json:"diagnostics"`
+	Candidates  []string            `json:"candidates"` // what may have been meant, if Skill is nil
+	// Partial says that the project was too large to look through to its end.
+	Partial bool `json:"partial"`
+}
+
+// Explain says which file a name means, which others want it, and why the model or the user does not
+// see it. It looks through a bounded part of the project and of the user's folders for skills that are
+// nested or misplaced. A name that means nothing is an answer too: Explain fails only if the name is
+// empty or ctx is done.
+func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister, name string) (*Explanation, error) {
+	if name = norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/")); name == "" {
+		return nil, &skills.Error{Code: skills.ErrRequest, Message: "the name to explain is empty"}
+	}
+	s, err := newSurvey(ctx, catalog, leftOut(ctx, catalog)...)
+	if err != nil {
+		return nil, err
+	}
+	e := &Explanation{Name: name, Reasons: []Reason{}, Others: []Reason{}, Diagnostics: []skills.Diagnostic{}, Candidates: []string{}, Partial: s.cutOff}
+	skill, err := catalog.Lookup(name)
+	if err != nil {
+		skill, _ = s.touched.Lookup(name)
+	}
+	others := slices.Concat(s.rivals(name, skill), s.unloaded(name))
+	if skill == nil {
+		e.Reasons, e.Candidates = append(e.Reasons, others...), s.candidates(name)
+	} else {
+		e.Others = append(e.Others, others...)
+		e.describe(ctx, s, lister, skill)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// leftOut returns the folders that a load passed over, such as a plugin that is not enabled.
+func leftOut(ctx context.Context, catalog *skills.Catalog) []place {
+	var dirs []place
+	s := newSite(ctx, catalog)
+	for _, d := range loadProblems(catalog) {
+		if dir := s.locate(d.Path); dir != nil && (d.Code == codeSkipped || d.Code == codeDuplicate) && dir.isDir() {
+			dirs = append(dirs, *dir)
+		}
+	}
+	return dirs
+}
+
+func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lister, skill *skills.Skill) {
+	listing := lister.List(s.catalog)
+	var entry skills.Entry
+	if i := slices.IndexFunc(listing.Entries, func(entry skills.Entry) bool { return entry.Skill.ID() == skill.ID() }); i >= 0 {
+		entry = listing.Entries[i]
+	}
+	status := s.status(skill, entry, s.trusts(s.top))
+	e.Skill = &status
+	if s.catalog.ByID(skill.ID()) == nil {
+		status.Model, status.User = false, false
+		e.Reasons = append(e.Reasons, s.notLoaded(skill))
+	}
+	e.Reasons = append(e.Reasons, s.reasons(ctx, skill, s.catalog.Settings())...)
+	if entry.Dropped {
+		message := fmt.Sprintf("it is listed by name alone: its description needs %d characters, and %d of the budget of %d are left",
+			entry.FullCost-entry.Cost, max(listing.Budget-listing.Cost, 0), listing.Budget)
+		e.Reasons = append(e.Reasons, Reason{skill.Name(), skills.Restriction{Cause: CauseBudget, Path: skill.Path(), Message: message},
+			s.fit(ctx, s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"})
+	}
+	diagnostics := s.lint(ctx, newChecker(s.catalog), skill)
+	for _, d := range s.touched.Diagnostics() {
+		isSetting := d.Code == codeIgnoredSetting || d.Code == codeBadSettings
+		if d.Path == skill.Path() || isSetting && mentions(d.Message, skill.Name()) || d.Code == codeBadSettings && !strings.Contains(d.Message, "is ignored") {
+			diagnostics = append(diagnostics, d)
+		}
+	}
+	e.Diagnostics = sorted(diagnostics, bySeverity)
+}
+
+// mentions reports whether a message about settings names a skill, as the core writes those.
+func mentions(message, name string) bool {
+	return slices.ContainsFunc([]string{`"` + name + `"`, "skillOverrides." + name + ",", "apply to " + name + ","},
+		func(form string) bool { return strings.Contains(message+",", form) })
+}
+
+// rivals are the loaded and nested skills that ask for name, or for the name of winner, and are not winner.
+func (s *survey) rivals(name string, winner *skills.Skill) []Reason {
+	wants := func(skill *skills.Skill) bool {
+		return (winner == nil || skill.ID() != winner.ID()) &&
+			(skill.Name() == name || strings.HasSuffix(skill.Name(), ":"+name) || slices.Contains(skill.Aliases(), name))
+	}
+	var reasons []Reason
+	for _, skill := range s.touched.Shadowed() {
+		if wants(skill) || winner != nil && skill.Name() == winner.Name() {
+			reasons = append(reasons, shadowed(skill))
+		}
+	}
+	for _, skill := range s.touched.Skills() {
+		switch {
+		case !wants(skill):
+		case s.catalog.ByID(skill.ID()) == nil:
+			r := s.notLoaded(skill)
+			r.Message += ", and is then named " + skill.Name()
+			reasons = append(reasons, r)
+		default:
+			r := skills.Restriction{Cause: CauseShadowed, Path: skill.Path(), Message: fmt.Sprintf("this %s is named %s", kind(skill), skill.Name())}
+			reasons = append(reasons, Reason{skill.Name(), r, "call it by that name"})
+		}
+	}
+	return reasons
+}
+
+// unloaded explains the files and folders that may have been meant by name and give no skill.
+func (s *survey) unloaded(name string) []Reason {
+	var reasons []Reason
+	covers := func(shown string) bool {
+		return slices.ContainsFunc(reasons, func(r Reason) bool { _, ok := below(shown, r.Path); return ok })
+	}
+	problems := loadProblems(s.touched)
+	for _, file := range s.strays {
+		if answersTo(name, s.strayName(file), &file) {
+			reasons = append(reasons, s.diagnose(file, problems).Reason)
+		}
+	}
+	loaded := map[string]bool{}
+	for _, skill := range slices.Concat(s.touched.Skills(), s.touched.Shadowed()) {
+		loaded[slashes(skill.Path())], loaded[slashes(skill.Dir())] = true, true
+	}
+	for _, d := range s.touched.Diagnostics() {
+		shown := slashes(d.Path)
+		if loaded[shown] || d.Code != codeMisplaced && !slices.Contains(problems, d) || covers(shown) {
+			continue
+		}
+		own := path.Base(shown)
+		if folder := path.Base(path.Dir(shown)); isSkillFile(own) || d.Code == codeMisplaced && !isSkillsLike(folder) {
+			own = folder
+		} else if isMarkdown(own) {
+			own = stem(own)
+		}
+		if answersTo(name, norm.NFC.String(own), nil) {
+			reasons = append(reasons, fromDiagnostic(name, d))
+		}
+	}
+	for _, config := range s.configs() {
+		if dir := config.join("skills/" + name); isPlainName(name) && !loaded[slashes(dir.shown)] && !covers(dir.shown) && dir.isDir() && !hasSkillFile(dir) && !isPlugin(dir) {
+			reasons = append(reasons, blocked(name, CauseMisplaced, dir.shown, "the folder has no "+skillFileName, "put the skill's text in "+dir.join(skillFileName).shown))
+		}
+	}
+	return reasons
+}
+
+// configs are the user's and the project's config folders.
+func (s site) configs() []place {
+	var configs []place
+	if !s.personal.isZero() {
+		configs = append(configs, s.personal)
+	}
+	for _, dir := range s.dirs {
+		for _, name := range s.folders {
+			configs = append(configs, dir.join(name))
+		}
+	}
+	return configs
+}
+
+// candidates are names near one that means nothing: of a skill that is here, loaded or not.
+func (s *survey) candidates(name string) []string {
+	var names []string
+	candidates := []string{}
+	for _, skill := range s.touched.Skills() {
+		if names = append(names, skill.Name()); strings.HasSuffix(skill.Name(), ":"+name) {
+			candidates = append(candidates, skill.Name())
+		}
+	}
+	for _, file := range s.strays {
+		if other := s.strayName(file); !strings.EqualFold(other, name) {
+			names = append(names, other)
+		}
+	}
+	if near := text.Nearest(name, names); near != "" && len(candidates) == 0 {
+		candidates = append(candidates, near)
+	}
+	return candidates
+}
+
+// String returns the explanation for a terminal.
+func (e *Explanation) String() string {
+	var p page
+	if s := e.Skill; s != nil {
+		p.line("%s is at %s (%s).", s.Name, s.Path, s.Scope)
+		if s.Name != e.Name {
+			p.line("  %s is another name for it; it is listed as %s.", e.Name, s.Name)
+		}
+		switch {
+		case !s.Model:
+			p.line("  The model does not see it.")
+		case s.Dropped || s.State == skills.OverrideNameOnly:
+			p.line("  The model sees only its name.")
+		default:
+			p.line("  The model sees it, in %d characters: %s", s.Cost, s.Description)
+		}
+		if s.User {
+			p.line("  The user can type /%s.", s.Name)
+		} else {
+			p.line("  The user cannot type it.")
+		}
+	} else {
+		p.line("No skill is named %q.", e.Name)
+		if len(e.Candidates) > 0 {
+			p.line("Did you mean %s?", strings.Join(e.Candidates, " or "))
+		} else if len(e.Reasons) == 0 {
+			p.line("No file of that name was found in a wrong place either. A skill is a folder of that name, with a %s, in a folder such as %s/skills.", skillFileName, defaultFolder)
+		}
+		if e.Partial {
+			p.line("The project is too large to look through to its end.")
+		}
+	}
+	if len(e.Reasons) > 0 {
+		p.heading("Why:")
+		p.reasons(e.Reasons, false)
+	}
+	if len(e.Others) > 0 {
+		p.heading("Other files that ask for this name:")
+		p.reasons(e.Others, false)
+	}
+	p.diagnostics(e.Diagnostics)
+	return p.String()
+}

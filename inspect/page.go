@@ -1,0 +1,81 @@
+package inspect
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/internal/text"
+)
+
+const pageWidth = 100
+
+// A page is text for a terminal. What goes onto it cannot add a line or move the cursor.
+type page struct{ strings.Builder }
+
+// line keeps the spaces that format starts with as an indent.
+func (p *page) line(format string, args ...any) {
+	rest := strings.TrimLeft(format, " ")
+	p.WriteString(format[:len(format)-len(rest)] + text.OneLine(fmt.Sprintf(rest, args...)) + "\n")
+}
+
+func (p *page) heading(format string, args ...any) {
+	p.WriteString("\n")
+	p.line(format, args...)
+}
+
+// names writes a list, wrapped and indented.
+func (p *page) names(indent string, names []string) {
+	row := ""
+	for i, name := range names {
+		if i < len(names)-1 {
+			name += ","
+		}
+		if row != "" && len(indent)+text.Width(row+name) >= pageWidth {
+			p.line(indent+"%s", row)
+			row = ""
+		}
+		row += " " + name
+	}
+	p.line(indent+"%s", row)
+}
+
+// reasons gives a fix once for neighbours that share it.
+func (p *page) reasons(reasons []Reason, named bool) {
+	for i, r := range reasons {
+		label := string(r.Cause)
+		if named {
+			label = r.Name
+		}
+		p.line("  %s: %s (%s)", label, r.Message, position(r.Path, r.Line))
+		if i == len(reasons)-1 || reasons[i+1].Fix != r.Fix {
+			p.line("    Fix: %s.", r.Fix)
+		}
+	}
+}
+
+// diagnostics takes them in the order of [bySeverity].
+func (p *page) diagnostics(diagnostics []skills.Diagnostic) {
+	titles := map[skills.Severity]string{skills.SeverityError: "Errors", skills.SeverityWarning: "Warnings", skills.SeverityInfo: "Notes"}
+	for i, d := range diagnostics {
+		if i == 0 || diagnostics[i-1].Severity != d.Severity {
+			p.heading("%s:", titles[d.Severity])
+		}
+		p.line("  %s", d)
+	}
+}
+
+func position(path string, line int) string {
+	if line == 0 {
+		return path
+	}
+	return path + ":" + strconv.Itoa(line)
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

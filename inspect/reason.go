@@ -1,0 +1,152 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/skills/skills"
+)
+
+// The causes of a [Reason], beside those of package skills.
+const (
+	CauseBudget    skills.Cause = "budget"     // its description does not fit in the listing
+	CauseShadowed  skills.Cause = "shadowed"   // another skill has its name
+	CauseUntrusted skills.Cause = "untrusted"  // its source is not trusted
+	CauseNotLoaded skills.Cause = "not-loaded" // it is nested, and no file near it has been touched
+	CauseMisplaced skills.Cause = "misplaced"  // its file is where no load looks
+	CauseSkipped   skills.Cause = "skipped"    // the load left out its folder or plugin
+)
+
+// A Reason is one thing that keeps a skill from the model or the user, and what to do about it.
+// If it stops neither, the skill can be invoked but is not all that its author wrote.
+type Reason struct {
+	Name string `json:"name"` // of the skill
+	skills.Restriction
+	Fix string `json:"fix"`
+}
+
+const trustFix = "read the skill, then trust its directory (skillctl: --trust)"
+
+// blocked is a reason that stops both the model and the user.
+func blocked(name string, why skills.Cause, path, problem, fix string) Reason {
+	return Reason{name, skills.Restriction{Cause: why, Model: true, User: true, Path: path, Message: problem}, fix}
+}
+
+// reasons are those of a skill that has its name, the budget aside.
+func (s site) reasons(ctx context.Context, skill *skills.Skill, settings skills.Settings) []Reason {
+	var all []Reason
+	for _, r := range skill.Restrictions() {
+		all = append(all, Reason{skill.Name(), r, s.fixFor(skill, r)})
+	}
+	if state, origin := skill.Override(); state == skills.OverrideNameOnly {
+		r := skills.Restriction{Cause: skills.CauseOverride, Path: origin, Message: `skillOverrides sets it to "name-only", so it is listed without its description`}
+		all = append(all, Reason{skill.Name(), r, s.fixFor(skill, r)})
+	}
+	commandsOff := settings.DisableShellExecution && skill.Scope() != skills.ScopeManaged && skill.Scope() != skills.ScopeBundled
+	if isBroken(skill) || skill.Trusted() && !commandsOff {
+		return all
+	}
+	body, _ := skill.Body(ctx) // a failure is among the skill's diagnostics
+	commands := body.Commands()
+	if commandsOff && len(commands) > 0 {
+		all = append(all, Reason{skill.Name(), skills.Restriction{Cause: skills.CauseSetting, Path: skill.Path(), Line: commands[0].Line,
+			Message: "disableSkillShellExecution is set, so a note stands in for the output of its commands"}, "remove disableSkillShellExecution from the settings"})
+		commands = nil
+	}
+	if r, ok := withoutTrust(skill, commands); ok {
+		all = append(all, Reason{skill.Name(), r, trustFix})
+	}
+	return all
+}
+
+// withoutTrust says what an untrusted skill loses, if anything.
+func withoutTrust(skill *skills.Skill, commands []skills.Span) (r skills.Restriction, ok bool) {
+	r = skills.Restriction{Cause: CauseUntrusted, Path: skill.Path()}
+	front := skill.Frontmatter()
+	var idle, losses []string
+	for _, key := range []struct {
+		name string
+		set  bool
+	}{
+		{"allowed-tools", len(front.AllowedTools) > 0}, {"disallowed-tools", len(front.DisallowedTools) > 0}, {"model", front.Model != ""},
+		{"effort", front.Effort != ""}, {"agent", front.Fork && keyLine(front, "agent") > 0}, {"hooks", front.Hooks != nil},
+	} {
+		if key.set {
+			idle, r.Line = append(idle, key.name), keyLine(front, key.name)
+		}
+	}
+	if len(commands) > 0 {
+		r.Model, r.User, r.Line = true, true, commands[0].Line
+		losses = append(losses, "invoking it fails, because it runs "+plural(len(commands), "command"))
+	}
+	if len(idle) > 0 {
+		losses = append(losses, "there is no effect from "+strings.Join(idle, ", "))
+	}
+	r.Message = "it is not trusted, so " + strings.Join(losses, ", and ")
+	return r, !skill.Trusted() && len(losses) > 0
+}
+
+func (s site) fixFor(skill *skills.Skill, r skills.Restriction) string {
+	isSetting := r.Cause == skills.CauseOverride || r.Cause == skills.CauseDenied || r.Cause == skills.CauseSetting
+	fix := ""
+	switch {
+	case r.Cause == skills.CauseSetting && s.loader.Settings.DisableBundledSkills:
+		return "unset CLAUDE_CODE_DISABLE_BUNDLED_SKILLS, or change the host's settings"
+	case isSetting && s.outranksLocal(r.Path):
+		return "no file of yours can undo that: ask whoever runs the host or manages its settings"
+	case r.Cause == skills.CauseSetting:
+		return "remove disableBundledSkills from that file"
+	case r.Cause == skills.CauseOverride:
+		return `set the skill to "on" under skillOverrides in that file`
+	case r.Cause == skills.CauseDenied:
+		return "remove the rule from permissions.deny in that file"
+	case r.Cause == skills.CauseBroken:
+		return "mend or remove the file: until then it keeps the name from any other skill"
+	case r.Cause == skills.CausePaths:
+		fix = "to list it from the start, remove paths"
+	case r.Model:
+		fix = "to let the model call it, remove disable-model-invocation or set it to false"
+	default:
+		fix = "to let the user type it, remove user-invocable or set it to true"
+	}
+	switch skill.Scope() {
+	case skills.ScopeBundled, skills.ScopePlugin:
+		fix += ", in a copy among your own skills"
+	case skills.ScopeManaged:
+		fix += "; only an administrator can"
+	}
+	return fix
+}
+
+// shadowed is the reason of a skill that has lost its name.
+func shadowed(skill *skills.Skill) Reason {
+	winner := skill.ShadowedBy()
+	if winner == nil {
+		return blocked(skill.Name(), CauseShadowed, skill.Path(), "the first part of its name belongs to a plugin", "rename its folder")
+	}
+	problem := fmt.Sprintf("this %s is shadowed by the %s at %s", kind(skill), kind(winner), winner.Path())
+	if skill.Scope() == skills.ScopeBundled {
+		return blocked(skill.Name(), CauseShadowed, skill.Path(), problem, "to use the bundled one too, rename the other")
+	}
+	return blocked(skill.Name(), CauseShadowed, skill.Path(), problem, "rename or remove one of the two")
+}
+
+func kind(skill *skills.Skill) string {
+	if skill.IsCommandFile() {
+		return string(skill.Scope()) + " command"
+	}
+	return string(skill.Scope()) + " skill"
+}
+
+// notLoaded is the reason of a nested skill that waits for a touch.
+func (s site) notLoaded(skill *skills.Skill) Reason {
+	dir := "its directory"
+	if file := s.locate(skill.Path()); file != nil {
+		if config, _, ok := s.folders.configOf(*file); ok {
+			dir = s.folders.owner(config).shown
+		}
+	}
+	return blocked(skill.Name(), CauseNotLoaded, skill.Path(), "it is not loaded yet: a nested skill loads once the agent reads or edits a file under "+dir,
+		"to have it from the start, start the agent in that directory, or move the skill to "+s.dir.join(s.folders[0]+"/skills").shown)
+}

@@ -1,0 +1,191 @@
+package inspect
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/internal/text"
+)
+
+// A stray is a file that looks like a skill and does not load, with the reason.
+type stray struct {
+	Reason
+	// mistake says that it was probably meant to load here, and is no example or other project's skill.
+	mistake bool
+}
+
+// strayName is the name that a file would have if it were in the right place.
+func (s *survey) strayName(file place) string {
+	folder, _ := file.parent()
+	_, steps, inConfig := s.folders.with(s.personal).configOf(file)
+	base := strings.ToLower(file.base())
+	name := stem(file.base())
+	switch {
+	case isSkillsLike(folder.base()) && isSkillFile(base), s.folders.isConfig(folder):
+		name = declaredName(file)
+	case isSkillsLike(folder.base()):
+	case isSkillFile(base):
+		name = folder.base()
+	case inConfig && strings.HasPrefix(steps[0], "command"):
+		name = stem(strings.Join(steps[1:], ":"))
+	case !inConfig || len(steps) > 2:
+		name = folder.base()
+	}
+	return norm.NFC.String(name)
+}
+
+// loadProblems are the diagnostics of a load that say why something in a folder is left out.
+func loadProblems(catalog *skills.Catalog) []skills.Diagnostic {
+	return slices.DeleteFunc(catalog.Diagnostics(), func(d skills.Diagnostic) bool {
+		return !slices.Contains([]string{codeSkipped, codeLinkOutside, codeUnreadable, codeReservedName, codeDuplicate, codeLimit}, d.Code)
+	})
+}
+
+// subject is the file or folder that a diagnostic is about: for a manifest, its plugin.
+func subject(d skills.Diagnostic) string {
+	return strings.TrimSuffix(slashes(d.Path), "/.claude-plugin/plugin.json")
+}
+
+// fromDiagnostic gives as a reason what a load said about a file that it left out.
+func fromDiagnostic(name string, d skills.Diagnostic) Reason {
+	why := CauseSkipped
+	if d.Code == codeMisplaced {
+		why = CauseMisplaced
+	}
+	problem, fix, _ := strings.Cut(d.Message, ": ")
+	switch {
+	case strings.Contains(d.Message, "git ignores"):
+		problem, fix = d.Message, "stop ignoring that directory, or start the agent in it"
+	case strings.Contains(d.Message, "strictPluginOnlyCustomization"):
+		problem, fix = d.Message, "supply the skill in a plugin, or ask an administrator"
+	case strings.HasSuffix(d.Message, "is not trusted"):
+		why, problem, fix = CauseUntrusted, d.Message, trustFix
+	case strings.Contains(d.Message, "turned off by enabledPlugins"):
+		problem, fix = d.Message, "set the plugin to true there"
+	case d.Code == codeDuplicate:
+		problem, fix = d.Message, "use that one, or remove it"
+	case d.Code == codeUnreadable && !strings.Contains(d.Message, "leads nowhere"), fix == "":
+		problem, fix = d.Message, "check the path and its permissions"
+	}
+	return blocked(name, why, d.Path, problem, fix)
+}
+
+// diagnose says why a file does not load. problems are from [loadProblems].
+func (s *survey) diagnose(file place, problems []skills.Diagnostic) stray {
+	name := s.strayName(file)
+	for _, d := range problems {
+		if _, ok := below(subject(d), file.shown); ok {
+			reason := fromDiagnostic(name, d)
+			reason.Path = file.shown
+			return stray{Reason: reason}
+		}
+	}
+	misplaced := func(mistake bool, problem, fix string) stray {
+		return stray{blocked(name, CauseMisplaced, file.shown, problem, fix), mistake}
+	}
+	config, steps, inConfig := s.folders.with(s.personal).configOf(file)
+	levels := 3 // enough for <plugin>/skills/<group>/<name>
+	if inConfig {
+		levels = len(steps) - 2
+	}
+	if outer, ok := enclosing(file, levels); ok && isPlugin(outer) {
+		return misplaced(false, "it is in the plugin "+outer.shown+", which is not loaded or does not name this folder",
+			"load the plugin (skillctl: --plugin-dir), with the skill at "+outer.join("skills/"+name).shown)
+	} else if ok && inConfig {
+		return misplaced(false, "it lies within the skill "+outer.shown+", and a skill holds no others", "move its folder to "+config.join("skills/"+name).shown)
+	}
+	if !inConfig {
+		return misplaced(s.outsideConfig(file, name))
+	}
+	owner := s.folders.owner(config)
+	isRead := config.shown == s.personal.shown || s.reads(owner)
+	_, isNested := below(s.dir.shown, owner.shown)
+	if problem, fix := wrongInConfig(file, config, steps, name); problem != "" {
+		return misplaced(isRead || isNested, problem, fix)
+	}
+	switch {
+	case s.isHome(owner) && s.loader.PersonalDir != "" && config.shown != s.personal.shown:
+		return misplaced(true, "the personal folder is "+s.personal.shown+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.personal.join(steps[0]).shown)
+	case isNested && !isRead && steps[0] == "commands":
+		return misplaced(true, "below the working directory only skills load, not commands",
+			"make it a skill, at "+config.join("skills/"+name+"/"+skillFileName).shown+", or start the agent in "+owner.shown)
+	case isNested && !isRead && s.isMaterial(owner):
+		return misplaced(false, "it lies within another skill's folder", "move its folder to "+s.dir.join(s.folders[0]+"/skills/"+name).shown)
+	case isRead || isNested:
+		return stray{Reason: blocked(name, CauseSkipped, file.shown, "its scope is left out by the host or by policy, or it was added after the load",
+			"load the skills again; if that does not help, see the host's options, CLAUDE_CODE_DISABLE_POLICY_SKILLS and strictPluginOnlyCustomization")}
+	}
+	return misplaced(false, owner.shown+" is not the working directory, nor a parent of it within the repository",
+		"start the agent there, or add that directory (skillctl: --add-dir)")
+}
+
+func (s *survey) isMaterial(dir place) bool {
+	_, steps, ok := s.folders.configOf(dir)
+	return ok && steps[0] == "skills"
+}
+
+// reads reports whether a load looks at the config folders in dir.
+func (s *survey) reads(dir place) bool {
+	is := func(other place) bool { return other.shown == dir.shown }
+	return slices.ContainsFunc(s.dirs, is) || is(s.home) || is(s.local(s.loader.ManagedDir)) ||
+		slices.ContainsFunc(s.loader.AddedDirs, func(name string) bool { return is(s.local(name)) })
+}
+
+// wrongInConfig is [misplacement] for any file that a survey finds.
+func wrongInConfig(file, config place, steps []string, name string) (problem, fix string) {
+	right := config.join("skills/" + name)
+	switch {
+	case isSkillFile(file.base()):
+		return misplacement(file, config, steps)
+	case isArchive(file.base()):
+		return "an archive is not read", "unpack it, so that there is " + right.join(skillFileName).shown
+	case steps[0] == "commands":
+		return "", ""
+	case text.Nearest(steps[0], []string{"commands"}) != "":
+		commands := config.join("commands").shown
+		return fmt.Sprintf("commands are read from %s, not from %s", commands, config.join(steps[0]).shown), "move it to " + commands
+	}
+	return "only a " + skillFileName + " in a folder of its own is read", "move the file to " + right.join(skillFileName).shown
+}
+
+// outsideConfig explains a SKILL.md that is in no config folder.
+func (s *survey) outsideConfig(file place, name string) (mistake bool, problem, fix string) {
+	collection := file.join("../..")
+	holder, owner := collection.join(".."), collection.join("../..")
+	isTool := slices.Contains(otherTools(), holder.base())
+	destination := func(dir place) string {
+		if s.isHome(dir) {
+			return s.personal.join("skills/" + name).shown
+		}
+		return dir.join(s.folders[0] + "/skills/" + name).shown
+	}
+	isOwn := func(dir place) bool { _, nested := below(s.dir.shown, dir.shown); return nested || s.reads(dir) }
+	switch {
+	case isTool && isOwn(owner):
+		return true, fmt.Sprintf("%s is not among the folders that are read (%s)", holder.base(), strings.Join(s.folders, ", ")),
+			fmt.Sprintf("move or link its folder to %s, or read both (skillctl: --folder %s --folder %s)", destination(owner), strings.Join(s.folders, " --folder "), holder.base())
+	case text.Nearest(holder.base(), s.folders) != "" && isOwn(owner):
+		return true, fmt.Sprintf("the folder is named %s, not %s", holder.base(), s.folders[0]), "move the skill's folder to " + destination(owner)
+	}
+	problem = fmt.Sprintf("skills are read only from %s/skills", s.folders[0])
+	for _, dir := range []place{file.join(".."), collection, holder} {
+		if s.reads(dir) {
+			// A skill at the root of a repository is what that repository publishes.
+			mistake = dir.shown == collection.shown || dir.shown == holder.shown && text.Nearest(strings.TrimPrefix(collection.base(), "."), []string{"skills"}) != ""
+			return mistake, problem, "move or link its folder to " + destination(dir)
+		}
+	}
+	return false, problem, "move or link its folder to " + destination(s.top)
+}
+
+// answersTo reports whether a user who asks for name may mean a file that would be listed as own.
+func answersTo(name, own string, file *place) bool {
+	bare := name[strings.LastIndexByte(name, ':')+1:]
+	is := func(other string) bool { return strings.EqualFold(other, name) || strings.EqualFold(other, bare) }
+	return is(own) || file != nil && path.Ext(file.base()) != ".zip" && is(frontmatterOf(*file).Name)
+}

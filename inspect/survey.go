@@ -1,0 +1,190 @@
+package inspect
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/internal/text"
+)
+
+// A walk goes breadth first, so these bounds cost the least likely places.
+const (
+	maxSurveyFolders = 20_000
+	projectDepth     = 16
+	configDepth      = 6
+)
+
+// A survey is a look at the places around a catalog that its load did not read.
+type survey struct {
+	site
+	catalog *skills.Catalog
+	// touched is the catalog once the agent has worked in each directory that has skills of its own.
+	touched *skills.Catalog
+	nested  []*skills.Skill // those that only touched has
+	strays  []place         // files that look like skills or commands, and that no touch loads
+	cutOff  bool            // the walk ended at its bound
+}
+
+// newSurvey also looks in extra folders.
+func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...place) (*survey, error) {
+	s := &survey{site: newSite(ctx, catalog), catalog: catalog}
+	w := surveyWalk{ctx: ctx, folders: s.folders, personal: s.personal, visited: map[string]int{}}
+	for _, dir := range s.likelyFolders() {
+		w.walk(dir, configDepth)
+	}
+	for _, dir := range []place{s.dir, s.top} {
+		if !dir.isZero() {
+			w.walk(dir, projectDepth)
+		}
+	}
+	for _, dir := range extra {
+		w.walk(dir, configDepth)
+	}
+	s.cutOff = w.cutOff
+	var err error
+	if s.touched, err = catalog.Touch(ctx, w.configs...); err != nil {
+		return nil, err
+	}
+	all := slices.Concat(s.touched.Skills(), s.touched.Shadowed())
+	loaded := map[string]bool{}
+	for _, skill := range all {
+		if loaded[slashes(skill.Path())] = true; catalog.ByID(skill.ID()) == nil {
+			s.nested = append(s.nested, skill)
+		}
+	}
+	s.strays = slices.DeleteFunc(w.files, func(file place) bool { return loaded[slashes(file.shown)] })
+	if len(s.strays) > 0 { // a link may load one under another path
+		reached := map[string]bool{}
+		for _, skill := range all {
+			if file := s.locate(skill.Path()); file != nil {
+				reached[file.identity()] = true
+			}
+		}
+		s.strays = slices.DeleteFunc(s.strays, func(file place) bool { return reached[file.identity()] })
+	}
+	return s, ctx.Err()
+}
+
+// otherTools are config folders that hold skills for one agent or another.
+func otherTools() []string {
+	return []string{defaultFolder, ".agents", ".agent", ".codex", ".cursor", ".gemini", ".github", ".copilot", ".opencode", ".windsurf"}
+}
+
+// likelyFolders are where people put skills in the directories that are not walked whole.
+func (s *survey) likelyFolders() []place {
+	var likely []place
+	if !s.personal.isZero() {
+		likely = append(likely, s.personal)
+	}
+	own := []place{s.dir, s.home, s.local(s.loader.ManagedDir)}
+	for _, name := range s.loader.AddedDirs {
+		own = append(own, s.local(name))
+	}
+	for _, dir := range slices.DeleteFunc(own, place.isZero) {
+		for _, name := range s.folders {
+			likely = append(likely, dir.join(name))
+		}
+		for _, name := range append(otherTools(), ".", "claude") {
+			likely = append(likely, dir.join(name+"/skills"))
+		}
+	}
+	for dir, ok := s.dir.parent(); ok && !s.dir.isZero(); dir, ok = dir.parent() {
+		for _, name := range s.folders {
+			likely = append(likely, dir.join(name))
+		}
+	}
+	return likely
+}
+
+type surveyWalk struct {
+	ctx      context.Context
+	folders  folders
+	personal place
+	visited  map[string]int // how many levels below each folder have been seen
+	files    []place
+	configs  []string // touching one loads the skills in it
+	cutOff   bool
+}
+
+func (w *surveyWalk) walk(root place, depth int) {
+	listed := 0
+	for level := []place{root}; len(level) > 0; depth-- {
+		var next []place
+		for _, dir := range level {
+			seenDepth, seen := w.visited[dir.shown]
+			if seen && seenDepth >= depth {
+				continue
+			}
+			if listed++; depth < 0 || listed > maxSurveyFolders || w.ctx.Err() != nil {
+				w.cutOff = true
+				return
+			}
+			w.visited[dir.shown] = depth
+			entries, _ := dir.list() // the load reports a folder that matters and cannot be listed
+			if !seen {
+				w.collect(dir, entries)
+			}
+			for _, entry := range entries {
+				if child := dir.join(entry.Name()); w.enters(child, entry) {
+					next = append(next, child)
+				}
+			}
+		}
+		level = next
+	}
+}
+
+func (w *surveyWalk) enters(child place, entry fs.DirEntry) bool {
+	folders := w.withPersonal()
+	if entry.IsDir() {
+		return !folders.skips(child)
+	}
+	// Most links lead away from skills, or in a circle.
+	isLink := !entry.Type().IsRegular()
+	return isLink && (folders.isConfig(child) || folders.isConfig(child.join("..")) || child.join(skillFileName).exists())
+}
+
+func (w *surveyWalk) withPersonal() folders { return w.folders.with(w.personal) }
+
+// collect notes the files of a folder that were probably meant to load.
+func (w *surveyWalk) collect(dir place, entries []fs.DirEntry) {
+	if len(entries) > 0 && w.folders.isConfig(dir) {
+		w.configs = append(w.configs, w.folders.owner(dir).join(path.Base(w.folders[0])).shown)
+	}
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return isSkillFile(e.Name()) }); i >= 0 {
+		if w.files = append(w.files, dir.join(entries[i].Name())); !isSkillsLike(dir.base()) {
+			return
+		}
+	}
+	config, steps, ok := w.withPersonal().configOf(dir)
+	if !ok {
+		return
+	}
+	inSkills, inCommands := text.Nearest(steps[0], []string{"skills"}) != "", text.Nearest(steps[0], []string{"commands"}) != ""
+	for _, entry := range entries {
+		name, file := entry.Name(), dir.join(entry.Name())
+		switch {
+		case entry.IsDir() || isSkillFile(name):
+		case inCommands && isMarkdown(name):
+			if _, isMaterial := enclosing(file, len(steps)-1); !isMaterial {
+				w.files = append(w.files, file)
+			}
+		case inSkills && len(steps) == 1 && isArchive(name):
+			if !config.join("skills/" + stem(name)).exists() {
+				w.files = append(w.files, file)
+			}
+		case inSkills && len(steps) <= 2 && isMarkdown(name) && entry.Type().IsRegular():
+			if frontmatterOf(file).Description != "" { // notes and shared material have none
+				w.files = append(w.files, file)
+			}
+		}
+	}
+}
+
+func isArchive(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".zip") || strings.EqualFold(path.Ext(name), ".skill")
+}
