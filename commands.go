@@ -99,7 +99,7 @@ func (r *rendering) prepare(written string) error {
 		return r.commandError(ErrUntrusted, written, "it runs %s, but %s is not trusted: the user can read the skill and then trust its directory", quoteCommand(written), s.Path())
 	}
 	var segments []shell.Segment
-	for piece := range template.Pieces(written, r.filler.names) {
+	for piece := range template.Pieces(strings.ReplaceAll(written, "\r\n", "\n"), r.filler.names) {
 		segment, err := r.filler.segment(piece)
 		if err != nil {
 			return err

@@ -79,11 +79,11 @@ func (f *file) revision() string {
 	case f.sum != nil:
 		return hex.EncodeToString(f.sum[:16])
 	}
-	revision := make([]byte, 0, 64)
+	revision := make([]byte, 0, 256)
 	for _, n := range [...]uint64{uint64(f.stamp.Size), uint64(f.stamp.Modified), uint64(f.stamp.Changed), f.stamp.Inode} {
 		revision = append(strconv.AppendUint(revision, n, 16), '.')
 	}
-	return string(revision)
+	return string(append(revision, f.target.Identity()...))
 }
 
 // load reads the head of an open file into buffer, and the rest only if it must.

@@ -205,13 +205,15 @@ func (s scanner) enter(at spot, entry fs.DirEntry, problems *diagnostics) (_ spo
 func (s scanner) reportNoSkill(folder spot, problems *diagnostics) {
 	entries, _ := folder.target.SortedDir(s.ctx) // readSkill has reported a folder that cannot be read
 	for _, entry := range entries {
-		name := strings.ToLower(entry.Name())
-		if entry.IsDir() {
+		switch name := strings.ToLower(entry.Name()); {
+		case entry.IsDir():
 			if deep, found := folder.path.Child(entry.Name()).AnyCase(s.ctx, skillFileName); found {
 				problems.add(SeverityWarning, codeMisplaced, deep.String(), 0, "the skill is one level too deep: move its folder to %s",
 					folder.path.Parent().Child(entry.Name()))
 			}
-		} else if strings.HasPrefix(name, "skill.") || name == "skill" || name == "skills.md" || name == strings.ToLower(folder.path.Base())+".md" {
+		case strings.EqualFold(name, skillFileName):
+			problems.add(SeverityWarning, codeUnreadable, folder.path.Child(entry.Name()).String(), 0, "the file came or went while it was being read: refresh the skills")
+		case strings.HasPrefix(name, "skill."), name == "skill", name == "skills.md", name == strings.ToLower(folder.path.Base())+".md":
 			problems.add(SeverityWarning, codeMisplaced, folder.path.Child(entry.Name()).String(), 0, "only %s is read: rename this file", skillFileName)
 		}
 	}

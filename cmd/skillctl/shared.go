@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/bundled"
+	"github.com/skills/skills/search"
 )
 
 // sharedFlags say where skills are and how they are shown.
@@ -66,6 +68,7 @@ func (f *sharedFlags) loader() (*skills.Loader, error) {
 		loader.ManagedDir = f.managedDir
 	}
 	loader.PluginDirs, loader.AddedDirs, loader.Folders = f.pluginDirs, f.addedDirs, f.folders
+	loader.Sources = append(loader.Sources, bundled.Source())
 	loader.Trust = func(string) bool { return f.trust }
 	return loader, nil
 }
@@ -84,6 +87,7 @@ func (f *sharedFlags) sessionOptions() *skills.SessionOptions {
 	return &skills.SessionOptions{
 		Lister:   f.lister(),
 		Renderer: skills.Renderer{Runner: skills.LocalShell{}, SessionID: f.sessionID, Effort: f.effort},
+		Search:   new(search.Index).Search,
 	}
 }
 

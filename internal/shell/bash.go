@@ -1,15 +1,11 @@
 package shell
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
-
-// maxParsed bounds the text given to the parser, whose stack grows with the nesting of its input.
-const maxParsed = 64 << 10
 
 // Bash puts values into a bash script, and refuses one that cannot be data where it stands.
 // A script without values is never refused.
@@ -23,15 +19,12 @@ func Bash(segments []Segment) (Script, error) {
 		return unparsedBash(&p, err)
 	}
 	script := analyzeBash(&p, file)
+	if strings.Contains(p.text, "\r") { // bash on Windows drops it
+		script.Opaque = true
+		script.addUnparsed(strings.ReplaceAll(p.reveal(p.text, true), "\r", " "))
+	}
 	script.Text, err = fillBash(&p, file)
 	return script, err
-}
-
-func parseBash(text string) (*syntax.File, error) {
-	if len(text) > maxParsed {
-		return nil, errors.New("it is over the limit of 64 KiB for a command with placeholders")
-	}
-	return syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(text), "")
 }
 
 // unparsedBash leaves it to bash to report a script that does not parse, unless a value is at stake.

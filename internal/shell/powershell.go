@@ -15,34 +15,11 @@ func PowerShell(segments []Segment) (Script, error) {
 	}
 	tokens, closed := tokenize(p.text)
 	if !closed && len(p.slots) > 0 {
-		return Script{}, errors.New("the command has an unclosed string or comment, so a value has no safe place in it")
+		return Script{}, errors.New("the command has an unclosed string, comment or bracket, so a value has no safe place in it")
 	}
 	f := psFiller{probe: &p, script: Script{Opaque: !closed}, evaluated: evaluatesText(p.text)}
-	var command [][]token // its words so far
-	invoked, inWord := false, false
-	for _, t := range append(tokens, token{kind: psSeparator, content: ";"}) {
-		switch t.kind {
-		case psSeparator:
-			if err := f.command(command, invoked); err != nil {
-				return Script{}, err
-			}
-			// A lone & is the call operator; the second of && is not.
-			invoked = t.content == "&" && !strings.HasSuffix(p.text[:t.start], "&") || invoked && command == nil && t.content == "("
-			f.script.Opaque = f.script.Opaque || strings.Contains("(){}", t.content)
-			command, inWord = nil, false
-		case psComment:
-			for _, n := range p.slotsIn(t.content) {
-				f.edits = append(f.edits, edit{p.slots[n].start, p.slots[n].end, ""})
-			}
-			inWord = false
-		case psSpace:
-			inWord = false
-		default:
-			if !inWord {
-				command, inWord = append(command, nil), true
-			}
-			command[len(command)-1] = append(command[len(command)-1], t)
-		}
+	if err := f.read(tokens); err != nil {
+		return Script{}, err
 	}
 	f.script.Text = f.prelude.String() + p.apply(f.edits)
 	if f.script.Opaque || f.evaluated {
@@ -57,6 +34,52 @@ type psFiller struct {
 	edits     []edit
 	script    Script
 	evaluated bool
+}
+
+// A psCommand is a command or an expression, as far as it has been read.
+type psCommand struct {
+	words   [][]token
+	inWord  bool
+	invoked bool // it follows the call operator
+}
+
+func (c *psCommand) add(t token) {
+	if !c.inWord {
+		c.words, c.inWord = append(c.words, nil), true
+	}
+	c.words[len(c.words)-1] = append(c.words[len(c.words)-1], t)
+}
+
+func (f *psFiller) read(tokens []token) error {
+	var current psCommand
+	var outer []psCommand
+	for _, t := range append(tokens, token{kind: psSeparator}) {
+		switch t.kind {
+		case psOpen:
+			outer, f.script.Opaque = append(outer, current), true
+			current = psCommand{invoked: current.invoked && len(current.words) == 0 && f.text[t.start] == '('}
+		case psSeparator, psClose:
+			if err := f.command(current.words, current.invoked); err != nil {
+				return err
+			}
+			// A lone & is the call operator; the second of && is not.
+			current = psCommand{invoked: t.content == "&" && !strings.HasSuffix(f.text[:t.start], "&")}
+			if t.kind == psClose {
+				current, outer = outer[len(outer)-1], outer[:len(outer)-1]
+				current.add(t)
+			}
+		case psComment:
+			for _, n := range f.slotsIn(t.content) {
+				f.edits = append(f.edits, edit{f.slots[n].start, f.slots[n].end, ""})
+			}
+			current.inWord = false
+		case psSpace:
+			current.inWord = false
+		default:
+			current.add(t)
+		}
+	}
+	return nil
 }
 
 // evaluatesText reports a script that runs text as code anywhere: a pipeline can carry a value there.
@@ -85,11 +108,13 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 	f.script.Opaque = f.script.Opaque || !isCommand
 	shown := make([]string, len(words))
 	for i, word := range words {
+		var text strings.Builder
 		for _, t := range word {
-			shown[i] += f.reveal(t.text(), t.kind != psBare)
+			text.WriteString(f.reveal(t.text(), t.kind != psBare))
 			redirects := t.kind == psBare && strings.ContainsAny(t.content, "<>") && t.content != "2>&1" && !strings.HasSuffix(t.content, ">$null")
-			f.script.Opaque = f.script.Opaque || redirects || t.kind == psExpandable && strings.Contains(t.content, "$(")
+			f.script.Opaque = f.script.Opaque || redirects
 		}
+		shown[i] = text.String()
 		if i == 0 && !invoked && first.kind == psBare && strings.HasPrefix(first.content, f.mark) {
 			f.edits = append(f.edits, edit{first.start, first.start, "& "}) // a string alone would only be printed
 		}
@@ -102,10 +127,13 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 	return nil
 }
 
-// fill rewrites a word that holds values as one expandable string.
+// fill makes a word refer to its values. Single quotes become double ones, which can hold a reference.
 func (f *psFiller) fill(word []token, isOperand bool) error {
 	start, end := word[0].start, word[len(word)-1].end
-	slots := f.slotsIn(f.text[start:end])
+	var slots []int
+	for _, t := range word {
+		slots = append(slots, f.slotsIn(t.content)...)
+	}
 	if len(slots) == 0 {
 		return nil
 	}
@@ -126,25 +154,28 @@ func (f *psFiller) fill(word []token, isOperand bool) error {
 		f.edits = append(f.edits, edit{start, end, text})
 		return nil
 	}
-	// In an expression such as $x='$0' or -Path:'$0', what precedes the string is syntax.
-	whole := !slices.ContainsFunc(word, func(t token) bool { return t.kind == psBare && strings.Contains(t.content, f.mark) })
-	if !whole && isOperand || len(word) == 1 && word[0].kind == psBare && !strings.HasPrefix(word[0].content, "$") {
+	// An operand is one string. In an expression such as $x=$0, what is around the value is syntax.
+	unquoted := slices.ContainsFunc(word, func(t token) bool { return t.kind == psBare && strings.Contains(t.content, f.mark) })
+	if unquoted && (isOperand || len(word) == 1 && !strings.HasPrefix(word[0].content, "$")) {
 		var text strings.Builder
 		for _, t := range word {
+			if t.kind == psClose || t.here {
+				return errNoPlace
+			}
 			text.WriteString(f.expandable(t))
 		}
 		f.edits = append(f.edits, edit{start, end, `"` + text.String() + `"`})
 		return nil
 	}
 	for _, t := range word {
-		if text := f.expandable(t); !strings.Contains(t.content, f.mark) {
-			continue
-		} else if t.here {
-			f.edits = append(f.edits, edit{t.start, t.end, "@\"\n" + text + "\n\"@"})
-		} else if t.kind == psBare {
-			f.edits = append(f.edits, edit{t.start, t.end, text})
-		} else {
-			f.edits = append(f.edits, edit{t.start, t.end, `"` + text + `"`})
+		switch {
+		case !strings.Contains(t.content, f.mark):
+		case t.kind != psLiteral:
+			f.edits = append(f.edits, edit{t.offset, t.offset + len(t.content), f.expandable(t)})
+		case t.here:
+			f.edits = append(f.edits, edit{t.start, t.end, "@\"\n" + f.expandable(t) + "\n\"@"})
+		default:
+			f.edits = append(f.edits, edit{t.start, t.end, `"` + f.expandable(t) + `"`})
 		}
 	}
 	return nil

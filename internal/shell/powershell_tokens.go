@@ -17,14 +17,18 @@ const (
 	psExpandable           // "..." or @"..."@
 	psComment
 	psSpace
-	psSeparator // ends a command or opens a nested one
+	psSeparator // ends a command
+	psOpen      // ( or {, or the $( within a string
+	psClose
 )
 
 type token struct {
 	kind       tokenKind
 	start, end int
 	content    string // without its quotes
+	offset     int    // of content
 	here       bool   // a here-string
+	broken     bool   // the part of a string before a $(
 }
 
 // PowerShell takes typographic quotes as quotes.
@@ -34,29 +38,46 @@ const (
 	psSeparators   = ";|&(){}\n\r"
 )
 
-// tokenize divides a script. closed is false if a string or a comment has no end.
+// tokenize divides a script. closed is false if a string, a comment or a bracket has no end.
 func tokenize(text string) (tokens []token, closed bool) {
+	var open []token // for each open bracket, the token before it
 	for at := 0; at < len(text); {
-		t, length := nextToken(text[at:], len(tokens) == 0 || tokens[len(tokens)-1].kind != psBare)
-		if length < 0 {
+		var previous, t token
+		if previous.kind = psSpace; len(tokens) > 0 {
+			previous = tokens[len(tokens)-1]
+		}
+		length := len("$(")
+		switch {
+		case previous.kind == psExpandable && previous.broken:
+			t.kind = psOpen
+		case previous.kind == psClose && previous.broken:
+			t, length = stringToken(token{kind: psExpandable, here: previous.here}, text[at:], 0)
+		default:
+			t, length = nextToken(text[at:], previous.kind != psBare)
+		}
+		if length < 0 || t.kind == psClose && len(open) == 0 {
 			return tokens, false
 		}
-		t.start, t.end = at, at+length
+		switch t.kind {
+		case psOpen:
+			open = append(open, previous)
+		case psClose:
+			before := open[len(open)-1]
+			open, t.here, t.broken = open[:len(open)-1], before.here, before.kind == psExpandable && before.broken
+		}
+		t.start, t.end, t.offset = at, at+length, at+t.offset
 		tokens, at = append(tokens, t), t.end
 	}
-	return tokens, true
+	return tokens, len(open) == 0 && (len(tokens) == 0 || !tokens[len(tokens)-1].broken)
 }
 
 func nextToken(s string, atStart bool) (token, int) {
 	r, size := utf8.DecodeRuneInString(s)
-	enclosed := func(t token, open int, closer string) (token, int) {
-		content, _, found := strings.Cut(s[open:], closer)
-		if t.content = content; !found {
-			return t, -1
-		}
-		return t, open + len(content) + len(closer)
-	}
 	switch {
+	case r == '(' || r == '{':
+		return token{kind: psOpen}, size
+	case r == ')' || r == '}':
+		return token{kind: psClose}, size
 	case strings.ContainsRune(psSeparators, r):
 		return token{kind: psSeparator, content: s[:size]}, size
 	case unicode.IsSpace(r):
@@ -64,35 +85,48 @@ func nextToken(s string, atStart bool) (token, int) {
 	case strings.HasPrefix(s, "`\n"):
 		return token{kind: psSpace}, 2
 	case strings.HasPrefix(s, "<#"):
-		return enclosed(token{kind: psComment}, 2, "#>")
+		if end := strings.Index(s[2:], "#>"); end >= 0 {
+			return token{kind: psComment, content: s[:end+2]}, end + len("<##>")
+		}
+		return token{}, -1
 	case r == '#' && atStart:
 		if end := strings.IndexAny(s, "\r\n"); end >= 0 {
 			s = s[:end]
 		}
 		return token{kind: psComment, content: s}, len(s)
 	case strings.HasPrefix(s, "@'\n"):
-		return enclosed(token{kind: psLiteral, here: true}, 3, "\n'@")
+		return stringToken(token{kind: psLiteral, here: true}, s, 3)
 	case strings.HasPrefix(s, "@\"\n"):
-		return enclosed(token{kind: psExpandable, here: true}, 3, "\n\"@")
+		return stringToken(token{kind: psExpandable, here: true}, s, 3)
 	case strings.ContainsRune(psSingleQuotes, r):
-		return quotedToken(psLiteral, s, psSingleQuotes)
+		return stringToken(token{kind: psLiteral}, s, size)
 	case strings.ContainsRune(psDoubleQuotes, r):
-		return quotedToken(psExpandable, s, psDoubleQuotes)
+		return stringToken(token{kind: psExpandable}, s, size)
 	}
 	length := bareLength(s)
 	return token{kind: psBare, content: s[:length]}, length
 }
 
-func quotedToken(kind tokenKind, s, quotes string) (token, int) {
-	_, open := utf8.DecodeRuneInString(s)
-	for i := open; i < len(s); {
+// stringToken reads from s[start:] to the end of the string, or to a $( in it.
+func stringToken(t token, s string, start int) (token, int) {
+	quotes, expands := psSingleQuotes, t.kind == psExpandable
+	if t.offset = start; expands {
+		quotes = psDoubleQuotes
+	}
+	for i := start; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		next, nextSize := utf8.DecodeRuneInString(s[i+size:])
-		isQuote := strings.ContainsRune(quotes, r)
-		if r == '`' && kind == psExpandable || isQuote && strings.ContainsRune(quotes, next) {
+		isQuote := !t.here && strings.ContainsRune(quotes, r)
+		switch t.content = s[start:i]; {
+		case t.here && strings.HasPrefix(s[i:], "\n"+quotes[:1]+"@"):
+			return t, i + 3
+		case expands && r == '`' && next != '\n', isQuote && strings.ContainsRune(quotes, next):
 			size += nextSize
-		} else if isQuote {
-			return token{kind: kind, content: s[open:i]}, i + size
+		case expands && r == '$' && next == '(':
+			t.broken = true
+			return t, i
+		case isQuote:
+			return t, i + size
 		}
 		i += size
 	}

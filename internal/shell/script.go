@@ -87,7 +87,7 @@ func newProbe(segments []Segment) (probe, error) {
 	var text strings.Builder
 	for _, segment := range segments {
 		if segment.Value == nil {
-			text.WriteString(strings.ReplaceAll(segment.Text, "\r\n", "\n"))
+			text.WriteString(segment.Text)
 			continue
 		}
 		if strings.IndexByte(segment.Value.Text, 0) >= 0 {

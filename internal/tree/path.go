@@ -4,6 +4,7 @@ package tree
 
 import (
 	"context"
+	"crypto/rand"
 	"io/fs"
 	"os"
 	"path"
@@ -22,6 +23,7 @@ type volume struct {
 	fsys  fs.FS  // nil for the local disk
 	root  string // the name that is shown as shown
 	shown string
+	token string // tells one file system from another, whose files may have the same names and times
 }
 
 // contextFS is a file system whose calls can be cancelled.
@@ -39,7 +41,7 @@ func LocalAs(dir, shown string) Path {
 }
 
 // InFS returns the root of fsys, which the model knows as shown or, if that is empty, not at all.
-func InFS(fsys fs.FS, shown string) Path { return Path{&volume{fsys, ".", shown}, "."} }
+func InFS(fsys fs.FS, shown string) Path { return Path{&volume{fsys, ".", shown, rand.Text()}, "."} }
 
 // IsZero reports whether p is nowhere.
 func (p Path) IsZero() bool { return p.volume == nil }
@@ -63,6 +65,9 @@ func (p Path) Key() Key {
 	}
 	return Key(p)
 }
+
+// Identity is [Path.Key] as text.
+func (p Path) Identity() string { return p.volume.token + p.name }
 
 // Child returns an entry of the folder p, or what is below that for a name with slashes.
 // The name must be clean.

@@ -1,0 +1,37 @@
+package settings
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestWithOverride(t *testing.T) {
+	for before, want := range map[string]string{
+		"":                                     "{\n  \"skillOverrides\": {\n    \"a\": \"off\"\n  }\n}\n",
+		`{"z":1.10,"b":"<\u00e9>"}`:            `{"z":1.10,"b":"<\u00e9>","skillOverrides": {"a": "off"}}`,
+		`{"SkillOverrides":{"a":7, "b":"on"}}`: `{"SkillOverrides":{"a":"off", "b":"on"}}`,
+		`{"skillOverrides":null}`:              `{"skillOverrides":{"a": "off"}}`,
+		"{\r\n\t\"skillOverrides\": {\r\n\t\t\"b\": \"on\"\r\n\t},\r\n\t\"z\": []\r\n}": "{\r\n\t\"skillOverrides\": {\r\n\t\t\"b\": \"on\",\r\n\t\t\"a\": \"off\"\r\n\t},\r\n\t\"z\": []\r\n}",
+	} {
+		if got, err := WithOverride([]byte(before), "a", "off"); string(got) != want || err != nil {
+			t.Errorf("%q became %q, %v; want %q", before, got, err, want)
+		}
+	}
+}
+
+func TestSyntaxErrorsNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n\"a\": 1,\n}":      "line 3: not valid JSON: remove the comma",
+		"{\n// note\n}":        "line 2: not valid JSON: remove the comment",
+		"{“a”: 1}":             "straight double quotes",
+		`{"a": "C:\dir"}`:      "backslash must be doubled",
+		"{\x00}\x00":           "UTF-16",
+		"[]":                   "not a JSON object",
+		"null":                 "not a JSON object",
+		`{"skillOverrides":1}`: "skillOverrides is not an object",
+	} {
+		if _, err := WithOverride([]byte(text), "a", "off"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v; want %q", text, err, want)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package shell
+
+import (
+	"errors"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxParsed bounds the text given to the parser, whose stack grows with the nesting of its input.
+const maxParsed = 64 << 10
+
+// errTooLong and errDoubtful are reasons for which a script counts as unparsed.
+var (
+	errTooLong  = errors.New("it is over the limit of 64 KiB for a command with placeholders")
+	errDoubtful = errors.New("it is unclear where a comment or a here-document ends")
+)
+
+// parseBash parses text as bash would, or fails. The parser departs from bash in a few corners,
+// each of which could hide a command from the rules; TestBashRunsNoCommandThatRulesDoNotSee looks for more.
+func parseBash(text string) (*syntax.File, error) {
+	if len(text) > maxParsed {
+		return nil, errTooLong
+	}
+	if strings.IndexByte(text, 0) >= 0 {
+		return nil, errNUL
+	}
+	// To the parser a carriage return is a space. To bash it is part of a word, as this character is.
+	source := []byte(strings.ReplaceAll(text, "\r", "\x1f"))
+	const attempts = 3
+	for range attempts {
+		file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(string(source)), "")
+		if err != nil || !strings.Contains(text, "#") && !strings.Contains(text, "<<") {
+			return file, err
+		}
+		doubtful, mended := false, false
+		syntax.Walk(file, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Comment:
+				start := int(node.Hash.Offset())
+				doubtful = doubtful || start > 0 && strings.IndexByte(" \t\n;&|(`", source[start-1]) < 0
+				// A backslash does not continue a comment, though the parser thinks so.
+				if line, _, ended := strings.Cut(text[start:], "\n"); ended && source[start+len(line)-1] == '\\' {
+					source[start+len(line)-1], mended = ' ', true
+				}
+			case *syntax.Redirect:
+				doubtful = doubtful || (node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc) && mayEndEarly(node)
+			}
+			return true
+		})
+		if doubtful {
+			break
+		}
+		if !mended {
+			return file, nil
+		}
+	}
+	return nil, errDoubtful
+}
+
+// mayEndEarly reports a here-document that bash may end before the parser does.
+func mayEndEarly(redirect *syntax.Redirect) bool {
+	if len(redirect.Word.Parts) != 1 {
+		return true
+	}
+	var delimiter string
+	switch part := redirect.Word.Parts[0].(type) {
+	case *syntax.Lit:
+		delimiter = strings.TrimPrefix(part.Value, `\`)
+	case *syntax.SglQuoted:
+		if !part.Dollar {
+			delimiter = part.Value
+		}
+	case *syntax.DblQuoted:
+		delimiter = (&syntax.Word{Parts: part.Parts}).Lit()
+	}
+	if delimiter == "" || !isPlain(delimiter) {
+		return true
+	}
+	if redirect.Hdoc == nil {
+		return false
+	}
+	var body strings.Builder
+	for _, part := range redirect.Hdoc.Parts {
+		if literal, ok := part.(*syntax.Lit); ok {
+			body.WriteString(literal.Value)
+		} else if part.Pos().Line() == part.End().Line() {
+			body.WriteString("$()")
+		} else {
+			return true // bash finds the delimiter first, even within a substitution
+		}
+	}
+	for line := range strings.SplitSeq(strings.ReplaceAll(body.String(), "\\\n", ""), "\n") {
+		if rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter); ok && (rest == "" || strings.Contains(rest, ")")) {
+			return true
+		}
+	}
+	return false
+}
