@@ -97,14 +97,10 @@ func (s *survey) misplaced(diagnostics []skills.Diagnostic) []skills.Diagnostic 
 	for _, file := range s.strays {
 		stray := s.diagnose(file, problems)
 		_, _, inConfig := s.folders.with(s.personal).configOf(file)
-		if _, err := s.touched.Lookup(stray.Name); !stray.mistake || err == nil && !inConfig {
+		if _, err := s.touched.Lookup(stray.Name); stray.severity == "" || err == nil && !inConfig {
 			continue // a copy for another tool, if a skill of that name loads
 		}
-		d := skills.Diagnostic{Path: file.shown, Severity: skills.SeverityWarning, Code: codeMisplaced, Message: stray.Message + ": " + stray.Fix}
-		if inConfig && isSkillFile(file.base()) {
-			d.Severity = skills.SeverityError // as in Lint
-		}
-		found[slashes(d.Path)] = d
+		found[slashes(file.shown)] = skills.Diagnostic{Path: file.shown, Severity: stray.severity, Code: codeMisplaced, Message: stray.Message + ": " + stray.Fix}
 	}
 	// These name the very folder to move to, where the load may have only <name>.
 	diagnostics = slices.DeleteFunc(diagnostics, func(d skills.Diagnostic) bool { return d.Code == found[slashes(d.Path)].Code })

@@ -48,7 +48,7 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 	if err != nil {
 		skill, _ = s.touched.Lookup(name)
 	}
-	others := slices.Concat(s.rivals(name, skill), s.unloaded(name))
+	others := slices.Concat(s.rivals(name, skill), s.unloaded(name, skill == nil))
 	if skill == nil {
 		e.Reasons, e.Candidates = append(e.Reasons, others...), s.candidates(name)
 	} else {
@@ -135,15 +135,18 @@ func (s *survey) rivals(name string, winner *skills.Skill) []Reason {
 	return reasons
 }
 
-// unloaded explains the files and folders that may have been meant by name and give no skill.
-func (s *survey) unloaded(name string) []Reason {
+// unloaded explains the files and folders that may have been meant by name and give no skill. If
+// the name is unknown, that takes in the files that have no name yet.
+func (s *survey) unloaded(name string, unknown bool) []Reason {
 	var reasons []Reason
 	covers := func(shown string) bool {
 		return slices.ContainsFunc(reasons, func(r Reason) bool { _, ok := below(shown, r.Path); return ok })
 	}
 	problems := loadProblems(s.touched)
 	for _, file := range s.strays {
-		if answersTo(name, s.strayName(file), &file) {
+		_, steps, inConfig := s.folders.with(s.personal).configOf(file)
+		inFolderOfName := inConfig && len(steps) > 2 && steps[1] == name
+		if own := s.strayName(file); answersTo(name, own, &file) || unknown && (own == unnamed || inFolderOfName) {
 			reasons = append(reasons, s.diagnose(file, problems).Reason)
 		}
 	}
@@ -198,7 +201,7 @@ func (s *survey) candidates(name string) []string {
 		}
 	}
 	for _, file := range s.strays {
-		if other := s.strayName(file); !strings.EqualFold(other, name) {
+		if other := s.strayName(file); other != unnamed && !strings.EqualFold(other, name) {
 			names = append(names, other)
 		}
 	}

@@ -81,7 +81,19 @@ func misplacement(file, config place, steps []string) (problem, fix string) {
 	default:
 		problem = fmt.Sprintf("the skill is %d levels too deep", len(steps)-3)
 	}
-	return problem, fmt.Sprintf("move its folder to %s", config.join("skills/"+steps[len(steps)-2]).shown)
+	return problem, moveFolder(file, config.join("skills/"+steps[len(steps)-2]))
+}
+
+// moveFolder says how the folder of a skill file gets to destination. A plain move onto a folder
+// that exists would put it one level too deep.
+func moveFolder(file, destination place) string {
+	if _, inside := below(destination.shown, file.shown); inside {
+		return "move the contents of its folder up into " + destination.shown
+	}
+	if destination.exists() {
+		return "move its folder to " + destination.join("..").shown + " under another name, since " + destination.base() + " is taken"
+	}
+	return "move its folder to " + destination.shown
 }
 
 func isSkillsLike(name string) bool {
@@ -105,12 +117,14 @@ func frontmatterOf(file place) skills.Frontmatter {
 	return skills.Frontmatter{}
 }
 
+const unnamed = "<name>"
+
 // declaredName is a name for the folder of a skill that has none.
 func declaredName(file place) string {
 	if name := frontmatterOf(file).Name; isPlainName(name) {
 		return name
 	}
-	return "<name>"
+	return unnamed
 }
 
 // with adds the personal folder, which may have any name.

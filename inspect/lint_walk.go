@@ -27,7 +27,13 @@ type lintWalk struct {
 	folders  folders
 	targets  []target
 	problems []skills.Diagnostic
-	visited  map[string]bool // the identities of folders, for one root
+	visited  map[visit]bool // from one root
+}
+
+// A visit is a folder, whichever link led to it, and how it was read.
+type visit struct {
+	identity string
+	as       reading
 }
 
 // A reading is how the files of a folder are taken.
@@ -45,7 +51,7 @@ func (w *lintWalk) project(s site) error {
 	if s.dir.isZero() {
 		return &skills.Error{Code: skills.ErrRequest, Message: "there is neither a path nor a project to lint"}
 	}
-	w.visited = map[string]bool{}
+	w.visited = map[visit]bool{}
 	for _, dir := range s.dirs {
 		for _, name := range w.folders {
 			if config := dir.join(name); config.isDir() {
@@ -71,7 +77,7 @@ func (w *lintWalk) root(root place) error {
 	if config, steps, ok := w.folders.configOf(root); ok && steps[0] == "skills" && len(steps) > 1 {
 		w.checkFolder(config.join("skills"), root)
 	}
-	w.visited = map[string]bool{}
+	w.visited = map[visit]bool{}
 	switch folder, _ := root.parent(); {
 	case info.IsDir():
 		w.walk(root, w.readingOf(root), 0)
@@ -110,32 +116,32 @@ func (w *lintWalk) holdsSkills(dir place) bool {
 }
 
 func (w *lintWalk) walk(dir place, as reading, depth int) {
-	id := dir.identity()
-	if w.ctx.Err() != nil || w.visited[id] && as == asNothing || depth > maxLintDepth {
+	if w.ctx.Err() != nil || depth > maxLintDepth {
 		return
 	}
-	if w.folders.isConfig(dir) {
-		as = asSkills
-	}
-	if as != asNothing {
-		if w.visited[id] {
-			return
-		}
-		w.visited[id] = true
-	}
 	entries, err := dir.list()
-	holdsSkills := as != asNothing && w.holdsSkills(dir)
 	switch {
+	case w.folders.isConfig(dir):
+		as = asSkills
 	case as == asNothing:
-	case holdsSkills:
-		w.checkFolder(dir, dir)
-	case err != nil:
-		w.problems = append(w.problems, skills.Diagnostic{Path: dir.shown, Severity: skills.SeverityError, Code: codeUnreadable,
-			Message: fmt.Sprintf("the folder cannot be listed: %v", cause(err))})
-	case w.holdsCommands(dir), depth == 1 && dir.base() == "commands":
+	case w.holdsCommands(dir):
 		as = asCommands
 	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isSkillFile(e.Name()) }):
 		as = asSkills // the other files of a skill's folder are its material
+	case depth == 1 && dir.base() == "commands" && !hasSkillFile(dir.join("..")):
+		as = asCommands // of a plugin that has nothing else
+	}
+	key := visit{dir.identity(), as}
+	if w.visited[key] {
+		return
+	}
+	w.visited[key] = true
+	holdsSkills := as != asNothing && w.holdsSkills(dir)
+	if holdsSkills {
+		w.checkFolder(dir, dir)
+	} else if err != nil && as != asNothing {
+		w.problems = append(w.problems, skills.Diagnostic{Path: dir.shown, Severity: skills.SeverityError, Code: codeUnreadable,
+			Message: fmt.Sprintf("the folder cannot be listed: %v", cause(err))})
 	}
 	for _, entry := range entries {
 		switch child := dir.join(entry.Name()); {

@@ -26,7 +26,7 @@ func newBodyRules() bodyRules {
 	return bodyRules{
 		links:         newLinkFinder(),
 		ownParameters: regexp.MustCompile(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`),
-		numbersItsOwn: regexp.MustCompile(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:sed|perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`),
+		numbersItsOwn: regexp.MustCompile(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`),
 	}
 }
 
@@ -99,17 +99,27 @@ func (r bodyRules) checkParameters(f *findings, blocks []block, commands []skill
 	for _, command := range commands {
 		runs[command.Line] = true
 	}
-	for _, b := range blocks {
+	inFence, taken := make([][]skills.Span, len(blocks)), map[string]bool{} // taken: the skill uses it elsewhere too
+	for i, b := range blocks {
 		var inside []skills.Span
 		inside, placeholders = within(b, placeholders)
-		if !b.fenced || strings.HasPrefix(b.language, "!") || !slices.ContainsFunc(inside, isNumbered) {
+		for _, span := range inside {
+			if !b.fenced || strings.HasPrefix(b.language, "!") || runs[span.Line] {
+				taken[span.Text] = true
+			} else if isNumbered(span) {
+				inFence[i] = append(inFence[i], span)
+			}
+		}
+	}
+	for i, b := range blocks {
+		if len(inFence[i]) == 0 {
 			continue
 		}
 		isShell := slices.Contains([]string{"sh", "bash", "zsh", "shell", "console"}, b.language)
 		isScript := (isShell || b.language == "") && r.ownParameters.MatchString(b.text)
 		done := 0
-		for _, span := range inside {
-			if span.Line == done || runs[span.Line] || !isNumbered(span) {
+		for _, span := range inFence[i] {
+			if span.Line == done {
 				continue
 			}
 			done = span.Line
@@ -118,7 +128,7 @@ func (r bodyRules) checkParameters(f *findings, blocks []block, commands []skill
 				continue
 			}
 			single := len(span.Text) == len("$1") // a larger number is money, except in SQL
-			if r.numbersItsOwn.MatchString(before+after) || single && (isScript || isShell && !expectsArguments) || numbersParameters(b.language) {
+			if r.numbersItsOwn.MatchString(before+after) || single && (isScript || isShell && !expectsArguments && !taken[span.Text]) || numbersParameters(b.language) {
 				f.add(skills.SeverityWarning, codeShellParameter, span.Line,
 					`%s looks like a parameter of this code, but an invocation with enough arguments replaces it: write \%[1]s to keep it`, span.Text)
 			}

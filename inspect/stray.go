@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,8 +14,8 @@ import (
 // A stray is a file that looks like a skill and does not load, with the reason.
 type stray struct {
 	Reason
-	// mistake says that it was probably meant to load here, and is no example or other project's skill.
-	mistake bool
+	// severity is what a doctor makes of it: empty for an example or another project's skill.
+	severity skills.Severity
 }
 
 // strayName is the name that a file would have if it were in the right place.
@@ -85,8 +84,8 @@ func (s *survey) diagnose(file place, problems []skills.Diagnostic) stray {
 			return stray{Reason: reason}
 		}
 	}
-	misplaced := func(mistake bool, problem, fix string) stray {
-		return stray{blocked(name, CauseMisplaced, file.shown, problem, fix), mistake}
+	misplaced := func(severity skills.Severity, problem, fix string) stray {
+		return stray{blocked(name, CauseMisplaced, file.shown, problem, fix), severity}
 	}
 	config, steps, inConfig := s.folders.with(s.personal).configOf(file)
 	levels := 3 // enough for <plugin>/skills/<group>/<name>
@@ -94,10 +93,10 @@ func (s *survey) diagnose(file place, problems []skills.Diagnostic) stray {
 		levels = len(steps) - 2
 	}
 	if outer, ok := enclosing(file, levels); ok && isPlugin(outer) {
-		return misplaced(false, "it is in the plugin "+outer.shown+", which is not loaded or does not name this folder",
+		return misplaced("", "it is in the plugin "+outer.shown+", which is not loaded or does not name this folder",
 			"load the plugin (skillctl: --plugin-dir), with the skill at "+outer.join("skills/"+name).shown)
 	} else if ok && inConfig {
-		return misplaced(false, "it lies within the skill "+outer.shown+", and a skill holds no others", "move its folder to "+config.join("skills/"+name).shown)
+		return misplaced("", "it lies within the skill "+outer.shown+", and a skill holds no others", moveFolder(file, config.join("skills/"+name)))
 	}
 	if !inConfig {
 		return misplaced(s.outsideConfig(file, name))
@@ -106,21 +105,27 @@ func (s *survey) diagnose(file place, problems []skills.Diagnostic) stray {
 	isRead := config.shown == s.personal.shown || s.reads(owner)
 	_, isNested := below(s.dir.shown, owner.shown)
 	if problem, fix := wrongInConfig(file, config, steps, name); problem != "" {
-		return misplaced(isRead || isNested, problem, fix)
+		switch {
+		case !isRead && !isNested:
+			return misplaced("", problem, fix)
+		case isSkillFile(file.base()):
+			return misplaced(skills.SeverityError, problem, fix) // as in Lint
+		}
+		return misplaced(skills.SeverityWarning, problem, fix)
 	}
 	switch {
 	case s.isHome(owner) && s.loader.PersonalDir != "" && config.shown != s.personal.shown:
-		return misplaced(true, "the personal folder is "+s.personal.shown+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.personal.join(steps[0]).shown)
+		return misplaced(skills.SeverityInfo, "the personal folder is "+s.personal.shown+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.personal.join(steps[0]).shown)
 	case isNested && !isRead && steps[0] == "commands":
-		return misplaced(true, "below the working directory only skills load, not commands",
+		return misplaced(skills.SeverityWarning, "below the working directory only skills load, not commands",
 			"make it a skill, at "+config.join("skills/"+name+"/"+skillFileName).shown+", or start the agent in "+owner.shown)
 	case isNested && !isRead && s.isMaterial(owner):
-		return misplaced(false, "it lies within another skill's folder", "move its folder to "+s.dir.join(s.folders[0]+"/skills/"+name).shown)
+		return misplaced("", "it lies within another skill's folder", moveFolder(file, s.dir.join(s.folders[0]+"/skills/"+name)))
 	case isRead || isNested:
 		return stray{Reason: blocked(name, CauseSkipped, file.shown, "its scope is left out by the host or by policy, or it was added after the load",
 			"load the skills again; if that does not help, see the host's options, CLAUDE_CODE_DISABLE_POLICY_SKILLS and strictPluginOnlyCustomization")}
 	}
-	return misplaced(false, owner.shown+" is not the working directory, nor a parent of it within the repository",
+	return misplaced("", owner.shown+" is not the working directory, nor a parent of it within the repository",
 		"start the agent there, or add that directory (skillctl: --add-dir)")
 }
 
@@ -154,38 +159,42 @@ func wrongInConfig(file, config place, steps []string, name string) (problem, fi
 }
 
 // outsideConfig explains a SKILL.md that is in no config folder.
-func (s *survey) outsideConfig(file place, name string) (mistake bool, problem, fix string) {
+func (s *survey) outsideConfig(file place, name string) (severity skills.Severity, problem, fix string) {
 	collection := file.join("../..")
 	holder, owner := collection.join(".."), collection.join("../..")
-	isTool := slices.Contains(otherTools(), holder.base())
-	destination := func(dir place) string {
-		if s.isHome(dir) {
-			return s.personal.join("skills/" + name).shown
+	// forDir is the severity and the fix for a skill that was meant for dir.
+	forDir := func(dir place) (skills.Severity, string) {
+		if s.isHome(dir) { // which holds all manner of things
+			return skills.SeverityInfo, moveFolder(file, s.personal.join("skills/"+name))
 		}
-		return dir.join(s.folders[0] + "/skills/" + name).shown
+		return skills.SeverityWarning, moveFolder(file, dir.join(s.folders[0]+"/skills/"+name))
 	}
-	isOwn := func(dir place) bool { _, nested := below(s.dir.shown, dir.shown); return nested || s.reads(dir) }
+	_, isNested := below(s.dir.shown, owner.shown)
+	severity, fix = forDir(owner)
 	switch {
-	case isTool && isOwn(owner):
-		return true, fmt.Sprintf("%s is not among the folders that are read (%s)", holder.base(), strings.Join(s.folders, ", ")),
-			fmt.Sprintf("move or link its folder to %s, or read both (skillctl: --folder %s --folder %s)", destination(owner), strings.Join(s.folders, " --folder "), holder.base())
-	case text.Nearest(holder.base(), s.folders) != "" && isOwn(owner):
-		return true, fmt.Sprintf("the folder is named %s, not %s", holder.base(), s.folders[0]), "move the skill's folder to " + destination(owner)
+	case !isNested && !s.reads(owner):
+	case slices.Contains(otherTools(), holder.base()):
+		return severity, fmt.Sprintf("%s is not among the folders that are read (%s)", holder.base(), strings.Join(s.folders, ", ")),
+			fmt.Sprintf("%s, or read both (skillctl: --folder %s --folder %s)", fix, strings.Join(s.folders, " --folder "), holder.base())
+	case text.Nearest(holder.base(), s.folders) != "":
+		return severity, fmt.Sprintf("the folder is named %s, not %s", holder.base(), s.folders[0]), fix
 	}
 	problem = fmt.Sprintf("skills are read only from %s/skills", s.folders[0])
-	for _, dir := range []place{file.join(".."), collection, holder} {
-		if s.reads(dir) {
-			// A skill at the root of a repository is what that repository publishes.
-			mistake = dir.shown == collection.shown || dir.shown == holder.shown && text.Nearest(strings.TrimPrefix(collection.base(), "."), []string{"skills"}) != ""
-			return mistake, problem, "move or link its folder to " + destination(dir)
-		}
+	switch {
+	case s.reads(file.join("..")): // a skill at the root of a repository is what that repository publishes
+	case s.reads(collection):
+		severity, fix = forDir(collection)
+		return severity, problem, fix
+	case s.reads(holder) && text.Nearest(strings.TrimPrefix(collection.base(), "."), []string{"skills"}) != "":
+		severity, fix = forDir(holder)
+		return severity, problem, fix
 	}
-	return false, problem, "move or link its folder to " + destination(s.top)
+	return "", problem, "copy or link its folder to " + s.top.join(s.folders[0]+"/skills/"+name).shown
 }
 
 // answersTo reports whether a user who asks for name may mean a file that would be listed as own.
 func answersTo(name, own string, file *place) bool {
 	bare := name[strings.LastIndexByte(name, ':')+1:]
 	is := func(other string) bool { return strings.EqualFold(other, name) || strings.EqualFold(other, bare) }
-	return is(own) || file != nil && path.Ext(file.base()) != ".zip" && is(frontmatterOf(*file).Name)
+	return is(own) || file != nil && isMarkdown(file.base()) && is(frontmatterOf(*file).Name)
 }

@@ -26,7 +26,7 @@ type survey struct {
 	touched *skills.Catalog
 	nested  []*skills.Skill // those that only touched has
 	strays  []place         // files that look like skills or commands, and that no touch loads
-	cutOff  bool            // the walk ended at its bound
+	cutOff  bool            // the walk of the project ended at its bound
 }
 
 // newSurvey also looks in extra folders.
@@ -37,14 +37,13 @@ func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...place) (*s
 		w.walk(dir, configDepth)
 	}
 	for _, dir := range []place{s.dir, s.top} {
-		if !dir.isZero() {
-			w.walk(dir, projectDepth)
+		if !dir.isZero() && !w.walk(dir, projectDepth) {
+			s.cutOff = true
 		}
 	}
 	for _, dir := range extra {
 		w.walk(dir, configDepth)
 	}
-	s.cutOff = w.cutOff
 	var err error
 	if s.touched, err = catalog.Touch(ctx, w.configs...); err != nil {
 		return nil, err
@@ -107,10 +106,10 @@ type surveyWalk struct {
 	visited  map[string]int // how many levels below each folder have been seen
 	files    []place
 	configs  []string // touching one loads the skills in it
-	cutOff   bool
 }
 
-func (w *surveyWalk) walk(root place, depth int) {
+// walk reports whether it came to the end.
+func (w *surveyWalk) walk(root place, depth int) bool {
 	listed := 0
 	for level := []place{root}; len(level) > 0; depth-- {
 		var next []place
@@ -120,8 +119,7 @@ func (w *surveyWalk) walk(root place, depth int) {
 				continue
 			}
 			if listed++; depth < 0 || listed > maxSurveyFolders || w.ctx.Err() != nil {
-				w.cutOff = true
-				return
+				return false
 			}
 			w.visited[dir.shown] = depth
 			entries, _ := dir.list() // the load reports a folder that matters and cannot be listed
@@ -136,10 +134,11 @@ func (w *surveyWalk) walk(root place, depth int) {
 		}
 		level = next
 	}
+	return true
 }
 
 func (w *surveyWalk) enters(child place, entry fs.DirEntry) bool {
-	folders := w.withPersonal()
+	folders := w.folders.with(w.personal)
 	if entry.IsDir() {
 		return !folders.skips(child)
 	}
@@ -147,8 +146,6 @@ func (w *surveyWalk) enters(child place, entry fs.DirEntry) bool {
 	isLink := !entry.Type().IsRegular()
 	return isLink && (folders.isConfig(child) || folders.isConfig(child.join("..")) || child.join(skillFileName).exists())
 }
-
-func (w *surveyWalk) withPersonal() folders { return w.folders.with(w.personal) }
 
 // collect notes the files of a folder that were probably meant to load.
 func (w *surveyWalk) collect(dir place, entries []fs.DirEntry) {
@@ -160,7 +157,7 @@ func (w *surveyWalk) collect(dir place, entries []fs.DirEntry) {
 			return
 		}
 	}
-	config, steps, ok := w.withPersonal().configOf(dir)
+	config, steps, ok := w.folders.with(w.personal).configOf(dir)
 	if !ok {
 		return
 	}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+// enterInspectProject changes to a scratch repository, and returns a function that runs skillctl there.
+func enterInspectProject(t *testing.T, files map[string]string) func(line string) (status int, stdout, stderr string) {
+	t.Helper()
+	project := fstest.MapFS{".git/HEAD": {}}
+	for name, text := range files {
+		project[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	dir, home := t.TempDir(), t.TempDir()
+	if err := os.CopyFS(dir, project); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	for name, value := range map[string]string{"HOME": home, "USERPROFILE": home, "CLAUDE_CONFIG_DIR": "", "SLASH_COMMAND_TOOL_CHAR_BUDGET": ""} {
+		t.Setenv(name, value)
+	}
+	return func(line string) (int, string, string) {
+		var stdout, stderr strings.Builder
+		args := append([]string{"--managed-dir", filepath.Join(home, "managed")}, strings.Fields(line)...)
+		status := run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+		return status, stdout.String(), stderr.String()
+	}
+}
+
+func inspectFixture() map[string]string {
+	return map[string]string{
+		".claude/skills/good/SKILL.md":   "---\ndescription: Does it.\n---\nDo it.\n",
+		".claude/skills/manual/SKILL.md": "---\ndescription: x\ndisable-model-invocation: true\n---\nSee [this](gone.md).\n",
+		".claude/skills/typo/SKILL.md":   "---\ndescripton: x\n---\nDo it.\n",
+		"skills/lost/SKILL.md":           "---\ndescription: x\n---\nDo it.\n",
+		"docs/page.txt":                  "",
+	}
+}
+
+func TestInspectCommandsEndWithTheRightStatus(t *testing.T) {
+	skillctl := enterInspectProject(t, inspectFixture())
+	for _, c := range []struct { // in order: an override stays
+		line   string
+		status int
+		says   string
+	}{
+		{"explain good", 0, "The model sees it"},
+		{"explain manual", 0, "remove disable-model-invocation"},
+		{"explain lost", 1, "misplaced"},
+		{"explain /", 2, "is empty"},
+		{"explain", 2, "missing"},
+		{"doctor", 1, "misspelt-key"},
+		{"doctor extra", 2, "too many"},
+		{"lint", 1, "\n.claude/skills/typo/SKILL.md:2: misspelt-key: "},
+		{"lint .claude/skills/manual", 0, ".claude/skills/manual/SKILL.md:5: dead-link: "},
+		{"lint .claude/skills/good", 0, "Files checked: 1."},
+		{"lint .claude/skills/good --strict", 1, "spec-name"},
+		{"lint docs", 1, "nothing to lint"},
+		{"lint gone", 1, "cannot be read"},
+		{"override good user-only", 0, "good is now user-invocable-only."},
+		{"explain good", 0, "settings.local.json"},
+		{"override manual on", 1, "does not take effect"},
+		{"override god off", 1, `did you mean "good"`},
+		{"override good never", 2, "not a state"},
+	} {
+		if status, stdout, stderr := skillctl(c.line); status != c.status || !strings.Contains(filepath.ToSlash(stdout+stderr), c.says) {
+			t.Errorf("%s: status %d, want %d and %q in:\n%s%s", c.line, status, c.status, c.says, stdout, stderr)
+		}
+	}
+}
+
+func TestDoctorPassesOnceItsVariableIsSet(t *testing.T) {
+	skillctl := enterInspectProject(t, map[string]string{".claude/skills/good/SKILL.md": inspectFixture()[".claude/skills/good/SKILL.md"]})
+	t.Setenv("SLASH_COMMAND_TOOL_CHAR_BUDGET", "10")
+	status, stdout, _ := skillctl("doctor")
+	_, advice, found := strings.Cut(stdout, "SLASH_COMMAND_TOOL_CHAR_BUDGET=")
+	if status != 1 || !found {
+		t.Fatalf("status %d with:\n%s", status, stdout)
+	}
+	t.Setenv("SLASH_COMMAND_TOOL_CHAR_BUDGET", strings.Fields(advice)[0])
+	if status, stdout, _ := skillctl("doctor"); status != 0 {
+		t.Errorf("status %d with:\n%s", status, stdout)
+	}
+}
+
+func TestInspectJSONKeepsItsFields(t *testing.T) {
+	skillctl := enterInspectProject(t, inspectFixture())
+	for line, want := range map[string]string{
+		"explain nothing":   "candidates diagnostics name others partial reasons skill",
+		"doctor":            "budget cost diagnostics dropped fit fullCost ok reasons skills",
+		"lint":              "diagnostics errors files warnings",
+		"lint docs":         "error",
+		"override good off": "effective name path reasons requested state",
+	} {
+		_, stdout, _ := skillctl(line + " --json")
+		var fields map[string]any
+		if err := json.Unmarshal([]byte(stdout), &fields); err != nil {
+			t.Fatalf("%s: %v in %s", line, err, stdout)
+		}
+		if got := strings.Join(slices.Sorted(maps.Keys(fields)), " "); got != want {
+			t.Errorf("%s has the fields %s, want %s", line, got, want)
+		}
+	}
+}

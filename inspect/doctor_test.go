@@ -1,0 +1,154 @@
+package inspect_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/inspect"
+)
+
+func TestDoctorNamesEachMistakeAndItsFix(t *testing.T) {
+	m := newMachine(t, crowd(100))
+	m.write(files{
+		"repo/.claude/skills/SKILL.md":             skillText("name: notes", "description: x"),
+		"repo/.claude/skills/team/deploy/SKILL.md": plain,
+		"repo/.claude/skills/triage/SKILL.md":      skillText("descripton: x"),
+		"repo/.claude/skills/hidden/SKILL.md":      plain,
+		"repo/.claude/settings.local.json":         `{"skillOverrides": {"hidden": "off"}}`,
+		"home/.claude/skills/s000/SKILL.md":        plain,
+		"repo/.agents/skills/lost/SKILL.md":        plain,
+		"repo/web/.claude/skills/inner/SKILL.md":   skillText("description: x", "effort: huge"),
+	})
+	report := inspect.Doctor(m.load(), skills.Lister{})
+	want := []string{
+		"repo/.claude/skills/SKILL.md:0 misplaced", "repo/.claude/skills/team/deploy/SKILL.md:0 misplaced",
+		"repo/.claude/skills/triage/SKILL.md:2 misspelt-key", "repo/web/.claude/skills/inner/SKILL.md:3 bad-value",
+		"repo/.agents/skills/lost/SKILL.md:0 misplaced",
+	}
+	if diff := cmp.Diff(want, m.positions(report.Diagnostics)); diff != "" || report.OK {
+		t.Errorf("OK is %v (-want +got):\n%s", report.OK, diff)
+	}
+	want = []string{"shadowed repo/.claude/skills/s000/SKILL.md:0", "override repo/.claude/settings.local.json:1", "not-loaded repo/web/.claude/skills/inner/SKILL.md:0"}
+	if diff := cmp.Diff(want, m.causes(report.Reasons)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	wantText(t, m.short(report.String()), "move the file to repo/.claude/skills/notes/SKILL.md", "move its folder to repo/.claude/skills/deploy",
+		"write description", "shadowed by the personal skill", `set the skill to "on"`, "s099", "4 errors, 1 warning")
+}
+
+func TestDoctorLeavesAloneWhatIsMeant(t *testing.T) {
+	m := newMachine(t, files{
+		deploy: plain, "repo/.claude/skills/deploy/template/SKILL.md": plain, "repo/.claude/skills/README.md": bare,
+		"repo/.claude/skills/_shared/style.md": bare, "repo/.agents/skills/deploy/SKILL.md": plain, "repo/testdata/cases/a/SKILL.md": plain,
+		"repo/.claude/commands/tool/SKILL.md": plain, "repo/.claude/commands/tool/notes.md": plain, "repo/.claude/commands/tool/refs/more.md": plain,
+		"repo/.claude/agents/helper.md": plain, "repo/node_modules/x/.claude/skills/y/SKILL.md": plain,
+		"repo/plug/.claude-plugin/plugin.json": "{}", "repo/plug/skills/p/SKILL.md": plain, "repo/skills/linked/SKILL.md": plain,
+	})
+	m.link("repo/.claude/skills/renamed", "repo/skills/linked")
+	report := inspect.Doctor(m.load(), skills.Lister{})
+	if !report.OK || len(report.Diagnostics)+len(report.Reasons) > 0 || report.Fit != nil {
+		t.Errorf("got:\n%s", report)
+	}
+	if data, err := json.Marshal(report); err != nil || strings.Count(string(data), "null") != 1 {
+		t.Errorf("only fit may be null, got %s and %v", data, err)
+	}
+}
+
+func TestTheProposedChangeMakesTheListingFit(t *testing.T) {
+	const fraction, variable, low = "skillListingBudgetFraction", "SLASH_COMMAND_TOOL_CHAR_BUDGET", `{"skillListingBudgetFraction": 0.005}`
+	for name, c := range map[string]struct {
+		files         files
+		lister        skills.Lister
+		setUp         func(*machine)
+		setting, path string
+	}{
+		"untrusted":                 {files: files{"repo/.claude/settings.json": low}, setting: fraction, path: "home/.claude/settings.json"},
+		"trusted":                   {files: files{"repo/.claude/settings.json": low}, setUp: (*machine).trust, setting: fraction, path: "repo/.claude/settings.local.json"},
+		"another context, in XML":   {lister: skills.Lister{ContextTokens: 33_333, CharsPerToken: 3.3, Format: skills.FormatXML}, setting: fraction, path: "home/.claude/settings.json"},
+		"variable set":              {setUp: func(m *machine) { m.loader.Settings.ListingBudget = 500 }, setting: variable},
+		"managed":                   {files: files{"managed/managed-settings.d/a.json": `{"skillListingBudgetFraction": 0.01}`}, setting: variable},
+		"host's fraction":           {setUp: func(m *machine) { m.loader.Settings.ListingBudgetFraction = 0.01 }, setting: variable},
+		"no home":                   {setUp: func(m *machine) { m.loader.HomeDir = "" }, setting: variable},
+		"more than the context":     {lister: skills.Lister{ContextTokens: 1000}, setting: variable},
+		"budget fixed by the host ": {lister: skills.Lister{Budget: 100}, setting: "Lister.Budget"},
+		"only a subfolder trusted": {files: files{"repo/web/.claude/settings.json": low}, setting: fraction, path: "repo/web/.claude/settings.json",
+			setUp: func(m *machine) {
+				m.loader.Dir = m.path("repo/web")
+				m.loader.Trust = func(dir string) bool { return dir == m.loader.Dir }
+			}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t, crowd(50))
+			if m.write(c.files); c.setUp != nil {
+				c.setUp(m)
+			}
+			report := inspect.Doctor(m.load(), c.lister)
+			fit := report.Fit
+			if fit == nil || fit.Setting != c.setting || m.short(fit.Path) != c.path || len(report.Dropped) == 0 || report.OK {
+				t.Fatalf("fit is %+v with %d dropped, want %s in %q", fit, len(report.Dropped), c.setting, c.path)
+			}
+			wantText(t, report.String(), fmt.Sprint(fit.Value), fit.Path)
+			switch fit.Setting {
+			case fraction:
+				m.write(files{c.path: fmt.Sprintf("{%q: %v}", fraction, fit.Value)})
+			case variable:
+				m.loader.Settings.ListingBudget = int(fit.Value)
+			default:
+				c.lister.Budget = int(fit.Value)
+			}
+			if after := inspect.Doctor(m.load(), c.lister); !after.OK || len(after.Dropped) > 0 || after.Budget > after.Cost*11/10 {
+				t.Errorf("after %s:\n%s", fit.Message, after)
+			}
+		})
+	}
+}
+
+func TestDoctorFoldsManyLesserFindings(t *testing.T) {
+	contents := files{}
+	for i := range 6 {
+		contents[fmt.Sprintf("repo/.claude/skills/s%d/SKILL.md", i)] = skillText("description: x", "model: opus") + "[a](a.md) [b](b.md)"
+	}
+	report := inspect.Doctor(newMachine(t, contents).load(), skills.Lister{Budget: skills.NoBudget})
+	wantText(t, report.String(), "has no budget", "12 dead-link warnings in 6 skills", "have no effect (6):\n  s0, s1, s2, s3, s4, s5\n")
+	if len(report.Diagnostics) != 12 || len(report.Reasons) != 6 {
+		t.Errorf("the report keeps %d diagnostics and %d reasons, want 12 and 6", len(report.Diagnostics), len(report.Reasons))
+	}
+}
+
+func TestDoctorSeesAFileThatHasChanged(t *testing.T) {
+	m := newMachine(t, files{deploy: plain})
+	catalog := m.load()
+	m.write(files{deploy: plain + "More."})
+	wantText(t, inspect.Doctor(catalog, skills.Lister{}).String(), "has changed since it was loaded")
+}
+
+func TestTextFromFilesCannotDriveTheTerminal(t *testing.T) {
+	name := "a\x1b[2J\u202e\nb"
+	if runtime.GOOS == "windows" {
+		name = "a\u202eb"
+	}
+	text := skillText(`description: "\e[31mred"`, `"descripti\e": x`, `paths: "\e[a"`) + "[a](\x1b.md)\n```md\nx !`\a`\n```\n"
+	m := newMachine(t, files{
+		"repo/.claude/skills/" + name + "/SKILL.md": text, "repo/skills/x" + name + "/SKILL.md": text, "repo/.claude/skills/y" + name + "/SKILL.md": plain,
+	})
+	result, err := inspect.Lint(t.Context(), []string{m.root}, &inspect.LintOptions{Strict: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	override, err := inspect.SetOverride(t.Context(), m.load(), name, skills.OverrideNameOnly)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, printed := range []fmt.Stringer{result, override, inspect.Doctor(m.load(), skills.Lister{Budget: 1}), m.explain(name), m.explain("x" + name)} {
+		wantNoControls(t, printed.String())
+	}
+	if lines := strings.Count(result.String(), "\n"); lines != len(result.Diagnostics) {
+		t.Errorf("%d lines for %d diagnostics", lines, len(result.Diagnostics))
+	}
+}

@@ -1,0 +1,105 @@
+package inspect_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"testing/fstest"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/inspect"
+)
+
+func exampleProject() fstest.MapFS {
+	return fstest.MapFS{
+		".claude/skills/review/SKILL.md":     {Data: []byte("---\ndescription: Review a pull request for faults.\n---\nReview it.\n")},
+		".claude/skills/triage/SKILL.md":     {Data: []byte("---\ndescripton: Sort new issues.\n---\nSort them.\n")},
+		".claude/skills/ops/deploy/SKILL.md": {Data: []byte("---\ndescription: Deploy the app.\n---\nDeploy it.\n")},
+	}
+}
+
+func exampleCatalog() *skills.Catalog {
+	catalog, err := (&skills.Loader{Dir: "/app", ProjectFS: exampleProject()}).Load(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	return catalog
+}
+
+func ExampleExplain() {
+	explanation, err := inspect.Explain(context.Background(), exampleCatalog(), skills.Lister{}, "deploy")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(explanation)
+	// Output:
+	// No skill is named "deploy".
+	//
+	// Why:
+	//   misplaced: the skill is one level too deep (/app/.claude/skills/ops/deploy/SKILL.md)
+	//     Fix: move its folder to /app/.claude/skills/deploy.
+}
+
+func ExampleDoctor() {
+	fmt.Print(inspect.Doctor(exampleCatalog(), skills.Lister{}))
+	// Output:
+	// 2 skills loaded, 2 listed to the model.
+	// The listing costs 64 characters of a budget of 8000.
+	//
+	// Largest entries, in characters:
+	//   review  43 ████████████████████████████████████████
+	//   triage  20 ██████████████████
+	//
+	// Errors:
+	//   /app/.claude/skills/ops/deploy/SKILL.md: misplaced: the skill is one level too deep: move its folder to /app/.claude/skills/deploy
+	//   /app/.claude/skills/triage/SKILL.md:2: misspelt-key: the key "descripton" has no effect: write description
+	//
+	// 2 errors, 0 warnings, 0 descriptions dropped.
+}
+
+func ExampleLint() {
+	result, err := inspect.Lint(context.Background(), []string{".claude/skills/triage"}, &inspect.LintOptions{FS: exampleProject()})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(result)
+	// Output:
+	// .claude/skills/triage/SKILL.md:2: misspelt-key: the key "descripton" has no effect: write description [error]
+}
+
+func ExampleMenu() {
+	for _, row := range inspect.Menu(exampleCatalog(), skills.Lister{}) {
+		fmt.Println(row.Name, row.Scope, row.State, row.Cost)
+	}
+	// Output:
+	// review project on 43
+	// triage project on 20
+}
+
+func ExampleSetOverride() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "project")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	project := exampleProject()
+	project[".git/HEAD"] = &fstest.MapFile{} // the state is kept at the root of the repository
+	if err := os.CopyFS(dir, project); err != nil {
+		fmt.Println(err)
+		return
+	}
+	catalog, err := (&skills.Loader{Dir: dir}).Load(ctx)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	result, err := inspect.SetOverride(ctx, catalog, "review", skills.OverrideNameOnly)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println(result.Name, result.State, result.Effective)
+	// Output: review name-only true
+}
