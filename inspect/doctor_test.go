@@ -18,7 +18,7 @@ func TestDoctorNamesEachMistakeAndItsFix(t *testing.T) {
 	m.write(files{
 		"repo/.claude/skills/SKILL.md":             skillText("name: notes", "description: x"),
 		"repo/.claude/skills/team/deploy/SKILL.md": plain,
-		"repo/.claude/skills/triage/SKILL.md":      skillText("descripton: x"),
+		"repo/.claude/skills/triage/SKILL.md":      skillText("descriptin: x"),
 		"repo/.claude/skills/hidden/SKILL.md":      plain,
 		"repo/.claude/settings.local.json":         `{"skillOverrides": {"hidden": "off"}}`,
 		"home/.claude/skills/s000/SKILL.md":        plain,

@@ -14,7 +14,7 @@ import (
 func exampleProject() fstest.MapFS {
 	return fstest.MapFS{
 		".claude/skills/review/SKILL.md":     {Data: []byte("---\ndescription: Review a pull request for faults.\n---\nReview it.\n")},
-		".claude/skills/triage/SKILL.md":     {Data: []byte("---\ndescripton: Sort new issues.\n---\nSort them.\n")},
+		".claude/skills/triage/SKILL.md":     {Data: []byte("---\ndescriptin: Sort new issues.\n---\nSort them.\n")},
 		".claude/skills/ops/deploy/SKILL.md": {Data: []byte("---\ndescription: Deploy the app.\n---\nDeploy it.\n")},
 	}
 }
@@ -53,7 +53,7 @@ func ExampleDoctor() {
 	//
 	// Errors:
 	//   /app/.claude/skills/ops/deploy/SKILL.md: misplaced: the skill is one level too deep: move its folder to /app/.claude/skills/deploy
-	//   /app/.claude/skills/triage/SKILL.md:2: misspelt-key: the key "descripton" has no effect: write description
+	//   /app/.claude/skills/triage/SKILL.md:2: misspelt-key: the key "descriptin" has no effect: write description
 	//
 	// 2 errors, 0 warnings, 0 descriptions dropped.
 }
@@ -65,7 +65,7 @@ func ExampleLint() {
 	}
 	fmt.Print(result)
 	// Output:
-	// .claude/skills/triage/SKILL.md:2: misspelt-key: the key "descripton" has no effect: write description [error]
+	// .claude/skills/triage/SKILL.md:2: misspelt-key: the key "descriptin" has no effect: write description [error]
 }
 
 func ExampleMenu() {

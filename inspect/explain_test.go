@@ -122,6 +122,8 @@ func TestExplainAFileThatDoesNotLoad(t *testing.T) {
 		{file: deploy, text: plain, cause: "skipped", says: "left out by the host", setUp: func(m *machine) { m.loader.Skip = []skills.Scope{skills.ScopeProject} }},
 		{file: "cache/ops/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: `Fix: set "ops@shop" to true`,
 			more: files{"home/.claude/plugins/installed_plugins.json": `{"version": 2, "plugins": {"ops@shop": [{"installPath": "$ROOT/cache/ops"}]}}`}},
+		{file: "home/.claude/skills/ops/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: "set the plugin to true", more: files{
+			"home/.claude/skills/ops/.claude-plugin/plugin.json": "{}", "home/.claude/settings.json": `{"enabledPlugins": {"ops@skills-dir": false}}`}},
 		{file: "repo/.claude/skills/ops/skills/deploy/SKILL.md", text: plain, cause: "untrusted", says: "--trust",
 			more: files{"repo/.claude/skills/ops/.claude-plugin/plugin.json": "{}"}},
 	} {
@@ -185,7 +187,7 @@ func TestExplainTheBudget(t *testing.T) {
 
 func TestExplainShowsOnlyItsOwnDiagnostics(t *testing.T) {
 	m := newMachine(t, files{
-		deploy: skillText("descripton: x"), "repo/.claude/skills/other/SKILL.md": bare,
+		deploy: skillText("descriptin: x"), "repo/.claude/skills/other/SKILL.md": bare,
 		"home/.claude/settings.json": "{\"skillOverrides\": {\n\"Deploy\": \"off\",\n\"other\": \"never\"}}",
 	})
 	want := []string{deploy + ":2 misspelt-key", "home/.claude/settings.json:2 ignored-setting"}

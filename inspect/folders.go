@@ -54,8 +54,9 @@ func isPlugin(dir place) bool { return dir.join(".claude-plugin").isDir() }
 // enclosing returns the nearest folder of a skill or plugin that a skill file lies deep within,
 // looking no higher than levels above the file's own folder.
 func enclosing(file place, levels int) (place, bool) {
-	dir, ok := file.parent()
+	dir, _ := file.parent()
 	for range levels {
+		var ok bool
 		if dir, ok = dir.parent(); !ok {
 			break
 		}

@@ -48,7 +48,7 @@ func TestFrontmatterRules(t *testing.T) {
 	runRuleCases(t, "demo/SKILL.md", false, []ruleCase{
 		{"clean", plain, nil},
 		{"repaired", with("argument-hint: [a] [b]"), []string{"3 repaired warning"}},
-		{"misspelt description", skillText("descripton: x"), []string{"2 misspelt-key error"}},
+		{"misspelt description", skillText("descripton: x"), []string{"2 misspelt-key error"}}, //nolint:misspell // the mistake under test
 		{"misspelt restriction", with("disable-model-invokation: true"), []string{"3 misspelt-key error"}},
 		{"camel case", with("disableModelInvocation: true", "whenToUse: y"), []string{"3 misspelt-key error", "4 misspelt-key error"}},
 		{"spelling that only this runtime reads", with("allowed_tools: Read"), []string{"3 misspelt-key warning"}},
@@ -145,7 +145,7 @@ func TestStrict(t *testing.T) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	text := strings.Replace(body("[a](gone.md)", "´´´sql", "limit $1", "´´´", "´´´md", "x !´date´", "´´´", "[b]: b.md"), "description", "descripton", 1)
+	text := strings.Replace(body("[a](gone.md)", "´´´sql", "limit $1", "´´´", "´´´md", "x !´date´", "´´´", "[b]: b.md"), "description", "descriptin", 1)
 	want := []string{"2 misspelt-key error", "4 dead-link warning", "6 shell-parameter warning", "9 example-command warning", "11 dead-link warning"}
 	wide := []byte{0xFF, 0xFE}
 	for _, unit := range utf16.Encode([]rune(text)) {

@@ -38,7 +38,7 @@ func inspectFixture() map[string]string {
 	return map[string]string{
 		".claude/skills/good/SKILL.md":   "---\ndescription: Does it.\n---\nDo it.\n",
 		".claude/skills/manual/SKILL.md": "---\ndescription: x\ndisable-model-invocation: true\n---\nSee [this](gone.md).\n",
-		".claude/skills/typo/SKILL.md":   "---\ndescripton: x\n---\nDo it.\n",
+		".claude/skills/typo/SKILL.md":   "---\ndescriptin: x\n---\nDo it.\n",
 		"skills/lost/SKILL.md":           "---\ndescription: x\n---\nDo it.\n",
 		"docs/page.txt":                  "",
 	}
