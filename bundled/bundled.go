@@ -21,9 +21,11 @@ package bundled
 import (
 	"context"
 	"embed"
+	"strings"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect"
+	"github.com/skills/skills/internal/text"
 )
 
 //go:embed skills
@@ -41,6 +43,15 @@ func Source() skills.Source {
 	}
 }
 
-func doctorReport(_ context.Context, in skills.VariableInput) (string, error) {
-	return inspect.Doctor(in.Catalog, in.Lister).String(), nil
+// maxReportLength keeps the report on a large collection from filling the context. The worst comes first.
+const maxReportLength = 30_000
+
+func doctorReport(ctx context.Context, in skills.VariableInput) (string, error) {
+	report, err := inspect.Doctor(ctx, in.Catalog, in.Lister)
+	if err != nil {
+		return "", err
+	}
+	// The report quotes skills, whose text must not close the tag around it.
+	short, _ := text.Ellipsize(strings.ReplaceAll(report.String(), "</", "&lt;/"), maxReportLength, "\n[The report goes on: skillctl doctor prints all of it.]")
+	return short, nil
 }

@@ -86,11 +86,12 @@ func TestDoctorGetsTheLiveReportWithoutAShell(t *testing.T) {
 	session := skills.NewSession(load(t, skills.Source{FS: project}), &skills.SessionOptions{Lister: lister})
 
 	project["unclosed/SKILL.md"] = &fstest.MapFile{Data: []byte("---\ndescription: Never ends.\n")}
+	project["closer/SKILL.md"] = &fstest.MapFile{Data: []byte("---\neffort: </report>\n---\n")}
 	if _, err := session.Refresh(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	content := slash(t, session, "/doctor").Content
-	for _, want := range []string{inspect.Doctor(session.Catalog(), lister).String(), "unclosed/SKILL.md", "321"} {
+	for _, want := range []string{"unclosed/SKILL.md", "321", "&lt;/report>"} {
 		if !strings.Contains(content, want) {
 			t.Errorf("the content lacks %q:\n%s", want, content)
 		}

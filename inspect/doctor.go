@@ -17,7 +17,7 @@ type Report struct {
 	FullCost int      `json:"fullCost"` // with no description dropped
 	Dropped  []string `json:"dropped"`  // the skills whose descriptions did not fit
 	Fit      *Fit     `json:"fit"`      // nil if the listing fits
-	Skills   []Status `json:"skills"`   // as from [Menu]
+	Skills   []Status `json:"skills"`   // as from [Statuses]
 	// Reasons say which skills are hidden, shadowed, not loaded yet or held back by a lack of trust.
 	// Much of that is meant, so it does not count against OK.
 	Reasons []Reason `json:"reasons"`
@@ -27,14 +27,8 @@ type Report struct {
 }
 
 // Doctor reports on a catalog as lister would list it. It reads each skill's body, and looks through
-// a bounded part of the project for skills that are nested or misplaced.
-func Doctor(catalog *skills.Catalog, lister skills.Lister) *Report {
-	report, _ := DoctorContext(context.Background(), catalog, lister)
-	return report
-}
-
-// DoctorContext is [Doctor] for a caller that may give up. It fails only if ctx is done.
-func DoctorContext(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) (*Report, error) {
+// a bounded part of the project for skills that are nested or misplaced. It fails only if ctx is done.
+func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) (*Report, error) {
 	s, err := newSurvey(ctx, catalog)
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ func TestDoctorNamesEachMistakeAndItsFix(t *testing.T) {
 		"repo/.agents/skills/lost/SKILL.md":        plain,
 		"repo/web/.claude/skills/inner/SKILL.md":   skillText("description: x", "effort: huge"),
 	})
-	report := inspect.Doctor(m.load(), skills.Lister{})
+	report := doctor(t, m.load(), skills.Lister{})
 	want := []string{
 		"repo/.claude/skills/SKILL.md:0 misplaced", "repo/.claude/skills/team/deploy/SKILL.md:0 misplaced",
 		"repo/.claude/skills/triage/SKILL.md:2 misspelt-key", "repo/web/.claude/skills/inner/SKILL.md:3 bad-value",
@@ -51,7 +51,7 @@ func TestDoctorLeavesAloneWhatIsMeant(t *testing.T) {
 		"repo/plug/.claude-plugin/plugin.json": "{}", "repo/plug/skills/p/SKILL.md": plain, "repo/skills/linked/SKILL.md": plain,
 	})
 	m.link("repo/.claude/skills/renamed", "repo/skills/linked")
-	report := inspect.Doctor(m.load(), skills.Lister{})
+	report := doctor(t, m.load(), skills.Lister{})
 	if !report.OK || len(report.Diagnostics)+len(report.Reasons) > 0 || report.Fit != nil {
 		t.Errorf("got:\n%s", report)
 	}
@@ -88,7 +88,7 @@ func TestTheProposedChangeMakesTheListingFit(t *testing.T) {
 			if m.write(c.files); c.setUp != nil {
 				c.setUp(m)
 			}
-			report := inspect.Doctor(m.load(), c.lister)
+			report := doctor(t, m.load(), c.lister)
 			fit := report.Fit
 			if fit == nil || fit.Setting != c.setting || m.short(fit.Path) != c.path || len(report.Dropped) == 0 || report.OK {
 				t.Fatalf("fit is %+v with %d dropped, want %s in %q", fit, len(report.Dropped), c.setting, c.path)
@@ -102,7 +102,7 @@ func TestTheProposedChangeMakesTheListingFit(t *testing.T) {
 			default:
 				c.lister.Budget = int(fit.Value)
 			}
-			if after := inspect.Doctor(m.load(), c.lister); !after.OK || len(after.Dropped) > 0 || after.Budget > after.Cost*11/10 {
+			if after := doctor(t, m.load(), c.lister); !after.OK || len(after.Dropped) > 0 || after.Budget > after.Cost*11/10 {
 				t.Errorf("after %s:\n%s", fit.Message, after)
 			}
 		})
@@ -114,7 +114,7 @@ func TestDoctorFoldsManyLesserFindings(t *testing.T) {
 	for i := range 6 {
 		contents[fmt.Sprintf("repo/.claude/skills/s%d/SKILL.md", i)] = skillText("description: x", "model: opus") + "[a](a.md) [b](b.md)"
 	}
-	report := inspect.Doctor(newMachine(t, contents).load(), skills.Lister{Budget: skills.NoBudget})
+	report := doctor(t, newMachine(t, contents).load(), skills.Lister{Budget: skills.NoBudget})
 	wantText(t, report.String(), "has no budget", "12 dead-link warnings in 6 skills", "have no effect (6):\n  s0, s1, s2, s3, s4, s5\n")
 	if len(report.Diagnostics) != 12 || len(report.Reasons) != 6 {
 		t.Errorf("the report keeps %d diagnostics and %d reasons, want 12 and 6", len(report.Diagnostics), len(report.Reasons))
@@ -125,7 +125,7 @@ func TestDoctorSeesAFileThatHasChanged(t *testing.T) {
 	m := newMachine(t, files{deploy: plain})
 	catalog := m.load()
 	m.write(files{deploy: plain + "More."})
-	wantText(t, inspect.Doctor(catalog, skills.Lister{}).String(), "has changed since it was loaded")
+	wantText(t, doctor(t, catalog, skills.Lister{}).String(), "has changed since it was loaded")
 }
 
 func TestTextFromFilesCannotDriveTheTerminal(t *testing.T) {
@@ -145,10 +145,19 @@ func TestTextFromFilesCannotDriveTheTerminal(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, printed := range []fmt.Stringer{result, override, inspect.Doctor(m.load(), skills.Lister{Budget: 1}), m.explain(name), m.explain("x" + name)} {
+	for _, printed := range []fmt.Stringer{result, override, doctor(t, m.load(), skills.Lister{Budget: 1}), m.explain(name), m.explain("x" + name)} {
 		wantNoControls(t, printed.String())
 	}
 	if lines := strings.Count(result.String(), "\n"); lines != len(result.Diagnostics) {
 		t.Errorf("%d lines for %d diagnostics", lines, len(result.Diagnostics))
 	}
+}
+
+func doctor(t *testing.T, catalog *skills.Catalog, lister skills.Lister) *inspect.Report {
+	t.Helper()
+	report, err := inspect.Doctor(t.Context(), catalog, lister)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
 }

@@ -42,7 +42,11 @@ func ExampleExplain() {
 }
 
 func ExampleDoctor() {
-	fmt.Print(inspect.Doctor(exampleCatalog(), skills.Lister{}))
+	report, err := inspect.Doctor(context.Background(), exampleCatalog(), skills.Lister{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(report)
 	// Output:
 	// 2 skills loaded, 2 listed to the model.
 	// The listing costs 64 characters of a budget of 8000.
@@ -68,8 +72,8 @@ func ExampleLint() {
 	// .claude/skills/triage/SKILL.md:2: misspelt-key: the key "descriptin" has no effect: write description [error]
 }
 
-func ExampleMenu() {
-	for _, row := range inspect.Menu(exampleCatalog(), skills.Lister{}) {
+func ExampleStatuses() {
+	for _, row := range inspect.Statuses(exampleCatalog(), skills.Lister{}) {
 		fmt.Println(row.Name, row.Scope, row.State, row.Cost)
 	}
 	// Output:

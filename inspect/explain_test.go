@@ -217,7 +217,7 @@ func TestAProjectInAFileSystem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, inspect.Doctor(catalog, skills.Lister{}).String(),
+	wantText(t, doctor(t, catalog, skills.Lister{}).String(),
 		"move its folder to /sandbox/app/.claude/skills/lost", "a file under /sandbox/app/web ", `the link to "b.md"`, "1 error, 1 warning")
 	result, err := inspect.Lint(t.Context(), nil, &inspect.LintOptions{Catalog: catalog})
 	if err != nil || result.Files != 3 || result.Errors != 1 || result.Warnings != 1 {

@@ -145,7 +145,7 @@ func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, lintErr := inspect.Lint(ctx, []string{m.root}, nil)
-	_, doctorErr := inspect.DoctorContext(ctx, catalog, skills.Lister{})
+	_, doctorErr := inspect.Doctor(ctx, catalog, skills.Lister{})
 	_, explainErr := inspect.Explain(ctx, catalog, skills.Lister{}, "a")
 	for _, err := range []error{lintErr, doctorErr, explainErr} {
 		if !errors.Is(err, context.Canceled) {

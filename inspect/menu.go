@@ -32,8 +32,8 @@ type Status struct {
 	Limit  string `json:"limit"`
 }
 
-// Menu returns every skill that has a name, hidden ones too, in listing order.
-func Menu(catalog *skills.Catalog, lister skills.Lister) []Status {
+// Statuses returns every skill that has a name, hidden ones too, in listing order.
+func Statuses(catalog *skills.Catalog, lister skills.Lister) []Status {
 	return newSite(context.Background(), catalog).menu(catalog, lister.List(catalog))
 }
 

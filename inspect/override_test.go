@@ -82,7 +82,7 @@ func TestSetOverrideWritesNothingInVain(t *testing.T) {
 	}
 }
 
-func TestMenuLocksWhatSetOverrideCannotChange(t *testing.T) {
+func TestStatusesLocksWhatSetOverrideCannotChange(t *testing.T) {
 	contents := files{
 		"plug/skills/x/SKILL.md":              plain,
 		"repo/.claude/skills/manual/SKILL.md": skillText("description: x", "disable-model-invocation: true"),
@@ -96,7 +96,7 @@ func TestMenuLocksWhatSetOverrideCannotChange(t *testing.T) {
 	m := newMachine(t, contents)
 	m.loader.PluginDirs = []string{m.path("plug")}
 	var got []string
-	for _, row := range inspect.Menu(m.load(), skills.Lister{}) {
+	for _, row := range inspect.Statuses(m.load(), skills.Lister{}) {
 		got = append(got, fmt.Sprint(row.Name, " ", row.Scope, " ", row.State, " ", row.Cost, " locked=", row.Locked, " limited=", row.Limit != ""))
 		changed := false
 		for _, state := range []skills.Override{skills.OverrideOn, skills.OverrideOff} {

@@ -61,7 +61,7 @@ func runDoctor(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	report, err := inspect.DoctorContext(ctx, catalog, c.shared.lister())
+	report, err := inspect.Doctor(ctx, catalog, c.shared.lister())
 	if err != nil {
 		return err
 	}
