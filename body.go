@@ -34,7 +34,7 @@ func (s *Skill) Body(ctx context.Context) (Body, error) {
 		return Body{}, err
 	}
 	body := frontmatter.Split(data).Body
-	return Body{string(body), lineAt(data, len(data)-len(body)), s.file.fields.Arguments}, nil
+	return Body{string(body), lineAt(data, len(data)-len(body)), s.file.fields().Arguments}, nil
 }
 
 // bodyText is Body without the counting of lines.
@@ -47,9 +47,9 @@ func (s *Skill) bodyText(ctx context.Context) (string, error) {
 func (b Body) Commands() []Span {
 	var spans []Span
 	for command := range template.Commands(b.Text) {
-		spans = b.appendSpan(spans, command.Script, command.Start)
+		spans = append(spans, Span{Text: command.Script, Offset: command.Start})
 	}
-	return spans
+	return b.numbered(spans)
 }
 
 // Placeholders returns the places that arguments would fill.
@@ -57,18 +57,20 @@ func (b Body) Placeholders() []Span {
 	var spans []Span
 	for piece := range template.Pieces(b.Text, template.NewNames(b.arguments)) {
 		if piece.Kind != template.Text && piece.Kind != template.Variable {
-			spans = b.appendSpan(spans, piece.Text, piece.Offset)
+			spans = append(spans, Span{Text: piece.Text, Offset: piece.Offset})
 		}
 	}
-	return spans
+	return b.numbered(spans)
 }
 
-func (b Body) appendSpan(spans []Span, text string, offset int) []Span {
-	last := Span{Line: b.Line}
-	if len(spans) > 0 {
-		last = spans[len(spans)-1]
+// numbered gives spans, which are in order, their lines.
+func (b Body) numbered(spans []Span) []Span {
+	newline, line, counted := string(frontmatter.Newline([]byte(b.Text))), b.Line, 0
+	for i, span := range spans {
+		line, counted = line+strings.Count(b.Text[counted:span.Offset], newline), span.Offset
+		spans[i].Line = line
 	}
-	return append(spans, Span{text, offset, last.Line + strings.Count(b.Text[last.Offset:offset], "\n")})
+	return spans
 }
 
 const (

@@ -22,11 +22,12 @@ type Catalog struct {
 type index struct {
 	all         []Skill
 	winners     []*Skill
-	byName      map[string]*Skill   // names and aliases
+	byName      map[string]*Skill
 	ambiguous   map[string][]*Skill // bare names that only qualified skills have
 	conditional []*source           // the files that wait for a touch
 	clashes     diagnostics
 
+	byAlias    func() map[string]*Skill
 	byID       func() map[string]*Skill
 	byLocation func() map[tree.Key]*file
 }
@@ -105,7 +106,7 @@ func (c *Catalog) Diagnostics() []Diagnostic {
 	}
 	all = append(all, c.clashes...)
 	for i := range c.all {
-		all = append(all, c.all[i].file.diagnostics...)
+		all = append(all, c.all[i].file.allDiagnostics()...)
 	}
 	return all
 }

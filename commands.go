@@ -82,7 +82,7 @@ type pendingCommand struct {
 
 func (r *rendering) shell() Shell {
 	if r.skill.catalog.layout.PowerShell {
-		return r.skill.file.fields.Shell
+		return r.skill.file.fields().Shell
 	}
 	return ShellBash
 }

@@ -7,7 +7,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -19,7 +21,7 @@ import (
 
 const (
 	maxFileSize        = 4 << 20
-	headSize           = 4 << 10 // holds all but a few frontmatters
+	headSize           = 2 << 10 // holds all but one frontmatter in a hundred or fewer
 	maxFirstLineLength = 100
 )
 
@@ -30,6 +32,7 @@ type file struct {
 	name    string // from its folder or file name, in NFC
 	rel     string // its place in its source
 	command bool
+	direct  bool // in a folder of skills and through no link of its own, so no other such file is the same
 
 	location, target tree.Path // where it was found, and where links lead from there
 	memory           *memoryFile
@@ -37,17 +40,18 @@ type file struct {
 	settled          bool               // any write would change the stamp
 	sum              *[sha256.Size]byte // of the whole file, if the stamp was ever not enough
 
-	front       string
-	frontLine   int
-	restricted  bool // disable-model-invocation stands in a frontmatter that could not be read
-	hasHooks    bool
-	fields      Frontmatter
-	paths       pathmatch.Set
-	description string
-	summary     string // description and when_to_use as they are listed, before the cap
-	width       int    // of summary
-	diagnostics diagnostics
-	broken      *Error
+	front                            string
+	frontLine                        int
+	restricted                       bool                        // disable-model-invocation stands in a frontmatter that could not be read
+	alias                            string                      // the frontmatter's name
+	userOnly, modelOnly, conditional bool                        // disable-model-invocation, user-invocable: false, paths
+	rendering                        atomic.Pointer[fieldReader] // the rest of the frontmatter, once it has been needed
+	paths                            pathmatch.Set
+	description, when                string
+	summary                          string      // description and when_to_use as they are listed, before the cap
+	width                            int         // of summary
+	diagnostics                      diagnostics // about the file as a whole
+	broken                           *Error
 }
 
 type memoryFile struct {
@@ -128,13 +132,15 @@ func (f *file) parse(data []byte, whole bool) bool {
 		return false
 	}
 	f.takeFront(document)
-	reader := fieldReader{file: f, fields: &f.fields}
+	reader := fieldReader{file: f}
 	if err := reader.read(); err != nil {
 		f.fail(err)
 		return true
 	}
-	f.paths, f.hasHooks, f.diagnostics = reader.paths, reader.hasHooks, append(f.diagnostics, reader.problems...)
-	if f.description = f.fields.Description; f.description == "" {
+	fields := &reader.fields
+	f.alias, f.when, f.paths, f.conditional = fields.Name, fields.WhenToUse, reader.paths, len(fields.Paths) > 0
+	f.userOnly, f.modelOnly = fields.DisableModelInvocation, !fields.UserInvocable
+	if f.description = fields.Description; f.description == "" {
 		line, complete := frontmatter.FirstLine(document.Body)
 		if !complete && !whole {
 			return false
@@ -147,7 +153,7 @@ func (f *file) parse(data []byte, whole bool) bool {
 }
 
 func (f *file) plainSummary() string {
-	what, when := text.OneLine(f.description), text.OneLine(f.fields.WhenToUse)
+	what, when := text.OneLine(f.description), text.OneLine(f.when)
 	if what == "" || when == "" {
 		return what + when
 	}
@@ -198,7 +204,7 @@ func (f *file) fail(cause error) {
 	case errors.Is(cause, errNotText):
 		diagnostic = codeEncoding
 	}
-	f.front, f.fields, f.diagnostics = "", Frontmatter{UserInvocable: true}, nil
+	f.front, f.alias, f.paths, f.conditional, f.diagnostics = "", "", nil, false, nil
 	f.broken = &Error{Code: code, Message: message, Err: cause}
 	f.diagnostics.add(SeverityError, diagnostic, f.path(), 0, "%s", message)
 }
@@ -214,11 +220,26 @@ func reason(err error) string {
 	return err.Error()
 }
 
-func (f *file) frontmatter() Frontmatter {
-	var fields Frontmatter
-	reader := fieldReader{file: f, fields: &fields, forHost: true}
-	_ = reader.read() // a front that fails here was dropped at the load
-	return fields
+func (f *file) read(depth depth) *fieldReader {
+	reader := &fieldReader{file: f, depth: depth}
+	_ = reader.read() // a front that fails was dropped at the load
+	return reader
+}
+
+// details returns the frontmatter for this package's own use. It must not be changed.
+func (f *file) details() *fieldReader {
+	reader := f.rendering.Load()
+	if reader == nil {
+		reader = f.read(forRendering)
+		f.rendering.Store(reader)
+	}
+	return reader
+}
+
+func (f *file) fields() *Frontmatter { return &f.details().fields }
+
+func (f *file) allDiagnostics() []Diagnostic {
+	return slices.Concat(f.diagnostics, f.read(forRendering).problems)
 }
 
 func (s *Skill) brokenError() *Error {

@@ -20,7 +20,10 @@ const (
 
 // knownKey returns the usual spelling of a key, or "" for one that means nothing to this package.
 func knownKey(key string) string {
-	switch key = strings.ReplaceAll(strings.ToLower(key), "_", "-"); key {
+	if key = strings.ToLower(key); strings.IndexByte(key, '_') >= 0 {
+		key = strings.ReplaceAll(key, "_", "-")
+	}
+	switch key {
 	case "name", "description", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
 		"disallowed-tools", keyPaths, keyDisableModel, keyUserInvocable, "background", "model", "effort",
 		"context", "agent", "shell", "metadata", "hooks":
@@ -31,26 +34,47 @@ func knownKey(key string) string {
 	return ""
 }
 
+// A depth says how much of a frontmatter to read. A catalog holds the least, and the text for the rest.
+type depth uint8
+
+const (
+	forListing   depth = iota // what decides a skill's names, its entry and who may invoke it
+	forRendering              // all that this package acts on
+	forHost                   // and what only a host reads
+)
+
+// decidesListing also takes an entry that may have swallowed a restriction.
+func decidesListing(key, source string) bool {
+	switch knownKey(key) {
+	case "name", "description", "when_to_use", keyPaths, keyDisableModel, keyUserInvocable:
+		return true
+	}
+	return mentionsRestriction(source[len(key):])
+}
+
 // A fieldReader gives meaning to the entries of a frontmatter.
 type fieldReader struct {
 	file     *file
-	fields   *Frontmatter
+	depth    depth
+	fields   Frontmatter
 	paths    pathmatch.Set
 	hasHooks bool
 	problems diagnostics
-	forHost  bool // also keep what only a host reads, which a catalog does not hold in memory
-	entry    *frontmatter.Entry
+	entry    frontmatter.Entry
 }
 
 func (r *fieldReader) read() error {
-	*r.fields = Frontmatter{UserInvocable: true, Background: true, Agent: defaultAgent, Shell: ShellBash}
-	entries, err := frontmatter.Read(make([]frontmatter.Entry, 0, 8), r.file.front)
+	r.fields = Frontmatter{UserInvocable: true, Background: true, Agent: defaultAgent, Shell: ShellBash}
+	wanted := decidesListing
+	if r.depth != forListing {
+		wanted = nil
+	}
+	entries, err := frontmatter.Read(make([]frontmatter.Entry, 0, 8), r.file.front, wanted)
 	if err != nil {
 		return err
 	}
 	seen, swallowed := make([]string, 0, 20), false
-	for i := range entries {
-		r.entry = &entries[i]
+	for _, r.entry = range entries {
 		key := knownKey(r.entry.Key)
 		if slices.Contains(seen, key) {
 			r.report(SeverityWarning, codeRepeatedKey, "%s is given more than once, and the last one counts: remove the others", key)
@@ -60,7 +84,7 @@ func (r *fieldReader) read() error {
 		if r.entry.Kind == frontmatter.Repaired {
 			swallowed = r.reportRepair() || swallowed
 		}
-		if r.forHost && r.entry.Key != "" {
+		if r.depth == forHost && r.entry.Key != "" {
 			r.keep(key)
 		}
 		if err := r.set(key); err != nil {
@@ -74,7 +98,9 @@ func (r *fieldReader) read() error {
 func (r *fieldReader) line() int { return r.file.frontLine + 1 + r.entry.Line }
 
 func (r *fieldReader) report(severity Severity, code, format string, args ...any) {
-	r.problems.add(severity, code, r.file.path(), r.line(), format, args...)
+	if r.depth != forListing {
+		r.problems.add(severity, code, r.file.path(), r.line(), format, args...)
+	}
 }
 
 // reportRepair also reports whether the entry took a restriction in as a line of its text.
@@ -93,9 +119,12 @@ func (r *fieldReader) reportRepair() (swallowed bool) {
 
 // mentionsRestriction reports a line that starts with the key disable-model-invocation.
 func mentionsRestriction(lines string) bool {
-	for line := range strings.FieldsFuncSeq(lines, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	if len(lines) < len(keyDisableModel) {
+		return false
+	}
+	for line := range strings.Lines(strings.ReplaceAll(lines, "\r", "\n")) {
 		line = strings.TrimLeft(line, " \t\"'")
-		if len(line) >= len(keyDisableModel) && knownKey(line[:len(keyDisableModel)]) == keyDisableModel {
+		if len(line) >= len(keyDisableModel) && line[0]|0x20 == 'd' && knownKey(line[:len(keyDisableModel)]) == keyDisableModel {
 			return true
 		}
 	}
@@ -103,7 +132,7 @@ func mentionsRestriction(lines string) bool {
 }
 
 func (r *fieldReader) keep(key string) {
-	f := r.fields
+	f := &r.fields
 	f.Keys = append(f.Keys, Key{r.entry.Key, key, r.line()})
 	switch key {
 	case "hooks":
@@ -123,7 +152,7 @@ func (r *fieldReader) keep(key string) {
 }
 
 func (r *fieldReader) set(key string) error {
-	f := r.fields
+	f := &r.fields
 	if r.file.command && (key == "name" || key == keyPaths) {
 		return nil
 	}
@@ -240,7 +269,7 @@ func (r *fieldReader) setPaths() (err error) {
 		r.report(SeverityError, codeBadPattern, "the pattern %q matches nothing: close its bracket or brace, or put a backslash before it", pattern)
 	}
 	for _, pattern := range r.fields.Paths {
-		if i := strings.IndexByte(pattern, '\\'); i >= 0 && i+1 < len(pattern) && !strings.Contains("[]{}()!#? ", pattern[i+1:i+2]) {
+		if i := strings.IndexByte(pattern, '\\'); i >= 0 && i+1 < len(pattern) && !strings.ContainsAny(pattern[i+1:i+2], "[]{}()!#? ") {
 			r.report(SeverityWarning, codeBadPattern, "a backslash in the pattern %s escapes the next character: separate folders with /", pattern)
 		}
 	}

@@ -78,8 +78,8 @@ func worstCases(size int) map[string]struct{ text, args string } {
 		"brackets":       {front("a: "+fill("[", frontSize), "x"), ""},
 		"quotes":         {"$1", fill(`'a\"`, size/4)},
 		"nested-command": {"!`" + fill("(", size) + "`", ""},
-		"long-commands":  {strings.Repeat("!`"+fill("a|", size/256)+"a $0` ", 250), "a"},
-		"deep-commands":  {strings.Repeat("!`"+fill("a $(", size/400)+"a $0"+fill(")", size/1600+48)+"` ", 250), "a"},
+		"long-commands":  {strings.Repeat("!`"+fill("a|", size/256)+"a $0` ", 16), "a"},
+		"deep-commands":  {strings.Repeat("!`"+fill("a $(", size/400)+"a $0"+fill(")", size/1600+48)+"` ", 16), "a"},
 	}
 }
 

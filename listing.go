@@ -16,7 +16,7 @@ const (
 	defaultDescriptionCap = 1536
 )
 
-// NoBudget, as [Lister.Budget], keeps every description.
+// NoBudget is the [Lister.Budget] that keeps every description.
 const NoBudget = -1
 
 // A Format is the form of a listing.

@@ -135,8 +135,8 @@ func TestMisplacedFilesAreReported(t *testing.T) {
 
 func TestPlugins(t *testing.T) {
 	m := newMachine(t, files{
-		"project/.claude/skills/p/.claude-plugin/plugin.json": "\uFEFF" + `{"name": "local", "skills": "./one", "commands": 1}`,
-		"project/.claude/skills/p/one/SKILL.md":               "${CLAUDE_PLUGIN_DATA}",
+		"project/.claude/skills/p/.claude-plugin/plugin.json": "\uFEFF" + `{"name": "local", "skills": "./skills/group/one", "commands": 1}`,
+		"project/.claude/skills/p/skills/group/one/SKILL.md":  "${CLAUDE_PLUGIN_DATA}",
 		"cache/here/1.0/SKILL.md":                             "here",
 		"cache/there/1.0/SKILL.md":                            "there",
 		"home/.claude/settings.json":                          `{"enabledPlugins": {"here@shop": true, "there@shop": true, "gone@shop": true}}`,

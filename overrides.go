@@ -72,7 +72,7 @@ func (c *Catalog) applyPolicy() {
 			s.override = c.policy.override(s.name, s.file.name)
 		}
 		s.denied = s.firstRule(c.policy.deny)
-		if s.waiting = len(s.file.fields.Paths) > 0 && !c.active[s.ID()]; s.waiting {
+		if s.waiting = s.file.conditional && !c.active[s.ID()]; s.waiting {
 			if n := len(c.conditional); n == 0 || c.conditional[n-1].id != s.origin.id {
 				c.conditional = append(c.conditional, &source{origin: *s.origin})
 			}
@@ -88,7 +88,7 @@ func (c *Catalog) applyPolicy() {
 func (c *Catalog) reportIdleOverrides() {
 	var folded map[string]*Skill
 	for _, name := range slices.Sorted(maps.Keys(c.policy.overrides)) {
-		s, override := c.byName[name], c.policy.overrides[name]
+		s, override := c.named(name), c.policy.overrides[name]
 		if s == nil {
 			if folded == nil {
 				folded = make(map[string]*Skill, len(c.winners))
@@ -135,12 +135,12 @@ func (s *Skill) ModelInvocable() bool {
 }
 
 func (s *Skill) barredFromModel() bool {
-	return s.file.fields.DisableModelInvocation || s.denied != nil || s.overridden(OverrideUserOnly, OverrideOff) || s.bundledOff()
+	return s.file.userOnly || s.denied != nil || s.overridden(OverrideUserOnly, OverrideOff) || s.bundledOff()
 }
 
 // UserInvocable reports whether the user may type the skill.
 func (s *Skill) UserInvocable() bool {
-	return s.file.broken == nil && s.file.fields.UserInvocable && !s.overridden(OverrideOff) && (!s.bundledOff() || s.name == doctorSkill)
+	return s.file.broken == nil && !s.file.modelOnly && !s.overridden(OverrideOff) && (!s.bundledOff() || s.name == doctorSkill)
 }
 
 // Restrictions returns every reason why the model or the user cannot invoke the skill.

@@ -177,6 +177,10 @@ func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin
 			s.scanCommands(c.dir.Child(rel), rel, "", 0)
 		}
 	}
+	// A skill that the manifest names is not too deep for the scan of skills/, which has said so.
+	s.source.diagnostics = slices.DeleteFunc(s.source.diagnostics, func(d Diagnostic) bool {
+		return d.Code == codeMisplaced && slices.ContainsFunc(s.source.files, func(f *file) bool { return f.path() == d.Path })
+	})
 	return s.finish()
 }
 

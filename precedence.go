@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -15,14 +16,19 @@ import (
 
 // localName is a file's name within its source. In a plugin, the frontmatter may replace it.
 func (o *origin) localName(f *file) string {
-	if o.plugin.name == "" || f.fields.Name == "" || !isTypable(f.fields.Name) {
+	if o.plugin.name == "" || f.alias == "" || !isTypable(f.alias) {
 		return f.name
 	}
-	return strings.TrimPrefix(f.fields.Name, o.plugin.name+":")
+	return strings.TrimPrefix(f.alias, o.plugin.name+":")
 }
 
 func isTypable(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r >= 0x7f && (unicode.IsSpace(r) || unicode.IsControl(r)) })
+	for r := range text.Unusual(name) {
+		if unicode.IsSpace(r) || unicode.IsControl(r) {
+			return false
+		}
+	}
+	return strings.IndexByte(name, ' ') < 0
 }
 
 // eachAlias calls add with each of the skill's other names, the strongest claim first.
@@ -38,7 +44,7 @@ func (s *Skill) eachAlias(add func(alias string)) {
 	case o.clash != firstWins && s.name == s.file.name:
 		other(o.qualify(s.name))
 	}
-	other(s.file.fields.Name)
+	other(s.file.alias)
 	if !isTypable(s.name) || strings.ContainsAny(s.name, "<>") {
 		other(text.Inline(s.name)) // as the listing shows it
 		other(typable(s.name))
@@ -107,18 +113,29 @@ func (n namer) collect() {
 		}
 	}
 	n.all = make([]Skill, 0, total)
-	reached := make(map[tree.Key]int, total)
+	const notYet = -1
+	reached := map[tree.Key]int{}
+	for _, s := range sources {
+		for _, f := range s.files {
+			if !f.direct {
+				reached[f.target.Key()] = notYet
+			}
+		}
+	}
 	for _, s := range sources {
 		for _, f := range s.files {
 			skill := Skill{file: f, origin: &s.origin, catalog: n.Catalog, name: s.localName(f)}
 			if s.plugin.name != "" {
 				skill.name = s.plugin.name + ":" + skill.name
 			}
-			if i, ok := reached[f.target.Key()]; !ok {
+			switch i, shared := reached[f.target.Key()]; {
+			case shared && i == notYet:
 				reached[f.target.Key()] = len(n.all)
+				fallthrough
+			case !shared:
 				n.all = append(n.all, skill)
-			} else if first := &n.all[i]; first.name != skill.name {
-				n.clashes.add(SeverityInfo, codeDuplicate, f.path(), 0, "this is the same file as %s, so it loads once, as %s", first.Path(), first.name)
+			case n.all[i].name != skill.name:
+				n.clashes.add(SeverityInfo, codeDuplicate, f.path(), 0, "this is the same file as %s, so it loads once, as %s", n.all[i].Path(), n.all[i].name)
 			}
 		}
 	}
@@ -160,7 +177,7 @@ func (n namer) qualify(s *Skill) {
 	}
 }
 
-// finish lists the winners and gives them the aliases that are free.
+// finish lists the winners.
 func (n namer) finish() {
 	n.winners = make([]*Skill, 0, len(n.all))
 	for i := range n.all {
@@ -170,17 +187,34 @@ func (n namer) finish() {
 			n.winners = append(n.winners, s)
 		}
 	}
+	n.byAlias = sync.OnceValue(n.aliases)
 	for _, s := range n.winners {
-		s.eachAlias(func(alias string) {
-			if n.byName[alias] == nil && n.ambiguous[alias] == nil && n.reservedPrefix(s, alias) == "" {
-				n.byName[alias] = s
-			}
-		})
 		if !isTypable(s.name) {
 			n.clashes.add(SeverityWarning, codeUntypableName, s.Path(), 0,
 				"a name ends at a space when it is typed, so the user must type /%s: rename the folder to that", typable(s.name))
 		}
 	}
+}
+
+// aliases gives each winner those that are free.
+func (n namer) aliases() map[string]*Skill {
+	aliases := map[string]*Skill{}
+	for _, s := range n.winners {
+		s.eachAlias(func(alias string) {
+			if aliases[alias] == nil && n.ambiguous[alias] == nil && n.reservedPrefix(s, alias) == "" {
+				aliases[alias] = s
+			}
+		})
+	}
+	return aliases
+}
+
+// named returns the skill with a name or, failing that, an alias.
+func (c *Catalog) named(name string) *Skill {
+	if s := c.byName[name]; s != nil {
+		return s
+	}
+	return c.byAlias()[name]
 }
 
 // Lookup returns the skill that a name or an alias means, with or without a leading slash.
@@ -192,7 +226,7 @@ func (c *Catalog) Lookup(name string) (*Skill, error) {
 // lookup suggests only skills that are offered to the caller.
 func (c *Catalog) lookup(name string, offered func(*Skill) bool) (*Skill, error) {
 	name = cleanName(name)
-	if s := c.byName[name]; s != nil {
+	if s := c.named(name); s != nil {
 		return s, nil
 	}
 	err := newError(ErrUnknown, "", "there is no skill named %.200q", name)

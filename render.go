@@ -126,7 +126,7 @@ func (r *rendering) run() (*Invocation, error) {
 	}
 	inv := r.newInvocation()
 	head := r.heading()
-	r.filler = filler{rendering: r, args: inv.Args, names: template.NewNames(s.file.fields.Arguments)}
+	r.filler = filler{rendering: r, args: inv.Args, names: template.NewNames(s.file.fields().Arguments)}
 	r.message.Grow(len(head) + len(body) + len(inv.Args) + 256)
 	r.message.WriteString(head)
 	if err := r.expand(body); err != nil {
@@ -182,7 +182,7 @@ func (r *rendering) approve(question Approval, need string) error {
 }
 
 func (r *rendering) newInvocation() *Invocation {
-	s, fields := r.skill, &r.skill.file.fields
+	s, fields := r.skill, r.skill.file.fields()
 	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.variants, func(v *Skill) bool {
 		return v.ModelInvocable() || r.Caller == CallerUser && v.UserInvocable()
 	})}
@@ -197,7 +197,7 @@ func (r *rendering) newInvocation() *Invocation {
 	if fields.Fork {
 		inv.Fork.Agent = fields.Agent
 	}
-	if s.file.hasHooks {
+	if s.file.details().hasHooks {
 		inv.Hooks = s.Frontmatter().Hooks
 	}
 	return inv

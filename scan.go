@@ -46,6 +46,8 @@ type scanner struct {
 	source *source
 	// probe looks for plugins among the skills.
 	probe bool
+	// anchor is the folder of skills being read.
+	anchor tree.Anchor
 }
 
 // findings are what one goroutine has found.
@@ -125,16 +127,22 @@ func (s scanner) list(p tree.Path, commands bool) (spot, []fs.DirEntry) {
 // each calls find for the n entries of dir in parallel, and keeps what they find in that order.
 func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into *findings)) {
 	const filesPerWorker, remoteWorkers = 16, 8
-	workers := min(runtime.GOMAXPROCS(0), 1+n/filesPerWorker)
+	workers, batch := min(runtime.GOMAXPROCS(0), 1+n/filesPerWorker), filesPerWorker
 	if !dir.IsLocal() {
-		workers = min(remoteWorkers, n) // they wait rather than compute
+		workers, batch = min(remoteWorkers, n), 1 // they wait rather than compute
 	}
 	results := make([]findings, n)
 	var next atomic.Int64
 	work := func() {
 		buffer := make([]byte, headSize)
-		for i := int(next.Add(1)) - 1; i < n && s.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			find(i, buffer, &results[i])
+		for s.ctx.Err() == nil {
+			end := int(next.Add(int64(batch)))
+			for i := end - batch; i < min(end, n); i++ {
+				find(i, buffer, &results[i])
+			}
+			if end >= n {
+				return
+			}
 		}
 	}
 	var group sync.WaitGroup
@@ -160,6 +168,11 @@ func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into
 // scanSkills reads each <name>/SKILL.md of a folder. rel is the folder's place in its source.
 func (s scanner) scanSkills(p tree.Path, rel string) {
 	dir, entries := s.list(p, false)
+	if len(entries) == 0 {
+		return
+	}
+	s.anchor = dir.target.Anchor()
+	defer s.anchor.Close()
 	s.each(p, len(entries), func(i int, buffer []byte, into *findings) {
 		name := entries[i].Name()
 		folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics)
@@ -174,13 +187,13 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 				into.diagnostics.add(SeverityWarning, codeReservedName, folder.path.Child(skillFileName).String(), 0,
 					"the folder name %s is reserved: rename the folder", reservedFolder)
 			}
-		case s.probe && folder.target.Child(plugin.ManifestPath).Exists(s.ctx) && s.foundPlugin(folder, into):
+		case s.probe && s.anchor.Holds(s.ctx, folder.target, plugin.ManifestPath) && s.foundPlugin(folder, into):
 		default:
 			if rel != "" {
 				name = rel + "/" + name
 			}
-			into.file = s.readSkill(folder, request{name: entries[i].Name(), rel: name, buffer: buffer})
-			if into.file == nil && into.plugin == nil {
+			into.file = s.readSkill(folder, request{name: entries[i].Name(), rel: name, direct: entries[i].IsDir(), buffer: buffer})
+			if into.file == nil && into.plugin == nil && into.diagnostics == nil {
 				s.reportNoSkill(folder, &into.diagnostics)
 			}
 		}
@@ -256,6 +269,7 @@ func commandName(fileName string) (string, bool) {
 type request struct {
 	name, rel string
 	command   bool
+	direct    bool
 	buffer    []byte
 }
 
@@ -280,18 +294,19 @@ func (s scanner) read(at spot, r request) *file {
 	if s.isCurrent(old, at.target) {
 		return old
 	}
-	open, err := at.target.Open(s.ctx)
+	open, err := s.anchor.Open(s.ctx, at.target)
 	if errors.Is(err, tree.ErrLink) {
+		r.direct = false
 		if at.target, err = at.path.RealWithin(s.ctx, s.source.boundary); err == nil {
 			if s.isCurrent(old, at.target) {
 				return old
 			}
 			open, err = at.target.OpenFollowing(s.ctx)
 		}
-	} else if tree.IsMissing(err) {
+	} else if err != nil && tree.IsMissing(err) {
 		return nil
 	}
-	f := &file{name: r.name, rel: r.rel, command: r.command, location: at.path, target: at.target}
+	f := &file{name: r.name, rel: r.rel, command: r.command, direct: r.direct, location: at.path, target: at.target}
 	if err != nil {
 		f.target = at.path
 		f.fail(err)

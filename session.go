@@ -170,10 +170,10 @@ type MenuEntry struct {
 func (s *Session) Menu() []MenuEntry {
 	var menu []MenuEntry
 	for _, skill := range s.Catalog().winners {
-		if !s.offersUser(skill) {
+		if !s.offersUser(skill) || skill.bundledOff() { // /doctor still answers, unadvertised
 			continue
 		}
-		fields := &skill.file.fields
+		fields := skill.file.fields()
 		hint := fields.ArgumentHint
 		if hint == "" && len(fields.Arguments) > 0 {
 			hint = "[" + strings.Join(fields.Arguments, "] [") + "]"

@@ -54,7 +54,7 @@ func TestDoctorOutlivesTheOtherBundledSkills(t *testing.T) {
 		Sources:  []skills.Source{{Scope: skills.ScopeBundled, FS: mapFS(files{"doctor/SKILL.md": "d", "debug/SKILL.md": "x"})}},
 	}
 	s := skills.NewSession(must(loader.Load(t.Context()))(t), nil)
-	equal(t, []any{s.Prompt(), len(s.Menu()), must(s.Slash(t.Context(), "/doctor"))(t)[0].Content}, []any{"", 1, "d"})
+	equal(t, []any{s.Prompt(), len(s.Menu()), must(s.Slash(t.Context(), "/doctor"))(t)[0].Content}, []any{"", 0, "d"})
 	_, err := s.Slash(t.Context(), "/debug")
 	refused(t, err, skills.ErrUnknown)
 }

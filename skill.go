@@ -109,7 +109,7 @@ func Parse(name string, data []byte, opts *ParseOptions) (*Skill, error) {
 		f.sum, f.memory.data = &sum, slices.Clone(data)
 		f.parse(data, true)
 	}
-	f.name = cmp.Or(f.name, f.fields.Name)
+	f.name = cmp.Or(f.name, f.alias)
 	f.rel = f.name
 	skill := &Skill{file: f, name: f.name, origin: &origin{id: "parsed", scope: ScopeProject, trusted: opts.Trusted}, catalog: emptyCatalog()}
 	if f.broken != nil {
@@ -162,7 +162,7 @@ func (s *Skill) Revision() string { return s.file.revision() }
 func (s *Skill) ShadowedBy() *Skill { return s.shadowedBy }
 
 // Diagnostics returns what was noticed in the skill's file.
-func (s *Skill) Diagnostics() []Diagnostic { return slices.Clone(s.file.diagnostics) }
+func (s *Skill) Diagnostics() []Diagnostic { return s.file.allDiagnostics() }
 
 // Frontmatter returns a copy of what the author declared, with defaults filled in.
-func (s *Skill) Frontmatter() Frontmatter { return s.file.frontmatter() }
+func (s *Skill) Frontmatter() Frontmatter { return s.file.read(forHost).fields }

@@ -150,8 +150,8 @@ func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, err
 	stack := []*Skill{first}
 	for count, open := 1, first.stacks(); open && count < maxStacked; count++ {
 		name, rest := cutSlash(args)
-		next := c.catalog.byName[name]
-		if next == nil || !s.offersUser(next) || next.file.fields.Fork || !next.stacks() {
+		next := c.catalog.named(name)
+		if next == nil || !s.offersUser(next) || !next.stacks() {
 			break
 		}
 		if args = rest; !slices.Contains(stack, next) {
@@ -175,7 +175,7 @@ func cutSlash(message string) (name, rest string) {
 
 // stacks reports whether the skill can share its arguments with others.
 func (s *Skill) stacks() bool {
-	if s.file.fields.Fork {
+	if s.file.fields().Fork {
 		return false
 	}
 	return !strings.Contains(s.file.front, "stack") || !slices.Contains([]any{false, "false"}, s.Frontmatter().Metadata["stack"])

@@ -51,10 +51,7 @@ func BenchmarkLoad(b *testing.B) {
 					{"untrusted", func() { p.loadAndList(b, false) }},
 				}
 				if set == "peer" {
-					contenders = append(contenders, contender{"eino", func() {
-						_, err := peerList(b.Context(), p.skills, disk{})
-						check(b, err)
-					}})
+					contenders = append(contenders, contender{"eino", func() { check(b, peerList(b.Context(), p.skills, disk{})) }})
 				}
 				ms := race(b, contenders...)
 				b.ReportMetric(ms["trusted"]/ms["floor"], "trusted/floor")

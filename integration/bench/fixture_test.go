@@ -3,6 +3,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -39,7 +40,7 @@ func corpus(b *testing.B, forPeer bool) [][]byte {
 	}
 	var files [][]byte
 	for _, path := range paths {
-		if _, err := peerList(b.Context(), dir, disk{only: path}); forPeer && err != nil {
+		if forPeer && peerList(b.Context(), dir, disk{only: path}) != nil {
 			continue
 		}
 		data, err := os.ReadFile(path)
@@ -97,7 +98,7 @@ func (p project) floor(b *testing.B) {
 					_, err = file.Read(head)
 					_ = file.Close()
 				}
-				if err != nil && err != io.EOF {
+				if err != nil && !errors.Is(err, io.EOF) {
 					b.Error(err)
 				}
 			}
@@ -130,10 +131,11 @@ func (disk) Read(_ context.Context, request *filesystem.ReadRequest) (*filesyste
 	return &filesystem.FileContent{Content: string(data)}, err
 }
 
-func peerList(ctx context.Context, dir string, files disk) ([]skill.FrontMatter, error) {
+func peerList(ctx context.Context, dir string, files disk) error {
 	backend, err := skill.NewBackendFromFilesystem(ctx, &skill.BackendFromFilesystemConfig{Backend: files, BaseDir: dir})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return backend.List(ctx)
+	_, err = backend.List(ctx)
+	return err
 }

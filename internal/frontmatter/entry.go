@@ -36,22 +36,25 @@ type Entry struct {
 }
 
 // Read appends the entries of a frontmatter to entries. One that is not YAML costs no other.
-func Read(entries []Entry, front string) ([]Entry, error) {
+// If wanted is not nil, an entry that it refuses is left out, unless that could change another.
+func Read(entries []Entry, front string, wanted func(key, source string) bool) ([]Entry, error) {
 	if len(front) > MaxSize {
 		return nil, ErrTooLarge
 	}
 	front = normalize(front)
-	shortcut := isPrintable(front)
 	reader := yamlReader{nodeBudget: MaxSize, inputBudget: 4 * MaxSize}
 	first, triedWhole := len(entries), false
+	if mayHaveAnchor(front) {
+		wanted = nil // any entry may hold an anchor, or grow by an alias
+	}
 	for rest, line := front, 0; rest != ""; {
-		entry := cutEntry(rest)
+		entry, lines := cutEntry(rest)
 		entry.Line = line
-		rest, line = rest[len(entry.source):], line+strings.Count(entry.source, "\n")
-		if entry.Key == "" && isBlank(entry.source) {
+		rest, line = rest[len(entry.source):], line+lines
+		if entry.Key == "" && isBlank(entry.source) || wanted != nil && !wanted(entry.Key, entry.source) && !entry.mayNeedOthers() {
 			continue
 		}
-		if ok := shortcut && entry.readSimple() || reader.readEntry(&entry); !ok {
+		if !entry.readSimple() && !reader.readEntry(&entry) {
 			if !triedWhole && entry.mayNeedOthers() {
 				triedWhole = true
 				if all, ok := reader.readWhole(front); ok {
@@ -73,6 +76,9 @@ func Read(entries []Entry, front string) ([]Entry, error) {
 func normalize(front string) string {
 	if strings.IndexByte(front, '\r') >= 0 {
 		front = strings.ReplaceAll(strings.ReplaceAll(front, "\r\n", "\n"), "\r", "\n")
+	}
+	if simpleKeyLen(front) > 0 {
+		return front
 	}
 	for line := range strings.Lines(front) {
 		if isBlank(line) {
@@ -97,8 +103,7 @@ func isBlank(lines string) bool {
 }
 
 // cutEntry takes the lines up to the next one that starts a key.
-func cutEntry(text string) Entry {
-	var entry Entry
+func cutEntry(text string) (entry Entry, lines int) {
 	end := 0
 	for line := range strings.Lines(text) {
 		key, _ := cutKey(line)
@@ -107,19 +112,21 @@ func cutEntry(text string) Entry {
 		} else if key != "" {
 			break
 		}
-		end += len(line)
+		end, lines = end+len(line), lines+1
 	}
 	entry.source = text[:end]
-	return entry
+	return entry, lines
 }
 
 // cutKey returns the key that text starts with, if any, and what follows its colon.
 func cutKey(text string) (key, rest string) {
 	if n := simpleKeyLen(text); n > 0 {
-		for _, colon := range [...]string{":", "："} {
-			if rest, ok := strings.CutPrefix(text[n:], colon); ok && !strings.HasPrefix(rest, "//") {
-				return text[:n], rest
-			}
+		rest, ok := strings.CutPrefix(text[n:], ":")
+		if !ok {
+			rest, ok = strings.CutPrefix(rest, "：")
+		}
+		if ok && !strings.HasPrefix(rest, "//") {
+			return text[:n], rest
 		}
 	}
 	if text == "" || strings.IndexByte(" \t\n#-[]{}", text[0]) >= 0 {
@@ -147,6 +154,52 @@ func simpleKeyLen(text string) int {
 // mayNeedOthers reports whether an entry that failed alone might be YAML among its neighbours:
 // it opens a quote or a bracket that its lines do not close, or it has no key.
 func (e *Entry) mayNeedOthers() bool {
-	count := func(s string) int { return strings.Count(e.source, s) }
-	return e.Key == "" || count(`"`)%2 != count(`\"`)%2 || count("'")%2 != 0 || count("[") > count("]") || count("{") > count("}")
+	depth := 0
+	for i := 0; i < len(e.source); i++ {
+		switch c := e.source[i]; c {
+		case '"', '\'':
+			if startsToken(e.source, i) {
+				if i = closingQuote(e.source, i); i < 0 {
+					return true
+				}
+			}
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		}
+	}
+	return e.Key == "" || depth > 0
+}
+
+func startsToken(text string, i int) bool {
+	return i == 0 || strings.IndexByte(" \t\n[{,:?", text[i-1]) >= 0
+}
+
+// closingQuote returns the offset of the partner of the quote at open, or -1.
+func closingQuote(text string, open int) int {
+	quote := text[open]
+	for i := open + 1; i < len(text); i++ {
+		if text[i] == '\\' && quote == '"' || quote == '\'' && strings.HasPrefix(text[i:], "''") {
+			i++
+		} else if text[i] == quote {
+			return i
+		}
+	}
+	return -1
+}
+
+// mayHaveAnchor tells "&name" from the "&" of prose and of commands.
+func mayHaveAnchor(front string) bool {
+	for at := 0; ; at++ {
+		next := strings.IndexByte(front[at:], '&')
+		if next < 0 {
+			return false
+		}
+		at += next
+		named := at+1 < len(front) && simpleKeyLen("a"+front[at+1:at+2]) == 2
+		if named && (startsToken(front, at) || front[at-1] >= 0x80) {
+			return true
+		}
+	}
 }

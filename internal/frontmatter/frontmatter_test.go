@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,10 +33,10 @@ var seeds = []string{
 func checkShortcut(t *testing.T, front string) (taken, all int) {
 	front = normalize(front)
 	for rest := front; rest != ""; all++ {
-		simple := cutEntry(rest)
+		simple, _ := cutEntry(rest)
 		full := simple
 		rest = rest[len(simple.source):]
-		if !isPrintable(front) || !simple.readSimple() {
+		if !simple.readSimple() {
 			continue
 		}
 		taken++
@@ -88,9 +89,15 @@ func FuzzRead(f *testing.F) {
 		if !strings.HasSuffix(file, string(document.Body)) {
 			t.Fatalf("the body %q is not the end of the file", document.Body)
 		}
-		entries, err := Read(nil, string(document.Front))
+		entries, err := Read(nil, string(document.Front), nil)
 		if err != nil && !errors.Is(err, ErrTooLarge) {
 			t.Fatal(err)
+		}
+		isA := func(key, _ string) bool { return key == "a" }
+		others := func(e Entry) bool { return e.Key != "a" }
+		some, _ := Read(nil, string(document.Front), isA)
+		if diff := cmp.Diff(slices.DeleteFunc(slices.Clone(entries), others), slices.DeleteFunc(some, others), cmpopts.IgnoreUnexported(Entry{}), cmpopts.EquateEmpty()); diff != "" && err == nil {
+			t.Fatalf("leaving entries out changes another:\n%s", diff)
 		}
 		for _, entry := range entries {
 			if _, err := json.Marshal(entry.Value()); err != nil {
@@ -121,7 +128,7 @@ func TestRead(t *testing.T) {
 			"a": map[string]any{"k": json.Number("1"), "l": "x"}, "b": map[string]any{"k": nil, "l": "x"},
 		},
 	} {
-		entries, err := Read(nil, front)
+		entries, err := Read(nil, front, nil)
 		got := map[string]any{}
 		for _, entry := range entries {
 			got[entry.Key] = entry.Value()
@@ -143,7 +150,7 @@ func TestSplitList(t *testing.T) {
 		"\n\t- Read\n\t- Edit\n":                   {"Read", "Edit"},
 		`Bash(echo (a b)) Read`:                    {"Bash(echo (a b))", "Read"},
 	} {
-		entries, err := Read(nil, "k: "+value)
+		entries, err := Read(nil, "k: "+value, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

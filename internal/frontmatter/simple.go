@@ -1,6 +1,10 @@
 package frontmatter
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/skills/skills/internal/text"
+)
 
 // This file is a shortcut: yaml.v3 costs more than reading the file does. It accepts only what it
 // is sure of and leaves the rest to yaml.v3, which FuzzShortcut holds it to.
@@ -8,11 +12,10 @@ import "strings"
 // maxSimpleKey keeps clear of YAML's limit on the length of a key.
 const maxSimpleKey = 256
 
-// isPrintable reports that front has no tab and nothing that YAML rejects or takes as a line end.
-func isPrintable(front string) bool {
-	for _, r := range front {
-		if (r < ' ' || r > '~') && r != '\n' &&
-			(r < 0xA0 || r == 0x2028 || r == 0x2029 || r == 0xFEFF || r >= 0xFFFD && r <= 0xFFFF) {
+// isPrintable reports that source has no tab and nothing that YAML rejects or takes as a line end.
+func isPrintable(source string) bool {
+	for r := range text.Unusual(source) {
+		if r != '\n' && (r < 0xA0 || r == 0x2028 || r == 0x2029 || r == 0xFEFF || r >= 0xFFFD && r <= 0xFFFF) {
 			return false
 		}
 	}
@@ -23,7 +26,7 @@ func isPrintable(front string) bool {
 func (e *Entry) readSimple() bool {
 	first, below, _ := strings.Cut(e.source, "\n")
 	value, ok := simplePair(first)
-	if !ok {
+	if !ok || !isPrintable(e.source) {
 		return false
 	}
 	if strings.Trim(below, "\n") == "" {
@@ -88,13 +91,13 @@ func simplePair(line string) (value string, ok bool) {
 	return strings.Trim(value, " "), ok && n > 0 && n < maxSimpleKey && (value == "" || value[0] == ' ')
 }
 
-func simpleValue(value string) (kind Kind, text string, items []string, ok bool) {
+func simpleValue(value string) (kind Kind, scalar string, items []string, ok bool) {
 	if value == "" {
 		return Null, "", nil, true
 	}
 	if value[0] != '[' {
-		text, ok = simpleScalar(value)
-		return Scalar, text, nil, ok
+		scalar, ok = simpleScalar(value)
+		return Scalar, scalar, nil, ok
 	}
 	inner, closed := strings.CutSuffix(value[1:], "]")
 	if !closed || strings.ContainsAny(inner, "[]{}?") {
@@ -130,7 +133,7 @@ func simpleScalar(s string) (string, bool) {
 		return quotedScalar(s, "''", "'")
 	}
 	return s, strings.IndexByte("-?:,[]{}#&*!|>%@`", s[0]) < 0 &&
-		s[len(s)-1] != ':' && !strings.Contains(s, ": ") && !strings.Contains(s, " #")
+		s[len(s)-1] != ':' && !strings.Contains(s, ": ") && (strings.IndexByte(s, '#') < 0 || !strings.Contains(s, " #"))
 }
 
 // quotedScalar accepts a quoted text in which special characters stand only in escaped quotes.

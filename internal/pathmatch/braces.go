@@ -16,9 +16,10 @@ func fold[T any](line string, literal func(string) T, join, either func(a, b T) 
 	current, start := literal(""), 0
 	for i := 0; i < len(line) && ok(current); i++ {
 		c := line[i]
-		if c == '\\' {
+		switch c {
+		case '\\':
 			i++
-		} else if c == '[' {
+		case '[':
 			i += max(0, strings.IndexByte(line[i:], ']'))
 		}
 		if c != '{' && (len(open) == 0 || c != ',' && c != '}') {

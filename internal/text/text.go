@@ -3,6 +3,8 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,11 +31,35 @@ func Decode(data []byte) []byte {
 
 // Width is what s costs in a budget: one for each character, two for a wide East Asian one.
 func Width(s string) int {
-	total := 0
-	for _, r := range s {
-		total += runeWidth(r)
+	total := len(s)
+	for r, size := range Unusual(s) {
+		total += runeWidth(r) - size
 	}
 	return total
+}
+
+// Unusual yields each character of s that is not printable ASCII, with its size. Nearly all are,
+// and loading looks at every description, so it passes over eight bytes at a time.
+func Unusual(s string) iter.Seq2[rune, int] {
+	const ones = 0x0101010101010101
+	return func(yield func(rune, int) bool) {
+		for len(s) > 0 {
+			if len(s) >= 8 {
+				// A byte's top bit is set in one of these if it is below a space or above a tilde.
+				if w := binary.LittleEndian.Uint64([]byte(s[:8])); (w|(w-' '*ones)|(w+ones))&(0x80*ones) == 0 {
+					s = s[8:]
+					continue
+				}
+			}
+			for len(s) > 1 && s[0] >= ' ' && s[0] <= '~' {
+				s = s[1:]
+			}
+			r, size := utf8.DecodeRuneInString(s)
+			if s = s[size:]; (r < ' ' || r > '~') && !yield(r, size) {
+				return
+			}
+		}
+	}
 }
 
 func runeWidth(r rune) int {
@@ -97,20 +123,22 @@ func OneLine(s string) string {
 }
 
 func isOneLine(s string) bool {
-	previous := ' '
-	for _, r := range s {
-		switch {
-		case r > ' ' && r < 0x7f:
-		case r == ' ':
-			if previous == ' ' {
-				return false
-			}
-		case unicode.IsSpace(r) || isControl(r) || r == utf8.RuneError:
+	for r := range Unusual(s) {
+		if unicode.IsSpace(r) || isControl(r) || r == utf8.RuneError {
 			return false
 		}
-		previous = r
 	}
-	return previous != ' '
+	return !strings.HasPrefix(s, " ") && !strings.HasSuffix(s, " ") && !hasTwoSpaces(s)
+}
+
+// hasTwoSpaces is faster on prose than strings.Contains, which stops at every space.
+func hasTwoSpaces(s string) bool {
+	for i := 1; i < len(s); i++ {
+		if (s[i-1]^' ')|(s[i]^' ') == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // isControl includes the characters that reorder or hide text: a model reads them, but the
@@ -122,6 +150,9 @@ func isControl(r rune) bool {
 
 // EscapeTags keeps s from opening or closing a tag in a prompt.
 func EscapeTags(s string) string {
+	if strings.IndexByte(s, '<') < 0 && strings.IndexByte(s, '>') < 0 {
+		return s
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(s, "<", "&lt;"), ">", "&gt;")
 }
 

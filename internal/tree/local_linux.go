@@ -4,26 +4,39 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"strings"
 	"syscall"
 )
 
 // Loading is little more than opening files, and an os.File spends as many system calls on the
 // poller as on the reading. So on Linux these go to the kernel directly.
 
-func openLocal(name string) (File, error) {
+func anchorLocal(dir string) Anchor {
+	fd, err := syscall.Open(dir, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return Anchor{} // whole paths still work, or fail with an error of their own
+	}
+	return Anchor{fd, dir + "/"}
+}
+
+// locate returns name relative to the anchor, if it is below it. The kernel ignores the folder
+// for an absolute name.
+func (a Anchor) locate(name string) string { return strings.TrimPrefix(name, a.dir) }
+
+func (a Anchor) openLocal(name string) (File, error) {
 	var fd int
 	err := retry(func() (err error) {
 		// O_NONBLOCK keeps a named pipe from blocking; fstat then refuses it unread.
-		fd, err = syscall.Open(name, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+		fd, err = syscall.Openat(a.fd, a.locate(name), syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 		return err
 	})
 	if errors.Is(err, syscall.ELOOP) {
 		return File{}, ErrLink
-	}
-	if err != nil {
+	} else if err != nil {
 		return File{}, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
-	stamp, err := stampBy(func(stat *syscall.Stat_t) error { return syscall.Fstat(fd, stat) })
+	var stat syscall.Stat_t
+	stamp, err := stampFrom(&stat, retry(func() error { return syscall.Fstat(fd, &stat) }))
 	if err != nil {
 		closeLocal(fd)
 		return File{}, err
@@ -32,12 +45,12 @@ func openLocal(name string) (File, error) {
 }
 
 func stampLocal(name string) (Stamp, error) {
-	return stampBy(func(stat *syscall.Stat_t) error { return syscall.Lstat(name, stat) })
+	var stat syscall.Stat_t
+	return stampFrom(&stat, retry(func() error { return syscall.Lstat(name, &stat) }))
 }
 
-func stampBy(call func(*syscall.Stat_t) error) (Stamp, error) {
-	var stat syscall.Stat_t
-	if err := retry(func() error { return call(&stat) }); err != nil {
+func stampFrom(stat *syscall.Stat_t, err error) (Stamp, error) {
+	if err != nil {
 		return Stamp{}, err
 	}
 	switch stat.Mode & syscall.S_IFMT {
@@ -65,9 +78,12 @@ func (f *File) read(buffer []byte) (n int, err error) {
 
 func closeLocal(fd int) { _ = syscall.Close(fd) }
 
-func existsLocal(name string) bool {
+func (a Anchor) existsLocal(name, below string) bool {
 	const exists = 0 // F_OK
-	return retry(func() error { return syscall.Access(name, exists) }) == nil
+	if name = a.locate(name); below != "" {
+		name += "/" + below
+	}
+	return retry(func() error { return syscall.Faccessat(a.fd, name, exists, 0) }) == nil
 }
 
 func retry(call func() error) error {

@@ -4,9 +4,12 @@ package tree
 
 import (
 	"os"
+	"path/filepath"
 )
 
-func openLocal(name string) (File, error) {
+func anchorLocal(string) Anchor { return Anchor{} }
+
+func (Anchor) openLocal(name string) (File, error) {
 	stamp, err := stampLocal(name)
 	if err != nil {
 		return File{}, err
@@ -30,7 +33,7 @@ func (f *File) read(buffer []byte) (int, error) { return f.reader.Read(buffer) }
 
 func closeLocal(int) {}
 
-func existsLocal(name string) bool {
-	_, err := os.Stat(name)
+func (Anchor) existsLocal(name, below string) bool {
+	_, err := os.Stat(filepath.Join(name, below))
 	return err == nil
 }

@@ -216,7 +216,7 @@ func (p Path) AnyCase(ctx context.Context, name string) (entry Path, found bool)
 // Exists reports whether there is something at p, following links.
 func (p Path) Exists(ctx context.Context) bool {
 	if p.IsLocal() {
-		return existsLocal(p.name)
+		return Anchor{}.existsLocal(p.name, "")
 	}
 	_, err := p.Stat(ctx)
 	return err == nil

@@ -67,7 +67,7 @@ func (p Path) Open(ctx context.Context) (File, error) {
 		return File{}, err
 	}
 	if p.IsLocal() {
-		return openLocal(p.name)
+		return Anchor{}.openLocal(p.name)
 	}
 	info, err := p.Lstat(ctx)
 	return p.openFS(ctx, info, err)
@@ -85,7 +85,7 @@ func (p Path) OpenFollowing(ctx context.Context) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return openLocal(p.name)
+	return Anchor{}.openLocal(p.name)
 }
 
 func (p Path) openFS(ctx context.Context, info fs.FileInfo, err error) (File, error) {
