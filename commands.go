@@ -113,7 +113,7 @@ func (r *rendering) prepare(written string) error {
 			}
 		}
 		if segments = append(segments, segment); len(segments) > maxCommandPieces {
-			return r.commandError(ErrLimit, written, "a command is over the limit of 64 KiB for one with placeholders")
+			return r.commandTooLong(written)
 		}
 	}
 	if disabled {
@@ -125,7 +125,9 @@ func (r *rendering) prepare(written string) error {
 		fill = shell.PowerShell
 	}
 	script, err := fill(segments)
-	if err != nil {
+	if errors.Is(err, shell.ErrTooLong) {
+		return r.commandTooLong(written)
+	} else if err != nil {
 		return r.commandError(ErrUnsafe, written, "the command %s is not run: %v", quoteCommand(written), err)
 	}
 	r.commands = append(r.commands, pendingCommand{script, r.message.Len()})
@@ -134,6 +136,10 @@ func (r *rendering) prepare(written string) error {
 
 // maxCommandPieces is more than a command that the shell parser accepts can have.
 const maxCommandPieces = 64 << 10
+
+func (r *rendering) commandTooLong(command string) *Error {
+	return r.commandError(ErrLimit, command, "the command %s is not run: %v", quoteCommand(command), shell.ErrTooLong)
+}
 
 func (r *rendering) commandError(code ErrorCode, command, format string, args ...any) *Error {
 	err := newError(code, r.skill.name, format, args...)

@@ -32,7 +32,7 @@ type file struct {
 	name    string // from its folder or file name, in NFC
 	rel     string // its place in its source
 	command bool
-	direct  bool // in a folder of skills and through no link of its own, so no other such file is the same
+	direct  bool // found by the first scan of a skills folder, through no link of its own: no two such are the same
 
 	location, target tree.Path // where it was found, and where links lead from there
 	memory           *memoryFile
@@ -209,7 +209,7 @@ func (f *file) fail(cause error) {
 	f.diagnostics.add(SeverityError, diagnostic, f.path(), 0, "%s", message)
 }
 
-const linkOutsideMessage = "a link leads out of a source that is not trusted, or out of a plugin: copy the files in, or trust the project"
+const linkOutsideMessage = "a link leads out of a source that is not trusted: copy the files in, or trust the project"
 
 // reason is an error without the path, which the message around it gives as the model sees it.
 func reason(err error) string {

@@ -32,6 +32,7 @@ func TestPastALimit(t *testing.T) {
 		"content":       {fill("$0 ", 4*mib), strings.Repeat("x", mib), "16 MiB"},
 		"content-by-1":  {strings.Repeat("$0", 16) + ".", strings.Repeat("x", mib), "16 MiB"},
 		"command-value": {"!`echo " + strings.Repeat("$0 ", 1000) + "`", strings.Repeat("x", mib), "16 MiB"},
+		"command-size":  {"!`echo $0 " + strings.Repeat("x", 64<<10) + "`", "a", "64 KiB"},
 		"commands":      {fill("!`a` ", 4*mib), "", "256 commands"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -78,6 +79,7 @@ func worstCases(size int) map[string]struct{ text, args string } {
 		"brackets":       {front("a: "+fill("[", frontSize), "x"), ""},
 		"quotes":         {"$1", fill(`'a\"`, size/4)},
 		"nested-command": {"!`" + fill("(", size) + "`", ""},
+		"parsed-nesting": {"!`" + fill("(", frontSize) + "` !`" + fill("$(", frontSize) + "` !`((" + fill("-", frontSize) + "`", ""},
 		"long-commands":  {strings.Repeat("!`"+fill("a|", size/256)+"a $0` ", 16), "a"},
 		"deep-commands":  {strings.Repeat("!`"+fill("a $(", size/400)+"a $0"+fill(")", size/1600+48)+"` ", 16), "a"},
 	}

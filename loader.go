@@ -61,7 +61,8 @@ type Loader struct {
 	SkipInstalledPlugins bool
 
 	// Trust is asked about each project, nested and added directory, the one that holds the
-	// .claude folder. If it is nil, none is trusted. Refresh and Touch ask again.
+	// .claude folder. If it is nil, none is trusted. Refresh and Touch ask again, perhaps from
+	// several goroutines.
 	Trust func(dir string) bool
 	// Settings are the host's own. They beat every file but the managed ones.
 	Settings Settings

@@ -192,7 +192,7 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 			if rel != "" {
 				name = rel + "/" + name
 			}
-			into.file = s.readSkill(folder, request{name: entries[i].Name(), rel: name, direct: entries[i].IsDir(), buffer: buffer})
+			into.file = s.readSkill(folder, request{name: entries[i].Name(), rel: name, direct: entries[i].IsDir() && s.source.scope != ScopeNested, buffer: buffer})
 			if into.file == nil && into.plugin == nil && into.diagnostics == nil {
 				s.reportNoSkill(folder, &into.diagnostics)
 			}

@@ -260,3 +260,9 @@ func TestManySessionsOnOneCatalog(t *testing.T) {
 	}
 	equal(t, listed(catalog), before)
 }
+
+func TestNestedLinkToLoadedSkillsAddsNothing(t *testing.T) {
+	s := newMachine(t, files{"@t": "t", "project/web/.claude": "->../.claude"}).session(nil)
+	equal(t, must(s.Touch(t.Context(), "web/x"))(t), skills.Change{})
+	equal(t, must(s.Refresh(t.Context()))(t), skills.Change{})
+}

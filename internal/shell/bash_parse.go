@@ -10,17 +10,16 @@ import (
 // maxParsed bounds the text given to the parser, whose stack grows with the nesting of its input.
 const maxParsed = 64 << 10
 
-// errTooLong and errDoubtful are reasons for which a script counts as unparsed.
-var (
-	errTooLong  = errors.New("it is over the limit of 64 KiB for a command with placeholders")
-	errDoubtful = errors.New("it is unclear where a comment or a here-document ends")
-)
+// ErrTooLong reports a script with values that is too long to parse.
+var ErrTooLong = errors.New("it is over the limit of 64 KiB for a command with placeholders")
+
+var errDoubtful = errors.New("it is unclear where a comment or a here-document ends")
 
 // parseBash parses text as bash would, or fails. The parser departs from bash in a few corners,
 // each of which could hide a command from the rules; TestBashRunsNoCommandThatRulesDoNotSee looks for more.
 func parseBash(text string) (*syntax.File, error) {
 	if len(text) > maxParsed {
-		return nil, errTooLong
+		return nil, ErrTooLong
 	}
 	if strings.IndexByte(text, 0) >= 0 {
 		return nil, errNUL
