@@ -11,12 +11,13 @@ func TestHostSettingsStandBelowManagedOnes(t *testing.T) {
 	m := newMachine(t, files{
 		"@a": "a", "@b": "b",
 		"project/.claude/settings.local.json": `{"skillOverrides": {"a": "off"}, "permissions": {"deny": ["Read"]}}`,
-		"managed/managed-settings.json":       `{"skillOverrides": {"b": "off"}, "skillListingBudgetFraction": 0.009}`,
+		"managed/managed-settings.json":       `{"skillOverrides": {"b": "off"}, "skillListingBudgetFraction": 0.009, "skillListingMaxDescChars": 10.0}`,
 	})
 	m.Settings = skills.Settings{Overrides: map[string]skills.Override{"a": "on", "b": "on"}, ListingBudgetFraction: 0.5, Deny: []skills.Rule{{Tool: "Edit"}}}
 	c := m.load()
 	equal(t, listed(c), "- a: a")
 	equal(t, skills.Lister{}.List(c).Budget, 7200)
+	equal(t, c.Settings().MaxDescriptionChars, 10)
 	equal(t, c.Settings().Deny, []skills.Rule{{Tool: "Read"}, {Tool: "Edit"}})
 	hidden := must(c.Lookup("b"))(t)
 	equal(t, hidden.Restrictions(), []skills.Restriction{{

@@ -26,6 +26,7 @@ func TestSyntaxErrorsNameTheCause(t *testing.T) {
 		"{“a”: 1}":             "straight double quotes",
 		`{"a": "C:\dir"}`:      "backslash must be doubled",
 		"{\x00}\x00":           "UTF-16",
+		"```json\n{}\n```":     "Markdown fence",
 		"[]":                   "not a JSON object",
 		"null":                 "not a JSON object",
 		`{"skillOverrides":1}`: "skillOverrides is not an object",

@@ -51,6 +51,8 @@ func cause(before, at []byte, fallback string) string {
 		return "it looks like UTF-16 without a byte order mark; save it as UTF-8"
 	case strings.Contains(fallback, "escape"):
 		return `a backslash must be doubled, as in "C:\\dir"`
+	case startsWith("```"):
+		return "remove the Markdown fence around it"
 	case startsWith("/", "#"):
 		return "remove the comment"
 	case startsWith("}", "]") && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):

@@ -4,6 +4,7 @@ package settings
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -59,10 +60,12 @@ func Parse(data []byte) (*File, *SyntaxError) {
 				f.reject(n, "a number above 0 and at most 1, such as 0.02")
 			}
 		case "skilllistingmaxdescchars":
-			if json.Unmarshal(n.raw, &f.MaxDescChars) != nil || f.MaxDescChars <= 0 {
-				f.MaxDescChars = 0
-				f.reject(n, "a whole number above 0")
+			var number float64 // JSON has no integers: 10.0 is 10
+			if json.Unmarshal(n.raw, &number) != nil || number < 1 || number != math.Trunc(number) {
+				number = 0
+				f.reject(n, "a whole number above 0, without quotes")
 			}
+			f.MaxDescChars = int(min(number, math.MaxInt32))
 		case "disableskillshellexecution":
 			f.DisableShell = f.boolean(n)
 		case "disablebundledskills":
