@@ -29,7 +29,7 @@ type Span struct {
 
 // Body reads the skill's body. It fails with [ErrChanged] if the file is not the one that was loaded.
 func (s *Skill) Body(ctx context.Context) (Body, error) {
-	data, err := s.contents(ctx)
+	data, err := s.contents(ctx, new(diagnostics))
 	if err != nil {
 		return Body{}, err
 	}
@@ -38,8 +38,8 @@ func (s *Skill) Body(ctx context.Context) (Body, error) {
 }
 
 // bodyText is Body without the counting of lines.
-func (s *Skill) bodyText(ctx context.Context) (string, error) {
-	data, err := s.contents(ctx)
+func (s *Skill) bodyText(ctx context.Context, problems *diagnostics) (string, error) {
+	data, err := s.contents(ctx, problems)
 	return string(frontmatter.Split(data).Body), err
 }
 

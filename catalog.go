@@ -10,7 +10,7 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-// A Catalog is the skills and settings found by one load. It never changes, so it can serve any
+// A Catalog is the skills and settings found by [Loader.Load]. It never changes, so it can serve any
 // number of sessions at once; Touch and Refresh derive a new one that shares the rest.
 type Catalog struct {
 	contents
@@ -46,6 +46,14 @@ type contents struct {
 
 func emptyCatalog() *Catalog {
 	return newCatalog(contents{layout: &layout{}, policy: &policy{}})
+}
+
+// orEmpty lets a host without skills pass nil.
+func (c *Catalog) orEmpty() *Catalog {
+	if c == nil || c.index == nil {
+		return emptyCatalog()
+	}
+	return c
 }
 
 func newCatalog(found contents) *Catalog {

@@ -156,9 +156,12 @@ func quoteCommand(command string) string {
 }
 
 // authorize applies the rules to every command, and only then troubles the user with questions.
-func (r *rendering) authorize(granted []Rule) error {
+func (r *rendering) authorize() error {
+	if len(r.commands) == 0 {
+		return nil
+	}
 	p := r.skill.catalog.policy
-	deny, allow := slices.Concat(p.deny, r.disallowed), slices.Concat(granted, values(p.allow))
+	deny, allow := slices.Concat(p.deny, r.disallowed), slices.Concat(r.inv.AllowedTools, values(p.allow))
 	type question struct {
 		Approval
 		need string
@@ -192,13 +195,10 @@ func (r *rendering) authorize(granted []Rule) error {
 }
 
 // runCommands returns the message with the output of each command in its place.
-func (r *rendering) runCommands(granted []Rule) (string, error) {
+func (r *rendering) runCommands() (string, error) {
 	message := r.message.String()
 	if len(r.commands) == 0 {
 		return message, nil
-	}
-	if err := r.authorize(granted); err != nil {
-		return "", err
 	}
 	var whole strings.Builder
 	at := 0

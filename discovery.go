@@ -48,12 +48,12 @@ type discovery struct {
 	project  project
 	policy   *policy
 	notes    diagnostics
-	scanned  map[scanKey]bool
+	scanned  map[scanKey]string
 	plugins  []pluginCandidate // found inside skills folders
 }
 
 func (c *Catalog) newDiscovery(ctx context.Context) *discovery {
-	return &discovery{layout: c.layout, ctx: ctx, now: time.Now(), project: c.project, policy: c.policy, scanned: map[scanKey]bool{}}
+	return &discovery{layout: c.layout, ctx: ctx, now: time.Now(), project: c.project, policy: c.policy, scanned: map[scanKey]string{}}
 }
 
 // discover loads a catalog, keeping what previous had gained by touches.

@@ -2,7 +2,6 @@ package skills_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -91,9 +90,9 @@ func ExampleLoader() {
 }
 
 func ExampleCatalog_Lookup() {
-	_, err := exampleCatalog().Lookup("reveiw-pr")
+	_, err := exampleCatalog().Lookup("review-rp")
 	fmt.Println(errors.Is(err, skills.ErrUnknown), err)
-	// Output: true there is no skill named "reveiw-pr": did you mean "review-pr"?
+	// Output: true there is no skill named "review-rp": did you mean "review-pr"?
 }
 
 func ExampleLister() {
@@ -140,9 +139,9 @@ func ExampleSession() {
 	fmt.Println(result.Invocation.Content)
 
 	view := skills.ToolUse{Tool: "Bash", Input: "gh pr view 456"}
-	fmt.Println(session.Permit(ctx, view))
+	fmt.Println(session.Permit(ctx, view).Decision)
 	session.BeginTurn()
-	fmt.Println(session.Permit(ctx, view))
+	fmt.Println(session.Permit(ctx, view).Decision)
 
 	change, err := session.Touch(ctx, "web/index.html")
 	if err != nil {
@@ -164,7 +163,7 @@ func ExampleResumeSession() {
 	if _, err := session.Slash(ctx, "/review-pr 456"); err != nil {
 		log.Fatal(err)
 	}
-	saved, err := json.Marshal(session)
+	saved, err := session.Save()
 	if err != nil {
 		log.Fatal(err)
 	}

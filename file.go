@@ -38,20 +38,20 @@ type file struct {
 	memory           *memoryFile
 	stamp            tree.Stamp
 	settled          bool               // any write would change the stamp
-	sum              *[sha256.Size]byte // of the whole file, if the stamp was ever not enough
+	sum              *[sha256.Size]byte // if the whole file was read
 
-	front                            string
-	frontLine                        int
-	restricted                       bool                        // disable-model-invocation stands in a frontmatter that could not be read
-	alias                            string                      // the frontmatter's name
-	userOnly, modelOnly, conditional bool                        // disable-model-invocation, user-invocable: false, paths
-	rendering                        atomic.Pointer[fieldReader] // the rest of the frontmatter, once it has been needed
-	paths                            pathmatch.Set
-	description, when                string
-	summary                          string      // description and when_to_use as they are listed, before the cap
-	width                            int         // of summary
-	diagnostics                      diagnostics // about the file as a whole
-	broken                           *Error
+	front               string
+	frontLine           int
+	restricted          bool                        // disable-model-invocation stands in a frontmatter that could not be read
+	alias               string                      // the frontmatter's name
+	userOnly, modelOnly bool                        // disable-model-invocation, user-invocable: false
+	rendering           atomic.Pointer[fieldReader] // the rest of the frontmatter, once it has been needed
+	paths               []string                    // compiled at each touch, since braces can make them a thousand times larger
+	description, when   string
+	summary             string      // description and when_to_use as they are listed, before the cap
+	width               int         // of summary
+	diagnostics         diagnostics // about the file as a whole
+	broken              *Error
 }
 
 type memoryFile struct {
@@ -94,20 +94,19 @@ func (f *file) revision() string {
 func (f *file) load(open *tree.File, buffer []byte, now time.Time, wantSum bool) {
 	f.stamp, f.settled = open.Stamp, open.Stamp.Settled(now)
 	data, err := open.Append(buffer[:0], headSize)
-	if err == nil && f.settled && !wantSum && f.stamp.Size <= maxFileSize && f.parse(data, len(data) < headSize) {
+	small := len(data) < headSize
+	if err == nil && !small && f.settled && !wantSum && f.stamp.Size <= maxFileSize && f.parse(data, false) {
 		return
 	}
-	if err == nil {
+	if err == nil && !small {
 		data, err = open.Rest(data, maxFileSize)
 	}
 	if err != nil {
 		f.fail(err)
 		return
 	}
-	if !f.settled || wantSum {
-		sum := sha256.Sum256(data)
-		f.sum = &sum
-	}
+	sum := sha256.Sum256(data)
+	f.sum = &sum
 	f.parse(data, true)
 }
 
@@ -121,7 +120,7 @@ func (f *file) parse(data []byte, whole bool) bool {
 		if !whole {
 			return false
 		}
-		data = f.decode(data)
+		data = f.decode(data, &f.diagnostics)
 	}
 	if bytes.IndexByte(data[:min(2, len(data))], 0) >= 0 {
 		f.fail(errNotText)
@@ -138,7 +137,7 @@ func (f *file) parse(data []byte, whole bool) bool {
 		return true
 	}
 	fields := &reader.fields
-	f.alias, f.when, f.paths, f.conditional = fields.Name, fields.WhenToUse, reader.paths, len(fields.Paths) > 0
+	f.alias, f.when, f.paths = fields.Name, fields.WhenToUse, fields.Paths
 	f.userOnly, f.modelOnly = fields.DisableModelInvocation, !fields.UserInvocable
 	if f.description = fields.Description; f.description == "" {
 		line, complete := frontmatter.FirstLine(document.Body)
@@ -160,10 +159,13 @@ func (f *file) plainSummary() string {
 	return what + " - " + when
 }
 
-func (f *file) decode(data []byte) []byte {
+func (f *file) decode(data []byte, problems *diagnostics) []byte {
+	if text.Plain(data) {
+		return data
+	}
 	decoded := text.Decode(data)
 	if at := bytes.IndexRune(decoded, utf8.RuneError); at >= 0 && !utf8.Valid(data) {
-		f.diagnostics.add(SeverityWarning, codeEncoding, f.path(), lineAt(decoded, at),
+		problems.add(SeverityWarning, codeEncoding, f.path(), lineAt(decoded, at),
 			"the file is not UTF-8, so some characters became U+FFFD: save it as UTF-8")
 	}
 	return decoded
@@ -184,6 +186,9 @@ func (f *file) takeFront(document frontmatter.Document) {
 	case frontmatter.Unclosed:
 		f.diagnostics.add(SeverityError, codeUnclosed, f.path(), document.Line,
 			"the frontmatter never ends, so the whole file is read as the body: add a line --- after the last key")
+	case frontmatter.BadFence:
+		f.diagnostics.add(SeverityError, codeBelowTitle, f.path(), document.Line,
+			"the frontmatter is read as part of the body: its first line must be three hyphens at the margin, and nothing else")
 	case frontmatter.BelowTitle:
 		f.diagnostics.add(SeverityError, codeBelowTitle, f.path(), document.Line,
 			"the frontmatter is below other text, so it is read as part of the body: move it to the top of the file")
@@ -204,7 +209,7 @@ func (f *file) fail(cause error) {
 	case errors.Is(cause, errNotText):
 		diagnostic = codeEncoding
 	}
-	f.front, f.alias, f.paths, f.conditional, f.diagnostics = "", "", nil, false, nil
+	f.front, f.alias, f.paths, f.diagnostics = "", "", nil, nil
 	f.broken = &Error{Code: code, Message: message, Err: cause}
 	f.diagnostics.add(SeverityError, diagnostic, f.path(), 0, "%s", message)
 }
@@ -251,13 +256,13 @@ func (s *Skill) brokenError() *Error {
 }
 
 // contents reads the file again, as UTF-8, provided that it is the one that was loaded.
-func (s *Skill) contents(ctx context.Context) ([]byte, error) {
+func (s *Skill) contents(ctx context.Context, problems *diagnostics) ([]byte, error) {
 	f := s.file
 	switch {
 	case f.broken != nil:
 		return nil, s.brokenError()
 	case f.memory != nil:
-		return text.Decode(f.memory.data), nil
+		return f.decode(f.memory.data, problems), nil
 	}
 	var data []byte
 	open, err := f.target.Open(ctx)
@@ -272,7 +277,7 @@ func (s *Skill) contents(ctx context.Context) ([]byte, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err == nil && f.holds(open.Stamp, data):
-		return text.Decode(data), nil
+		return f.decode(data, problems), nil
 	case err == nil, tree.IsMissing(err), errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
 		return nil, newError(ErrChanged, s.name, "%s has changed since it was loaded: refresh the skills first", f.path()).because(err)
 	}

@@ -57,7 +57,6 @@ type fieldReader struct {
 	file     *file
 	depth    depth
 	fields   Frontmatter
-	paths    pathmatch.Set
 	hasHooks bool
 	problems diagnostics
 	entry    frontmatter.Entry
@@ -83,6 +82,10 @@ func (r *fieldReader) read() error {
 		}
 		if r.entry.Kind == frontmatter.Repaired {
 			swallowed = r.reportRepair() || swallowed
+		}
+		if r.entry.Key == "<<" && mentionsRestriction(strings.NewReplacer("{", "\n", ",", "\n").Replace(r.file.front)) {
+			swallowed = true
+			r.report(SeverityError, codeBadValue, "keys cannot be merged into the frontmatter, so %s counts as true: write them out", keyDisableModel)
 		}
 		if r.depth == forHost && r.entry.Key != "" {
 			r.keep(key)
@@ -240,31 +243,43 @@ func (r *fieldReader) argumentNames() []string {
 	return slices.DeleteFunc(r.entry.Split(" \t", "()"), func(name string) bool { return strings.Trim(name, "0123456789") == "" })
 }
 
-// rules reads a list of tools. A restriction that lacks its closing parenthesis still applies.
+// rules reads a list of tools. A malformed one grants nothing, and restricts what it seems to mean.
 func (r *fieldReader) rules(restriction bool) []Rule {
-	separators := " \t"
-	if strings.Count(r.entry.Text, "(") > strings.Count(r.entry.Text, ")") {
-		separators = "" // or the words of the open rule would each become a tool
-	}
-	items := r.entry.Split(separators, "()")
-	rules := slices.Grow([]Rule(nil), len(items))
-	for _, item := range items {
-		rule, err := ParseRule(item)
-		if err != nil {
-			r.report(SeverityError, codeBadValue, "%s: %v", r.entry.Key, err)
-			if rule, err = ParseRule(item + ")"); err != nil || !restriction {
-				continue
+	var rules []Rule
+	for _, item := range r.entry.Split("", "()") {
+		for _, written := range splitRules(item) {
+			rule, err := ParseRule(written)
+			if err != nil {
+				r.report(SeverityError, codeBadValue, "%s: %v", r.entry.Key, err)
+				rule = guessRule(written)
+			}
+			if err == nil || restriction && rule.Tool != "" {
+				rules = append(rules, rule)
 			}
 		}
-		rules = append(rules, rule)
 	}
 	return rules
 }
 
-func (r *fieldReader) setPaths() (err error) {
-	var bad []string
+// splitRules divides text at spaces, but not before a parenthesis or after one that stays open.
+func splitRules(text string) []string {
+	var rules []string
+	words := frontmatter.SplitOutside(text, " \t", "()")
+	for i, word := range words {
+		if n := len(rules); n > 0 && word[0] == '(' && !strings.Contains(rules[n-1], "(") {
+			rules, word = rules[:n-1], rules[n-1]+word
+		}
+		if strings.Count(word, "(") > strings.Count(word, ")") {
+			return append(rules, strings.Join(append([]string{word}, words[i+1:]...), " "))
+		}
+		rules = append(rules, word)
+	}
+	return rules
+}
+
+func (r *fieldReader) setPaths() error {
 	r.fields.Paths = r.entry.Split("", "{}")
-	r.paths, bad, err = pathmatch.Compile(r.fields.Paths)
+	_, bad, err := pathmatch.Compile(r.fields.Paths)
 	for _, pattern := range bad {
 		r.report(SeverityError, codeBadPattern, "the pattern %q matches nothing: close its bracket or brace, or put a backslash before it", pattern)
 	}

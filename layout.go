@@ -32,6 +32,11 @@ func newLayout(loader *Loader) (*layout, error) {
 			return nil, newError(ErrRequest, "", "Loader.Folders: %q is not a relative path with slashes", folder)
 		}
 	}
+	for _, scope := range l.Skip {
+		if !scope.takesSources() && scope != ScopeNested {
+			return nil, newError(ErrRequest, "", "Loader.Skip: %q is not a scope", scope)
+		}
+	}
 	if err := l.Settings.validate(); err != nil {
 		return nil, err
 	}
@@ -112,7 +117,7 @@ func (l *layout) resolveSources() error {
 			problem = "has the Name of an earlier source"
 		case !fs.ValidPath(s.Folder):
 			problem = "has a Folder that is not a relative path with slashes"
-		case !slices.Contains([]Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded, ScopePlugin, ScopeBundled}, s.Scope):
+		case !s.Scope.takesSources():
 			problem = "cannot join the scope " + strconv.Quote(string(s.Scope))
 		}
 		if problem != "" {
@@ -121,6 +126,10 @@ func (l *layout) resolveSources() error {
 		names[s.Name], l.sourceRoots = true, append(l.sourceRoots, root)
 	}
 	return nil
+}
+
+func (s Scope) takesSources() bool {
+	return slices.Contains([]Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded, ScopePlugin, ScopeBundled}, s)
 }
 
 func (l *layout) trusts(dir tree.Path) bool { return l.Trust != nil && l.Trust(dir.Shown()) }
@@ -142,6 +151,9 @@ func (l *layout) project(ctx context.Context) project {
 		dirs = append(dirs, dir)
 		if _, err := dir.Child(".git").Lstat(ctx); err == nil {
 			return project{dirs, dir}
+		}
+		if info, err := dir.Lstat(ctx); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			dir = confine(ctx, dir, false) // its parents are those of the folder that it leads to
 		}
 		if dir.Parent() == dir {
 			break
@@ -170,6 +182,9 @@ func confine(ctx context.Context, root tree.Path, trusted bool) tree.Path {
 	return root
 }
 
+// maxPathLength is more than a system opens. The work on a path grows with the square of its depth.
+const maxPathLength = 4096
+
 // shownPath makes a path that the model gave absolute, clean and slash-separated.
 func (l *layout) shownPath(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok && !l.home.IsZero() {
@@ -180,6 +195,24 @@ func (l *layout) shownPath(name string) string {
 		return tree.Abs(l.Dir, rel)
 	}
 	return name
+}
+
+// destination returns where a path that the model gave leads. A ".." goes up from where a link
+// has led, not from the link.
+func (l *layout) destination(ctx context.Context, name string) string {
+	const maxClimbs = 16
+	steps := strings.SplitAfter(name+"/", "/../")
+	if len(steps) > maxClimbs {
+		return "/"
+	}
+	at := ""
+	for _, step := range steps {
+		step, climbs := strings.CutSuffix(step, "/../")
+		if at = l.followLinks(ctx, l.shownPath(at+step)); climbs {
+			at = path.Dir(at) + "/"
+		}
+	}
+	return at
 }
 
 // followLinks returns where a path below the working directory really leads, even if its end does

@@ -83,6 +83,7 @@ func (l Listing) Dropped() []string {
 
 // List lists the skills of a catalog that the model may call. It reads no file.
 func (l Lister) List(c *Catalog) Listing {
+	c = c.orEmpty()
 	return l.list(c.policy, c.winners, (*Skill).ModelInvocable)
 }
 

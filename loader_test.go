@@ -34,6 +34,8 @@ func TestNewLoaderReadsTheEnvironment(t *testing.T) {
 func TestMisconfiguredLoader(t *testing.T) {
 	for _, loader := range []skills.Loader{
 		{Folders: []string{"../x"}},
+		{Skip: []skills.Scope{"projekt"}},
+		{Settings: skills.Settings{Deny: []skills.Rule{{Tool: "Bash(rm *)"}}}},
 		{Sources: []skills.Source{{}}},
 		{Sources: []skills.Source{{Name: "a", FS: fstest.MapFS{}}, {Name: "a", FS: fstest.MapFS{}}}},
 		{Sources: []skills.Source{{FS: fstest.MapFS{}, Scope: "global"}}},
@@ -129,7 +131,7 @@ func TestMisplacedFilesAreReported(t *testing.T) {
 		"@two words":                            "spaced",
 		"project/.claude/commands/loop":         "->.",
 	}).load()
-	equal(t, codes(c.Diagnostics()), []string{"misplaced", "misplaced", "misplaced", "reserved-name", "untypable-name"})
+	equal(t, codes(c.Diagnostics()), []string{"misplaced", "misplaced", "misplaced", "reserved-name", "duplicate", "untypable-name"})
 	equal(t, must(c.Lookup("two-words"))(t).Name(), "two words")
 }
 
@@ -275,4 +277,30 @@ func TestEditOfTheSameSizeIsNoticed(t *testing.T) {
 	if c := s.Catalog(); must(c.Refresh(t.Context()))(t) != c {
 		t.Error("a refresh with nothing changed made a new catalog")
 	}
+}
+
+func TestWorkingDirectoryThroughALink(t *testing.T) {
+	m := newMachine(t, files{"@t": "t", "project/.gitignore": "/sub/gen", "project/sub/gen/.claude/skills/g/SKILL.md": "g", "home/w": "->../project/sub"})
+	m.Dir = m.path("home/w")
+	s := m.session(nil)
+	must(s.Touch(t.Context(), "gen/x"))(t)
+	equal(t, s.Listing().Text, "- t: t")
+}
+
+func TestBrokenManagedLinkKeepsItsName(t *testing.T) {
+	_, err := newMachine(t, files{"managed/.claude/skills/t": "->nowhere", "@t": "impostor"}).session(nil).Invoke(t.Context(), "t", "")
+	refused(t, err, skills.ErrUnreadable, "link")
+}
+
+func TestPluginKeepsItsNames(t *testing.T) {
+	m := newMachine(t, files{
+		"kit/.claude-plugin/plugin.json": `{"skills": 5, "name": "sec"}`,
+		"kit/skills/a/SKILL.md":          front("name: r", "first"), "kit/skills/b/SKILL.md": front("name: r", "second"),
+		"project/.claude/commands/sec/r.md": "impostor", "home/.claude/settings.json": `{"enabledPlugins": {"kit@m": true}}`,
+	})
+	m.write(files{"home/.claude/plugins/installed_plugins.json": fmt.Sprintf(`{"plugins": {"kit@m": [{"installPath": %q}]}}`, m.path("kit"))})
+	equal(t, listed(m.load()), "- sec:r: first\n- sec:b: second")
+	m.write(files{"project/.claude/settings.json": `{"enabledPlugins": {"kit@m": false}}`})
+	m.Trust = nil
+	equal(t, listed(m.load()), "")
 }

@@ -38,7 +38,7 @@ func (c *Catalog) Touch(ctx context.Context, paths ...string) (*Catalog, error) 
 func (c *Catalog) absolute(paths []string) []string {
 	var absolute []string
 	for _, p := range paths {
-		if p != "" {
+		if p != "" && len(p) <= maxPathLength {
 			absolute = append(absolute, c.layout.shownPath(p))
 		}
 	}
@@ -88,7 +88,10 @@ func (c *contents) activate(sources []*source, touched []string) {
 			}
 		}
 		for _, f := range s.files {
-			if len(f.paths) == 0 || c.active[s.id+"/"+f.rel] || !slices.ContainsFunc(relative, f.paths.Match) {
+			if len(f.paths) == 0 || c.active[s.id+"/"+f.rel] {
+				continue
+			}
+			if set, _, _ := pathmatch.Compile(f.paths); !slices.ContainsFunc(relative, set.Match) { // its faults were reported at the load
 				continue
 			}
 			if shared {
@@ -194,7 +197,10 @@ func (d *discovery) gitIgnores(repository, dir tree.Path) bool {
 		return layer{pathmatch.Gitignore(string(text.Decode(data))), prefix}
 	}
 	layers := []layer{read(".git/info/exclude", "")}
-	rel, _ := repository.Rel(dir)
+	rel, ok := repository.Rel(dir)
+	if !ok { // the working directory is a link into the repository
+		rel, _ = confine(d.ctx, repository, false).Rel(confine(d.ctx, dir, false))
+	}
 	prefix := ""
 	for name := range strings.SplitSeq(rel, "/") {
 		layers = append(layers, read(prefix+".gitignore", prefix))

@@ -57,12 +57,13 @@ type Restriction struct {
 }
 
 // override finds a skill's state by its listed name or else its own, so that a clash which
-// qualifies the name does not lift it.
+// qualifies the name does not lift it. Nor does the listed name lift what a later layer says.
 func (p *policy) override(name, own string) *placed[Override] {
-	if override := p.overrides[name]; override != nil {
-		return override
+	listed, general := p.overrides[name], p.overrides[own]
+	if listed == nil || general != nil && general.layer > listed.layer && general.value.strictness() > listed.value.strictness() {
+		return general
 	}
-	return p.overrides[own]
+	return listed
 }
 
 func (c *Catalog) applyPolicy() {
@@ -72,7 +73,7 @@ func (c *Catalog) applyPolicy() {
 			s.override = c.policy.override(s.name, s.file.name)
 		}
 		s.denied = s.firstRule(c.policy.deny)
-		if s.waiting = s.file.conditional && !c.active[s.ID()]; s.waiting {
+		if s.waiting = len(s.file.paths) > 0 && !c.active[s.ID()]; s.waiting {
 			if n := len(c.conditional); n == 0 || c.conditional[n-1].id != s.origin.id {
 				c.conditional = append(c.conditional, &source{origin: *s.origin})
 			}

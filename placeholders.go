@@ -131,7 +131,6 @@ func (s *Skill) fillRules(rules []Rule) []Rule {
 			case !found || !closed || folder == "":
 				pattern.WriteString(rest[:len(rest)-len(after)])
 			case fileTool(rule.Tool) != "":
-				rule.Absolute = rule.Absolute || pattern.Len()+len(before) == 0
 				pattern.WriteString(before + pathmatch.Escape(tree.Slash(folder)))
 			default:
 				pattern.WriteString(before + strings.ReplaceAll(folder, "*", `\*`))

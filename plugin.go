@@ -30,6 +30,7 @@ type pluginCandidate struct {
 	dir               tree.Path
 	name, marketplace string       // name holds unless the manifest has one
 	onlySkills        plugin.Paths // if set, replaces the scan
+	withheld          bool         // an untrusted project has turned it off
 }
 
 func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) pluginInfo {
@@ -75,7 +76,10 @@ func (d *discovery) pluginSources() []*source {
 		}
 		manifest := d.readManifest(candidate.dir)
 		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
-		if enabled, set := d.policy.enabledPlugins[name+"@"+candidate.marketplace]; set && !enabled.value && candidate.marketplace == folderMarketplace {
+		if enabled, set := d.policy.enabledPlugins[name+"@"+candidate.marketplace]; candidate.withheld || set && !enabled.value && candidate.marketplace == folderMarketplace {
+			if _, taken := loaded[name]; !taken { // or the project that turned it off could take its names
+				sources = append(sources, &source{origin: origin{plugin: pluginInfo{name: name}}})
+			}
 			d.notes.add(SeverityInfo, codeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.path)
 		} else if first, taken := loaded[name]; !taken {
 			loaded[name] = candidate.dir
@@ -108,8 +112,8 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		}
 		taken[i.Key] = true
 		name, marketplace, _ := strings.Cut(i.Key, "@")
-		if enabled := d.policy.enabledPlugins[i.Key]; enabled.value {
-			candidates = append(candidates, pluginCandidate{d.local(i.InstallPath), name, marketplace, i.OnlySkills()})
+		if enabled := d.policy.enabledPlugins[i.Key]; enabled.value || d.policy.withheld[i.Key] {
+			candidates = append(candidates, pluginCandidate{d.local(i.InstallPath), name, marketplace, i.OnlySkills(), !enabled.value})
 		} else {
 			d.notes.add(SeverityInfo, codeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
 				name, i.Key, cmp.Or(enabled.path, d.personal.Child("settings.json").String()))
@@ -139,7 +143,8 @@ func (d *discovery) readManifest(dir tree.Path) plugin.Manifest {
 	var manifest plugin.Manifest
 	p := dir.Child(plugin.ManifestPath)
 	if data, ok := d.readPluginFile(p); ok {
-		if err := settings.Unmarshal(data, &manifest); err != nil {
+		var err *settings.SyntaxError
+		if manifest, err = plugin.ReadManifest(data); err != nil {
 			d.notes.add(SeverityError, codeBadPlugin, p.String(), err.Line, "%s", err.Message)
 		}
 	}
@@ -158,6 +163,9 @@ func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin
 		skillPaths = manifest.Skills
 		if c.dir.Child("skills").IsDir(d.ctx) {
 			s.scanSkills(c.dir.Child("skills"), "skills")
+			if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(d.ctx) {
+				s.source.diagnostics.add(SeverityWarning, codeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
+			}
 		} else if skillPaths == nil {
 			s.addSkill(c, ".")
 		}

@@ -74,18 +74,21 @@ func (c *Catalog) assignNames() {
 			equals[s.name]++
 		}
 	}
-	var toQualify, undecided []*Skill
+	var toQualify, undecided, turnedOff []*Skill
 	for i := range c.all {
 		s := &c.all[i]
 		holder := c.byName[s.name]
 		switch {
 		case n.trespasses(s):
+		case s.bundledOff():
+			turnedOff = append(turnedOff, s)
 		case s.origin.clash == equalsQualify:
 			undecided = append(undecided, s)
 		case holder == nil:
 			c.byName[s.name] = s
 		case s.origin.clash == laterQualify:
 			toQualify = append(toQualify, s)
+		case holder.origin == s.origin && s.origin.plugin.name != "" && n.takesFolderName(s):
 		default:
 			s.shadowedBy = holder
 		}
@@ -100,7 +103,24 @@ func (c *Catalog) assignNames() {
 	for _, s := range toQualify {
 		n.qualify(s)
 	}
+	for _, s := range turnedOff { // they stay to be explained, and take a name from no other
+		if rivals := c.ambiguous[s.name]; rivals != nil {
+			s.shadowedBy = rivals[0]
+		} else if s.shadowedBy = c.byName[s.name]; s.shadowedBy == nil {
+			c.byName[s.name] = s
+		}
+	}
 	n.finish()
+}
+
+// takesFolderName keeps a plugin's skill whose frontmatter asks for the name of another.
+func (n namer) takesFolderName(s *Skill) bool {
+	name := s.origin.plugin.name + ":" + s.file.name
+	if n.byName[name] != nil {
+		return false
+	}
+	s.name, n.byName[name] = name, s
+	return true
 }
 
 // collect makes a skill of each file, once however many links lead to it.
@@ -201,7 +221,7 @@ func (n namer) aliases() map[string]*Skill {
 	aliases := map[string]*Skill{}
 	for _, s := range n.winners {
 		s.eachAlias(func(alias string) {
-			if aliases[alias] == nil && n.ambiguous[alias] == nil && n.reservedPrefix(s, alias) == "" {
+			if aliases[alias] == nil && !s.bundledOff() && n.ambiguous[alias] == nil && n.reservedPrefix(s, alias) == "" {
 				aliases[alias] = s
 			}
 		})
@@ -211,10 +231,11 @@ func (n namer) aliases() map[string]*Skill {
 
 // named returns the skill with a name or, failing that, an alias.
 func (c *Catalog) named(name string) *Skill {
-	if s := c.byName[name]; s != nil {
-		return s
+	s := c.byName[name]
+	if s == nil || s.bundledOff() {
+		return cmp.Or(c.byAlias()[name], s)
 	}
-	return c.byAlias()[name]
+	return s
 }
 
 // Lookup returns the skill that a name or an alias means, with or without a leading slash.

@@ -70,6 +70,8 @@ type Invocation struct {
 	Repeat bool
 	// Variants are nested or added skills of the same name, which Message mentions.
 	Variants []string
+	// Diagnostics are about the body, which a load does not read to its end.
+	Diagnostics []Diagnostic
 
 	AllowedTools    []Rule
 	DisallowedTools []Rule
@@ -94,7 +96,24 @@ func (r Renderer) Render(ctx context.Context, skill *Skill, request Request) (*I
 	if skill == nil {
 		return nil, newError(ErrRequest, "", "there is no skill to render")
 	}
-	return (&rendering{Renderer: r, ctx: ctx, skill: skill, Request: request}).run()
+	invocations, err := renderAll(&rendering{Renderer: r, ctx: ctx, skill: skill, Request: request})
+	if err != nil {
+		return nil, err
+	}
+	return invocations[0], nil
+}
+
+func renderAll(renderings ...*rendering) ([]*Invocation, error) {
+	invocations := make([]*Invocation, len(renderings))
+	for _, step := range []func(*rendering) error{(*rendering).fill, (*rendering).authorize, (*rendering).finish} {
+		for i, r := range renderings {
+			if err := step(r); err != nil {
+				return nil, err
+			}
+			invocations[i] = r.inv
+		}
+	}
+	return invocations, nil
 }
 
 // A rendering is one call of Render.
@@ -109,49 +128,52 @@ type rendering struct {
 	disallowed []placed[Rule] // by other skills in this turn
 	files      bool           // the model has the tool that reads a skill's files
 
+	inv           *Invocation
+	headLength    int // of the message, before the content
 	filler        filler
 	message       strings.Builder
 	commands      []pendingCommand
 	commandValues int // the size of all that was put into commands
 }
 
-func (r *rendering) run() (*Invocation, error) {
-	s := r.skill
+// fill writes all of the message but the output of its commands.
+func (r *rendering) fill() error {
 	if err := r.admit(); err != nil {
-		return nil, err
+		return err
 	}
-	body, err := s.bodyText(r.ctx)
+	r.inv = r.newInvocation()
+	body, err := r.skill.bodyText(r.ctx, (*diagnostics)(&r.inv.Diagnostics))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	inv := r.newInvocation()
-	head := r.heading()
-	r.filler = filler{rendering: r, args: inv.Args, names: template.NewNames(s.file.fields().Arguments)}
-	r.message.Grow(len(head) + len(body) + len(inv.Args) + 256)
+	head, args := r.heading(), r.inv.Args
+	r.headLength, r.filler = len(head), filler{rendering: r, args: args, names: template.NewNames(r.skill.file.fields().Arguments)}
+	r.message.Grow(len(head) + len(body) + len(args) + 256)
 	r.message.WriteString(head)
 	if err := r.expand(body); err != nil {
-		return nil, err
+		return err
 	}
-	if inv.Args != "" && !r.filler.usedArguments {
+	if args != "" && !r.filler.usedArguments {
 		r.message.WriteString("\n\nARGUMENTS: ")
-		r.message.WriteString(inv.Args)
+		r.message.WriteString(args)
 	}
-	if r.message.Len()-len(head) > maxContentSize {
-		return nil, r.tooLarge()
+	return r.checkSize(r.message.Len())
+}
+
+func (r *rendering) finish() error {
+	message, err := r.runCommands()
+	if err != nil {
+		return err
 	}
-	if inv.Message, err = r.runCommands(inv.AllowedTools); err != nil {
-		return nil, err
-	}
-	inv.Content = inv.Message[len(head):]
-	if len(inv.Content) > maxContentSize {
-		return nil, r.tooLarge()
-	}
-	inv.Message += variantsNote(inv.Variants)
-	return inv, nil
+	r.inv.Content, r.inv.Message = message[r.headLength:], message+variantsNote(r.inv.Variants)
+	return r.checkSize(len(message))
 }
 
 func (r *rendering) admit() error {
 	s := r.skill
+	if r.Caller != "" && r.Caller != CallerModel && r.Caller != CallerUser {
+		return newError(ErrRequest, s.name, "%q is not a caller", r.Caller)
+	}
 	if len(r.Args) > maxArgumentsSize {
 		return newError(ErrLimit, s.name, "the arguments are over the limit of 1 MiB")
 	}
@@ -260,7 +282,7 @@ func (r *rendering) expandText(body string) error {
 	for piece := range template.Pieces(body, r.filler.names) {
 		filled, _, err := r.filler.text(piece)
 		if err == nil {
-			err = r.checkSize(len(filled))
+			err = r.checkSize(r.message.Len() + len(filled))
 		}
 		if err != nil {
 			return err
@@ -270,10 +292,8 @@ func (r *rendering) expandText(body string) error {
 	return nil
 }
 
-// checkSize stops a rendering on its way past the limit. The exact check comes at the end.
-func (r *rendering) checkSize(more int) error {
-	const heading = 8 << 10
-	if r.message.Len()+more > maxContentSize+heading {
+func (r *rendering) checkSize(messageLength int) error {
+	if messageLength-r.headLength > maxContentSize {
 		return r.tooLarge()
 	}
 	return nil

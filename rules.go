@@ -6,32 +6,45 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/tree"
 )
 
-// A Rule is a permission rule: Tool, or Tool(Pattern).
+// A Rule is a permission rule: Tool, or Tool(Pattern). In JSON it is that text.
 type Rule struct {
-	Tool string `json:"tool"`
+	Tool string
 	// Pattern is empty for every use of the tool. In it, * matches anything and \* a star; for the
 	// tools that take a file it reads like a line of .gitignore.
-	Pattern string `json:"pattern,omitempty"`
-	// Absolute says that Pattern starts with a folder that a variable gave. Otherwise one leading
-	// slash stands for the project, and it takes two to mean the root of the file system.
-	Absolute bool `json:"absolute,omitempty"`
+	Pattern string
 }
 
 // ParseRule reads a rule such as "Read" or "Bash(git diff *)".
 func ParseRule(s string) (Rule, error) {
 	tool, rest, open := strings.Cut(strings.TrimSpace(s), "(")
 	pattern, closed := strings.CutSuffix(rest, ")")
-	if tool = strings.TrimSpace(tool); tool == "" || open != closed || strings.Contains(tool, ")") {
+	rule := Rule{strings.TrimSpace(tool), strings.TrimSpace(pattern)}
+	if rule.Tool == "" || strings.ContainsAny(rule.Tool, ") \t") || open && (!closed || rule.Pattern == "") {
 		return Rule{}, newError(ErrRequest, "", "%.80q is not a rule: write Tool or Tool(pattern)", s)
 	}
-	return Rule{Tool: tool, Pattern: strings.TrimSpace(pattern)}, nil
+	return rule, nil
+}
+
+// guessRule reads a malformed restriction, which should still restrict.
+func guessRule(s string) Rule {
+	tool, pattern, _ := strings.Cut(s, "(")
+	rule, _ := ParseRule(strings.TrimRight(tool, ") ")) // if even that fails there is nothing to restrict
+	rule.Pattern = strings.TrimSpace(strings.TrimSuffix(pattern, ")"))
+	return rule
+}
+
+// MarshalText returns the rule as it is written.
+func (r Rule) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText is [ParseRule].
+func (r *Rule) UnmarshalText(text []byte) (err error) {
+	*r, err = ParseRule(string(text))
+	return err
 }
 
 // String returns the rule as it is written.
@@ -81,7 +94,7 @@ func (r Rule) names(tool string, restriction bool) bool {
 // firstRule finds a Skill rule that matches any of the skill's names.
 func (s *Skill) firstRule(rules []placed[Rule]) *placed[Rule] {
 	for i, rule := range rules {
-		if !strings.EqualFold(rule.value.Tool, ToolSkill) {
+		if !rule.value.names(ToolSkill, true) {
 			continue
 		}
 		matches := rule.value.matchesSkill(s.name) || s.origin.plugin.name == "" && rule.value.matchesSkill(s.file.name)
@@ -107,7 +120,10 @@ type use struct {
 	input  string
 	script *shell.Script
 	paths  []string // absolute: as given and, if it differs, with links followed
+	skill  *Skill   // the one that a use of the Skill tool names, if any
 	layout *layout
+	// folders are those of the skills that grant: a pattern that starts with one is absolute.
+	folders []string
 }
 
 func (l *layout) newUse(ctx context.Context, tool, input string) use {
@@ -121,8 +137,12 @@ func (l *layout) newUse(ctx context.Context, tool, input string) use {
 		script, _ := parse([]shell.Segment{{Text: input}}) // only a value can be refused
 		u.script = &script
 	case fileTool(tool) != "" && (input != "" || tool == "Glob" || tool == "Grep"):
+		if len(input) > maxPathLength {
+			u.paths = []string{l.shownPath(input[:maxPathLength]), "/"} // no grant covers the root
+			break
+		}
 		u.paths = []string{l.shownPath(input)}
-		if resolved := l.followLinks(ctx, u.paths[0]); resolved != u.paths[0] {
+		if resolved := l.destination(ctx, input); resolved != u.paths[0] {
 			u.paths = append(u.paths, resolved)
 		}
 	}
@@ -135,6 +155,9 @@ func (u use) isNamedBy(r Rule, restriction bool) bool {
 
 // restriction returns the first of rules that matches any part of the use.
 func (u use) restriction(rules []placed[Rule]) *placed[Rule] {
+	if u.skill != nil {
+		return u.skill.firstRule(rules)
+	}
 	for i := range rules {
 		if r := rules[i].value; u.isNamedBy(r, true) && (r.coversAll() || u.matchesAnyPart(r)) {
 			return &rules[i]
@@ -151,6 +174,13 @@ func (u use) matchesAnyPart(r Rule) bool {
 		return shell.Match(r.Pattern, part) || u.tools[0] == toolPowerShell && shell.Match(strings.ToLower(r.Pattern), strings.ToLower(part))
 	}
 	return slices.ContainsFunc(u.script.Parts, matches) || slices.ContainsFunc(u.script.Disguised, matches)
+}
+
+// mayBeRestricted reports a command that one of rules could match once its words are computed.
+func (u use) mayBeRestricted(rules []placed[Rule]) bool {
+	return u.script != nil && slices.ContainsFunc(rules, func(r placed[Rule]) bool {
+		return u.isNamedBy(r.value, true) && slices.ContainsFunc(u.script.Computed, func(start string) bool { return shell.MayMatch(r.value.Pattern, start) })
+	})
 }
 
 // granted reports whether rules cover all of the use. If not, missing is a rule that would help.
@@ -178,7 +208,7 @@ func (u use) granted(rules []Rule) (ok bool, missing Rule) {
 func (u use) matches(r Rule, restriction bool) bool {
 	switch tool := u.tools[0]; {
 	case fileTool(tool) != "":
-		matches := func(p string) bool { return u.layout.matchesPath(r, p, restriction) }
+		matches := func(p string) bool { return u.matchesPath(r, p, restriction) }
 		if restriction {
 			return slices.ContainsFunc(u.paths, matches)
 		}
@@ -194,11 +224,12 @@ func (u use) matches(r Rule, restriction bool) bool {
 }
 
 // matchesPath matches a clean absolute path.
-func (l *layout) matchesPath(r Rule, path string, restriction bool) bool {
+func (u use) matchesPath(r Rule, path string, restriction bool) bool {
+	l := u.layout
 	below := func(dir, pattern string) bool {
 		rel, ok := tree.Below(tree.Slash(dir), path)
-		set, _, _ := pathmatch.Compile([]string{norm.NFC.String(pattern)}) // a bad pattern matches nothing
-		return ok && (set.Match(norm.NFC.String(rel)) || strings.Trim(pattern, "./") == strings.Trim(rel, ".")+"/**" ||
+		set, _, _ := pathmatch.Compile([]string{pattern}) // a bad pattern matches nothing
+		return ok && (set.Match(rel) || strings.Trim(pattern, "./") == strings.Trim(rel, ".")+"/**" ||
 			restriction && shell.Glob(strings.TrimPrefix(pattern, "/"), rel))
 	}
 	anywhere := func(pattern string) bool {
@@ -206,15 +237,20 @@ func (l *layout) matchesPath(r Rule, path string, restriction bool) bool {
 		return set.Match(strings.TrimLeft(path, "/"))
 	}
 	switch pattern := r.Pattern; {
-	case r.Absolute || strings.HasPrefix(pattern, "//") || tree.IsAbs(pattern) && pattern[0] != '/':
+	case strings.HasPrefix(pattern, "//") || tree.IsAbs(pattern) && pattern[0] != '/':
 		return anywhere(tree.Slash(pattern))
+	case strings.HasPrefix(pattern, "../"):
+		return anywhere(tree.Abs(pathmatch.Escape(tree.Slash(l.Dir)), pattern))
 	case strings.HasPrefix(pattern, "~/"):
 		return !l.home.IsZero() && below(l.home.Shown(), pattern[1:])
 	case strings.HasPrefix(pattern, "/"):
 		// People mean the root by one slash too. That is harmless in a restriction, and plain
-		// where the pattern spells out the project's own path.
-		_, inProject := tree.Below(tree.Slash(l.ProjectDir), pattern)
-		return below(l.ProjectDir, pattern) || (restriction || inProject) && anywhere(pattern)
+		// where the pattern spells out the path of the project or of a skill.
+		spelledOut := slices.ContainsFunc(append([]string{l.ProjectDir}, u.folders...), func(folder string) bool {
+			_, ok := tree.Below(pathmatch.Escape(tree.Slash(folder)), pattern)
+			return ok && folder != ""
+		})
+		return below(l.ProjectDir, pattern) || (restriction || spelledOut) && anywhere(pattern)
 	default:
 		return below(l.Dir, pattern) || restriction && (strings.HasPrefix(pattern, "**/") || !strings.Contains(pattern, "/")) && anywhere("**/"+pattern)
 	}

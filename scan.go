@@ -113,10 +113,17 @@ func (s scanner) resolve(p tree.Path, problems *diagnostics) (spot, bool) {
 // list returns the entries of a folder, in order, the first time that it is reached.
 func (s scanner) list(p tree.Path, commands bool) (spot, []fs.DirEntry) {
 	dir, ok := s.resolve(p, &s.source.diagnostics)
-	if !ok || s.scanned[scanKey{dir.target.Key(), commands}] {
+	if !ok {
 		return dir, nil
 	}
-	s.scanned[scanKey{dir.target.Key(), commands}] = true
+	key := scanKey{dir.target.Key(), commands}
+	if first, again := s.scanned[key]; again {
+		if first != p.String() {
+			s.source.diagnostics.add(SeverityInfo, codeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first)
+		}
+		return dir, nil
+	}
+	s.scanned[key] = p.String()
 	entries, err := dir.target.SortedDir(s.ctx)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		s.source.diagnostics.add(SeverityError, codeUnreadable, p.String(), 0, "the folder cannot be listed: %s", reason(err))
@@ -177,6 +184,9 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 		name := entries[i].Name()
 		folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics)
 		switch {
+		case folder.path.IsZero() && s.source.scope == ScopeManaged: // a lower scope must not take the name
+			into.file = &file{name: norm.NFC.String(name), rel: name, location: dir.path.Child(name), target: dir.target.Child(name)}
+			into.file.fail(errors.New("its folder is a link that cannot be followed"))
 		case !isDir:
 			if !folder.path.IsZero() && strings.EqualFold(path.Ext(name), ".md") && !isDocumentation(name) {
 				into.diagnostics.add(SeverityWarning, codeMisplaced, folder.path.String(), 0,
@@ -251,9 +261,11 @@ func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 			isGroup[i] = into.file == nil
 		}
 	})
-	for i, entry := range entries {
-		if isGroup[i] {
-			s.scanCommands(p.Child(entry.Name()), path.Join(rel, entry.Name()), prefix+entry.Name()+":", depth+1)
+	for _, isFolder := range []bool{true, false} { // a folder before any link to it
+		for i, entry := range entries {
+			if isGroup[i] && entry.IsDir() == isFolder {
+				s.scanCommands(p.Child(entry.Name()), path.Join(rel, entry.Name()), prefix+entry.Name()+":", depth+1)
+			}
 		}
 	}
 }

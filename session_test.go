@@ -2,7 +2,6 @@ package skills_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"runtime"
@@ -136,6 +135,7 @@ func TestFork(t *testing.T) {
 	}).session(nil)
 	must(parent.Invoke(t.Context(), "guard", ""))(t)
 	child := parent.Fork(must(parent.Invoke(t.Context(), "f", ""))(t))
+	child.BeginTurn()
 	equal(t, child.Turn(), skills.Turn{Model: "small", AllowedTools: []skills.Rule{{Tool: "Read"}}, DisallowedTools: []skills.Rule{{Tool: "WebFetch"}}})
 	equal(t, must(child.Invoke(t.Context(), "guard", ""))(t).Repeat, false)
 	grandchild := child.Fork(must(child.Invoke(t.Context(), "g", ""))(t))
@@ -187,7 +187,7 @@ func TestSavedState(t *testing.T) {
 	s.Compact()
 	must(s.Touch(t.Context(), "web/x"))(t)
 	must(s.Slash(t.Context(), "/w 1"))(t)
-	saved := must(json.MarshalIndent(s, "", "  "))(t)
+	saved := must(s.Save())(t)
 	read := skills.ToolUse{Tool: "Read", Input: "/p/web/.claude/skills/w/x"}
 
 	// A released sample is never written again: each later release must open it as it is.
@@ -195,7 +195,7 @@ func TestSavedState(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			resumed := must(skills.ResumeSession(t.Context(), stateProject(t, true), state, options))(t)
 			equal(t, []any{resumed.Prompt(), resumed.Listing().Text, resumed.Turn(), resumed.Usage()}, []any{s.Prompt(), "- a\n- go: gggggggggg\n- w", s.Turn(), s.Usage()})
-			equal(t, resumed.Permit(t.Context(), read), skills.DecisionAllow)
+			equal(t, resumed.Permit(t.Context(), read).Decision, skills.DecisionAllow)
 			inv := must(resumed.Invoke(t.Context(), "w", "1"))(t)
 			equal(t, []any{inv.Content, inv.Repeat, len(resumed.Compact())}, []any{"id 1", true, 2})
 		})
@@ -225,7 +225,7 @@ func TestManySessionsOnOneCatalog(t *testing.T) {
 			func() error { _, err := s.Invoke(t.Context(), "run", "x"); return err },
 			func() error { _, err := s.Touch(t.Context(), fmt.Sprintf("d%d/x.go", i%40)); return err },
 			func() error { _, err := s.Refresh(t.Context()); return err },
-			func() error { _, err := json.Marshal(s); s.Compact(); return err },
+			func() error { _, err := s.Save(); s.Compact(); return err },
 			func() error {
 				result, _ := s.CallTool(t.Context(), skills.ToolSkillFile, []byte(`{"skill":"s1","path":"SKILL.md"}`))
 				return result.Err
@@ -239,7 +239,7 @@ func TestManySessionsOnOneCatalog(t *testing.T) {
 		}
 		calls.Wait()
 		contains(t, s.Listing().Text, "- go: go", "- "+nested+": nested")
-		equal(t, []any{len(s.Listing().Entries), s.Permit(t.Context(), skills.ToolUse{Tool: "Bash", Input: "echo"})}, []any{43, skills.DecisionAllow})
+		equal(t, []any{len(s.Listing().Entries), s.Permit(t.Context(), skills.ToolUse{Tool: "Bash", Input: "echo"}).Decision}, []any{43, skills.DecisionAllow})
 	}
 	converse(0) // the runtime opens a few descriptors of its own, once
 	held := func() [2]int {
@@ -265,4 +265,31 @@ func TestNestedLinkToLoadedSkillsAddsNothing(t *testing.T) {
 	s := newMachine(t, files{"@t": "t", "project/web/.claude": "->../.claude"}).session(nil)
 	equal(t, must(s.Touch(t.Context(), "web/x"))(t), skills.Change{})
 	equal(t, must(s.Refresh(t.Context()))(t), skills.Change{})
+}
+
+func TestStackIsCheckedBeforeAnyCommandRuns(t *testing.T) {
+	runs := 0
+	runner := skills.RunnerFunc(func(context.Context, skills.Command) (skills.CommandResult, error) {
+		runs++
+		return skills.CommandResult{}, nil
+	})
+	s := newMachine(t, files{"@a": "!`ls`", "@b": "!`rm x`", "home/.claude/settings.json": `{"permissions": {"deny": ["Bash(rm *"]}}`}).
+		session(&skills.SessionOptions{Renderer: skills.Renderer{Runner: runner}})
+	_, err := s.Slash(t.Context(), "/a /b")
+	refused(t, err, skills.ErrDenied)
+	equal(t, runs, 0)
+}
+
+func TestResumeGrantsOnlyWhatTheSkillStillDoes(t *testing.T) {
+	m := newMachine(t, files{"@t": front("allowed-tools: Bash Read", "")})
+	s := m.session(nil)
+	must(s.Slash(t.Context(), "/t"))(t)
+	m.write(files{"@t": front("allowed-tools: Read Edit", "")})
+	resumed := must(skills.ResumeSession(t.Context(), m.load(), must(s.Save())(t), nil))(t)
+	equal(t, []any{resumed.ID(), resumed.Turn().AllowedTools}, []any{s.ID(), []skills.Rule{{Tool: "Read"}}})
+}
+
+func TestSessionWithoutACatalog(t *testing.T) {
+	s := skills.NewSession(nil, nil).Fork(nil)
+	equal(t, []any{s.Prompt(), must(s.Refresh(t.Context()))(t), listed(nil)}, []any{"", skills.Change{}, ""})
 }

@@ -42,6 +42,11 @@ func (s Settings) validate() error {
 			return err
 		}
 	}
+	for _, rule := range slices.Concat(s.Allow, s.Ask, s.Deny) {
+		if parsed, err := ParseRule(rule.Tool); err != nil || parsed.Tool != rule.Tool {
+			return newError(ErrRequest, "", "Loader.Settings: %q is not a tool's name: use ParseRule for a rule as it is written", rule.Tool)
+		}
+	}
 	if s.ListingBudget < 0 || s.MaxDescriptionChars < 0 || !(s.ListingBudgetFraction >= 0 && s.ListingBudgetFraction <= 1) {
 		return newError(ErrRequest, "", "Loader.Settings has a negative number, or a ListingBudgetFraction above 1")
 	}
@@ -71,6 +76,7 @@ type placed[T any] struct {
 	value T
 	path  string
 	line  int
+	layer int // counts the files that were applied before
 }
 
 func values[T any](list []placed[T]) []T {
@@ -94,6 +100,10 @@ type policy struct {
 	fraction               float64
 
 	disableShell, disableBundled, pluginsOnly placed[bool]
+
+	withheld map[string]bool   // enabled plugins that an untrusted project turns off
+	texts    map[string][]byte // by path: the last of each file that could be parsed
+	layers   int
 }
 
 func (p *policy) budgetFraction() float64 { return cmp.Or(p.fraction, defaultBudgetFraction) }
@@ -107,11 +117,18 @@ type layer struct {
 }
 
 func (d *discovery) readSettings() (*policy, error) {
-	p := &policy{overrides: map[string]*placed[Override]{}, enabledPlugins: map[string]placed[bool]{}}
+	p := &policy{overrides: map[string]*placed[Override]{}, enabledPlugins: map[string]placed[bool]{}, withheld: map[string]bool{}, texts: map[string][]byte{}}
 	for _, l := range d.userLayers() {
-		if err := d.applyLayer(p, l); err != nil {
-			d.notes = append(d.notes, *err)
+		problem := d.applyLayer(p, l)
+		if problem == nil {
+			continue
 		}
+		// A slip in an edit must not lift the restrictions of a running session.
+		if earlier := d.policy.texts[problem.Path]; earlier != nil {
+			problem.Message += "; its earlier settings still apply"
+			d.applyText(p, l, earlier)
+		}
+		d.notes = append(d.notes, *problem)
 	}
 	p.applyHost(d.Settings)
 	layers, err := d.managedLayers()
@@ -161,7 +178,7 @@ func (d *discovery) managedLayers() ([]layer, error) {
 	}
 	dir := d.managed.Child("managed-settings.d")
 	entries, err := dir.SortedDir(d.ctx)
-	if err != nil && !tree.IsMissing(err) {
+	if _, absent := dir.Lstat(d.ctx); err != nil && !tree.IsMissing(absent) {
 		return nil, newError(ErrUnreadable, "", "managed settings must apply, but %s cannot be listed: %s", dir, reason(err)).because(err)
 	}
 	for _, entry := range entries {
@@ -191,7 +208,11 @@ func (d *discovery) applyLayer(p *policy, l layer) *Diagnostic {
 		code, message := describeUnread(err)
 		return &Diagnostic{name, 0, SeverityError, code, message}
 	}
-	data = text.Decode(data)
+	return d.applyText(p, l, text.Decode(data))
+}
+
+func (d *discovery) applyText(p *policy, l layer, data []byte) *Diagnostic {
+	name := l.path.String()
 	file, invalid := settings.Parse(data)
 	if invalid != nil {
 		return &Diagnostic{name, invalid.Line, SeverityError, codeBadSettings, invalid.Message}
@@ -211,6 +232,7 @@ func (d *discovery) applyLayer(p *policy, l layer) *Diagnostic {
 			d.notes.add(SeverityInfo, codeIgnoredSetting, name, 0, "the project is not trusted, so its settings can only restrict; ignored: %s", strings.Join(dropped, ", "))
 		}
 	}
+	p.texts[name] = data
 	p.apply(file, name, &d.notes)
 	return nil
 }
@@ -227,6 +249,7 @@ func (p *policy) keepRestrictions(file *settings.File) (dropped []string) {
 		return drop(Override(state.Value).strictness() < p.strictest(name).strictness(), "skillOverrides."+name)
 	})
 	maps.DeleteFunc(file.EnabledPlugins, func(key string, enabled bool) bool {
+		p.withheld[key] = p.withheld[key] || !enabled && p.enabledPlugins[key].value
 		return enabled && (p.enabledPlugins[key].value || drop(true, "enabledPlugins."+key))
 	})
 	if file.DisableShell != nil && drop(!*file.DisableShell && p.disableShell.value, "disableSkillShellExecution") {
@@ -252,18 +275,22 @@ func (p *policy) strictest(name string) Override {
 }
 
 func (p *policy) apply(file *settings.File, path string, notes *diagnostics) {
+	p.layers++
 	for name, state := range file.Overrides {
-		p.overrides[name] = &placed[Override]{Override(state.Value), path, state.Line}
+		p.overrides[name] = &placed[Override]{Override(state.Value), path, state.Line, p.layers}
 	}
 	for key, enabled := range file.EnabledPlugins {
 		p.enabledPlugins[key] = placed[bool]{value: enabled, path: path}
 	}
 	addRules := func(list *[]placed[Rule], texts []settings.Text) {
 		for _, written := range texts {
-			if rule, err := ParseRule(written.Value); err != nil {
+			rule, err := ParseRule(written.Value)
+			if err != nil {
 				notes.add(SeverityError, codeBadSettings, path, written.Line, "%v", err)
-			} else {
-				*list = append(*list, placed[Rule]{rule, path, written.Line})
+				rule = guessRule(written.Value)
+			}
+			if err == nil || list != &p.allow && rule.Tool != "" {
+				*list = append(*list, placed[Rule]{value: rule, path: path, line: written.Line})
 			}
 		}
 	}

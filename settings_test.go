@@ -28,7 +28,7 @@ func TestHostSettingsStandBelowManagedOnes(t *testing.T) {
 }
 
 func TestUnreadableManagedSettingsFailTheLoad(t *testing.T) {
-	for name, text := range map[string]string{"managed-settings.json": "{", "managed-settings.d/a.json": "->nowhere", "managed-settings.json/x": ""} {
+	for name, text := range map[string]string{"managed-settings.json": "{", "managed-settings.d/a.json": "->nowhere", "managed-settings.json/x": "", "managed-settings.d": "->nowhere"} {
 		m := newMachine(t, files{"managed/" + name: text})
 		_, err := m.Load(t.Context())
 		refused(t, err, skills.ErrUnreadable, "managed-settings")

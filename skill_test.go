@@ -69,6 +69,10 @@ func TestParseDiagnostics(t *testing.T) {
 		{"# Title\n\n" + front("description: d", ""), "frontmatter-not-first", 3, false},
 		{"# Title\n" + front("disable-model-invocation: true", ""), "frontmatter-not-first", 2, true},
 		{"---\nDisable_Model_Invocation: false\n", "unclosed-frontmatter", 1, true},
+		{" ---\ndisable-model-invocation: true\n---\n", "frontmatter-not-first", 1, true},
+		{"—\ndescription: d\n—\n", "frontmatter-not-first", 1, false},
+		{front("base: &b {disable-model-invocation: true}\n<<: *b", ""), "bad-value", 3, true},
+		{front("allowed-tools: Bash()", ""), "bad-value", 2, false},
 		{front("disable-model-invocation:", ""), "bad-value", 2, true},
 		{front("disable-model-invocation: [false]", ""), "bad-value", 2, true},
 		{front("description: d\n  disable-model-invocation: true", ""), "repaired", 2, true},
@@ -112,6 +116,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			equal(t, must(s.Invoke(t.Context(), "a", "1"))(t).Content[:3], "<1>")
 		})
 	}
+}
+
+func TestBadByteDeepInABodyIsReportedWhenRendered(t *testing.T) {
+	inv := must(newMachine(t, files{"@t": strings.Repeat("line\n", 2000) + "caf\xe9"}).session(nil).Invoke(t.Context(), "t", ""))(t)
+	equal(t, []any{codes(inv.Diagnostics), inv.Diagnostics[0].Line}, []any{[]string{"encoding"}, 2001})
 }
 
 func TestAmbiguousFilesNameTheCause(t *testing.T) {

@@ -25,9 +25,9 @@ type savedState struct {
 	History   []record `json:"history,omitempty"`
 }
 
-// MarshalJSON saves the session for [ResumeSession]. The result holds rendered content and this
+// Save returns the session as JSON, for [ResumeSession]. The result holds rendered content and this
 // turn's grants, so keep it as safe as the conversation itself.
-func (s *Session) MarshalJSON() ([]byte, error) {
+func (s *Session) Save() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return json.Marshal(savedState{
@@ -36,7 +36,7 @@ func (s *Session) MarshalJSON() ([]byte, error) {
 	})
 }
 
-// ResumeSession continues a session that was saved as JSON, in this or another process, on a freshly
+// ResumeSession continues a session that was saved, in this or another process, on a freshly
 // loaded catalog. If the skills are as they were, the prompt and the listing are the same bytes as
 // before; if not, the prompt is written anew. The saved usage replaces that of opts.Lister.
 func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *SessionOptions) (*Session, error) {
@@ -59,9 +59,12 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 		return nil, err
 	}
 	for _, g := range state.Turn {
-		// A skill that is gone or no longer trusted still restricts, and grants nothing.
-		if skill := s.catalog.ByID(g.ID); skill == nil || !skill.Trusted() {
-			g = grant{ID: g.ID, Name: g.Name, Disallowed: slices.Clone(g.Disallowed)}
+		// Every restriction holds, but only what the skill would still grant today.
+		if skill := s.catalog.ByID(g.ID); skill == nil || !skill.Trusted() || !skill.ModelInvocable() && !skill.UserInvocable() {
+			g = grant{ID: g.ID, Name: g.Name, Disallowed: g.Disallowed, Lasting: g.Lasting}
+		} else {
+			today := skill.fillRules(skill.file.fields().AllowedTools)
+			g.Allowed = slices.DeleteFunc(g.Allowed, func(r Rule) bool { return !slices.Contains(today, r) })
 		}
 		s.turn.grants = append(s.turn.grants, g)
 	}

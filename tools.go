@@ -207,8 +207,13 @@ func (s *Session) callFile(ctx context.Context, in toolInput) (ToolResult, error
 func (s *Session) readText(ctx context.Context, skill *Skill, name string) (string, error) {
 	if dir := skill.Dir(); dir != "" {
 		path := tree.Abs(dir, strings.ReplaceAll(name, `\`, "/"))
-		if decision := s.Permit(ctx, ToolUse{toolRead, path}); decision == DecisionDeny && !s.Turn().Removes(toolRead) || decision == DecisionAsk {
-			return "", newError(ErrDenied, skill.name, "a Read rule keeps %s from being read", name)
+		c := s.Catalog()
+		s.mu.Lock()
+		// A skill that removes the host's Read tool does not mean its own files.
+		ofTurn := slices.DeleteFunc(s.turn.disallowed(""), func(r placed[Rule]) bool { return r.value.coversAll() })
+		s.mu.Unlock()
+		if rule := c.layout.newUse(ctx, toolRead, path).restriction(slices.Concat(c.policy.deny, c.policy.ask, ofTurn)); rule != nil {
+			return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s in %s", name, rule.value, rule.path)
 		}
 	}
 	data, err := skill.ReadFile(ctx, name)

@@ -12,14 +12,14 @@ import (
 func TestPermit(t *testing.T) {
 	m := newMachine(t, files{
 		"project/.claude/skills/t*/SKILL.md": front(`allowed-tools: Bash(gh *) Bash("${CLAUDE_SKILL_DIR}/s.sh" run) Read(src/**) Read(${CLAUDE_SKILL_DIR}/**)
-  Edit(/docs/*.md) Read(~/notes/) mcp__db mcp__git__get_* WebFetch(domain:*.e.test) Skill(x *) * mcp__*
+  Edit(/docs/*.md) Read(~/notes/) mcp__db mcp__git__get_* WebFetch(domain:*.e.test) Skill(x *) Bash(test *) PowerShell(echo *) * mcp__*
 disallowed-tools: mcp__db__drop Bash(rm *) Ask*`, ""),
 		"project/src/out":               "->../../home",
 		"project/src/dangling":          "->../../nowhere",
 		"project/src/alias":             "->.env",
 		"project/src/.env":              "",
 		"home/x":                        "",
-		"project/.claude/settings.json": `{"permissions": {"deny": ["Read(.env)", "Read(/etc/**)"], "ask": ["Edit(docs/main.md)"], "allow": ["Write"]}}`,
+		"project/.claude/settings.json": `{"permissions": {"deny": ["Read(.env)", "Read(/etc/**)", "Bash(gh auth *)"], "ask": ["Edit(docs/main.md)"], "allow": ["Write"]}}`,
 	})
 	s := m.session(nil)
 	must(s.Slash(t.Context(), "/t*"))(t)
@@ -28,14 +28,15 @@ disallowed-tools: mcp__db__drop Bash(rm *) Ask*`, ""),
 		skills.DecisionAllow: {
 			"Read src/a/b.go", "Read " + m.path("project/src/new"), "Grep src", "Read ~/notes/a", "Read " + dir + "/t*/x", "Write docs/a.md",
 			"mcp__db__query ", "mcp__git__get_log ", "WebFetch https://api.e.test/a", "Skill xy", "Bash '" + dir + "/t*/s.sh' run",
-			"Bash gh a $(gh b) 2>&1 <<< x", "Bash for i in 1 2; do gh $i $((1+2)); done",
+			"Bash gh a $(gh b) 2>&1 <<< x", "Bash for i in 1 2; do gh pr $i $((1+2)); done", "PowerShell echo 'a; b' 2>$null",
 		},
 		skills.DecisionNone: {
 			"Read src/../secret", "Read lib/src/a", "Read src/out/x", "Read src/dangling", "Read ", "Read " + dir + "/t2/x", "Edit src/a", "Edit /docs/a.md",
 			"Write x", "mcp__dbx__query ", "mcp__git__push ", "WebFetch https://a.e.test@evil.test/", "Bash " + dir + "/t2/s.sh run", "Bash ",
 			"Bash gh < f", "Bash gh >&f", "Bash gh() { gh; }", "Bash gh $((x))", "Bash gh ${x@P}", "Bash gh ${PATH:=.}", "Bash for PATH in .; do gh; done",
 			"Bash export A=1; gh", "Bash gh <(id)", "Bash gh <<E\n$(id)\nE", "Bash gh @($(id))", `Bash gh "${x:-'$(id)'}"`, "Bash ./gh", "Bash sudo gh",
-			"Bash gh a\r\nid", "Bash gh a \\\r\nid", "Bash gh a\r#; id",
+			"Bash gh a\r\nid", "Bash gh a \\\r\nid", "Bash gh a\r#; id", "Read src/out/..", "Read src/" + strings.Repeat("a/", 20_000),
+			"Bash gh {auth,x}", "Bash gh au${x}", "Bash gh aut[h]", "Bash gh a; test -v 'a[$(id)]'", "PowerShell echo a'b'#; id", "PowerShell echo x >f>$null",
 		},
 		skills.DecisionAsk: {"Edit docs/main.md", "Write ./docs/main.md"},
 		skills.DecisionDeny: {
@@ -45,11 +46,13 @@ disallowed-tools: mcp__db__drop Bash(rm *) Ask*`, ""),
 	} {
 		for _, use := range uses {
 			tool, input, _ := strings.Cut(use, " ")
-			if got := s.Permit(t.Context(), skills.ToolUse{Tool: tool, Input: input}); got != want {
+			if got := s.Permit(t.Context(), skills.ToolUse{Tool: tool, Input: input}).Decision; got != want {
 				t.Errorf("%q: %s, want %s", use, got, want)
 			}
 		}
 	}
+	equal(t, s.Permit(t.Context(), skills.ToolUse{Tool: "Bash", Input: "rm a"}),
+		skills.Permission{Decision: skills.DecisionDeny, Rule: skills.Rule{Tool: "Bash", Pattern: "rm *"}, Origin: "the disallowed-tools of t*"})
 	equal(t, []bool{s.Turn().Removes("AskUser"), s.Turn().Removes("Bash")}, []bool{true, false})
 }
 
@@ -69,7 +72,7 @@ func TestDisallowedToolsReachOtherSkills(t *testing.T) {
 func TestTools(t *testing.T) {
 	const dir = "project/.claude/skills/t/"
 	m := newMachine(t, files{
-		"@t": "Do $0", "@mine": front("disable-model-invocation: true", "mine"), "project/.claude/commands/c.md": "c", "home/secret": "secret",
+		"@t": "Do $0", "@mine": front("disable-model-invocation: true\ndisallowed-tools: Read", "mine"), "project/.claude/commands/c.md": "c", "home/secret": "secret",
 		dir + "ref/a.md": "reference", dir + "long": strings.Repeat("é", 50_001), dir + "png": "\x89PNG\x00", dir + ".env": "key",
 		dir + "in": "->{root}/" + dir + "ref/a.md", dir + "out": "->{root}/home/secret", dir + "up": "->..",
 		"home/.claude/settings.json": `{"permissions": {"deny": ["Read(.env)"]}}`,
@@ -105,6 +108,8 @@ func TestTools(t *testing.T) {
 	}
 	must(s.Slash(t.Context(), "/mine"))(t)
 	equal(t, call(skills.ToolSkillFile, `{"skill":"mine"}`).Content, "SKILL.md")
+	equal(t, call(skills.ToolSkillFile, `{"skill":"t","path":"in"}`).Content, "reference")
+	refused(t, call(skills.ToolSkillFile, `{"skill":"t","path":".env"}`).Err, skills.ErrDenied, "Read(.env)")
 
 	equal(t, call(skills.ToolSkill, `{"skill":"t","args":"it"}`).Invocation.Content, "Do it")
 	for input, want := range map[string]string{

@@ -33,18 +33,23 @@ type turnState struct {
 
 // A grant is one skill's part in a turn.
 type grant struct {
-	ID         string `json:"id"`
-	Name       string `json:"name"`
-	Model      string `json:"model,omitempty"`
-	Effort     Effort `json:"effort,omitempty"`
-	Allowed    []Rule `json:"allowedTools,omitempty"`
-	Disallowed []Rule `json:"disallowedTools,omitempty"`
+	ID         string   `json:"id"`
+	Name       string   `json:"name"`
+	Model      string   `json:"model,omitempty"`
+	Effort     Effort   `json:"effort,omitempty"`
+	Allowed    []Rule   `json:"allowedTools,omitempty"`
+	Disallowed []Rule   `json:"disallowedTools,omitempty"`
+	Folders    []string `json:"folders,omitempty"` // that variables may have put into Allowed
+	Lasting    bool     `json:"lasting,omitempty"` // a fork was started with it, so no turn ends it
 }
 
 func (t *turnState) add(inv *Invocation) {
 	id := inv.Skill.ID()
-	t.grants = append(slices.DeleteFunc(t.grants, func(g grant) bool { return g.ID == id }),
-		grant{id, inv.Name, inv.Model, inv.Effort, slices.Clone(inv.AllowedTools), slices.Clone(inv.DisallowedTools)})
+	g := grant{ID: id, Name: inv.Name, Model: inv.Model, Effort: inv.Effort, Allowed: slices.Clone(inv.AllowedTools), Disallowed: slices.Clone(inv.DisallowedTools)}
+	if plugin := inv.Skill.origin.plugin; len(g.Allowed) > 0 {
+		g.Folders = slices.DeleteFunc([]string{inv.Skill.Dir(), plugin.root, plugin.data}, func(folder string) bool { return folder == "" })
+	}
+	t.grants = append(slices.DeleteFunc(t.grants, func(old grant) bool { return old.ID == id && !old.Lasting }), g)
 }
 
 // disallowed returns the restrictions of the turn, but for those of the skill with the id except.
@@ -65,7 +70,7 @@ func (s *Session) BeginTurn() { s.beginTurn() }
 func (s *Session) beginTurn() call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.turn = turnState{number: s.turn.number + 1}
+	s.turn = turnState{s.turn.number + 1, slices.DeleteFunc(s.turn.grants, func(g grant) bool { return !g.Lasting })}
 	return call{s.catalog, s.lister(), s.turn.number}
 }
 
@@ -82,42 +87,6 @@ func (s *Session) Turn() Turn {
 	return turn
 }
 
-// A ToolUse is a call that the model wants to make, in the tool names that skills use: Bash, Read,
-// Edit, Write, WebFetch, mcp__server__tool and so on.
-type ToolUse struct {
-	Tool  string
-	Input string // what a pattern is about: the command, the path or the URL
-}
-
-// A Decision is the answer of [Session.Permit].
-type Decision string
-
-// The decisions.
-const (
-	DecisionNone  Decision = "none"  // skills have no say: apply the host's own policy
-	DecisionAllow Decision = "allow" // a skill invoked in this turn grants it
-	DecisionAsk   Decision = "ask"   // permissions.ask wants the user asked
-	DecisionDeny  Decision = "deny"  // permissions.deny or a skill's disallowed-tools forbids it
-)
-
-// Permit says whether a tool may run in this turn. A restriction beats a grant. A compound command
-// needs every part granted, and one denied part denies it. A path below the working directory is
-// judged both as given and with its links followed.
-func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Decision {
-	c, turn := s.Catalog(), s.Turn()
-	u := c.layout.newUse(ctx, toolUse.Tool, toolUse.Input)
-	if u.restriction(c.policy.deny) != nil || u.restriction(place(turn.DisallowedTools, "")) != nil {
-		return DecisionDeny
-	}
-	if u.restriction(c.policy.ask) != nil {
-		return DecisionAsk
-	}
-	if granted, _ := u.granted(turn.AllowedTools); granted && ctx.Err() == nil {
-		return DecisionAllow
-	}
-	return DecisionNone
-}
-
 // A call is the session as it was when an invocation began.
 type call struct {
 	catalog *Catalog
@@ -130,7 +99,7 @@ type call struct {
 //
 // It returns none, and no error, for a message that is not for it: ordinary text, a path such as
 // /usr/bin/env, or one of [SessionOptions.HostCommands], which also leaves the turn as it is.
-// If one skill of a stack fails, none takes effect.
+// All skills of a stack are checked before any runs a command, and if one fails none grants anything.
 func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, error) {
 	name, args := cutSlash(message)
 	if name != "" && s.isHostCommand(name) {
@@ -198,21 +167,21 @@ func (s *Session) Invoke(ctx context.Context, name, args string) (*Invocation, e
 }
 
 func (s *Session) invoke(ctx context.Context, c call, skills []*Skill, request Request) ([]*Invocation, error) {
-	var invocations []*Invocation
+	var renderings []*rendering
 	for _, skill := range skills {
 		if s.isForkedFor(skill) {
 			return nil, newError(ErrHidden, skill.name, "this task is already running it: follow the instructions you were given")
 		}
-		r := rendering{Renderer: s.options.Renderer, Request: request, ctx: ctx, skill: skill, lister: c.lister, files: s.options.FileTool}
+		r := &rendering{Renderer: s.options.Renderer, Request: request, ctx: ctx, skill: skill, lister: c.lister, files: s.options.FileTool}
 		r.lister.Usage = maps.Clone(c.lister.Usage)
 		s.mu.Lock()
 		r.disallowed = s.turn.disallowed(skill.ID())
 		s.mu.Unlock()
-		inv, err := r.run()
-		if err != nil {
-			return nil, err
-		}
-		invocations = append(invocations, inv)
+		renderings = append(renderings, r)
+	}
+	invocations, err := renderAll(renderings...)
+	if err != nil {
+		return nil, err
 	}
 	records := make([]record, len(invocations))
 	for i, inv := range invocations {
@@ -239,20 +208,27 @@ func (s *Session) invoke(ctx context.Context, c call, skills []*Skill, request R
 }
 
 // Fork returns the session for the subagent that runs inv. It has this session's catalog and no
-// history. Its turn holds inv's tools, model and effort, and what this turn disallows. It cannot
-// invoke a skill that it or an ancestor was forked for, and changes nothing here but the usage counts.
+// history. For as long as it lives, it holds inv's tools, model and effort, and what this turn
+// disallows. It cannot invoke a skill that it or an ancestor was forked for, and changes nothing here
+// but the usage counts. With a nil inv it suits a subagent that no skill asked for.
 func (s *Session) Fork(inv *Invocation) *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	child := newSession(s.catalog, s.options)
 	child.usage, child.ranking = s.usage, s.ranking
-	child.forkedFor = append(slices.Clone(s.forkedFor), inv.Skill.ID())
+	child.forkedFor = slices.Clone(s.forkedFor)
 	for _, g := range s.turn.grants {
 		if len(g.Disallowed) > 0 {
 			child.turn.grants = append(child.turn.grants, grant{ID: g.ID, Name: g.Name, Disallowed: g.Disallowed})
 		}
 	}
-	child.turn.add(inv)
+	if inv != nil && inv.Skill != nil {
+		child.forkedFor = append(child.forkedFor, inv.Skill.ID())
+		child.turn.add(inv)
+	}
+	for i := range child.turn.grants {
+		child.turn.grants[i].Lasting = true
+	}
 	child.prompt = child.writePrompt()
 	return child
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills"
@@ -24,14 +25,18 @@ func runRender(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	for _, diagnostic := range skill.Diagnostics() {
-		_, _ = fmt.Fprintln(c.stderr, diagnostic)
-	}
 	renderer := c.shared.sessionOptions().Renderer
 	if renderer.SessionID == "" {
 		renderer.SessionID = rand.Text()
 	}
 	inv, err := renderer.Render(ctx, skill, skills.Request{Args: joinArguments(operands[1:]), Caller: skills.CallerUser})
+	diagnostics := skill.Diagnostics()
+	if err == nil {
+		diagnostics = slices.Compact(append(inv.Diagnostics, diagnostics...))
+	}
+	for _, diagnostic := range diagnostics {
+		_, _ = fmt.Fprintln(c.stderr, diagnostic)
+	}
 	switch {
 	case err != nil:
 		return err

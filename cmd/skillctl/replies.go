@@ -47,8 +47,8 @@ type invocation struct {
 	Message         string        `json:"message"`
 	Repeat          bool          `json:"repeat"`
 	Variants        []string      `json:"variants"`
-	AllowedTools    []string      `json:"allowedTools"`
-	DisallowedTools []string      `json:"disallowedTools"`
+	AllowedTools    []skills.Rule `json:"allowedTools"`
+	DisallowedTools []skills.Rule `json:"disallowedTools"`
 	Model           string        `json:"model"`
 	Effort          skills.Effort `json:"effort"`
 	Hooks           any           `json:"hooks,omitempty"`
@@ -62,7 +62,7 @@ func newInvocation(inv *skills.Invocation) invocation {
 	}
 	return invocation{
 		inv.Name, dir, inv.Content, inv.Message, inv.Repeat, orEmpty(inv.Variants),
-		ruleTexts(inv.AllowedTools), ruleTexts(inv.DisallowedTools), inv.Model, inv.Effort, inv.Hooks, inv.Fork,
+		orEmpty(inv.AllowedTools), orEmpty(inv.DisallowedTools), inv.Model, inv.Effort, inv.Hooks, inv.Fork,
 	}
 }
 
@@ -72,14 +72,6 @@ func invocationsReply(invocations ...*skills.Invocation) reply {
 		list[i] = newInvocation(inv)
 	}
 	return reply{"invocations": list}
-}
-
-func ruleTexts(rules []skills.Rule) []string {
-	texts := make([]string, len(rules))
-	for i, rule := range rules {
-		texts[i] = rule.String()
-	}
-	return texts
 }
 
 func changeReply(change skills.Change) reply {

@@ -127,7 +127,8 @@ func (s *server) dispatch(ctx context.Context, r request) (reply, error) {
 		change, err := session.Refresh(ctx)
 		return changeReply(change), err
 	case "permit":
-		return reply{"decision": session.Permit(ctx, skills.ToolUse{Tool: r.Tool, Input: r.Input})}, nil
+		permission := session.Permit(ctx, skills.ToolUse{Tool: r.Tool, Input: r.Input})
+		return reply{"decision": permission.Decision, "rule": permission.Rule, "origin": permission.Origin}, nil
 	case "compact":
 		return invocationsReply(session.Compact()...), nil
 	case "diagnostics":
@@ -136,7 +137,8 @@ func (s *server) dispatch(ctx context.Context, r request) (reply, error) {
 		found, err := session.Search(ctx, r.Query, r.Limit)
 		return listingReply(found), err
 	case "save":
-		return reply{"state": session}, nil
+		state, err := session.Save()
+		return reply{"state": json.RawMessage(state)}, err
 	case "resume":
 		return reply{}, s.resume(ctx, r.State)
 	}

@@ -62,7 +62,7 @@ func (a *agent) callTool(ctx context.Context, name string, raw []byte) (string, 
 		return text, errors.Join(result.Err, err)
 	}
 	input := toolInput(raw)
-	decision := a.skills.Permit(ctx, skills.ToolUse{Tool: name, Input: input})
+	decision := a.skills.Permit(ctx, skills.ToolUse{Tool: name, Input: input}).Decision
 	if decision != skills.DecisionAllow && (decision != skills.DecisionNone || name != readTool) {
 		return "", errors.New("that is not permitted now")
 	}

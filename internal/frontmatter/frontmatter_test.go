@@ -148,6 +148,8 @@ func TestSplitList(t *testing.T) {
 		`"Read, Write"`:                            {"Read", "Write"},
 		"\n  - Bash(git: *)\n  - Read # to look\n": {"Bash(git: *)", "Read"},
 		"\n\t- Read\n\t- Edit\n":                   {"Read", "Edit"},
+		`[a-z]*.[ch], b`:                           {"[a-z]*.[ch]", "b"},
+		`[*.[ch]`:                                  {"*.[ch]"},
 		`Bash(echo (a b)) Read`:                    {"Bash(echo (a b))", "Read"},
 	} {
 		entries, err := Read(nil, "k: "+value, nil)

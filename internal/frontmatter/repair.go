@@ -72,10 +72,16 @@ func withoutListMarks(text string) string {
 		}
 	}
 	text = strings.TrimSpace(strings.Join(lines, "\n"))
-	if inner, ok := strings.CutPrefix(text, "["); ok {
+	inner, bracketed := strings.CutPrefix(text, "[")
+	for i, depth := 0, 1; bracketed && i < len(inner)-1; i++ {
+		if depth += strings.Count(inner[i:i+1], "[") - strings.Count(inner[i:i+1], "]"); depth == 0 {
+			return text // the bracket belongs to the first item, as in [a-z]*.go
+		}
+	}
+	if bracketed && strings.Count(inner, "]") > strings.Count(inner, "[") {
 		return strings.TrimSuffix(inner, "]")
 	}
-	return text
+	return inner
 }
 
 // SplitOutside divides text at separators that are not between the pair of brackets, and trims the

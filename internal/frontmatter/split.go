@@ -19,6 +19,7 @@ const (
 	Absent     Form = iota
 	Closed          // between two fences at the top
 	Unclosed        // the first fence has no partner
+	BadFence        // entries follow a line that is nearly a fence
 	BelowTitle      // fenced entries follow a few lines of text
 )
 
@@ -39,6 +40,10 @@ func Split(data []byte) Document {
 		var line []byte
 		line, rest = cutLine(rest, newline)
 		if !isFence(line) {
+			if textLines == 0 && isNearlyFence(line) && startsWithKey(rest, newline) {
+				front, _, _ := cutAtFence(rest, newline)
+				return Document{BadFence, front, number, data}
+			}
 			if len(bytes.TrimSpace(line)) > 0 {
 				textLines++
 			}
@@ -86,6 +91,12 @@ func cutAtFence(data []byte, newline byte) (before, after []byte, found bool) {
 
 func isFence(line []byte) bool {
 	return len(line) >= 3 && string(line[:3]) == "---" && len(bytes.TrimSpace(line[3:])) == 0
+}
+
+// isNearlyFence includes the dashes that word processors make of three hyphens.
+func isNearlyFence(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t\uFEFF")
+	return bytes.HasPrefix(line, []byte("--")) || bytes.HasPrefix(line, []byte("—")) || bytes.HasPrefix(line, []byte("–"))
 }
 
 // startsWithKey tells entries from prose under a horizontal rule, where "Note:" has a capital.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxPatterns bounds what the patterns of one [Compile] call may come to after their braces.
@@ -67,7 +68,7 @@ func Escape(path string) string {
 
 func (s Set) add(line string) Set {
 	var p pattern
-	line, p.negated = strings.CutPrefix(line, "!")
+	line, p.negated = strings.CutPrefix(norm.NFC.String(line), "!")
 	line, p.dirOnly = strings.CutSuffix(line, "/")
 	p.inName = !strings.Contains(line, "/")
 	p.glob = strings.TrimPrefix(strings.TrimPrefix(line, "./"), "/")
@@ -82,6 +83,7 @@ func (s Set) add(line string) Set {
 
 // Decide applies the set to path alone. found is false if no pattern matches it.
 func (s Set) Decide(path string, isDir bool) (matched, found bool) {
+	path = norm.NFC.String(path)
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for i := len(s) - 1; i >= 0; i-- {
 		p, subject := s[i], path

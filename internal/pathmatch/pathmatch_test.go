@@ -18,6 +18,7 @@ func TestMatch(t *testing.T) {
 		{"x{a,b{c,d},}.go", "xa.go xbd.go x.go", "xb.go"},
 		{`[{]a \{b,c\}`, "{a {b,c}", "b"},
 		{"src !src/gen", "src/a", "src/gen/a"},
+		{"th\u00e9/ cafe\u0301", "the\u0301/a caf\u00e9", "the/a"},
 		{"[ *.go", "a.go", "["},
 	} {
 		set, _, err := Compile(strings.Fields(c.patterns))

@@ -44,6 +44,23 @@ type Manifest struct {
 	Commands Paths // instead of the commands folder
 }
 
+// ReadManifest reads each key by itself, so that a bad one costs no other.
+func ReadManifest(data []byte) (m Manifest, problem *settings.SyntaxError) {
+	var raw struct{ Name, Skills, Commands json.RawMessage }
+	if problem = settings.Unmarshal(data, &raw); problem != nil {
+		return m, problem
+	}
+	read := func(key string, value json.RawMessage, into any, want string) {
+		if value != nil && json.Unmarshal(value, into) != nil {
+			problem = &settings.SyntaxError{Message: key + " is ignored: it must be " + want}
+		}
+	}
+	read("name", raw.Name, &m.Name, "text")
+	read("skills", raw.Skills, &m.Skills, "a path or a list of paths")
+	read("commands", raw.Commands, &m.Commands, "a path or a list of paths")
+	return m, problem
+}
+
 // An Installation is one entry of installed_plugins.json.
 type Installation struct {
 	Key         string `json:"-"` // name@marketplace

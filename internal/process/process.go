@@ -2,11 +2,13 @@
 package process
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"syscall"
 	"time"
 )
 
@@ -46,7 +48,7 @@ func (j Job) Run(ctx context.Context) (output string, status int, err error) {
 	case ctx.Err() != nil:
 		return string(merged.data), 0, ctx.Err()
 	case errors.As(err, &exit):
-		return string(merged.data), exit.ExitCode(), nil
+		return string(merged.data), exitStatus(exit.ProcessState), nil
 	case errors.Is(err, exec.ErrWaitDelay):
 		err = nil
 	}
@@ -87,12 +89,29 @@ func (j Job) shell() (string, error) {
 	return "", fmt.Errorf("%s is not on the PATH: %w", name, exec.ErrNotFound)
 }
 
+// exitStatus is as a shell gives it: 128 and the signal's number for a process that was killed.
+func exitStatus(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
 type boundedBuffer struct {
 	data  []byte
 	limit int
+	begun bool // there has been more than whitespace
 }
 
 func (b *boundedBuffer) Write(p []byte) (int, error) {
-	b.data = append(b.data, p[:min(len(p), b.limit-len(b.data))]...)
+	kept := p
+	if !b.begun { // blank lines at the start would crowd out the text after them
+		blank := len(p) - len(bytes.TrimLeft(p, " \t\r\n"))
+		if end := bytes.LastIndexByte(p[:blank], '\n'); end >= 0 {
+			b.data, kept = b.data[:0], p[end+1:]
+		}
+		b.begun = blank < len(p)
+	}
+	b.data = append(b.data, kept[:min(len(kept), b.limit-len(b.data))]...)
 	return len(p), nil
 }

@@ -23,6 +23,9 @@ func Bash(segments []Segment) (Script, error) {
 		script.Opaque = true
 		script.addUnparsed(strings.ReplaceAll(p.reveal(p.text, true), "\r", " "))
 	}
+	if script.readsIndexes && p.argumentsMayIndex() {
+		return Script{}, errIndex
+	}
 	script.Text, err = fillBash(&p, file)
 	return script, err
 }
@@ -37,6 +40,17 @@ func unparsedBash(p *probe, cause error) (Script, error) {
 	script := Script{Text: p.reveal(p.text, true), Opaque: true}
 	script.addUnparsed(script.Text)
 	return script, nil
+}
+
+// argumentsMayIndex reports that the arguments, put together, could spell a[$(command)].
+func (p *probe) argumentsMayIndex() bool {
+	var bracket, substitution bool
+	for _, s := range p.slots {
+		if s.value.Argument {
+			bracket, substitution = bracket || strings.Contains(s.value.Text, "["), substitution || strings.ContainsAny(s.value.Text, "$`")
+		}
+	}
+	return bracket && substitution
 }
 
 // source returns a node as it was written, or an ellipsis for one so long that repeating it at

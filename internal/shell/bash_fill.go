@@ -40,9 +40,9 @@ func (f *bashFiller) fill(s slot, at place) error {
 		return errNoPlace
 	case at.quoting == comment:
 		text = ""
-	case at.leading && value.Argument:
+	case (at.leading || at.chooses) && value.Argument:
 		return errCommandName
-	case at.evaluated && !plain, at.verbatim && !isPlain(text):
+	case (at.evaluated || at.compared) && !plain, at.verbatim && !isPlain(text):
 		return errEvaluated
 	case at.verbatim && f.joins(s):
 		return errNoPlace
@@ -124,14 +124,19 @@ func (f *bashFiller) openHereDocument(at place) error {
 	}
 	f.opened[redirect] = true
 	delimiter := f.written(redirect.Word)
-	if at.backquote || delimiter == "" || !isPlain(delimiter) || delimiter[0] == '-' {
+	unquoted := delimiter
+	if !isPlain(delimiter) || strings.HasPrefix(delimiter, "-") {
+		unquoted = "__skill_end"
+	}
+	if at.backquote || unquoted != delimiter && strings.Contains(f.text, unquoted) {
 		return errNoPlace
 	}
-	f.edits = append(f.edits, edit{int(redirect.Word.Pos().Offset()), int(redirect.Word.End().Offset()), delimiter})
+	f.edits = append(f.edits, edit{int(redirect.Word.Pos().Offset()), int(redirect.Word.End().Offset()), unquoted})
 	offset := int(redirect.Hdoc.Pos().Offset())
 	for line := range strings.Lines(f.text[offset:]) {
 		text := strings.TrimSuffix(line, "\n")
 		if text == delimiter || redirect.Op == syntax.DashHdoc && strings.TrimLeft(text, "\t") == delimiter {
+			f.edits = append(f.edits, edit{offset + len(text) - len(delimiter), offset + len(text), unquoted})
 			return nil
 		}
 		for i := range len(line) {

@@ -43,7 +43,7 @@ func parseBash(text string) (*syntax.File, error) {
 					source[start+len(line)-1], mended = ' ', true
 				}
 			case *syntax.Redirect:
-				doubtful = doubtful || (node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc) && mayEndEarly(node)
+				doubtful = doubtful || (node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc) && mayEndEarly(node, text)
 			}
 			return true
 		})
@@ -58,7 +58,7 @@ func parseBash(text string) (*syntax.File, error) {
 }
 
 // mayEndEarly reports a here-document that bash may end before the parser does.
-func mayEndEarly(redirect *syntax.Redirect) bool {
+func mayEndEarly(redirect *syntax.Redirect, text string) bool {
 	if len(redirect.Word.Parts) != 1 {
 		return true
 	}
@@ -73,24 +73,27 @@ func mayEndEarly(redirect *syntax.Redirect) bool {
 	case *syntax.DblQuoted:
 		delimiter = (&syntax.Word{Parts: part.Parts}).Lit()
 	}
-	if delimiter == "" || !isPlain(delimiter) {
+	if delimiter == "" || !isPlain(strings.ReplaceAll(delimiter, " ", "")) {
 		return true
 	}
 	if redirect.Hdoc == nil {
 		return false
 	}
+	const maxSubstitution = 4 << 10 // or nested ones would be read again at every level
 	var body strings.Builder
 	for _, part := range redirect.Hdoc.Parts {
+		start, end := int(part.Pos().Offset()), min(int(part.End().Offset()), len(text))
 		if literal, ok := part.(*syntax.Lit); ok {
 			body.WriteString(literal.Value)
-		} else if part.Pos().Line() == part.End().Line() {
-			body.WriteString("$()")
+		} else if start <= end && end-start <= maxSubstitution {
+			body.WriteString(text[start:end]) // bash finds the delimiter first, even within a substitution
 		} else {
-			return true // bash finds the delimiter first, even within a substitution
+			return true
 		}
 	}
+	inSubstitution := strings.Contains(text[:min(int(redirect.OpPos.Offset()), len(text))], "(")
 	for line := range strings.SplitSeq(strings.ReplaceAll(body.String(), "\\\n", ""), "\n") {
-		if rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter); ok && (rest == "" || strings.Contains(rest, ")")) {
+		if rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter); ok && (rest == "" || inSubstitution && strings.Contains(rest, ")")) {
 			return true
 		}
 	}

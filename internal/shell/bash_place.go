@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -24,6 +23,7 @@ type place struct {
 	node        syntax.Node
 	quoting     quoting
 	evaluated   bool             // bash will read the value as code
+	compared    bool             // as a number, in [[ ]]; the input of a substitution there is not
 	verbatim    bool             // the quoting is uncertain, so only a plain value, as it is, will do
 	expansion   bool             // within ${...}
 	innerQuotes bool             // within double quotes that opened within that
@@ -31,6 +31,7 @@ type place struct {
 	plainWord   bool             // in a word of a simple command that is plain but for its markers
 	name        bool             // in the name of a command
 	leading     bool             // nothing is written before it in that name
+	chooses     bool             // in a substitution whose output is the whole name of a command
 	literal     *syntax.Redirect // the here-document with a quoted delimiter that it is in
 	call        *call
 }
@@ -38,6 +39,7 @@ type place struct {
 // A call is what a simple command means for the words in it.
 type call struct {
 	name      *syntax.Word
+	code      *syntax.Word // where the command that it evaluates starts
 	evaluated map[*syntax.Word]bool
 }
 
@@ -86,9 +88,9 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 	case *syntax.ProcSubst:
 		here = parent.substitution(child)
 	case *syntax.Word:
-		here.leading = here.leading && child == firstWritten(node.Parts)
+		here.leading = here.leading && isLeading(child, node.Parts)
 	case *syntax.DblQuoted:
-		here.leading = here.leading && child == firstWritten(node.Parts)
+		here.leading = here.leading && isLeading(child, node.Parts)
 		here.quoting, here.innerQuotes = doubleQuotes, true
 	case *syntax.ExtGlob:
 		here.verbatim = true
@@ -102,13 +104,13 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 	case *syntax.LetClause:
 		here.evaluated = true
 	case *syntax.Assign:
-		here.evaluated = here.evaluated || child == node.Index || node.Naked
+		here.evaluated = here.evaluated || child == node.Index || node.Naked && node.Value != nil && p.namesByValue(node.Value)
 	case *syntax.ArrayElem:
 		here.evaluated = here.evaluated || child == node.Index
 	case *syntax.DeclClause:
 		here.evaluated = here.evaluated || p.declaresEvaluated(node)
 	case *syntax.BinaryTest:
-		here.evaluated = here.evaluated || slices.Contains([]string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}, node.Op.String())
+		here.compared = here.compared || comparesNumbers(node)
 	case *syntax.UnaryTest:
 		here.evaluated = here.evaluated || node.Op == syntax.TsVarSet
 	case *syntax.Redirect:
@@ -122,7 +124,8 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 	case *syntax.CallExpr:
 		if word, ok := child.(*syntax.Word); ok {
 			here.name = word == parent.call.name
-			here.leading = here.name
+			here.leading = here.name || word == parent.call.code
+			here.chooses = here.chooses || here.name && isSubstitution(word.Parts)
 			here.evaluated = here.evaluated || parent.call.evaluated[word]
 			here.plainWord = p.isPlainWord(word)
 		}
@@ -143,20 +146,50 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 
 // substitution starts afresh, but for what becomes of its output.
 func (p place) substitution(child syntax.Node) place {
-	return place{node: child, evaluated: p.evaluated, backquote: p.backquote}
+	return place{node: child, evaluated: p.evaluated, backquote: p.backquote, chooses: p.chooses}
 }
 
-// firstWritten skips empty quotes.
-func firstWritten(parts []syntax.WordPart) syntax.Node {
-	for _, part := range parts {
-		single, isSingle := part.(*syntax.SglQuoted)
-		double, isDouble := part.(*syntax.DblQuoted)
-		if isSingle && single.Value == "" || isDouble && len(double.Parts) == 0 {
-			continue
+// isLeading reports that all that precedes child among parts may come to nothing.
+func isLeading(child syntax.Node, parts []syntax.WordPart) bool {
+	const maxEmpty = 64 // keeps a word of thousands of expansions from being quadratic
+	for _, part := range parts[:min(len(parts), maxEmpty)] {
+		if part == child {
+			break
 		}
-		return part
+		if !mayBeEmpty(part) {
+			return false
+		}
 	}
-	return nil
+	return true
+}
+
+func mayBeEmpty(part syntax.WordPart) bool {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return false
+	case *syntax.SglQuoted:
+		return part.Value == ""
+	case *syntax.DblQuoted:
+		return isLeading(nil, part.Parts)
+	}
+	return true
+}
+
+func isSubstitution(parts []syntax.WordPart) bool {
+	if len(parts) != 1 {
+		return false
+	}
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok {
+		return isSubstitution(quoted.Parts)
+	}
+	_, ok := parts[0].(*syntax.CmdSubst)
+	return ok
+}
+
+// namesByValue reports a word of a declaration with a value before its "=".
+func (p *probe) namesByValue(word *syntax.Word) bool {
+	name, _, _ := strings.Cut(p.written(word), "=")
+	return strings.Contains(name, p.mark) || strings.ContainsAny(name, "$`")
 }
 
 func (p *probe) newCall(args []*syntax.Word) *call {
@@ -164,13 +197,18 @@ func (p *probe) newCall(args []*syntax.Word) *call {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		words[i] = p.written(arg)
-		if c.name == nil && words[i] != "exec" && words[i] != "command" && words[i] != "builtin" {
+		// These builtins run the word after their options, unless asked with -v where it is.
+		passes := words[i] == "exec" || words[i] == "command" || words[i] == "builtin" ||
+			i > 0 && strings.HasPrefix(words[i], "-") && !strings.ContainsAny(words[i], "vV"+p.mark)
+		if c.name == nil && !passes {
 			c.name = arg
 		}
 	}
 	if from := evaluatedFrom(words); from >= 0 {
-		for _, arg := range args[from:] {
-			c.evaluated[arg] = true
+		for i, arg := range args[from:] {
+			if c.evaluated[arg] = true; i == 0 && words[from-1] != "let" {
+				c.code = arg
+			}
 		}
 	}
 	return c

@@ -57,9 +57,9 @@ func checkSurroundings(t *testing.T, powerShell bool, values []string, surroundi
 	for _, s := range surroundings {
 		t.Run(s.script, func(t *testing.T) {
 			t.Parallel()
-			all := "x=X; e=\n"
+			all := "x=X; e=; printf '<end>'\n"
 			if powerShell {
-				all = "$x = 'X'; function out { foreach ($a in $args) { [Console]::Write($a) } }\n"
+				all = "$x = 'X'; function out { foreach ($a in $args) { [Console]::Write($a) } }; out '<end>'\n"
 			}
 			var sent []string
 			for _, value := range values {
@@ -74,7 +74,7 @@ func checkSurroundings(t *testing.T, powerShell bool, values []string, surroundi
 			if errors.Is(err, exec.ErrNotFound) {
 				t.Skip(err)
 			}
-			outputs := strings.Split(output, "<end>")
+			outputs := strings.Split(strings.TrimPrefix(output, "<end>"), "<end>")
 			if err != nil || len(outputs) != len(sent)+1 {
 				t.Fatalf("%d outputs for %d values, %v:\n%.2000s", len(outputs)-1, len(sent), err, output)
 			}
@@ -113,6 +113,10 @@ func TestBashValuesArriveUnchanged(t *testing.T) {
 		{script: "cat <<-\"EOF\"\n\t$x\n\t§\n\tEOF", want: "$x\n§\n"},
 		{script: p + "\"$(cat <<'EOF'\n§\n.\nEOF\n)\"", want: "[§\n.]"},
 		{script: "cat <<A; cat <<\\B\n§$(" + p + "§)\nA\n$§\nB", want: "§[§]\n$§\n"},
+		{script: "cat <<'THE END'\n$x§\nTHE END (not yet)\nTHE END", want: "$x§\nTHE END (not yet)\n"},
+		{script: "cat <<EOF\n$(\necho a\n)§\nEOF", want: "a§\n"},
+		{script: `export "v=§"; [ -n "§." ] && ` + p + `"$v" sh -c §`, want: "[§][sh][-c][§]"},
+		{script: "n=§; (: $((n+1))) 2>&1 | grep -x INJ; " + p + "§", want: "[§]", mayRefuse: true},
 		{script: p + "a # §\n" + p + "b", want: "[a][b]"},
 		{script: "eval \"" + p + ".§\"", want: "[.§]", mayRefuse: true},
 		{script: `env bash -ec "` + p + `.§"`, want: "[.§]", mayRefuse: true},
@@ -125,16 +129,18 @@ func TestPowerShellValuesArriveUnchanged(t *testing.T) {
 		{script: `out "a § $x" '|' 'it''s § $x "q"' "$§" "` + "`§\"", want: "a § X|it's § $x \"q\"$§`§"},
 		{script: "$v = §; $w='§'; $y=§; out $v $w $y ('§' + '.') \"$('§')\" \"$(echo \"§\")\"", want: "§§§§.§§"},
 		{script: "out @'\n§ $x\n'@\nout @\"\n§ $x\n\"@ # §\n<# § #>", want: "§ $x§ X"},
+		{script: "function f($Path) { out $Path }; f -Path:§; out a'b'#§", want: "§ab#§"},
 		{script: "iex 'out _§'", want: "_§", mayRefuse: true},
 	})
 }
 
 func TestRefusals(t *testing.T) {
 	for want, scripts := range map[error][]string{
-		errCommandName: {"§", `"§" a`, "''§", "a; §/x", "X=1 §", "a | §", "$(§)", "${e:-§}", "exec §", "! §", "a # b \\\n§", "if §; then :; fi", "§=1 a"},
+		errCommandName: {"§", `"§" a`, "''§", "a; §/x", "X=1 §", "a | §", "$(§)", "${e:-§}", "exec §", "! §", "a # b \\\n§", "if §; then :; fi", "§=1 a",
+			"command -p §", "exec -- §", "eval §", "sh -c '§'", `"$unset"§`, "$(echo §) a"},
 		errEvaluated: {"echo $((§))", "((§))", "echo $[§]", "let §", "echo ${a[§]}", "echo ${a:§}", "a[§]=1", "a=([§]=1)", "[[ § -eq 1 ]]",
-			"[[ -v § ]]", "for ((i=§;;)); do :; done", "declare -i a=§", "export §", "eval a §", "command eval §", "trap § EXIT", `sh -c "a §"`,
-			"/bin/bash -lc 'a §'", "sudo bash -o pipefail -c a §", `find . -exec sh -c 'a §' \\;`, `eval "$(echo §)"`, "echo >&§", "echo @(§)"},
+			"[[ -v § ]]", "for ((i=§;;)); do :; done", "declare -i a=§", "export §", "eval a §", "command eval a §", "trap 'a §' EXIT", `sh -c "a §"`,
+			"/bin/bash -lc 'a §'", "sudo bash -o pipefail -c a §", `find . -exec sh -c 'a §' \\;`, `eval "$(echo §)"`, "echo >&§", "echo @(§)", `$BASH -c "a §"`},
 	} {
 		for _, script := range scripts {
 			if _, err := Bash(with(script, argument("a b"))); !errors.Is(err, want) {
@@ -142,12 +148,24 @@ func TestRefusals(t *testing.T) {
 			}
 		}
 	}
+	const index = "a[$(id)]"
+	for script, words := range map[string][]string{
+		"n=§; echo $((n+1))": {index}, "n=§; [[ $n -gt 1 ]]": {index}, "declare -i n; n=§": {index}, "for i in §; do echo ${x:i}; done": {index},
+		"n=§; echo ${!n}": {index}, "read § <<<x": {index}, "printf -v § x": {index}, "[ § ]": {"-v", index}, "printf §": {"-v", index, "x"},
+	} {
+		if _, err := Bash(with(script, &Value{Text: strings.Join(words, " "), Words: words, Argument: true})); !errors.Is(err, errIndex) {
+			t.Errorf("%s: %v", script, err)
+		}
+	}
+	if _, err := PowerShell(with(`a "§"`, argument("--%"))); !errors.Is(err, errStopParsing) {
+		t.Errorf("--%%: %v", err)
+	}
 	for _, script := range []string{"cat <<§\nx\n§", "echo '§", "function § { :; }", "echo ${§}"} {
 		if filled, err := Bash(with(script, argument("a"))); err == nil {
 			t.Errorf("%q became %q", script, filled.Text)
 		}
 	}
-	for _, script := range []string{"§ a", "& §", "& '§'", `. "§"`, "a | §", "'§' | iex", `pwsh -c "§"`, "[scriptblock]::Create('§')", "out '§", `"$(§)"`} {
+	for _, script := range []string{"§ a", "& §", "& '§'", `. "§"`, "a | §", "'§' | iex", `pwsh -c "§"`, "[scriptblock]::Create('§')", "out '§", `"$(§)"`, "$x = . §"} {
 		if filled, err := PowerShell(with(script, argument("a b"))); err == nil {
 			t.Errorf("%q became %q", script, filled.Text)
 		}

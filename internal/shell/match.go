@@ -42,6 +42,13 @@ func Match(pattern, part string) bool {
 	return matchCommand(strings.Join(Words(pattern), " "), part)
 }
 
+// MayMatch reports whether pattern could match a command of which only the start is known.
+func MayMatch(pattern, start string) bool {
+	literal, _, open := cutStar(strings.TrimSuffix(pattern, ":*"))
+	literal, open = strings.TrimSuffix(literal, " "), open || strings.HasSuffix(pattern, ":*")
+	return strings.HasPrefix(literal+" ", start) || open && strings.HasPrefix(start, literal)
+}
+
 func matchCommand(pattern, part string) bool {
 	if command, ok := strings.CutSuffix(pattern, ":*"); ok {
 		// "npm run test:*" is also a glob for "npm run test:unit".

@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -27,6 +28,11 @@ func PowerShell(segments []Segment) (Script, error) {
 	}
 	return f.script, nil
 }
+
+// stopParsing acts on the arguments of a program even when it comes from a variable.
+const stopParsing = "--%"
+
+var errStopParsing = errors.New("PowerShell would take the value " + stopParsing + " as an order to stop parsing")
 
 type psFiller struct {
 	*probe
@@ -88,7 +94,7 @@ func evaluatesText(script string) bool {
 	words := strings.FieldsFunc(script, func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(psSeparators+`"'`, r)
 	})
-	return slices.Contains(words, "iex") || slices.Contains(words, "invoke-expression") || evaluatedFrom(words) >= 0 ||
+	return slices.Contains(words, "iex") || slices.Contains(words, "invoke-expression") || shellCodeFrom(words) >= 0 ||
 		slices.Contains(words, "/c") || strings.Contains(script, "scriptblock]") || strings.Contains(script, "$executioncontext")
 }
 
@@ -106,15 +112,22 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 	}
 	isCommand := invoked || first.kind == psBare && !strings.ContainsAny(first.content[:1], "$[@!-+0123456789")
 	f.script.Opaque = f.script.Opaque || !isCommand
-	shown := make([]string, len(words))
+	shown, known := make([]string, len(words)), true
 	for i, word := range words {
 		var text strings.Builder
 		for _, t := range word {
 			text.WriteString(f.reveal(t.text(), t.kind != psBare))
-			redirects := t.kind == psBare && strings.ContainsAny(t.content, "<>") && t.content != "2>&1" && !strings.HasSuffix(t.content, ">$null")
-			f.script.Opaque = f.script.Opaque || redirects
+			// A # within a word may or may not start a comment, and after --% nothing is parsed.
+			harmless := len(word) == 1 && slices.Contains([]string{"2>&1", ">$null", "2>$null", "*>$null"}, t.content)
+			f.script.Opaque = f.script.Opaque || t.kind == psBare && !harmless && (strings.ContainsAny(t.content, "<>#") || t.content == stopParsing)
 		}
 		shown[i] = text.String()
+		if !isCommand && i > 0 && shown[i-1] == "." && f.startsWithArgument(word[0].content) {
+			return errCommandName
+		}
+		if before, _, computed := strings.Cut(shown[i], "$"); computed && known {
+			f.script.Computed, known = append(f.script.Computed, strings.Join(append(shown[:i:i], before), " ")), false
+		}
 		if i == 0 && !invoked && first.kind == psBare && strings.HasPrefix(first.content, f.mark) {
 			f.edits = append(f.edits, edit{first.start, first.start, "& "}) // a string alone would only be printed
 		}
@@ -141,23 +154,22 @@ func (f *psFiller) fill(word []token, isOperand bool) error {
 	for _, n := range slots {
 		if value := f.slots[n].value; f.evaluated && !isPlain(value.Text) && (!alone || !allPlain(value.Words)) {
 			return errEvaluated
+		} else if value.Text == stopParsing || slices.Contains(value.Words, stopParsing) {
+			return errStopParsing
 		}
 	}
 	if alone {
-		value := f.slots[slots[0]].value
-		text := f.reference(value, false)
-		if len(value.Words) != 1 || value.Words[0] != value.Text {
-			if text = f.reference(value, true); isOperand {
-				text = "@" + strings.Trim(text, "${}")
-			}
-		}
-		f.edits = append(f.edits, edit{start, end, text})
+		f.edits = append(f.edits, edit{start, end, f.words(f.slots[slots[0]].value, isOperand)})
 		return nil
 	}
 	// An operand is one string. In an expression such as $x=$0, what is around the value is syntax.
 	unquoted := slices.ContainsFunc(word, func(t token) bool { return t.kind == psBare && strings.Contains(t.content, f.mark) })
 	if unquoted && (isOperand || len(word) == 1 && !strings.HasPrefix(word[0].content, "$")) {
 		var text strings.Builder
+		if word[0].kind == psBare { // a redirect or a parameter's name stays outside the string
+			n := syntaxPrefix(word[0].content)
+			start, word[0].content = start+n, word[0].content[n:]
+		}
 		for _, t := range word {
 			if t.kind == psClose || t.here {
 				return errNoPlace
@@ -179,6 +191,34 @@ func (f *psFiller) fill(word []token, isOperand bool) error {
 		}
 	}
 	return nil
+}
+
+// syntaxPrefix measures the "2>" or "-Name:" that a word starts with.
+func syntaxPrefix(word string) int {
+	if rest := strings.TrimLeft(word, "0123456789*"); strings.HasPrefix(rest, ">") {
+		return len(word) - len(strings.TrimLeft(rest, ">"))
+	}
+	if name, _, found := strings.Cut(word, ":"); found && len(name) > 1 && name[0] == '-' && !strings.ContainsFunc(name[1:], func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return len(name) + 1
+	}
+	return 0
+}
+
+// words returns a value that stands alone. Each word is in quotes, or a program would get it with
+// its wildcards expanded.
+func (f *psFiller) words(value *Value, isOperand bool) string {
+	if len(value.Words) == 1 && value.Words[0] == value.Text {
+		return `"` + f.reference(value, false) + `"`
+	}
+	list := f.reference(value, true)
+	if !isOperand {
+		return list
+	}
+	each := make([]string, len(value.Words))
+	for i := range each {
+		each[i] = `"$(` + list + "[" + strconv.Itoa(i) + `])"`
+	}
+	return strings.Join(each, " ")
 }
 
 // expandable returns a token as it reads within double quotes, with references for its markers.

@@ -53,7 +53,7 @@ func tokenize(text string) (tokens []token, closed bool) {
 		case previous.kind == psClose && previous.broken:
 			t, length = stringToken(token{kind: psExpandable, here: previous.here}, text[at:], 0)
 		default:
-			t, length = nextToken(text[at:], previous.kind != psBare)
+			t, length = nextToken(text[at:], previous.kind != psBare && previous.kind != psLiteral && previous.kind != psExpandable)
 		}
 		if length < 0 || t.kind == psClose && len(open) == 0 {
 			return tokens, false
@@ -84,7 +84,7 @@ func nextToken(s string, atStart bool) (token, int) {
 		return token{kind: psSpace}, size
 	case strings.HasPrefix(s, "`\n"):
 		return token{kind: psSpace}, 2
-	case strings.HasPrefix(s, "<#"):
+	case strings.HasPrefix(s, "<#") && atStart:
 		if end := strings.Index(s[2:], "#>"); end >= 0 {
 			return token{kind: psComment, content: s[:end+2]}, end + len("<##>")
 		}

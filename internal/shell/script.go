@@ -31,16 +31,22 @@ type Script struct {
 	// Disguised are commands that the parts may run in turn, such as the "rm x" of "sudo rm x".
 	// A restriction matches these too; a grant does not.
 	Disguised []string
+	// Computed holds, for each part with a word that is only known when it runs, the text before that.
+	Computed []string
 	// Opaque says that it does more than its parts show, so no pattern can grant it.
 	Opaque bool
 	// ExitOneIsAnswer says that its last command uses exit status 1 for "no", as grep does.
 	ExitOneIsAnswer bool
+
+	// readsIndexes says that bash will take some text as a variable's name, and run what is in its [index].
+	readsIndexes bool
 }
 
 // Reasons for which a value cannot be put into a command.
 var (
 	errCommandName = errors.New("an argument would choose which command runs")
 	errEvaluated   = errors.New("the shell would evaluate a value here as code, so it may hold only letters, digits and _ . / : @ = + , -")
+	errIndex       = errors.New("the shell would read a value as an array's index, and run the command in it")
 	errNoPlace     = errors.New("a placeholder stands where the shell takes no data")
 	errNUL         = errors.New("a value holds a NUL character, which no command can receive")
 )
@@ -225,14 +231,24 @@ func isWrapper(name string) bool {
 
 // evaluatedFrom returns the index of the first word that a shell will read as code, or -1.
 func evaluatedFrom(words []string) int {
+	for i, word := range words {
+		if (word == "eval" || word == "trap" || word == "let") && (i == 0 || isWrapper(words[0])) {
+			return i + 1
+		}
+	}
+	// Many programs run a command that follows them, so only those known not to are exempt.
+	if len(words) == 0 || slices.Contains([]string{"echo", "printf", "grep", "egrep", "fgrep", "rg"}, words[0]) {
+		return -1
+	}
+	return shellCodeFrom(words)
+}
+
+// shellCodeFrom returns the index of the word after the -c of a shell, or -1.
+func shellCodeFrom(words []string) int {
 	shell := false
 	for i, word := range words {
-		switch name := strings.TrimSuffix(path.Base(word), ".exe"); name {
-		case "eval", "trap", "let":
-			if i == 0 || isWrapper(words[0]) {
-				return i + 1
-			}
-		case "sh", "bash", "zsh", "dash", "ksh", "ash", "pwsh", "powershell":
+		switch strings.TrimSuffix(path.Base(word), ".exe") {
+		case "sh", "bash", "zsh", "dash", "ksh", "ash", "pwsh", "powershell", "$BASH", "${BASH}", "$SHELL", "${SHELL}":
 			shell = true
 		}
 		shortOptions := strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")

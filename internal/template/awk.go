@@ -1,6 +1,9 @@
 package template
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An awkFinder tells whether a $N is a field in an awk program. It only moves forward.
 type awkFinder struct {
@@ -54,7 +57,7 @@ func (f *awkFinder) findProgram() {
 		f.start = at + wordLength(f.text[at:])
 		f.end = f.start
 		word := f.text[at:f.end]
-		wantsValue = !wantsValue && (word == "-F" || word == "-v" || word == "-f" || word == "-i")
+		wantsValue = !wantsValue && slices.Contains([]string{"-F", "-v", "-f", "-i", "-l", "-W", "--assign", "--field-separator", "--file", "--include"}, word)
 	}
 }
 

@@ -66,7 +66,7 @@ func blockAt(body string, bang int) Command {
 	end := bang + 1 + len(script) + len(fence)
 	if first, rest, multiline := strings.Cut(script, "\n"); multiline {
 		switch strings.ToLower(strings.TrimSpace(first)) {
-		case "bash", "sh", "zsh", "shell", "powershell", "pwsh":
+		case "bash", "sh", "zsh", "ksh", "dash", "fish", "shell", "powershell", "pwsh":
 			script = rest
 		}
 	}

@@ -45,6 +45,7 @@ func TestAwkFields(t *testing.T) {
 		`gawk -v n=$0 -v "m=a b" '$1 == n' $2`: {"$0", "$2"},
 		"awk \\\n  'BEGIN {\n print $1\n}' $0": {"$0"},
 		`awk '{print $1, "$ARGUMENTS[1]"}'`:    {"$ARGUMENTS[1]"},
+		`awk --assign a=1 -W posix '$1'`:       nil,
 		`hawk '$1' and awkward '$2'`:           {"$1", "$2"},
 		`awk is Ann's $1 and Bob's`:            {"$1"},
 		`awk '{print $1`:                       {"$1"},
