@@ -82,6 +82,7 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"render", "run"}, 1, "", "pass --trust"},
 		{[]string{"search", "program"}, 0, "- run: Runs a program\n", ""},
 		{[]string{"list", "--dir", "no-such-folder"}, 1, "", "no-such-folder"},
+		{[]string{"pack", "--json", t.TempDir()}, 1, `"code":"invalid"`, "SKILL.md"},
 		{[]string{"render"}, 2, "", "Usage: skillctl render"},
 		{[]string{"render", "echo", "--effort"}, 2, "", "needs an argument"},
 		{[]string{"list", "extra"}, 2, "", `"extra"`},

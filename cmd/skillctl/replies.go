@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/hosted"
 )
 
 // The JSON that skillctl prints. docs/skillctl.md describes it, and its fields are supported for good.
@@ -15,6 +16,17 @@ func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
 func errorReply(err error) reply {
 	failure := reply{"code": "failed", "message": err.Error()}
+	for code, kind := range map[string]error{
+		"invalid": hosted.ErrInvalid, "not-found": hosted.ErrNotFound, "conflict": hosted.ErrConflict,
+		"corrupt": hosted.ErrCorrupt, "newer-format": hosted.ErrNewerFormat,
+	} {
+		if errors.Is(err, kind) {
+			failure["code"] = code
+		}
+	}
+	if errors.Is(err, hosted.ErrLimit) {
+		failure["code"] = skills.ErrLimit
+	}
 	var refusal *skills.Error
 	if errors.As(err, &refusal) {
 		if failure["code"] = refusal.Code; len(refusal.Candidates) > 0 {

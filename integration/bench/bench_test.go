@@ -22,6 +22,7 @@ type contender struct {
 func race(b *testing.B, contenders ...contender) map[string]float64 {
 	times := map[string][]time.Duration{}
 	for b.Loop() {
+		contenders = append(contenders[1:], contenders[0]) // none always inherits the same one's heap
 		for _, c := range contenders {
 			runtime.GC()
 			start := time.Now()

@@ -166,7 +166,19 @@ func (p Path) ReadDir(ctx context.Context) ([]fs.DirEntry, error) {
 // SortedDir is ReadDir in the order of the names.
 func (p Path) SortedDir(ctx context.Context) ([]fs.DirEntry, error) {
 	entries, err := p.ReadDir(ctx)
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	// No worker can start before this ends, so it does not ask for a name at each comparison.
+	type named struct {
+		name  string
+		entry fs.DirEntry
+	}
+	sorted := make([]named, len(entries))
+	for i, entry := range entries {
+		sorted[i] = named{entry.Name(), entry}
+	}
+	slices.SortFunc(sorted, func(a, b named) int { return strings.Compare(a.name, b.name) })
+	for i := range sorted {
+		entries[i] = sorted[i].entry
+	}
 	return entries, err
 }
 
