@@ -83,7 +83,7 @@ func (b *Bundle) Zip() []byte {
 			Flags:              zipUTF8,
 			CreatorVersion:     zipVersion,
 			ReaderVersion:      zipVersion,
-			ModifiedDate:       zipEpoch, // CreateRaw ignores Modified
+			ModifiedDate:       zipEpoch, //nolint:staticcheck // CreateRaw ignores Modified, its successor
 			CRC32:              crc32.ChecksumIEEE(f.Data),
 			CompressedSize64:   uint64(len(f.Data)),
 			UncompressedSize64: uint64(len(f.Data)),
