@@ -44,7 +44,7 @@ func Pieces(text string, names *Names) iter.Seq[Piece] {
 			dollar := at + next
 			at = dollar + 1
 			piece, escapable := placeholder(text, dollar, names)
-			if escapable && isEscaped(text, dollar) {
+			if escapable && endsInEscape(text[start:dollar]) { // a backslash before start is part of a name
 				if !yield(Piece{Text: text[start : dollar-1], Offset: start}) {
 					return
 				}
@@ -66,8 +66,8 @@ func Pieces(text string, names *Names) iter.Seq[Piece] {
 	}
 }
 
-func isEscaped(text string, dollar int) bool {
-	return strings.HasSuffix(text[:dollar], `\`) && !strings.HasSuffix(text[:dollar], `\\`)
+func endsInEscape(text string) bool {
+	return strings.HasSuffix(text, `\`) && !strings.HasSuffix(text, `\\`)
 }
 
 // placeholder reads what follows a "$". escapable says that a backslash before it is ours to

@@ -38,6 +38,17 @@ func FuzzScan(f *testing.F) {
 	})
 }
 
+func TestABackslashInANameProtectsNothing(t *testing.T) {
+	for body, want := range map[string][]Piece{
+		`$dir\$0`:  {{Named, `$dir\`, 0, 0}, {Word, "$0", 5, 0}},
+		`$dir\\$0`: {{Named, `$dir\`, 0, 0}, {Text, "", 5, 0}, {Text, "$0", 6, 0}},
+	} {
+		if diff := cmp.Diff(want, slices.Collect(Pieces(body, NewNames([]string{`dir\`})))); diff != "" {
+			t.Errorf("%q (-want +got):\n%s", body, diff)
+		}
+	}
+}
+
 func TestAwkFields(t *testing.T) {
 	for body, want := range map[string][]string{
 		`awk -F'\t' '{print $1}' $2`:           {"$2"},
