@@ -1,17 +1,11 @@
 package hosted
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 )
 
@@ -50,57 +44,25 @@ func (d *document) parse(data []byte) value {
 	return top.child("", node)
 }
 
-func parseNode(data []byte) (*yaml.Node, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
-	if json.Valid(data) {
-		// Not all JSON is YAML: an escaped surrogate pair, for one.
-		var tree any
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.UseNumber()
-		if err := decoder.Decode(&tree); err != nil {
-			return nil, err
-		}
-		node := new(yaml.Node)
-		return node, node.Encode(tree)
-	}
-	var found *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var doc yaml.Node
-		switch err := decoder.Decode(&doc); {
-		case errors.Is(err, io.EOF):
-			return found, nil
-		case err != nil:
-			return nil, err
-		case doc.Content[0].ShortTag() == "!!null":
-		case found != nil:
-			return nil, fmt.Errorf("line %d: a second document starts here", doc.Line)
-		default:
-			found = doc.Content[0]
-		}
-	}
-}
-
 func (v value) child(path string, node *yaml.Node) value {
 	c := value{doc: v.doc, path: path, line: v.line}
-	if !v.spend(1) || node == nil {
+	if node == nil {
 		return c
 	}
 	c.line = node.Line
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	if node.ShortTag() != "!!null" {
+	if v.visit(node) && node.ShortTag() != "!!null" {
 		c.node = node
 	}
 	return c
 }
 
-// spend counts work, and reports whether reading should go on.
-func (v value) spend(visits int) bool {
-	if v.doc.visits += visits; v.doc.visits > maxVisits && v.doc.err == nil {
+// visit counts work, a long text as several values, and reports whether reading
+// should go on.
+func (v value) visit(node *yaml.Node) bool {
+	if v.doc.visits += 1 + len(node.Value)/32; v.doc.visits > maxVisits && v.doc.err == nil {
 		v.doc.err = errorf(ErrLimit, "the definition expands to more than the limit of 1,000,000 values")
 	}
 	return v.doc.err == nil
@@ -181,16 +143,16 @@ const (
 
 // fields returns a value, present or not, for each of the keys.
 func (v value) fields(others keyPolicy, keys ...string) map[string]value {
-	var nodes map[string]yaml.Node
+	var nodes map[string]*yaml.Node
 	if v.is(yaml.MappingNode, "must be a mapping with the keys "+strings.Join(keys, ", ")) {
 		nodes = v.entries()
 	}
 	at := func(key string) value {
-		path := strings.TrimPrefix(v.path+"."+key, ".")
-		if node, ok := nodes[key]; ok {
-			return v.child(path, &node)
-		}
-		return v.child(path, nil)
+		return v.child(strings.TrimPrefix(v.path+"."+key, "."), nodes[key])
+	}
+	byStem := map[string]string{}
+	for _, key := range keys {
+		byStem[stem(key)] = key
 	}
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
 		if slices.Contains(keys, key) {
@@ -198,8 +160,8 @@ func (v value) fields(others keyPolicy, keys ...string) map[string]value {
 		}
 		// The key is not quoted: "authorization_token:abc" is a key too.
 		stray := value{doc: v.doc, path: v.path, line: nodes[key].Line}
-		if i := slices.IndexFunc(keys, func(k string) bool { return stem(k) == stem(key) }); i >= 0 {
-			at(key).fail("is not a known key; write " + keys[i])
+		if meant, ok := byStem[stem(key)]; ok {
+			at(key).fail("is not a known key; write " + meant)
 		} else if others == othersRefused {
 			stray.fail("has an unknown key; the keys are " + strings.Join(keys, ", "))
 		}
@@ -212,20 +174,55 @@ func (v value) fields(others keyPolicy, keys ...string) map[string]value {
 }
 
 // entries returns a mapping's values by key, those merged in with "<<" included.
-func (v value) entries() map[string]yaml.Node {
-	// Package yaml compares every pair of keys.
-	if pairs := len(v.node.Content) / 2; !v.spend(pairs + pairs*pairs/100) {
-		return nil
-	}
-	var nodes map[string]yaml.Node
-	if err := v.node.Decode(&nodes); err != nil {
-		v.fail("cannot be read: " + strings.Join(strings.Fields(err.Error()), " "))
+// Node.Decode would take quadratic time, and panics on a merge beside a key that
+// is not text.
+func (v value) entries() map[string]*yaml.Node {
+	nodes := map[string]*yaml.Node{}
+	for pending := []value{v}; len(pending) > 0 && v.doc.err == nil; {
+		last := len(pending) - 1
+		merged := pending[last].addMissing(nodes)
+		slices.Reverse(merged) // the first has precedence
+		pending = append(pending[:last], merged...)
 	}
 	return nodes
 }
 
+// addMissing adds those of a mapping's own entries that nodes lacks, and returns
+// the mappings that it merges in.
+func (v value) addMissing(nodes map[string]*yaml.Node) (merged []value) {
+	if !v.is(yaml.MappingNode, "can merge in only mappings") {
+		return nil
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(v.node.Content, 2) {
+		key := v.child(v.path, pair[0])
+		if !key.is(yaml.ScalarNode, "has a key that is not text") {
+			continue
+		}
+		name := key.node.Value
+		switch {
+		case seen[name]:
+			key.fail("has a key that is already defined")
+		case key.node.ShortTag() == "!!merge":
+			bases := pair[1:]
+			if pair[1].Kind == yaml.SequenceNode {
+				bases = pair[1].Content
+			}
+			for _, base := range bases {
+				merged = append(merged, v.child(v.path, base))
+			}
+		case nodes[name] == nil:
+			nodes[name] = pair[1]
+		}
+		seen[name] = true
+	}
+	return merged
+}
+
+var separators = strings.NewReplacer("_", " ", "-", " ")
+
 // stem makes the likely misspellings of a key equal: Skills, skill, skillId.
 func stem(key string) string {
-	words := strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(key)))
+	words := strings.Fields(separators.Replace(strings.ToLower(key)))
 	return strings.TrimSuffix(strings.Join(words, ""), "s")
 }

@@ -2,6 +2,7 @@ package hosted_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -38,7 +39,7 @@ resources:
 
 const sessionJSON = `{
 	"agents": [
-		{"name": "analyst", "skills": [{"type": "anthropic", "skill_id": "xlsx", "version": 20251013}, {"type": "custom", "skill_id": "skill_1", "version": null}]},
+		{"name": "analyst", "system": "\n\tYou read sheets.\n", "skills": [{"type": "anthropic", "skill_id": "xlsx", "version": 20251013}, {"type": "custom", "skill_id": "skill_1", "version": null}]},
 		{"name": "wr\u00efter \ud83d\ude00", "tools": [], "skills": [{"type": "anthropic", "skill_id": "xlsx", "version": "20251013"}, {"type": "custom", "skill_id": "skill_1"}]}
 	],
 	"resources": [
@@ -98,6 +99,8 @@ func TestDefinitionFaults(t *testing.T) {
 		"a: 1\n---\nb: 2":          "second document",
 		`{"agents": [{}]}`:         "agents[0].name is missing",
 		agent + "name: b":          "already defined",
+		agent + "<<: {}\n  [b]: c": "line 4: agents[0] has a key that is not text",
+		agent + "<<: s3cret":       "can merge in only mappings",
 		agent + "skills: pdf":      "line 3: agents[0].skills must be a list",
 		agent + "\u00a0skills: []": "write skills",
 		agent + "Skill: []":        "write skills",
@@ -123,8 +126,24 @@ func TestDefinitionFaults(t *testing.T) {
 
 func TestAliasesCannotExplode(t *testing.T) {
 	text := "x: &s {type: custom, skill_id: a}\ny: &a {name: a, skills: [" + strings.Repeat("*s,", 5000) + "]}\nagents: [" + strings.Repeat("*a,", 5000) + "]"
-	_, err := hosted.ParseDefinition([]byte(text))
-	wantError(t, err, hosted.ErrLimit, "1,000,000")
+	longKey := "x: &a {name: a, ? " + strings.Repeat("k", 1<<20) + ": v}\nagents: [" + strings.Repeat("*a,", 5000) + "]"
+	for _, text := range []string{text, longKey, "&self {<<: [*self, *self]}"} {
+		_, err := hosted.ParseDefinition([]byte(text))
+		wantError(t, err, hosted.ErrLimit, "1,000,000")
+	}
+}
+
+func TestMergedKeysYieldToOwnAndEarlierOnes(t *testing.T) {
+	const bases = "x: &inner {name: inner}\ny: &outer {<<: *inner}\nz: &other {name: other}\n"
+	for text, want := range map[string]string{
+		"<<: *other\nname: own": "own",
+		"<<: [*outer, *other]":  "inner",
+		"<<: [*other, *outer]":  "other",
+	} {
+		if agent, err := hosted.ParseAgent([]byte(bases + text)); err != nil || agent.Name != want {
+			t.Errorf("%q has the name %q, %v; want %q", text, agent.Name, err, want)
+		}
+	}
 }
 
 func TestDefinitionIsSafeToLog(t *testing.T) {
@@ -135,4 +154,15 @@ func TestDefinitionIsSafeToLog(t *testing.T) {
 	if strings.Contains(out.String(), "s3cret") || strings.Count(out.String(), "[redacted]") != 4 {
 		t.Errorf("the log is:\n%s", &out)
 	}
+}
+
+func FuzzParseDefinition(f *testing.F) {
+	f.Add([]byte(`{"agents": [{"name": "a", "skills": [{"type": "custom", "skill_id": "s"}]}], "resources": [{"url": "u", "checkout": "main"}]}`))
+	f.Add([]byte("x: &x {type: agent_toolset, configs: [{name: read, enabled: no}]}\nagents:\n- name: a\n  tools: [{<<: *x}]\n---\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		def, err := hosted.ParseDefinition(data)
+		if err == nil && len(def.Agents) == 0 || err != nil && !errors.Is(err, hosted.ErrInvalid) && !errors.Is(err, hosted.ErrLimit) {
+			t.Fatalf("got %+v, %v", def, err)
+		}
+	})
 }
