@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -152,4 +154,24 @@ func TestCancelling(t *testing.T) {
 			t.Errorf("got %v, want context.Canceled", err)
 		}
 	}
+}
+
+func FuzzLint(f *testing.F) {
+	for _, seed := range []string{
+		"---\nname: A\nallowed_tools: x\npaths: ['../[']\ncontext: fork\n---\n",
+		"---\narguments: a\n---\n[x](gone.md#top) ![y](<a b.png>)\n\n[z]: ref.md\n> ```sh\n> f() { echo $1 $a; }\n> !`ls`\n> ```\n~~~sql\nWHERE a = $1",
+		"\xff\xfe#\x00\r\x00",
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		result, err := inspect.Lint(t.Context(), []string{"a"}, &inspect.LintOptions{FS: fstest.MapFS{"a/SKILL.md": {Data: file}}, Strict: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantNoControls(t, result.String())
+		if lines := strings.Count(result.String(), "\n"); lines != len(result.Diagnostics) {
+			t.Fatalf("%d findings take %d lines:\n%s", len(result.Diagnostics), lines, result)
+		}
+	})
 }

@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"bytes"
+	"encoding/json"
 	"strings"
 	"testing"
 )
@@ -17,6 +19,24 @@ func TestWithOverride(t *testing.T) {
 			t.Errorf("%q became %q, %v; want %q", before, got, err, want)
 		}
 	}
+}
+
+func FuzzWithOverride(f *testing.F) {
+	for _, seed := range []string{"", `{"skillOverrides":null}`, "{\r\n\t\"SkillOverrides\": {\"a\": 7, \"b\": \"on\"},\r\n\t\"z\": [{}]\r\n}", `{"z":1,}`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		edited, err := WithOverride(data, "a", "off")
+		if err != nil {
+			return
+		}
+		if !json.Valid(edited) {
+			t.Fatalf("the result is not JSON: %q", edited)
+		}
+		if again, err := WithOverride(edited, "a", "off"); err != nil || !bytes.Equal(again, edited) {
+			t.Fatalf("%q does not hold the state: a second edit gave %q, %v", edited, again, err)
+		}
+	})
 }
 
 func TestSyntaxErrorsNameTheCause(t *testing.T) {
