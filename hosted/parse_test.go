@@ -104,6 +104,8 @@ func TestDefinitionFaults(t *testing.T) {
 		agent + "skills: pdf":      "line 3: agents[0].skills must be a list",
 		agent + "\u00a0skills: []": "write skills",
 		agent + "Skill: []":        "write skills",
+		`{"agents": [{"name": "a", "skills": [], "skills": []}]}`:      "agents[0] has a key that is already defined",
+		`{"agents": [{"name": "a"}], "\u0061gents": []}`:               "the definition has a key that is already defined",
 		agent + "skills: [{type: mine, skill_id: x}]":                  "skills[0].type must be custom or anthropic",
 		agent + "skills: [{type: custom}]":                             "skill_id is missing",
 		agent + "skills: [{type: custom, skill_id: x, release: v}]":    "unknown key",

@@ -20,13 +20,9 @@ func parseNode(data []byte) (*yaml.Node, error) {
 	}
 	if json.Valid(data) {
 		// Not all JSON is YAML: an escaped surrogate pair, for one.
-		var tree any
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.UseNumber()
-		if err := decoder.Decode(&tree); err != nil {
-			return nil, err
-		}
-		return jsonNode(tree), nil
+		return jsonNode(decoder)
 	}
 	var found *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
@@ -45,25 +41,31 @@ func parseNode(data []byte) (*yaml.Node, error) {
 	}
 }
 
-// jsonNode converts decoded JSON. Node.Encode goes through YAML text, which it
-// cannot read back if a string of several lines starts with white space.
-func jsonNode(tree any) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode}
-	switch tree := tree.(type) {
-	case nil:
-		node.Tag = "!!null"
-	case []any:
-		node.Kind = yaml.SequenceNode
-		for _, item := range tree {
-			node.Content = append(node.Content, jsonNode(item))
-		}
-	case map[string]any:
-		node.Kind = yaml.MappingNode
-		for key, item := range tree {
-			node.Content = append(node.Content, jsonNode(key), jsonNode(item))
-		}
-	default:
-		node.Tag, node.Value = "!!str", fmt.Sprint(tree)
+// jsonNode reads the next JSON value by tokens: decoding into a map would keep
+// only the last of a repeated key.
+func jsonNode(decoder *json.Decoder) (*yaml.Node, error) {
+	token, err := decoder.Token()
+	if err != nil {
+		return nil, err
 	}
-	return node
+	node := &yaml.Node{}
+	switch token {
+	case json.Delim('['):
+		node.Kind = yaml.SequenceNode
+	case json.Delim('{'):
+		node.Kind = yaml.MappingNode
+	case nil:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, nil
+	default:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: fmt.Sprint(token)}, nil
+	}
+	for decoder.More() {
+		item, err := jsonNode(decoder)
+		if err != nil {
+			return nil, err
+		}
+		node.Content = append(node.Content, item)
+	}
+	_, err = decoder.Token() // the closing bracket
+	return node, err
 }
