@@ -72,7 +72,7 @@ func (s *Session) update(ctx context.Context, touch bool, derive func(*Catalog) 
 func compare(old, next *Catalog, touch bool) Change {
 	present := func(c *Catalog, name string) *Skill {
 		s := c.byName[name]
-		if s == nil || s.name != name || touch && s.waiting || s.overridden(OverrideOff) || s.bundledOff() && !s.UserInvocable() {
+		if s == nil || touch && s.waiting || s.overridden(OverrideOff) || s.bundledOff() && !s.UserInvocable() {
 			return nil
 		}
 		return s
@@ -102,7 +102,7 @@ func (s *Skill) sameAs(other *Skill) bool {
 func (s *Session) note(old, next *Catalog) string {
 	form := s.options.Lister.Format.form()
 	offered := func(c *Catalog, name string) *Skill {
-		if skill := c.byName[name]; skill != nil && skill.name == name && s.offersModel(skill) {
+		if skill := c.byName[name]; skill != nil && s.offersModel(skill) {
 			return skill
 		}
 		return nil

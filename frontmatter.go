@@ -243,17 +243,16 @@ func (r *fieldReader) argumentNames() []string {
 	return slices.DeleteFunc(r.entry.Split(" \t", "()"), func(name string) bool { return strings.Trim(name, "0123456789") == "" })
 }
 
-// rules reads a list of tools. A malformed one grants nothing, and restricts what it seems to mean.
+// rules reads a list of tools.
 func (r *fieldReader) rules(restriction bool) []Rule {
 	var rules []Rule
 	for _, item := range r.entry.Split("", "()") {
 		for _, written := range splitRules(item) {
-			rule, err := ParseRule(written)
+			rule, applies, err := readRule(written, restriction)
 			if err != nil {
 				r.report(SeverityError, codeBadValue, "%s: %v", r.entry.Key, err)
-				rule = guessRule(written)
 			}
-			if err == nil || restriction && rule.Tool != "" {
+			if applies {
 				rules = append(rules, rule)
 			}
 		}

@@ -30,12 +30,16 @@ func ParseRule(s string) (Rule, error) {
 	return rule, nil
 }
 
-// guessRule reads a malformed restriction, which should still restrict.
-func guessRule(s string) Rule {
-	tool, pattern, _ := strings.Cut(s, "(")
-	rule, _ := ParseRule(strings.TrimRight(tool, ") ")) // if even that fails there is nothing to restrict
+// readRule reads a rule from a file. A malformed one grants nothing, and restricts what it seems to
+// mean, so it may apply and still have an error to report.
+func readRule(written string, restriction bool) (rule Rule, applies bool, err error) {
+	if rule, err = ParseRule(written); err == nil || !restriction {
+		return rule, err == nil, err
+	}
+	tool, pattern, _ := strings.Cut(written, "(")
+	rule, noTool := ParseRule(strings.TrimRight(tool, ") "))
 	rule.Pattern = strings.TrimSpace(strings.TrimSuffix(pattern, ")"))
-	return rule
+	return rule, noTool == nil, err
 }
 
 // MarshalText returns the rule as it is written.

@@ -284,12 +284,11 @@ func (p *policy) apply(file *settings.File, path string, notes *diagnostics) {
 	}
 	addRules := func(list *[]placed[Rule], texts []settings.Text) {
 		for _, written := range texts {
-			rule, err := ParseRule(written.Value)
+			rule, applies, err := readRule(written.Value, list != &p.allow)
 			if err != nil {
 				notes.add(SeverityError, codeBadSettings, path, written.Line, "%v", err)
-				rule = guessRule(written.Value)
 			}
-			if err == nil || list != &p.allow && rule.Tool != "" {
+			if applies {
 				*list = append(*list, placed[Rule]{value: rule, path: path, line: written.Line})
 			}
 		}
