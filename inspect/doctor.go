@@ -38,7 +38,7 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
 		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(ctx),
 	}
-	r.Diagnostics = s.misplaced(s.touched.Diagnostics())
+	r.Diagnostics = s.withMisplaced()
 	c := newChecker(catalog)
 	for _, skill := range slices.Concat(catalog.Skills(), s.nested) {
 		r.Diagnostics = append(r.Diagnostics, s.lint(ctx, c, skill)...)
@@ -84,20 +84,19 @@ func (s *survey) allReasons(ctx context.Context) []Reason {
 	return reasons
 }
 
-// misplaced adds to the diagnostics of a load the files that were probably meant to load and do not.
-func (s *survey) misplaced(diagnostics []skills.Diagnostic) []skills.Diagnostic {
-	problems := loadProblems(s.touched)
+// withMisplaced returns the diagnostics of the load, and the files that were probably meant to load and do not.
+func (s *survey) withMisplaced() []skills.Diagnostic {
 	found := map[string]skills.Diagnostic{}
 	for _, file := range s.strays {
-		stray := s.diagnose(file, problems)
-		_, _, inConfig := s.folders.with(s.personal).configOf(file)
+		stray := s.diagnose(file)
+		_, _, inConfig := s.allFolders.configOf(file)
 		if _, err := s.touched.Lookup(stray.Name); stray.severity == "" || err == nil && !inConfig {
 			continue // a copy for another tool, if a skill of that name loads
 		}
 		found[slashes(file.shown)] = skills.Diagnostic{Path: file.shown, Severity: stray.severity, Code: codeMisplaced, Message: stray.Message + ": " + stray.Fix}
 	}
 	// These name the very folder to move to, where the load may have only <name>.
-	diagnostics = slices.DeleteFunc(diagnostics, func(d skills.Diagnostic) bool { return d.Code == found[slashes(d.Path)].Code })
+	diagnostics := slices.DeleteFunc(slices.Clone(s.diagnostics), func(d skills.Diagnostic) bool { return d.Code == found[slashes(d.Path)].Code })
 	for _, d := range found {
 		diagnostics = append(diagnostics, d)
 	}

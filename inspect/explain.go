@@ -65,7 +65,7 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 func leftOut(ctx context.Context, catalog *skills.Catalog) []place {
 	var dirs []place
 	s := newSite(ctx, catalog)
-	for _, d := range loadProblems(catalog) {
+	for _, d := range loadProblems(catalog.Diagnostics()) {
 		if dir := s.locate(d.Path); dir != nil && (d.Code == codeSkipped || d.Code == codeDuplicate) && dir.isDir() {
 			dirs = append(dirs, *dir)
 		}
@@ -93,7 +93,7 @@ func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lis
 			s.fit(ctx, s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"})
 	}
 	diagnostics := s.lint(ctx, newChecker(s.catalog), skill)
-	for _, d := range s.touched.Diagnostics() {
+	for _, d := range s.diagnostics {
 		isSetting := d.Code == codeIgnoredSetting || d.Code == codeBadSettings
 		if d.Path == skill.Path() || isSetting && mentions(d.Message, skill.Name()) || d.Code == codeBadSettings && !strings.Contains(d.Message, "is ignored") {
 			diagnostics = append(diagnostics, d)
@@ -142,21 +142,20 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 	covers := func(shown string) bool {
 		return slices.ContainsFunc(reasons, func(r Reason) bool { _, ok := below(shown, r.Path); return ok })
 	}
-	problems := loadProblems(s.touched)
 	for _, file := range s.strays {
-		_, steps, inConfig := s.folders.with(s.personal).configOf(file)
+		_, steps, inConfig := s.allFolders.configOf(file)
 		inFolderOfName := inConfig && len(steps) > 2 && steps[1] == name
 		if own := s.strayName(file); answersTo(name, own, &file) || unknown && (own == unnamed || inFolderOfName) {
-			reasons = append(reasons, s.diagnose(file, problems).Reason)
+			reasons = append(reasons, s.diagnose(file).Reason)
 		}
 	}
 	loaded := map[string]bool{}
 	for _, skill := range slices.Concat(s.touched.Skills(), s.touched.Shadowed()) {
 		loaded[slashes(skill.Path())], loaded[slashes(skill.Dir())] = true, true
 	}
-	for _, d := range s.touched.Diagnostics() {
+	for _, d := range s.diagnostics {
 		shown := slashes(d.Path)
-		if loaded[shown] || d.Code != codeMisplaced && !slices.Contains(problems, d) || covers(shown) {
+		if loaded[shown] || d.Code != codeMisplaced && !slices.Contains(s.problems, d) || covers(shown) {
 			continue
 		}
 		own := path.Base(shown)

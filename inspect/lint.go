@@ -81,7 +81,7 @@ func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, 
 		}
 	}
 	c := newChecker(catalog)
-	result := &LintResult{Diagnostics: append([]skills.Diagnostic{}, walk.problems...)}
+	result := &LintResult{Diagnostics: walk.problems}
 	checked := map[string]bool{}
 	for _, t := range walk.targets {
 		if id := t.file.identity(); !checked[id] && ctx.Err() == nil {
@@ -144,13 +144,14 @@ func (c checker) skill(ctx context.Context, f *findings, skill *skills.Skill, fi
 	if isBroken(skill) {
 		return
 	}
-	checkFrontmatter(f, skill, c.descriptionCap)
+	front := skill.Frontmatter()
+	checkFrontmatter(f, skill, front, c.descriptionCap)
 	body, err := skill.Body(ctx)
 	if err != nil {
 		f.add(skills.SeverityError, codeUnreadable, 0, "%v", err)
 		return
 	}
-	c.body.check(f, skill, body, file)
+	c.body.check(f, skill, front, body, file)
 	// A load stops after the frontmatter, so it may not have met the bytes that are not UTF-8.
 	if file != nil && !f.has(codeEncoding) && strings.ContainsRune(body.Text, '\uFFFD') {
 		if whole := parseFile(*file); whole != nil {

@@ -31,11 +31,10 @@ func newBodyRules() bodyRules {
 }
 
 // check applies the rules for a body. file is nil if there is no folder to look for links in.
-func (r bodyRules) check(f *findings, skill *skills.Skill, body skills.Body, file *place) {
+func (r bodyRules) check(f *findings, skill *skills.Skill, front skills.Frontmatter, body skills.Body, file *place) {
 	if !strings.Contains(body.Text, "\n") {
 		body.Text = strings.ReplaceAll(body.Text, "\r", "\n") // as old editors end lines
 	}
-	front := skill.Frontmatter()
 	trimmed := strings.TrimRight(body.Text, " \t\r\n")
 	switch lines := 1 + strings.Count(trimmed, "\n"); {
 	case trimmed == "" && front.Fork:

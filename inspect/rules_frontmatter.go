@@ -13,8 +13,7 @@ import (
 )
 
 // checkFrontmatter applies the rules that need no body. f holds what parsing found.
-func checkFrontmatter(f *findings, skill *skills.Skill, descriptionCap int) {
-	front := skill.Frontmatter()
+func checkFrontmatter(f *findings, skill *skills.Skill, front skills.Frontmatter, descriptionCap int) {
 	misspelt := checkKeys(f, front)
 	checkValues(f, front, skill.IsCommandFile())
 	// A description that was written and not read has been reported as that.

@@ -16,12 +16,11 @@ type site struct {
 	loader  *skills.Loader
 	folders folders
 
-	dir, top   place   // the working directory, and its repository or else itself
-	dirs       []place // dir and the parents that belong to the project
-	projectFS  place   // the root of Loader.ProjectFS
-	home       place
-	personal   place // the user's own .claude
-	repository bool
+	dir, top  place   // the working directory, and its repository or else itself
+	dirs      []place // dir and the parents that belong to the project
+	projectFS place   // the root of Loader.ProjectFS
+	home      place
+	personal  place // the user's own .claude
 }
 
 func newSite(ctx context.Context, catalog *skills.Catalog) site {
@@ -45,7 +44,8 @@ func newSite(ctx context.Context, catalog *skills.Catalog) site {
 		s.personal = s.home.join(s.folders[0])
 	}
 	if s.top = s.dir; !s.dir.isZero() {
-		if s.dirs, s.repository = s.dir.lineage(); s.repository {
+		var inRepository bool
+		if s.dirs, inRepository = s.dir.lineage(); inRepository {
 			s.top = s.dirs[len(s.dirs)-1]
 		} else if i := slices.IndexFunc(s.dirs, s.isHome); i >= 0 {
 			s.dirs = s.dirs[:i]

@@ -21,7 +21,7 @@ type stray struct {
 // strayName is the name that a file would have if it were in the right place.
 func (s *survey) strayName(file place) string {
 	folder, _ := file.parent()
-	_, steps, inConfig := s.folders.with(s.personal).configOf(file)
+	_, steps, inConfig := s.allFolders.configOf(file)
 	base := strings.ToLower(file.base())
 	name := stem(file.base())
 	switch {
@@ -39,8 +39,8 @@ func (s *survey) strayName(file place) string {
 }
 
 // loadProblems are the diagnostics of a load that say why something in a folder is left out.
-func loadProblems(catalog *skills.Catalog) []skills.Diagnostic {
-	return slices.DeleteFunc(catalog.Diagnostics(), func(d skills.Diagnostic) bool {
+func loadProblems(diagnostics []skills.Diagnostic) []skills.Diagnostic {
+	return slices.DeleteFunc(slices.Clone(diagnostics), func(d skills.Diagnostic) bool {
 		return !slices.Contains([]string{codeSkipped, codeLinkOutside, codeUnreadable, codeReservedName, codeDuplicate, codeLimit}, d.Code)
 	})
 }
@@ -74,10 +74,10 @@ func fromDiagnostic(name string, d skills.Diagnostic) Reason {
 	return blocked(name, why, d.Path, problem, fix)
 }
 
-// diagnose says why a file does not load. problems are from [loadProblems].
-func (s *survey) diagnose(file place, problems []skills.Diagnostic) stray {
+// diagnose says why a file does not load.
+func (s *survey) diagnose(file place) stray {
 	name := s.strayName(file)
-	for _, d := range problems {
+	for _, d := range s.problems {
 		if _, ok := below(subject(d), file.shown); ok {
 			reason := fromDiagnostic(name, d)
 			reason.Path = file.shown
@@ -87,7 +87,7 @@ func (s *survey) diagnose(file place, problems []skills.Diagnostic) stray {
 	misplaced := func(severity skills.Severity, problem, fix string) stray {
 		return stray{blocked(name, CauseMisplaced, file.shown, problem, fix), severity}
 	}
-	config, steps, inConfig := s.folders.with(s.personal).configOf(file)
+	config, steps, inConfig := s.allFolders.configOf(file)
 	levels := 3 // enough for <plugin>/skills/<group>/<name>
 	if inConfig {
 		levels = len(steps) - 2

@@ -21,18 +21,24 @@ const (
 // A survey is a look at the places around a catalog that its load did not read.
 type survey struct {
 	site
-	catalog *skills.Catalog
+	catalog    *skills.Catalog
+	allFolders folders // the site's, and the personal folder
 	// touched is the catalog once the agent has worked in each directory that has skills of its own.
 	touched *skills.Catalog
 	nested  []*skills.Skill // those that only touched has
 	strays  []place         // files that look like skills or commands, and that no touch loads
 	cutOff  bool            // the walk of the project ended at its bound
+
+	// diagnostics are those of touched, kept because a catalog reads every frontmatter to give them.
+	diagnostics []skills.Diagnostic
+	problems    []skills.Diagnostic // the [loadProblems] among them
 }
 
 // newSurvey also looks in extra folders.
 func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...place) (*survey, error) {
 	s := &survey{site: newSite(ctx, catalog), catalog: catalog}
-	w := surveyWalk{ctx: ctx, folders: s.folders, personal: s.personal, visited: map[string]int{}}
+	s.allFolders = s.folders.with(s.personal)
+	w := surveyWalk{ctx: ctx, folders: s.folders, allFolders: s.allFolders, visited: map[string]int{}}
 	for _, dir := range s.likelyFolders() {
 		w.walk(dir, configDepth)
 	}
@@ -48,6 +54,8 @@ func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...place) (*s
 	if s.touched, err = catalog.Touch(ctx, w.configs...); err != nil {
 		return nil, err
 	}
+	s.diagnostics = s.touched.Diagnostics()
+	s.problems = loadProblems(s.diagnostics)
 	all := slices.Concat(s.touched.Skills(), s.touched.Shadowed())
 	loaded := map[string]bool{}
 	for _, skill := range all {
@@ -100,12 +108,12 @@ func (s *survey) likelyFolders() []place {
 }
 
 type surveyWalk struct {
-	ctx      context.Context
-	folders  folders
-	personal place
-	visited  map[string]int // how many levels below each folder have been seen
-	files    []place
-	configs  []string // touching one loads the skills in it
+	ctx        context.Context
+	folders    folders
+	allFolders folders        // with the personal one
+	visited    map[string]int // how many levels below each folder have been seen
+	files      []place
+	configs    []string // touching one loads the skills in it
 }
 
 // walk reports whether it came to the end.
@@ -138,13 +146,12 @@ func (w *surveyWalk) walk(root place, depth int) bool {
 }
 
 func (w *surveyWalk) enters(child place, entry fs.DirEntry) bool {
-	folders := w.folders.with(w.personal)
 	if entry.IsDir() {
-		return !folders.skips(child)
+		return !w.allFolders.skips(child)
 	}
 	// Most links lead away from skills, or in a circle.
 	isLink := !entry.Type().IsRegular()
-	return isLink && (folders.isConfig(child) || folders.isConfig(child.join("..")) || child.join(skillFileName).exists())
+	return isLink && (w.allFolders.isConfig(child) || w.allFolders.isConfig(child.join("..")) || child.join(skillFileName).exists())
 }
 
 // collect notes the files of a folder that were probably meant to load.
@@ -157,7 +164,7 @@ func (w *surveyWalk) collect(dir place, entries []fs.DirEntry) {
 			return
 		}
 	}
-	config, steps, ok := w.folders.with(w.personal).configOf(dir)
+	config, steps, ok := w.allFolders.configOf(dir)
 	if !ok {
 		return
 	}
