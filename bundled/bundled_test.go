@@ -91,7 +91,11 @@ func TestDoctorGetsTheLiveReportWithoutAShell(t *testing.T) {
 		t.Fatal(err)
 	}
 	content := slash(t, session, "/doctor").Content
-	for _, want := range []string{"unclosed/SKILL.md", "321", "&lt;/report>"} {
+	report, err := inspect.Doctor(t.Context(), session.Catalog(), lister)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{strings.ReplaceAll(report.String(), "</", "&lt;/"), "unclosed/SKILL.md", "321", "&lt;/report>"} {
 		if !strings.Contains(content, want) {
 			t.Errorf("the content lacks %q:\n%s", want, content)
 		}

@@ -18,17 +18,16 @@ func enterInspectProject(t *testing.T, files map[string]string) func(line string
 	for name, text := range files {
 		project[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	dir, home := t.TempDir(), t.TempDir()
+	root := scratchRoot(t)
+	t.Setenv("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS", "") // doctor must pass with them
+	dir := filepath.Join(root, "project")
 	if err := os.CopyFS(dir, project); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	for name, value := range map[string]string{"HOME": home, "USERPROFILE": home, "CLAUDE_CONFIG_DIR": "", "SLASH_COMMAND_TOOL_CHAR_BUDGET": ""} {
-		t.Setenv(name, value)
-	}
 	return func(line string) (int, string, string) {
 		var stdout, stderr strings.Builder
-		args := append([]string{"--managed-dir", filepath.Join(home, "managed")}, strings.Fields(line)...)
+		args := append([]string{"--managed-dir", filepath.Join(root, "managed")}, strings.Fields(line)...)
 		status := run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
 		return status, stdout.String(), stderr.String()
 	}
