@@ -9,17 +9,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/cli"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := cli.Context()
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)
@@ -62,7 +61,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	c := &call{flags: flag.NewFlagSet("skillctl", flag.ContinueOnError), stdin: stdin, stdout: stdout, stderr: stderr}
 	c.flags.SetOutput(io.Discard)
 	c.flags.BoolVar(&c.json, "json", false, "print JSON")
-	c.shared.register(c.flags)
+	c.shared.Register(c.flags)
 	err := c.flags.Parse(args) // shared flags may precede the command
 	name := c.flags.Arg(0)
 	i := slices.IndexFunc(commands(), func(cmd command) bool { return cmd.name == name })

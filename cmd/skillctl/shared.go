@@ -2,99 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
-	"flag"
-	"path/filepath"
-	"slices"
-	"strconv"
 
 	"github.com/skills/skills"
-	"github.com/skills/skills/bundled"
-	"github.com/skills/skills/search"
+	"github.com/skills/skills/internal/cli"
 )
 
-// sharedFlags say where skills are and how they are shown.
-type sharedFlags struct {
-	dir, managedDir, sessionID     string
-	pluginDirs, addedDirs, folders []string
-	trust                          bool
-	contextTokens                  int
-	effort                         skills.Effort
-}
+// sharedFlags are the flags that every command takes.
+type sharedFlags struct{ cli.Flags }
 
-func (f *sharedFlags) register(flags *flag.FlagSet) {
-	// Paths are taken from where skillctl runs, whatever --dir says.
-	appendPath := func(list *[]string) func(string) error {
-		return func(value string) error {
-			path, err := filepath.Abs(value)
-			*list = append(*list, path)
-			return err
-		}
-	}
-	flags.StringVar(&f.dir, "dir", ".", "the working `directory`")
-	flags.Func("managed-dir", "the `directory` of managed skills and settings, in place of the system's", func(value string) (err error) {
-		f.managedDir, err = filepath.Abs(value)
-		return err
-	})
-	flags.Func("plugin-dir", "a plugin's `directory` (repeatable)", appendPath(&f.pluginDirs))
-	flags.Func("add-dir", "a further `directory` whose skills load (repeatable)", appendPath(&f.addedDirs))
-	flags.Func("folder", "the `name` of the folders that hold skills, in place of .claude (repeatable)", func(value string) error {
-		f.folders = append(f.folders, value)
-		return nil
-	})
-	flags.BoolVar(&f.trust, "trust", false, "trust the project and added directories: their skills may run commands and grant tools")
-	flags.Func("context-tokens", "the size of the model's context in `tokens` (default 200000)", func(value string) (err error) {
-		if f.contextTokens, err = strconv.Atoi(value); err != nil || f.contextTokens < 1 {
-			return errors.New("it must be a whole number above 0")
-		}
-		return nil
-	})
-	flags.StringVar(&f.sessionID, "session-id", "", "the `id` for ${CLAUDE_SESSION_ID} (default a new one)")
-	flags.Func("effort", "the `level` for ${CLAUDE_EFFORT}: low, medium, high, xhigh or max", func(value string) error {
-		f.effort = skills.Effort(value)
-		if !slices.Contains([]skills.Effort{skills.EffortLow, skills.EffortMedium, skills.EffortHigh, skills.EffortXHigh, skills.EffortMax}, f.effort) {
-			return errors.New("it must be low, medium, high, xhigh or max")
-		}
-		return nil
-	})
-}
-
-func (f *sharedFlags) loader() (*skills.Loader, error) {
-	loader, err := skills.NewLoader(f.dir)
-	if err != nil {
-		return nil, err
-	}
-	if f.managedDir != "" {
-		loader.ManagedDir = f.managedDir
-	}
-	loader.PluginDirs, loader.AddedDirs, loader.Folders = f.pluginDirs, f.addedDirs, f.folders
-	loader.Sources = append(loader.Sources, bundled.Source())
-	loader.Trust = func(string) bool { return f.trust }
-	return loader, nil
-}
-
-func (f *sharedFlags) load(ctx context.Context) (*skills.Catalog, error) {
-	loader, err := f.loader()
-	if err != nil {
-		return nil, err
-	}
-	return loader.Load(ctx)
-}
-
-func (f *sharedFlags) lister() skills.Lister { return skills.Lister{ContextTokens: f.contextTokens} }
-
-func (f *sharedFlags) sessionOptions() *skills.SessionOptions {
-	return &skills.SessionOptions{
-		Lister:   f.lister(),
-		Renderer: skills.Renderer{Runner: skills.LocalShell{}, SessionID: f.sessionID, Effort: f.effort},
-		Search:   new(search.Index).Search,
-	}
-}
-
-func (f *sharedFlags) session(ctx context.Context) (*skills.Session, error) {
-	catalog, err := f.load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return skills.NewSession(catalog, f.sessionOptions()), nil
-}
+func (f *sharedFlags) load(ctx context.Context) (*skills.Catalog, error)    { return f.Load(ctx) }
+func (f *sharedFlags) lister() skills.Lister                                { return f.Lister() }
+func (f *sharedFlags) sessionOptions() *skills.SessionOptions               { return f.SessionOptions() }
+func (f *sharedFlags) session(ctx context.Context) (*skills.Session, error) { return f.Session(ctx) }

@@ -1,0 +1,107 @@
+// Package cli holds what the project's commands share: the flags that say where skills are, and the signals that stop them.
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/bundled"
+	"github.com/skills/skills/search"
+)
+
+// Flags say where skills are and how they are shown.
+type Flags struct {
+	dir, managedDir, sessionID     string
+	pluginDirs, addedDirs, folders []string
+	trust                          bool
+	contextTokens                  int
+	effort                         skills.Effort
+}
+
+// Register adds the flags to a set.
+func (f *Flags) Register(flags *flag.FlagSet) {
+	// Paths are taken from where skillctl runs, whatever --dir says.
+	appendPath := func(list *[]string) func(string) error {
+		return func(value string) error {
+			path, err := filepath.Abs(value)
+			*list = append(*list, path)
+			return err
+		}
+	}
+	flags.StringVar(&f.dir, "dir", ".", "the working `directory`")
+	flags.Func("managed-dir", "the `directory` of managed skills and settings, in place of the system's", func(value string) (err error) {
+		f.managedDir, err = filepath.Abs(value)
+		return err
+	})
+	flags.Func("plugin-dir", "a plugin's `directory` (repeatable)", appendPath(&f.pluginDirs))
+	flags.Func("add-dir", "a further `directory` whose skills load (repeatable)", appendPath(&f.addedDirs))
+	flags.Func("folder", "the `name` of the folders that hold skills, in place of .claude (repeatable)", func(value string) error {
+		f.folders = append(f.folders, value)
+		return nil
+	})
+	flags.BoolVar(&f.trust, "trust", false, "trust the project and added directories: their skills may run commands and grant tools")
+	flags.Func("context-tokens", "the size of the model's context in `tokens` (default 200000)", func(value string) (err error) {
+		if f.contextTokens, err = strconv.Atoi(value); err != nil || f.contextTokens < 1 {
+			return errors.New("it must be a whole number above 0")
+		}
+		return nil
+	})
+	flags.StringVar(&f.sessionID, "session-id", "", "the `id` for ${CLAUDE_SESSION_ID} (default a new one)")
+	flags.Func("effort", "the `level` for ${CLAUDE_EFFORT}: low, medium, high, xhigh or max", func(value string) error {
+		f.effort = skills.Effort(value)
+		if !slices.Contains([]skills.Effort{skills.EffortLow, skills.EffortMedium, skills.EffortHigh, skills.EffortXHigh, skills.EffortMax}, f.effort) {
+			return errors.New("it must be low, medium, high, xhigh or max")
+		}
+		return nil
+	})
+}
+
+// Loader returns a loader for the skills that the flags name, and the bundled ones.
+func (f *Flags) Loader() (*skills.Loader, error) {
+	loader, err := skills.NewLoader(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	if f.managedDir != "" {
+		loader.ManagedDir = f.managedDir
+	}
+	loader.PluginDirs, loader.AddedDirs, loader.Folders = f.pluginDirs, f.addedDirs, f.folders
+	loader.Sources = append(loader.Sources, bundled.Source())
+	loader.Trust = func(string) bool { return f.trust }
+	return loader, nil
+}
+
+// Load loads the skills that the flags name.
+func (f *Flags) Load(ctx context.Context) (*skills.Catalog, error) {
+	loader, err := f.Loader()
+	if err != nil {
+		return nil, err
+	}
+	return loader.Load(ctx)
+}
+
+// Lister returns a lister for the context size given.
+func (f *Flags) Lister() skills.Lister { return skills.Lister{ContextTokens: f.contextTokens} }
+
+// SessionOptions returns the options of a session that runs commands on this machine.
+func (f *Flags) SessionOptions() *skills.SessionOptions {
+	return &skills.SessionOptions{
+		Lister:   f.Lister(),
+		Renderer: skills.Renderer{Runner: skills.LocalShell{}, SessionID: f.sessionID, Effort: f.effort},
+		Search:   new(search.Index).Search,
+	}
+}
+
+// Session loads the skills and starts a session over them.
+func (f *Flags) Session(ctx context.Context) (*skills.Session, error) {
+	catalog, err := f.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return skills.NewSession(catalog, f.SessionOptions()), nil
+}
