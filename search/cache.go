@@ -9,6 +9,7 @@ import (
 	"weak"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/parallel"
 )
 
 // A cache keeps the document of each revision of a skill while it is in use.
@@ -33,10 +34,10 @@ type entry struct {
 func (c *cache) documents(ctx context.Context, list []*skills.Skill) ([]*document, error) {
 	entries := c.claim(list)
 	docs := make([]*document, len(list))
-	inParallel(len(list), func(share iter.Seq[int]) {
+	parallel.Pool{}.Run(ctx, len(list), func(share iter.Seq[int]) {
 		var terms counter
 		for i := range share {
-			if docs[i] = entries[i].doc.Load(); docs[i] == nil && ctx.Err() == nil {
+			if docs[i] = entries[i].doc.Load(); docs[i] == nil {
 				docs[i] = entries[i].read(ctx, list[i], &terms)
 			}
 		}

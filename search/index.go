@@ -32,6 +32,10 @@ func (x *Index) Search(ctx context.Context, request skills.SearchRequest) ([]*sk
 	if err != nil {
 		return nil, err
 	}
+	scores := score(ctx, request.Query, docs)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	type result struct {
 		position int
 		name     nameMatch
@@ -39,7 +43,7 @@ func (x *Index) Search(ctx context.Context, request skills.SearchRequest) ([]*sk
 	}
 	var results []result
 	name := asName(request.Query)
-	for i, score := range score(request.Query, docs) {
+	for i, score := range scores {
 		if match := matchName(request.Skills[i].Name(), name); score > 0 || match != otherName {
 			results = append(results, result{i, match, score})
 		}

@@ -1,8 +1,11 @@
 package search
 
 import (
+	"context"
 	"iter"
 	"math"
+
+	"github.com/skills/skills/internal/parallel"
 )
 
 const (
@@ -17,9 +20,9 @@ const (
 //
 // Every statistic comes from docs alone, which keeps one session's skills from
 // affecting the results of another.
-func score(query string, docs []*document) []float64 {
+func score(ctx context.Context, query string, docs []*document) []float64 {
 	q := newQuery(query)
-	matches := findMatches(q, docs)
+	matches := findMatches(ctx, q, docs)
 
 	holders := make([]float64, len(q.weights))
 	for _, ofDoc := range matches {
@@ -47,7 +50,7 @@ type match struct {
 }
 
 // findMatches returns the matches of each document.
-func findMatches(q *query, docs []*document) [][]match {
+func findMatches(ctx context.Context, q *query, docs []*document) [][]match {
 	var meanWords [fieldCount]float32
 	for _, doc := range docs {
 		for f, words := range doc.words {
@@ -55,7 +58,7 @@ func findMatches(q *query, docs []*document) [][]match {
 		}
 	}
 	matches := make([][]match, len(docs))
-	inParallel(len(docs), func(share iter.Seq[int]) {
+	parallel.Pool{Batch: 64}.Run(ctx, len(docs), func(share iter.Seq[int]) {
 		var terms sieve
 		for d := range share {
 			doc := docs[d]

@@ -54,7 +54,7 @@ func TestWhatAQueryMatches(t *testing.T) {
 		{"", "", false},
 	}
 	for _, tt := range tests {
-		if got := score(tt.query, documents(tt.text))[0]; (got > 0) != tt.want {
+		if got := score(t.Context(), tt.query, documents(tt.text))[0]; (got > 0) != tt.want {
 			t.Errorf("%q in %q scores %v, want a match: %v", tt.query, tt.text, got, tt.want)
 		}
 	}
@@ -97,7 +97,7 @@ func TestScorePrefers(t *testing.T) {
 		{"ideographs in order", "上海", "上海", "海上"},
 	}
 	for _, tt := range tests {
-		scores := score(tt.query, documents(tt.better, tt.worse, "common ground"))
+		scores := score(t.Context(), tt.query, documents(tt.better, tt.worse, "common ground"))
 		if scores[0] <= scores[1] {
 			t.Errorf("%s: scores %v, want the first above the second", tt.name, scores[:2])
 		}
@@ -110,7 +110,7 @@ func FuzzTextFindsItself(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		docs := documents(text, "")
-		scores := score(text, docs)
+		scores := score(t.Context(), text, docs)
 		if found := []bool{scores[0] > 0, scores[1] != 0}; !slices.Equal(found, []bool{len(docs[0].terms) > 0, false}) {
 			t.Errorf("%q has %d terms, and scores %v in itself and in an empty text", text, len(docs[0].terms), scores)
 		}
