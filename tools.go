@@ -53,6 +53,9 @@ type SearchRequest struct {
 	Query  string
 	Limit  int
 	Skills []*Skill // those that the session's model may call, in listing order; any other result is dropped
+	// Confident says that Query is a user's message, which may need no skill at all. It asks for only
+	// the skills that fit it well, and for none if none does.
+	Confident bool
 }
 
 // Tools returns the definitions of the session's tools. They depend on its options alone, so they
@@ -248,7 +251,7 @@ func (s *Session) Search(ctx context.Context, query string, limit int) (Listing,
 	}
 	c, limit := s.Catalog(), cmp.Or(max(limit, 0), defaultSearchLimit)
 	offered := slices.DeleteFunc(c.Skills(), func(skill *Skill) bool { return !s.offersModel(skill) })
-	found, err := s.options.Search(ctx, SearchRequest{query, limit, offered})
+	found, err := s.options.Search(ctx, SearchRequest{Query: query, Limit: limit, Skills: offered})
 	if err != nil {
 		return Listing{}, err
 	}
