@@ -70,8 +70,8 @@ func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, er
 		}
 	}
 	job := process.Job{Script: command.Script, PowerShell: command.Shell == ShellPowerShell, Dir: command.Dir, Env: l.Env, MaxOutput: 8 * maxOutputLength}
-	output, status, err := job.Run(ctx)
-	return CommandResult{output, status}, err
+	result, err := job.Run(ctx)
+	return CommandResult{result.Output, result.ExitCode}, err
 }
 
 // A pendingCommand waits for the others to be checked. Its output belongs at offset in the message.

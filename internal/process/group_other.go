@@ -11,8 +11,8 @@ import (
 // maxArgument is 0 because Git Bash does not split a command line as Go joins one.
 const maxArgument = 0
 
-// runAsGroup runs cmd so that cancelling it kills its descendants too.
-func runAsGroup(cmd *exec.Cmd) error {
+// runTree runs cmd so that cancelling it kills its descendants too.
+func runTree(cmd *exec.Cmd) error {
 	cmd.Cancel = func() error {
 		if err := exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run(); err != nil {
 			return errors.Join(err, cmd.Process.Kill())

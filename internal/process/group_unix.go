@@ -10,8 +10,8 @@ import (
 // maxArgument stays below what the kernel takes as one argument.
 const maxArgument = 100 << 10
 
-// runAsGroup runs cmd in a session of its own, so without a terminal, and kills what it leaves.
-func runAsGroup(cmd *exec.Cmd) error {
+// runTree runs cmd in a session of its own, so without a terminal, and kills what it leaves.
+func runTree(cmd *exec.Cmd) error {
 	killGroup := func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.SysProcAttr, cmd.Cancel = &syscall.SysProcAttr{Setsid: true}, killGroup
 	if err := cmd.Start(); err != nil {

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,26 @@ import (
 	"slices"
 	"strings"
 )
+
+// program returns the file that the job starts.
+func (j Job) program() (string, error) {
+	var name, program string
+	switch {
+	case len(j.Args) > 0:
+		if name = j.Args[0]; filepath.Base(name) != name {
+			return name, nil
+		}
+		program = lookPath(name, j.Env)
+	case j.PowerShell:
+		name, program = "pwsh", findPowerShell(j.Env)
+	default:
+		name, program = "bash", FindBash(j.Env)
+	}
+	if program == "" {
+		return "", fmt.Errorf("%s is not on the PATH: %w", name, exec.ErrNotFound)
+	}
+	return program, nil
+}
 
 // FindBash returns the bash on the PATH of env, or "". On Windows that is the one beside git:
 // the bash.exe in System32 starts another operating system.
