@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/tree"
@@ -29,7 +30,7 @@ type Span struct {
 
 // Body reads the skill's body. It fails with [ErrChanged] if the file is not the one that was loaded.
 func (s *Skill) Body(ctx context.Context) (Body, error) {
-	data, err := s.contents(ctx, new(diagnostics))
+	data, err := s.contents(ctx, new(diag.List))
 	if err != nil {
 		return Body{}, err
 	}
@@ -38,7 +39,7 @@ func (s *Skill) Body(ctx context.Context) (Body, error) {
 }
 
 // bodyText is Body without the counting of lines.
-func (s *Skill) bodyText(ctx context.Context, problems *diagnostics) (string, error) {
+func (s *Skill) bodyText(ctx context.Context, problems *diag.List) (string, error) {
 	data, err := s.contents(ctx, problems)
 	return string(frontmatter.Split(data).Body), err
 }
@@ -165,5 +166,5 @@ func (s *Skill) fileError(ctx context.Context, name string, err error) error {
 	case tree.IsMissing(err):
 		return newError(ErrUnknown, s.name, "%s does not exist: list the skill's files to see which do", name).because(fs.ErrNotExist)
 	}
-	return newError(ErrUnreadable, s.name, "%s cannot be read: %s", name, reason(err)).because(err)
+	return newError(ErrUnreadable, s.name, "%s cannot be read: %s", name, diag.Reason(err)).because(err)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -25,7 +26,7 @@ type index struct {
 	byName      map[string]*Skill
 	ambiguous   map[string][]*Skill // bare names that only qualified skills have
 	conditional []*source           // the files that wait for a touch
-	clashes     diagnostics
+	clashes     diag.List
 
 	byAlias    func() map[string]*Skill
 	byID       func() map[string]*Skill
@@ -39,7 +40,7 @@ type contents struct {
 	policy  *policy
 	sources []*source // in the order of precedence
 	nested  []*source
-	notes   diagnostics
+	notes   diag.List
 	touched *touchLog
 	active  map[string]bool // ids of the skills whose paths have matched
 }
@@ -116,7 +117,7 @@ func (c *Catalog) Diagnostics() []Diagnostic {
 	for i := range c.all {
 		all = append(all, c.all[i].file.allDiagnostics()...)
 	}
-	return all
+	return publicDiagnostics(all)
 }
 
 // Loader returns a copy of the Loader that the catalog came from, with its defaults filled in.

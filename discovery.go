@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -36,7 +37,7 @@ const (
 type source struct {
 	origin
 	files       []*file // by name
-	diagnostics diagnostics
+	diagnostics diag.List
 }
 
 // A discovery is one pass over the places of a layout.
@@ -47,7 +48,7 @@ type discovery struct {
 	previous map[tree.Key]*file // files to keep if they have not changed
 	project  project
 	policy   *policy
-	notes    diagnostics
+	notes    diag.List
 	scanned  map[scanKey]string
 	plugins  []pluginCandidate // found inside skills folders
 }
@@ -134,7 +135,7 @@ func (d *discovery) configFolders(scope Scope) []configFolder {
 		for _, name := range d.AddedDirs {
 			dir := d.local(name)
 			if dir.IsZero() || !dir.IsDir(d.ctx) {
-				d.notes.add(SeverityError, codeUnreadable, name, 0, "the added directory is not a folder: check its path")
+				d.notes.Add(diag.Error, diag.CodeUnreadable, name, 0, "the added directory is not a folder: check its path")
 				continue
 			}
 			trusted := d.trusts(dir)
@@ -151,7 +152,7 @@ func (d *discovery) permits(scope Scope, folder tree.Path) bool {
 		return true
 	}
 	if folder.Exists(d.ctx) {
-		d.notes.add(SeverityInfo, codeSkipped, folder.String(), 0,
+		d.notes.Add(diag.Info, diag.CodeSkipped, folder.String(), 0,
 			"skills here do not load: strictPluginOnlyCustomization in %s allows only managed, plugin and bundled ones", only.path)
 	}
 	return false
@@ -181,7 +182,7 @@ func (d *discovery) hostSources(scope Scope) []*source {
 			o.base = root.Shown()
 		}
 		if !root.IsDir(d.ctx) {
-			d.notes.add(SeverityError, codeUnreadable, root.String(), 0, "the source %s is not a folder that can be read", host.Name)
+			d.notes.Add(diag.Error, diag.CodeUnreadable, root.String(), 0, "the source %s is not a folder that can be read", host.Name)
 		}
 		sources = append(sources, d.skillsSource(o, root.Child(host.Folder), false))
 	}

@@ -1,9 +1,11 @@
 package skills
 
 import (
+	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -83,41 +85,29 @@ type Diagnostic struct {
 
 // String returns one line: "path:line: code: message".
 func (d Diagnostic) String() string {
-	return text.OneLine(position(d.Path, d.Line) + ": " + d.Code + ": " + d.Message)
+	return text.OneLine(diag.Position(d.Path, d.Line) + ": " + d.Code + ": " + d.Message)
 }
 
-func position(path string, line int) string {
-	if line == 0 {
-		return path
+func publicDiagnostics(list diag.List) []Diagnostic {
+	return convert(list, func(d diag.Diagnostic) Diagnostic {
+		return Diagnostic{d.Path, d.Line, Severity(d.Severity), d.Code, d.Message}
+	})
+}
+
+// convert maps a list between an internal type and its public twin. An empty list becomes nil.
+func convert[From, To any](list []From, twin func(From) To) []To {
+	converted := slices.Grow([]To(nil), len(list))
+	for _, item := range list {
+		converted = append(converted, twin(item))
 	}
-	return path + ":" + strconv.Itoa(line)
+	return converted
 }
 
-// The codes of diagnostics.
-const (
-	codeRepaired       = "repaired"
-	codeCommentCut     = "comment-cut"
-	codeRepeatedKey    = "repeated-key"
-	codeBadValue       = "bad-value"
-	codeBadPattern     = "bad-pattern"
-	codeUnclosed       = "unclosed-frontmatter"
-	codeBelowTitle     = "frontmatter-not-first"
-	codeEncoding       = "encoding"
-	codeUnreadable     = "unreadable"
-	codeLimit          = "limit"
-	codeLinkOutside    = "link-outside"
-	codeMisplaced      = "misplaced"
-	codeReservedName   = "reserved-name"
-	codeUntypableName  = "untypable-name"
-	codeDuplicate      = "duplicate"
-	codeSkipped        = "skipped"
-	codeBadPlugin      = "bad-plugin"
-	codeBadSettings    = "bad-settings"
-	codeIgnoredSetting = "ignored-setting"
-)
-
-type diagnostics []Diagnostic
-
-func (d *diagnostics) add(severity Severity, code, path string, line int, format string, args ...any) {
-	*d = append(*d, Diagnostic{path, line, severity, code, fmt.Sprintf(format, args...)})
+// publicError turns the failure of an internal package into an [*Error]. Any other error stays as it is.
+func publicError(err error, skill string) error {
+	var failure *diag.Failure
+	if !errors.As(err, &failure) {
+		return err
+	}
+	return &Error{Code: ErrorCode(failure.Kind), Skill: skill, Message: failure.Message, Command: failure.Command, Err: failure.Err}
 }

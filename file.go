@@ -6,13 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io/fs"
 	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/text"
@@ -20,7 +20,6 @@ import (
 )
 
 const (
-	maxFileSize        = 4 << 20
 	headSize           = 2 << 10 // holds all but one frontmatter in a hundred or fewer
 	maxFirstLineLength = 100
 )
@@ -48,9 +47,9 @@ type file struct {
 	rendering           atomic.Pointer[fieldReader] // the rest of the frontmatter, once it has been needed
 	paths               []string                    // compiled at each touch, since braces can make them a thousand times larger
 	description, when   string
-	summary             string      // description and when_to_use as they are listed, before the cap
-	width               int         // of summary
-	diagnostics         diagnostics // about the file as a whole
+	summary             string    // description and when_to_use as they are listed, before the cap
+	width               int       // of summary
+	diagnostics         diag.List // about the file as a whole
 	broken              *Error
 }
 
@@ -95,11 +94,11 @@ func (f *file) load(open *tree.File, buffer []byte, now time.Time, wantSum bool)
 	f.stamp, f.settled = open.Stamp, open.Stamp.Settled(now)
 	data, err := open.Append(buffer[:0], headSize)
 	small := len(data) < headSize
-	if err == nil && !small && f.settled && !wantSum && f.stamp.Size <= maxFileSize && f.parse(data, false) {
+	if err == nil && !small && f.settled && !wantSum && f.stamp.Size <= tree.MaxConfigSize && f.parse(data, false) {
 		return
 	}
 	if err == nil && !small {
-		data, err = open.Rest(data, maxFileSize)
+		data, err = open.Rest(data, tree.MaxConfigSize)
 	}
 	if err != nil {
 		f.fail(err)
@@ -159,13 +158,13 @@ func (f *file) plainSummary() string {
 	return what + " - " + when
 }
 
-func (f *file) decode(data []byte, problems *diagnostics) []byte {
+func (f *file) decode(data []byte, problems *diag.List) []byte {
 	if text.Plain(data) {
 		return data
 	}
 	decoded := text.Decode(data)
 	if at := bytes.IndexRune(decoded, utf8.RuneError); at >= 0 && !utf8.Valid(data) {
-		problems.add(SeverityWarning, codeEncoding, f.path(), lineAt(decoded, at),
+		problems.Add(diag.Warning, diag.CodeEncoding, f.path(), lineAt(decoded, at),
 			"the file is not UTF-8, so some characters became U+FFFD: save it as UTF-8")
 	}
 	return decoded
@@ -184,13 +183,13 @@ func (f *file) takeFront(document frontmatter.Document) {
 		f.front = string(document.Front)
 		return
 	case frontmatter.Unclosed:
-		f.diagnostics.add(SeverityError, codeUnclosed, f.path(), document.Line,
+		f.diagnostics.Add(diag.Error, diag.CodeUnclosed, f.path(), document.Line,
 			"the frontmatter never ends, so the whole file is read as the body: add a line --- after the last key")
 	case frontmatter.BadFence:
-		f.diagnostics.add(SeverityError, codeBelowTitle, f.path(), document.Line,
+		f.diagnostics.Add(diag.Error, diag.CodeBelowTitle, f.path(), document.Line,
 			"the frontmatter is read as part of the body: its first line must be three hyphens at the margin, and nothing else")
 	case frontmatter.BelowTitle:
-		f.diagnostics.add(SeverityError, codeBelowTitle, f.path(), document.Line,
+		f.diagnostics.Add(diag.Error, diag.CodeBelowTitle, f.path(), document.Line,
 			"the frontmatter is below other text, so it is read as part of the body: move it to the top of the file")
 	}
 	f.restricted = mentionsRestriction(string(document.Front))
@@ -198,31 +197,20 @@ func (f *file) takeFront(document frontmatter.Document) {
 
 // fail leaves a file that keeps its name and nothing else.
 func (f *file) fail(cause error) {
-	code, diagnostic, message := ErrUnreadable, codeUnreadable, "the file cannot be read: "+reason(cause)
+	code, diagnostic, message := ErrUnreadable, diag.CodeUnreadable, "the file cannot be read: "+diag.Reason(cause)
 	switch {
 	case errors.Is(cause, tree.ErrTooLarge):
-		code, diagnostic, message = ErrLimit, codeLimit, "the file is over the limit of 4 MiB: move material into other files of the folder"
+		code, diagnostic, message = ErrLimit, diag.CodeLimit, "the file is over the limit of 4 MiB: move material into other files of the folder"
 	case errors.Is(cause, frontmatter.ErrTooLarge), errors.Is(cause, pathmatch.ErrTooMany):
-		code, diagnostic, message = ErrLimit, codeLimit, cause.Error()
+		code, diagnostic, message = ErrLimit, diag.CodeLimit, cause.Error()
 	case errors.Is(cause, tree.ErrOutside):
-		code, diagnostic, message = ErrUntrusted, codeLinkOutside, linkOutsideMessage
+		code, diagnostic, message = ErrUntrusted, diag.CodeLinkOutside, tree.LinkOutsideMessage
 	case errors.Is(cause, errNotText):
-		diagnostic = codeEncoding
+		diagnostic = diag.CodeEncoding
 	}
 	f.front, f.alias, f.paths, f.diagnostics = "", "", nil, nil
 	f.broken = &Error{Code: code, Message: message, Err: cause}
-	f.diagnostics.add(SeverityError, diagnostic, f.path(), 0, "%s", message)
-}
-
-const linkOutsideMessage = "a link leads out of a source that is not trusted: copy the files in, or trust the project"
-
-// reason is an error without the path, which the message around it gives as the model sees it.
-func reason(err error) string {
-	var pathError *fs.PathError
-	if errors.As(err, &pathError) {
-		return pathError.Err.Error()
-	}
-	return err.Error()
+	f.diagnostics.Add(diag.Error, diagnostic, f.path(), 0, "%s", message)
 }
 
 func (f *file) read(depth depth) *fieldReader {
@@ -243,7 +231,7 @@ func (f *file) details() *fieldReader {
 
 func (f *file) fields() *Frontmatter { return &f.details().fields }
 
-func (f *file) allDiagnostics() []Diagnostic {
+func (f *file) allDiagnostics() diag.List {
 	return slices.Concat(f.diagnostics, f.read(forRendering).problems)
 }
 
@@ -256,7 +244,7 @@ func (s *Skill) brokenError() *Error {
 }
 
 // contents reads the file again, as UTF-8, provided that it is the one that was loaded.
-func (s *Skill) contents(ctx context.Context, problems *diagnostics) ([]byte, error) {
+func (s *Skill) contents(ctx context.Context, problems *diag.List) ([]byte, error) {
 	f := s.file
 	switch {
 	case f.broken != nil:
@@ -270,7 +258,7 @@ func (s *Skill) contents(ctx context.Context, problems *diagnostics) ([]byte, er
 		open, err = f.target.OpenFollowing(ctx)
 	}
 	if err == nil {
-		data, err = open.Rest(nil, maxFileSize)
+		data, err = open.Rest(nil, tree.MaxConfigSize)
 		open.Close()
 	}
 	switch {
@@ -281,7 +269,7 @@ func (s *Skill) contents(ctx context.Context, problems *diagnostics) ([]byte, er
 	case err == nil, tree.IsMissing(err), errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
 		return nil, newError(ErrChanged, s.name, "%s has changed since it was loaded: refresh the skills first", f.path()).because(err)
 	}
-	return nil, newError(ErrUnreadable, s.name, "%s cannot be read: %s", f.path(), reason(err)).because(err)
+	return nil, newError(ErrUnreadable, s.name, "%s cannot be read: %s", f.path(), diag.Reason(err)).because(err)
 }
 
 func (f *file) holds(stamp tree.Stamp, data []byte) bool {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/pathmatch"
 )
@@ -58,7 +59,7 @@ type fieldReader struct {
 	depth    depth
 	fields   Frontmatter
 	hasHooks bool
-	problems diagnostics
+	problems diag.List
 	entry    frontmatter.Entry
 }
 
@@ -76,7 +77,7 @@ func (r *fieldReader) read() error {
 	for _, r.entry = range entries {
 		key := knownKey(r.entry.Key)
 		if slices.Contains(seen, key) {
-			r.report(SeverityWarning, codeRepeatedKey, "%s is given more than once, and the last one counts: remove the others", key)
+			r.report(diag.Warning, diag.CodeRepeatedKey, "%s is given more than once, and the last one counts: remove the others", key)
 		} else if key != "" {
 			seen = append(seen, key)
 		}
@@ -85,7 +86,7 @@ func (r *fieldReader) read() error {
 		}
 		if r.entry.Key == "<<" && mentionsRestriction(strings.NewReplacer("{", "\n", ",", "\n").Replace(r.file.front)) {
 			swallowed = true
-			r.report(SeverityError, codeBadValue, "keys cannot be merged into the frontmatter, so %s counts as true: write them out", keyDisableModel)
+			r.report(diag.Error, diag.CodeBadValue, "keys cannot be merged into the frontmatter, so %s counts as true: write them out", keyDisableModel)
 		}
 		if r.depth == forHost && r.entry.Key != "" {
 			r.keep(key)
@@ -100,22 +101,22 @@ func (r *fieldReader) read() error {
 
 func (r *fieldReader) line() int { return r.file.frontLine + 1 + r.entry.Line }
 
-func (r *fieldReader) report(severity Severity, code, format string, args ...any) {
+func (r *fieldReader) report(severity diag.Severity, code, format string, args ...any) {
 	if r.depth != forListing {
-		r.problems.add(severity, code, r.file.path(), r.line(), format, args...)
+		r.problems.Add(severity, code, r.file.path(), r.line(), format, args...)
 	}
 }
 
 // reportRepair also reports whether the entry took a restriction in as a line of its text.
 func (r *fieldReader) reportRepair() (swallowed bool) {
 	if r.entry.Key == "" {
-		r.report(SeverityWarning, codeRepaired, "text before the first key is ignored: remove it, or write it as key: value")
+		r.report(diag.Warning, diag.CodeRepaired, "text before the first key is ignored: remove it, or write it as key: value")
 	} else {
-		r.report(SeverityWarning, codeRepaired, "%s is not valid YAML and was read as typed: put a space after the colon, "+
+		r.report(diag.Warning, diag.CodeRepaired, "%s is not valid YAML and was read as typed: put a space after the colon, "+
 			"the value in quotes, and indent further lines with spaces", r.entry.Key)
 	}
 	if swallowed = mentionsRestriction(r.entry.Text); swallowed {
-		r.report(SeverityError, codeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", keyDisableModel)
+		r.report(diag.Error, diag.CodeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", keyDisableModel)
 	}
 	return swallowed
 }
@@ -206,7 +207,7 @@ func (r *fieldReader) set(key string) error {
 
 func (r *fieldReader) text() string {
 	if r.entry.Cut {
-		r.report(SeverityWarning, codeCommentCut, `%s ends at " #", which starts a comment: if the rest belongs to it, put the value in quotes`, r.entry.Key)
+		r.report(diag.Warning, diag.CodeCommentCut, `%s ends at " #", which starts a comment: if the rest belongs to it, put the value in quotes`, r.entry.Key)
 	}
 	return r.word()
 }
@@ -220,7 +221,7 @@ func (r *fieldReader) boolean() bool {
 	if value, ok := parseBool(word); ok {
 		return value
 	}
-	r.report(SeverityError, codeBadValue, "%s is %.40q, so it counts as true: write true or false", r.entry.Key, r.word())
+	r.report(diag.Error, diag.CodeBadValue, "%s is %.40q, so it counts as true: write true or false", r.entry.Key, r.word())
 	return true
 }
 
@@ -230,14 +231,14 @@ func choose[T ~string](r *fieldReader, otherwise T, choices ...T) T {
 		return word
 	}
 	if word != "" {
-		r.report(SeverityError, codeBadValue, "%s is %.40q, which is ignored: write one of %v", r.entry.Key, r.word(), choices)
+		r.report(diag.Error, diag.CodeBadValue, "%s is %.40q, which is ignored: write one of %v", r.entry.Key, r.word(), choices)
 	}
 	return otherwise
 }
 
 func (r *fieldReader) argumentNames() []string {
 	if r.entry.Kind == frontmatter.Nested {
-		r.report(SeverityWarning, codeBadValue, "%s is ignored: write a plain list of names, such as [issue, branch]", r.entry.Key)
+		r.report(diag.Warning, diag.CodeBadValue, "%s is ignored: write a plain list of names, such as [issue, branch]", r.entry.Key)
 		return nil
 	}
 	return slices.DeleteFunc(r.entry.Split(" \t", "()"), func(name string) bool { return strings.Trim(name, "0123456789") == "" })
@@ -250,7 +251,7 @@ func (r *fieldReader) rules(restriction bool) []Rule {
 		for _, written := range splitRules(item) {
 			rule, applies, err := readRule(written, restriction)
 			if err != nil {
-				r.report(SeverityError, codeBadValue, "%s: %v", r.entry.Key, err)
+				r.report(diag.Error, diag.CodeBadValue, "%s: %v", r.entry.Key, err)
 			}
 			if applies {
 				rules = append(rules, rule)
@@ -280,11 +281,11 @@ func (r *fieldReader) setPaths() error {
 	r.fields.Paths = r.entry.Split("", "{}")
 	_, bad, err := pathmatch.Compile(r.fields.Paths)
 	for _, pattern := range bad {
-		r.report(SeverityError, codeBadPattern, "the pattern %q matches nothing: close its bracket or brace, or put a backslash before it", pattern)
+		r.report(diag.Error, diag.CodeBadPattern, "the pattern %q matches nothing: close its bracket or brace, or put a backslash before it", pattern)
 	}
 	for _, pattern := range r.fields.Paths {
 		if i := strings.IndexByte(pattern, '\\'); i >= 0 && i+1 < len(pattern) && !strings.ContainsAny(pattern[i+1:i+2], "[]{}()!#? ") {
-			r.report(SeverityWarning, codeBadPattern, "a backslash in the pattern %s escapes the next character: separate folders with /", pattern)
+			r.report(diag.Warning, diag.CodeBadPattern, "a backslash in the pattern %s escapes the next character: separate folders with /", pattern)
 		}
 	}
 	return err

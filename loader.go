@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/process"
 )
 
@@ -126,7 +127,7 @@ func NewLoader(dir string) (*Loader, error) {
 		return nil, err
 	}
 	if info, err := os.Stat(dir); err != nil {
-		return nil, newError(ErrRequest, "", "the working directory %s cannot be used: %s", dir, reason(err)).because(err)
+		return nil, newError(ErrRequest, "", "the working directory %s cannot be used: %s", dir, diag.Reason(err)).because(err)
 	} else if !info.IsDir() {
 		return nil, newError(ErrRequest, "", "the working directory %s is not a folder", dir)
 	}

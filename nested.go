@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -177,7 +178,7 @@ func (d *discovery) nestedSource(t workTree, rel string, skills tree.Path) *sour
 	o.boundary = confine(d.ctx, project{repository: t.repository}.top(t.dir), o.trusted)
 	if d.gitIgnores(t.repository, dir) {
 		s := &source{origin: o}
-		s.diagnostics.add(SeverityInfo, codeSkipped, skills.String(), 0, "skills here do not load because git ignores %s", rel)
+		s.diagnostics.Add(diag.Info, diag.CodeSkipped, skills.String(), 0, "skills here do not load because git ignores %s", rel)
 		return s
 	}
 	return d.skillsSource(o, skills, false)
@@ -193,7 +194,7 @@ func (d *discovery) gitIgnores(repository, dir tree.Path) bool {
 		prefix   string
 	}
 	read := func(name, prefix string) layer {
-		data, _ := repository.Child(name).ReadFile(d.ctx, tree.Path{}, maxFileSize) // like git, go on without one that cannot be read
+		data, _ := repository.Child(name).ReadFile(d.ctx, tree.Path{}, tree.MaxConfigSize) // like git, go on without one that cannot be read
 		return layer{pathmatch.Gitignore(string(text.Decode(data))), prefix}
 	}
 	layers := []layer{read(".git/info/exclude", "")}

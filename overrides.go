@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -102,10 +103,10 @@ func (c *Catalog) reportIdleOverrides() {
 		switch {
 		case s == nil || s.override != nil:
 		case s.origin.plugin.name != "":
-			c.clashes.add(SeverityWarning, codeIgnoredSetting, override.path, override.line,
+			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.path, override.line,
 				"skillOverrides does not apply to %s, which a plugin supplies: use enabledPlugins, or deny Skill(%[1]s)", s.name)
 		default:
-			c.clashes.add(SeverityWarning, codeIgnoredSetting, override.path, override.line,
+			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.path, override.line,
 				"skillOverrides goes by a skill's exact name, so %q has no effect: write %q", name, s.name)
 		}
 	}
@@ -202,7 +203,7 @@ func (s *Skill) admit(caller Caller) error {
 	if user {
 		who = "the user"
 	}
-	return newError(code, s.name, "%s cannot invoke it: %s (%s)", who, r.Message, position(r.Path, r.Line))
+	return newError(code, s.name, "%s cannot invoke it: %s (%s)", who, r.Message, diag.Position(r.Path, r.Line))
 }
 
 const localSettingsName = "settings.local.json"
@@ -227,7 +228,7 @@ func (l *Loader) SetOverride(ctx context.Context, name string, state Override) (
 	file, _ := top.Child(places.Folders[0]).AnyCase(ctx, localSettingsName)
 	target, data, err := readForEdit(ctx, file, confine(ctx, top, places.trusts(top)))
 	if err != nil {
-		_, message := describeUnread(err)
+		_, message := tree.DescribeUnread(err)
 		return "", cancelledOr(ctx, newError(ErrUnreadable, name, "%s is left as it is: %s", file, message).because(err))
 	}
 	decoded := text.Decode(data)
@@ -250,7 +251,7 @@ func readForEdit(ctx context.Context, file, boundary tree.Path) (target tree.Pat
 		return file, nil, nil
 	}
 	if target, err = file.RealWithin(ctx, boundary); err == nil {
-		data, err = target.ReadFile(ctx, boundary, maxFileSize)
+		data, err = target.ReadFile(ctx, boundary, tree.MaxConfigSize)
 	}
 	return target, data, err
 }

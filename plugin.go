@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
@@ -45,7 +46,7 @@ func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) pluginI
 // is to load as an ordinary skill, as when that is not all there is to the plugin.
 func (s scanner) foundPlugin(folder spot, into *findings) bool {
 	if !s.source.trusted {
-		into.diagnostics.add(SeverityInfo, codeSkipped, folder.path.Child(plugin.ManifestPath).String(), 0,
+		into.diagnostics.Add(diag.Info, diag.CodeSkipped, folder.path.Child(plugin.ManifestPath).String(), 0,
 			"the plugin does not load because its directory is not trusted")
 		return false
 	}
@@ -71,7 +72,7 @@ func (d *discovery) pluginSources() []*source {
 	loaded := map[string]tree.Path{}
 	for _, candidate := range slices.Concat(given, d.plugins, d.installedPlugins()) {
 		if !candidate.dir.IsDir(d.ctx) {
-			d.notes.add(SeverityError, codeBadPlugin, candidate.dir.String(), 0, "the plugin %s is not there: check its path, or install it again", candidate.name)
+			d.notes.Add(diag.Error, diag.CodeBadPlugin, candidate.dir.String(), 0, "the plugin %s is not there: check its path, or install it again", candidate.name)
 			continue
 		}
 		manifest := d.readManifest(candidate.dir)
@@ -80,12 +81,12 @@ func (d *discovery) pluginSources() []*source {
 			if _, taken := loaded[name]; !taken { // or the project that turned it off could take its names
 				sources = append(sources, &source{origin: origin{plugin: pluginInfo{name: name}}})
 			}
-			d.notes.add(SeverityInfo, codeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.path)
+			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.path)
 		} else if first, taken := loaded[name]; !taken {
 			loaded[name] = candidate.dir
 			sources = append(sources, d.pluginSource(name, candidate, manifest))
 		} else if first.Key() != candidate.dir.Key() {
-			d.notes.add(SeverityInfo, codeDuplicate, candidate.dir.String(), 0, "the plugin %s is loaded from %s instead", name, first)
+			d.notes.Add(diag.Info, diag.CodeDuplicate, candidate.dir.String(), 0, "the plugin %s is loaded from %s instead", name, first)
 		}
 	}
 	return sources
@@ -102,7 +103,7 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 	}
 	installations, problems := plugin.Installed(data)
 	for _, problem := range problems {
-		d.notes.add(SeverityError, codeBadPlugin, record.String(), problem.Line, "%s", problem.Message)
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, record.String(), problem.Line, "%s", problem.Message)
 	}
 	var candidates []pluginCandidate
 	taken := map[string]bool{}
@@ -115,7 +116,7 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		if enabled := d.policy.enabledPlugins[i.Key]; enabled.value || d.policy.withheld[i.Key] {
 			candidates = append(candidates, pluginCandidate{d.local(i.InstallPath), name, marketplace, i.OnlySkills(), !enabled.value})
 		} else {
-			d.notes.add(SeverityInfo, codeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
+			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
 				name, i.Key, cmp.Or(enabled.path, d.personal.Child("settings.json").String()))
 		}
 	}
@@ -130,10 +131,10 @@ func (d *discovery) isInProject(dir string) bool {
 }
 
 func (d *discovery) readPluginFile(p tree.Path) ([]byte, bool) {
-	data, err := p.ReadFile(d.ctx, tree.Path{}, maxFileSize)
+	data, err := p.ReadFile(d.ctx, tree.Path{}, tree.MaxConfigSize)
 	if err != nil && !tree.IsMissing(err) {
-		code, message := describeUnread(err)
-		d.notes.add(SeverityError, code, p.String(), 0, "%s", message)
+		code, message := tree.DescribeUnread(err)
+		d.notes.Add(diag.Error, code, p.String(), 0, "%s", message)
 	}
 	return text.Decode(data), err == nil
 }
@@ -145,11 +146,11 @@ func (d *discovery) readManifest(dir tree.Path) plugin.Manifest {
 	if data, ok := d.readPluginFile(p); ok {
 		var err *settings.SyntaxError
 		if manifest, err = plugin.ReadManifest(data); err != nil {
-			d.notes.add(SeverityError, codeBadPlugin, p.String(), err.Line, "%s", err.Message)
+			d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), err.Line, "%s", err.Message)
 		}
 	}
 	if manifest.Name = strings.TrimSpace(manifest.Name); !isTypable(manifest.Name) {
-		d.notes.add(SeverityError, codeBadPlugin, p.String(), 0, "the name %q is ignored: write it without spaces", manifest.Name)
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), 0, "the name %q is ignored: write it without spaces", manifest.Name)
 		manifest.Name = ""
 	}
 	return manifest
@@ -164,7 +165,7 @@ func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin
 		if c.dir.Child("skills").IsDir(d.ctx) {
 			s.scanSkills(c.dir.Child("skills"), "skills")
 			if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(d.ctx) {
-				s.source.diagnostics.add(SeverityWarning, codeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
+				s.source.diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
 			}
 		} else if skillPaths == nil {
 			s.addSkill(c, ".")
@@ -186,8 +187,8 @@ func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin
 		}
 	}
 	// A skill that the manifest names is not too deep for the scan of skills/, which has said so.
-	s.source.diagnostics = slices.DeleteFunc(s.source.diagnostics, func(d Diagnostic) bool {
-		return d.Code == codeMisplaced && slices.ContainsFunc(s.source.files, func(f *file) bool { return f.path() == d.Path })
+	s.source.diagnostics = slices.DeleteFunc(s.source.diagnostics, func(d diag.Diagnostic) bool {
+		return d.Code == diag.CodeMisplaced && slices.ContainsFunc(s.source.files, func(f *file) bool { return f.path() == d.Path })
 	})
 	return s.finish()
 }
@@ -205,9 +206,9 @@ func (s scanner) declared(c pluginCandidate, paths plugin.Paths) []string {
 		case err == nil:
 			valid = append(valid, rel)
 		case tree.IsMissing(err):
-			s.source.diagnostics.add(SeverityError, codeBadPlugin, manifest, 0, "the path %q does not exist: correct or remove it", written)
+			s.source.diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q does not exist: correct or remove it", written)
 		default:
-			s.source.diagnostics.add(SeverityError, codeBadPlugin, manifest, 0, "the path %q is ignored: it must stay inside the plugin", written)
+			s.source.diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q is ignored: it must stay inside the plugin", written)
 		}
 	}
 	return valid

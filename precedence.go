@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -155,7 +156,7 @@ func (n namer) collect() {
 			case !shared:
 				n.all = append(n.all, skill)
 			case n.all[i].name != skill.name:
-				n.clashes.add(SeverityInfo, codeDuplicate, f.path(), 0, "this is the same file as %s, so it loads once, as %s", n.all[i].Path(), n.all[i].name)
+				n.clashes.Add(diag.Info, diag.CodeDuplicate, f.path(), 0, "this is the same file as %s, so it loads once, as %s", n.all[i].Path(), n.all[i].name)
 			}
 		}
 	}
@@ -166,7 +167,7 @@ func (n namer) trespasses(s *Skill) bool {
 	prefix := n.reservedPrefix(s, s.name)
 	if prefix != "" {
 		s.reserved = true
-		n.clashes.add(SeverityError, codeReservedName, s.Path(), 0, "the name %s is not loaded because %s: belongs to a plugin: rename its folder", s.name, prefix)
+		n.clashes.Add(diag.Error, diag.CodeReservedName, s.Path(), 0, "the name %s is not loaded because %s: belongs to a plugin: rename its folder", s.name, prefix)
 	}
 	return s.reserved
 }
@@ -210,7 +211,7 @@ func (n namer) finish() {
 	n.byAlias = sync.OnceValue(n.aliases)
 	for _, s := range n.winners {
 		if !isTypable(s.name) {
-			n.clashes.add(SeverityWarning, codeUntypableName, s.Path(), 0,
+			n.clashes.Add(diag.Warning, diag.CodeUntypableName, s.Path(), 0,
 				"a name ends at a space when it is typed, so the user must type /%s: rename the folder to that", typable(s.name))
 		}
 	}

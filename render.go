@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
 )
@@ -142,7 +143,9 @@ func (r *rendering) fill() error {
 		return err
 	}
 	r.inv = r.newInvocation()
-	body, err := r.skill.bodyText(r.ctx, (*diagnostics)(&r.inv.Diagnostics))
+	var problems diag.List
+	body, err := r.skill.bodyText(r.ctx, &problems)
+	r.inv.Diagnostics = publicDiagnostics(problems)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/tree"
 )
@@ -52,7 +53,7 @@ type scanner struct {
 
 // findings are what one goroutine has found.
 type findings struct {
-	diagnostics diagnostics
+	diagnostics diag.List
 	plugin      *pluginCandidate
 	file        *file
 }
@@ -93,18 +94,18 @@ func (s scanner) finish() *source {
 }
 
 // resolve follows the links of a path, and reports one that cannot be followed.
-func (s scanner) resolve(p tree.Path, problems *diagnostics) (spot, bool) {
+func (s scanner) resolve(p tree.Path, problems *diag.List) (spot, bool) {
 	target, err := p.RealWithin(s.ctx, s.source.boundary)
 	switch {
 	case err == nil:
 		return spot{p, target}, true
 	case errors.Is(err, tree.ErrOutside):
-		problems.add(SeverityError, codeLinkOutside, p.String(), 0, "%s", linkOutsideMessage)
+		problems.Add(diag.Error, diag.CodeLinkOutside, p.String(), 0, "%s", tree.LinkOutsideMessage)
 	case !tree.IsMissing(err):
-		problems.add(SeverityError, codeUnreadable, p.String(), 0, "it cannot be read: %s", reason(err))
+		problems.Add(diag.Error, diag.CodeUnreadable, p.String(), 0, "it cannot be read: %s", diag.Reason(err))
 	default:
 		if _, err := p.Lstat(s.ctx); err == nil {
-			problems.add(SeverityWarning, codeUnreadable, p.String(), 0, "the link leads nowhere: mend or remove it")
+			problems.Add(diag.Warning, diag.CodeUnreadable, p.String(), 0, "the link leads nowhere: mend or remove it")
 		}
 	}
 	return spot{}, false
@@ -119,14 +120,14 @@ func (s scanner) list(p tree.Path, commands bool) (spot, []fs.DirEntry) {
 	key := scanKey{dir.target.Key(), commands}
 	if first, again := s.scanned[key]; again {
 		if first != p.String() {
-			s.source.diagnostics.add(SeverityInfo, codeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first)
+			s.source.diagnostics.Add(diag.Info, diag.CodeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first)
 		}
 		return dir, nil
 	}
 	s.scanned[key] = p.String()
 	entries, err := dir.target.SortedDir(s.ctx)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		s.source.diagnostics.add(SeverityError, codeUnreadable, p.String(), 0, "the folder cannot be listed: %s", reason(err))
+		s.source.diagnostics.Add(diag.Error, diag.CodeUnreadable, p.String(), 0, "the folder cannot be listed: %s", diag.Reason(err))
 	}
 	return dir, entries
 }
@@ -189,12 +190,12 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 			into.file.fail(errors.New("its folder is a link that cannot be followed"))
 		case !isDir:
 			if !folder.path.IsZero() && strings.EqualFold(path.Ext(name), ".md") && !isDocumentation(name) {
-				into.diagnostics.add(SeverityWarning, codeMisplaced, folder.path.String(), 0,
+				into.diagnostics.Add(diag.Warning, diag.CodeMisplaced, folder.path.String(), 0,
 					"a skill needs a folder of its own: move this file to %s", tree.JoinShown(p.String(), "<name>/"+skillFileName))
 			}
 		case name == reservedFolder:
 			if folder.target.Child(skillFileName).Exists(s.ctx) {
-				into.diagnostics.add(SeverityWarning, codeReservedName, folder.path.Child(skillFileName).String(), 0,
+				into.diagnostics.Add(diag.Warning, diag.CodeReservedName, folder.path.Child(skillFileName).String(), 0,
 					"the folder name %s is reserved: rename the folder", reservedFolder)
 			}
 		case s.probe && s.anchor.Holds(s.ctx, folder.target, plugin.ManifestPath) && s.foundPlugin(folder, into):
@@ -216,7 +217,7 @@ func isDocumentation(name string) bool {
 }
 
 // enter follows an entry that is a link. It returns the zero spot if that fails.
-func (s scanner) enter(at spot, entry fs.DirEntry, problems *diagnostics) (_ spot, isDir bool) {
+func (s scanner) enter(at spot, entry fs.DirEntry, problems *diag.List) (_ spot, isDir bool) {
 	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) == 0 { // a junction on Windows is irregular
 		return at, entry.IsDir()
 	}
@@ -225,19 +226,19 @@ func (s scanner) enter(at spot, entry fs.DirEntry, problems *diagnostics) (_ spo
 }
 
 // reportNoSkill points at a file that was probably meant to be a skill.
-func (s scanner) reportNoSkill(folder spot, problems *diagnostics) {
+func (s scanner) reportNoSkill(folder spot, problems *diag.List) {
 	entries, _ := folder.target.SortedDir(s.ctx) // readSkill has reported a folder that cannot be read
 	for _, entry := range entries {
 		switch name := strings.ToLower(entry.Name()); {
 		case entry.IsDir():
 			if deep, found := folder.path.Child(entry.Name()).AnyCase(s.ctx, skillFileName); found {
-				problems.add(SeverityWarning, codeMisplaced, deep.String(), 0, "the skill is one level too deep: move its folder to %s",
+				problems.Add(diag.Warning, diag.CodeMisplaced, deep.String(), 0, "the skill is one level too deep: move its folder to %s",
 					folder.path.Parent().Child(entry.Name()))
 			}
 		case strings.EqualFold(name, skillFileName):
-			problems.add(SeverityWarning, codeUnreadable, folder.path.Child(entry.Name()).String(), 0, "the file came or went while it was being read: refresh the skills")
+			problems.Add(diag.Warning, diag.CodeUnreadable, folder.path.Child(entry.Name()).String(), 0, "the file came or went while it was being read: refresh the skills")
 		case strings.HasPrefix(name, "skill."), name == "skill", name == "skills.md", name == strings.ToLower(folder.path.Base())+".md":
-			problems.add(SeverityWarning, codeMisplaced, folder.path.Child(entry.Name()).String(), 0, "only %s is read: rename this file", skillFileName)
+			problems.Add(diag.Warning, diag.CodeMisplaced, folder.path.Child(entry.Name()).String(), 0, "only %s is read: rename this file", skillFileName)
 		}
 	}
 }
@@ -245,7 +246,7 @@ func (s scanner) reportNoSkill(folder spot, problems *diagnostics) {
 // scanCommands reads the .md files in and below a folder, whose names start with prefix.
 func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 	if depth > maxCommandDepth {
-		s.source.diagnostics.add(SeverityError, codeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders: move it up", maxCommandDepth)
+		s.source.diagnostics.Add(diag.Error, diag.CodeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders: move it up", maxCommandDepth)
 		return
 	}
 	dir, entries := s.list(p, true)

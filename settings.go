@@ -2,7 +2,6 @@ package skills
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -138,10 +138,10 @@ func (d *discovery) readSettings() (*policy, error) {
 	for _, l := range layers {
 		if problem := d.applyLayer(p, l); problem != nil {
 			code := ErrUnreadable
-			if problem.Code == codeLimit {
+			if problem.Code == diag.CodeLimit {
 				code = ErrLimit
 			}
-			return nil, newError(code, "", "managed settings must apply, but %s: %s", position(problem.Path, problem.Line), problem.Message)
+			return nil, newError(code, "", "managed settings must apply, but %s: %s", diag.Position(problem.Path, problem.Line), problem.Message)
 		}
 	}
 	return p, nil
@@ -179,7 +179,7 @@ func (d *discovery) managedLayers() ([]layer, error) {
 	dir := d.managed.Child("managed-settings.d")
 	entries, err := dir.SortedDir(d.ctx)
 	if _, absent := dir.Lstat(d.ctx); err != nil && !tree.IsMissing(absent) {
-		return nil, newError(ErrUnreadable, "", "managed settings must apply, but %s cannot be listed: %s", dir, reason(err)).because(err)
+		return nil, newError(ErrUnreadable, "", "managed settings must apply, but %s cannot be listed: %s", dir, diag.Reason(err)).because(err)
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); strings.EqualFold(path.Ext(name), ".json") && name[0] != '.' {
@@ -189,47 +189,36 @@ func (d *discovery) managedLayers() ([]layer, error) {
 	return layers, nil
 }
 
-// describeUnread explains why a settings file or a manifest was not read.
-func describeUnread(err error) (code, message string) {
-	switch {
-	case errors.Is(err, tree.ErrTooLarge):
-		return codeLimit, "the file is over the limit of 4 MiB"
-	case errors.Is(err, tree.ErrOutside):
-		return codeLinkOutside, linkOutsideMessage
-	}
-	return codeUnreadable, "the file cannot be read: " + reason(err)
-}
-
 // applyLayer returns a diagnostic if none of the file applies.
-func (d *discovery) applyLayer(p *policy, l layer) *Diagnostic {
+func (d *discovery) applyLayer(p *policy, l layer) *diag.Diagnostic {
 	name := l.path.String()
-	data, err := l.path.ReadFile(d.ctx, l.boundary, maxFileSize)
+	data, err := l.path.ReadFile(d.ctx, l.boundary, tree.MaxConfigSize)
 	if err != nil {
-		code, message := describeUnread(err)
-		return &Diagnostic{name, 0, SeverityError, code, message}
+		code, message := tree.DescribeUnread(err)
+		return &diag.Diagnostic{Path: name, Line: 0, Severity: diag.Error, Code: code, Message: message}
 	}
 	return d.applyText(p, l, text.Decode(data))
 }
 
-func (d *discovery) applyText(p *policy, l layer, data []byte) *Diagnostic {
+func (d *discovery) applyText(p *policy, l layer, data []byte) *diag.Diagnostic {
 	name := l.path.String()
 	file, invalid := settings.Parse(data)
 	if invalid != nil {
-		return &Diagnostic{name, invalid.Line, SeverityError, codeBadSettings, invalid.Message}
+		return &diag.Diagnostic{Path: name, Line: invalid.Line, Severity: diag.Error, Code: diag.CodeBadSettings, Message: invalid.Message}
 	}
 	if at := strings.IndexRune(string(data), '\uFFFD'); at >= 0 {
-		d.notes.add(SeverityWarning, codeEncoding, name, lineAt(data, at), "the file is not UTF-8, so names with accents do not match: save it as UTF-8")
+		d.notes.Add(diag.Warning, diag.CodeEncoding, name, lineAt(data, at), "the file is not UTF-8, so names with accents do not match: save it as UTF-8")
 	}
 	for _, problem := range file.Problems {
-		d.notes.add(SeverityError, codeBadSettings, name, problem.Line, "%s", problem.Value)
+		d.notes.Add(diag.Error, diag.CodeBadSettings, name, problem.Line, "%s", problem.Value)
 	}
 	if !l.managed && file.PluginsOnly != nil {
 		file.PluginsOnly = nil
-		d.notes.add(SeverityWarning, codeIgnoredSetting, name, 0, "strictPluginOnlyCustomization counts only in managed settings")
+		d.notes.Add(diag.Warning, diag.CodeIgnoredSetting, name, 0, "strictPluginOnlyCustomization counts only in managed settings")
 	}
 	if !l.trusted {
 		if dropped := p.keepRestrictions(file); len(dropped) > 0 {
-			d.notes.add(SeverityInfo, codeIgnoredSetting, name, 0, "the project is not trusted, so its settings can only restrict; ignored: %s", strings.Join(dropped, ", "))
+			d.notes.Add(diag.Info, diag.CodeIgnoredSetting, name, 0, "the project is not trusted, so its settings can only restrict; ignored: %s", strings.Join(dropped, ", "))
 		}
 	}
 	p.texts[name] = data
@@ -274,7 +263,7 @@ func (p *policy) strictest(name string) Override {
 	return OverrideOn
 }
 
-func (p *policy) apply(file *settings.File, path string, notes *diagnostics) {
+func (p *policy) apply(file *settings.File, path string, notes *diag.List) {
 	p.layers++
 	for name, state := range file.Overrides {
 		p.overrides[name] = &placed[Override]{Override(state.Value), path, state.Line, p.layers}
@@ -286,7 +275,7 @@ func (p *policy) apply(file *settings.File, path string, notes *diagnostics) {
 		for _, written := range texts {
 			rule, applies, err := readRule(written.Value, list != &p.allow)
 			if err != nil {
-				notes.add(SeverityError, codeBadSettings, path, written.Line, "%v", err)
+				notes.Add(diag.Error, diag.CodeBadSettings, path, written.Line, "%v", err)
 			}
 			if applies {
 				*list = append(*list, placed[Rule]{value: rule, path: path, line: written.Line})

@@ -102,7 +102,7 @@ type ParseOptions struct {
 func Parse(name string, data []byte, opts *ParseOptions) (*Skill, error) {
 	opts = cmp.Or(opts, &ParseOptions{})
 	f := &file{name: norm.NFC.String(name), command: opts.CommandFile, memory: &memoryFile{path: opts.Path, dir: opts.Dir}}
-	if len(data) > maxFileSize {
+	if len(data) > tree.MaxConfigSize {
 		f.fail(tree.ErrTooLarge)
 	} else {
 		sum := sha256.Sum256(data)
@@ -162,7 +162,7 @@ func (s *Skill) Revision() string { return s.file.revision() }
 func (s *Skill) ShadowedBy() *Skill { return s.shadowedBy }
 
 // Diagnostics returns what was noticed in the skill's file.
-func (s *Skill) Diagnostics() []Diagnostic { return s.file.allDiagnostics() }
+func (s *Skill) Diagnostics() []Diagnostic { return publicDiagnostics(s.file.allDiagnostics()) }
 
 // Frontmatter returns a copy of what the author declared, with defaults filled in.
 func (s *Skill) Frontmatter() Frontmatter { return s.file.read(forHost).fields }
