@@ -11,10 +11,12 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/process"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 const (
@@ -160,30 +162,31 @@ func (r *rendering) authorize() error {
 	if len(r.commands) == 0 {
 		return nil
 	}
-	p := r.skill.catalog.policy
-	deny, allow := slices.Concat(p.deny, r.disallowed), slices.Concat(r.inv.AllowedTools, values(p.allow))
+	c := r.skill.catalog
+	own := permission.Place(internalRules(r.inv.AllowedTools), "the allowed-tools of "+r.skill.name)
+	rules := permission.Rules{Deny: slices.Concat(c.policy.deny, r.disallowed), Ask: c.policy.ask, Allow: slices.Concat(own, c.policy.allow)}
+	use := permission.Use{Tool: permission.Bash, ByUser: r.Caller == CallerUser, Reach: r.skill.reach()}
+	if r.shell() == ShellPowerShell {
+		use.Tool = permission.PowerShell
+	}
 	type question struct {
 		Approval
 		need string
 	}
 	var questions []question
 	for _, command := range r.commands {
-		u := use{tools: []string{toolBash}, script: &command.Script}
-		if r.shell() == ShellPowerShell {
-			u.tools = []string{toolPowerShell, toolBash}
-		}
-		shown := quoteCommand(command.Text)
-		if rule := u.restriction(deny); rule != nil {
-			return r.commandError(ErrDenied, command.Text, "the command %s is denied by %s in %s", shown, rule.value, rule.path)
-		}
-		if rule := u.restriction(p.ask); rule != nil {
-			need := fmt.Sprintf("the command %s needs the user's approval, because of %s in %s", shown, rule.value, rule.path)
-			questions = append(questions, question{Approval{r.skill, command.Text, rule.value}, need})
-		} else if r.Caller == CallerUser {
-			continue
-		} else if ok, missing := u.granted(allow); !ok {
-			need := fmt.Sprintf("the command %s is not granted: add %s to the skill's allowed-tools or to permissions.allow", shown, missing)
-			questions = append(questions, question{Approval{r.skill, command.Text, missing}, need})
+		use.Script = &command.Script
+		verdict, shown := permission.Decide(r.ctx, c.layout.places(), rules, use), quoteCommand(command.Text)
+		switch rule := verdict.Rule; {
+		case verdict.Decision == permission.Deny:
+			return r.commandError(ErrDenied, command.Text, "the command %s is denied by %s in %s", shown, rule, rule.Origin)
+		case r.ctx.Err() != nil:
+			return r.ctx.Err()
+		case verdict.Decision == permission.Ask:
+			need := fmt.Sprintf("the command %s needs the user's approval, because of %s in %s", shown, rule, rule.Origin)
+			questions = append(questions, question{Approval{r.skill, command.Text, Rule(rule.Rule)}, need})
+		case verdict.Decision == permission.None && (!verdict.ReadOnly || r.Approve != nil):
+			questions = append(questions, question{Approval{r.skill, command.Text, Rule(verdict.Missing)}, "the command " + shown + " " + verdict.Refusal()})
 		}
 	}
 	for _, q := range questions {
@@ -192,6 +195,20 @@ func (r *rendering) authorize() error {
 		}
 	}
 	return nil
+}
+
+// reach is where the skill may read without a grant.
+func (s *Skill) reach() *permission.Reach {
+	l := s.catalog.layout
+	reach := &permission.Reach{Folders: []tree.Path{l.dir}, Markdown: l.personal, Git: !l.dir.IsZero() && l.trusts(l.dir)}
+	for _, name := range l.AddedDirs {
+		reach.Folders = append(reach.Folders, l.local(name))
+	}
+	if !s.file.command && s.file.memory == nil {
+		reach.Folders = append(reach.Folders, s.file.location.Parent())
+	}
+	reach.Folders = slices.DeleteFunc(reach.Folders, tree.Path.IsZero)
+	return reach
 }
 
 // runCommands returns the message with the output of each command in its place.

@@ -10,6 +10,7 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/pathmatch"
+	"github.com/skills/skills/internal/permission"
 )
 
 // The keys that are named in more than one place.
@@ -248,31 +249,15 @@ func (r *fieldReader) argumentNames() []string {
 func (r *fieldReader) rules(restriction bool) []Rule {
 	var rules []Rule
 	for _, item := range r.entry.Split("", "()") {
-		for _, written := range splitRules(item) {
-			rule, applies, err := readRule(written, restriction)
+		for _, written := range permission.SplitRules(item) {
+			rule, applies, err := permission.ReadRule(written, restriction)
 			if err != nil {
 				r.report(diag.Error, diag.CodeBadValue, "%s: %v", r.entry.Key, err)
 			}
 			if applies {
-				rules = append(rules, rule)
+				rules = append(rules, Rule(rule))
 			}
 		}
-	}
-	return rules
-}
-
-// splitRules divides text at spaces, but not before a parenthesis or after one that stays open.
-func splitRules(text string) []string {
-	var rules []string
-	words := frontmatter.SplitOutside(text, " \t", "()")
-	for i, word := range words {
-		if n := len(rules); n > 0 && word[0] == '(' && !strings.Contains(rules[n-1], "(") {
-			rules, word = rules[:n-1], rules[n-1]+word
-		}
-		if strings.Count(word, "(") > strings.Count(word, ")") {
-			return append(rules, strings.Join(append([]string{word}, words[i+1:]...), " "))
-		}
-		rules = append(rules, word)
 	}
 	return rules
 }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -182,52 +182,6 @@ func confine(ctx context.Context, root tree.Path, trusted bool) tree.Path {
 	return root
 }
 
-// maxPathLength is more than a system opens. The work on a path grows with the square of its depth.
-const maxPathLength = 4096
-
-// shownPath makes a path that the model gave absolute, clean and slash-separated.
-func (l *layout) shownPath(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok && !l.home.IsZero() {
-		return tree.Abs(l.home.Shown(), rest)
-	}
-	name = tree.Abs(l.Dir, name)
-	if rel, ok := tree.Below(l.realDir, name); ok && l.realDir != "" {
-		return tree.Abs(l.Dir, rel)
-	}
-	return name
-}
-
-// destination returns where a path that the model gave leads. A ".." goes up from where a link
-// has led, not from the link.
-func (l *layout) destination(ctx context.Context, name string) string {
-	const maxClimbs = 16
-	steps := strings.SplitAfter(name+"/", "/../")
-	if len(steps) > maxClimbs {
-		return "/"
-	}
-	at := ""
-	for _, step := range steps {
-		step, climbs := strings.CutSuffix(step, "/../")
-		if at = l.followLinks(ctx, l.shownPath(at+step)); climbs {
-			at = path.Dir(at) + "/"
-		}
-	}
-	return at
-}
-
-// followLinks returns where a path below the working directory really leads, even if its end does
-// not exist yet. Elsewhere, links are the user's own and the path comes back as it is.
-func (l *layout) followLinks(ctx context.Context, name string) string {
-	rel, ok := tree.Below(tree.Slash(l.Dir), name)
-	if !ok || l.dir.IsZero() {
-		return name
-	}
-	for missing := ""; rel != "."; rel, missing = path.Dir(rel), path.Join(path.Base(rel), missing) {
-		if resolved, err := l.dir.Child(rel).Real(ctx); err == nil {
-			return l.shownPath(path.Join(tree.Slash(resolved.Shown()), missing))
-		} else if _, err := l.dir.Child(rel).Lstat(ctx); err == nil {
-			return "/" // a link that leads nowhere yet, or out of sight, is in no folder that a grant names
-		}
-	}
-	return name
+func (l *layout) places() permission.Places {
+	return permission.Places{Dir: l.dir, RealDir: l.realDir, ProjectDir: l.ProjectDir, Home: l.home}
 }

@@ -142,7 +142,7 @@ func (l Lister) rank(entries []Entry) []int {
 	}
 	pinned := map[string]bool{}
 	for _, pin := range l.Pinned {
-		pinned[pin], pinned[cleanName(pin)] = true, true
+		pinned[pin], pinned[text.CleanName(pin)] = true, true
 	}
 	uses := make([]int, len(entries))
 	var first, rest []int

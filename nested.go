@@ -9,6 +9,7 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/pathmatch"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -39,8 +40,8 @@ func (c *Catalog) Touch(ctx context.Context, paths ...string) (*Catalog, error) 
 func (c *Catalog) absolute(paths []string) []string {
 	var absolute []string
 	for _, p := range paths {
-		if p != "" && len(p) <= maxPathLength {
-			absolute = append(absolute, c.layout.shownPath(p))
+		if p != "" && len(p) <= permission.MaxPathLength {
+			absolute = append(absolute, c.layout.places().Absolute(p))
 		}
 	}
 	return absolute

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -73,7 +74,10 @@ func (c *Catalog) applyPolicy() {
 		if len(c.policy.overrides) > 0 && s.origin.plugin.name == "" {
 			s.override = c.policy.override(s.name, s.file.name)
 		}
-		s.denied = s.firstRule(c.policy.deny)
+		if verdict := s.judge(permission.Rules{Deny: c.policy.deny}); verdict.Decision == permission.Deny {
+			rule := verdict.Rule
+			s.denied = &rule
+		}
 		if s.waiting = len(s.file.paths) > 0 && !c.active[s.ID()]; s.waiting {
 			if n := len(c.conditional); n == 0 || c.conditional[n-1].id != s.origin.id {
 				c.conditional = append(c.conditional, &source{origin: *s.origin})
@@ -174,7 +178,7 @@ func (s *Skill) Restrictions() []Restriction {
 		all = append(all, Restriction{CauseOverride, true, o.value == OverrideOff, o.path, o.line, fmt.Sprintf("skillOverrides sets it to %q", o.value)})
 	}
 	if rule := s.denied; rule != nil {
-		all = append(all, Restriction{CauseDenied, true, false, rule.path, rule.line, "permissions.deny has " + rule.value.String()})
+		all = append(all, Restriction{CauseDenied, true, false, rule.Origin, rule.Line, "permissions.deny has " + rule.String()})
 	}
 	if s.waiting {
 		declared(CausePaths, true, keyPaths, "it loads once a file that matches "+strings.Join(fields.Paths, ", ")+" is read or edited")
@@ -221,7 +225,7 @@ func (l *Loader) SetOverride(ctx context.Context, name string, state Override) (
 	if err := state.validate(); err != nil {
 		return "", err
 	}
-	if name = cleanName(name); name == "" || places.dir.IsZero() || !places.dir.IsLocal() {
+	if name = text.CleanName(name); name == "" || places.dir.IsZero() || !places.dir.IsLocal() {
 		return "", newError(ErrRequest, "", "an override needs a skill's name and a project on the local disk")
 	}
 	top := places.project(ctx).top(places.dir)

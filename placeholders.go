@@ -3,12 +3,9 @@ package skills
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
-	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/template"
-	"github.com/skills/skills/internal/tree"
 )
 
 // A filler says what the placeholders of one rendering stand for.
@@ -116,29 +113,4 @@ func (s *Skill) folderVariable(name string) string {
 		return s.origin.plugin.data
 	}
 	return ""
-}
-
-// fillRules returns a copy of rules with folders filled in. A star in a folder's name is no wildcard.
-func (s *Skill) fillRules(rules []Rule) []Rule {
-	var filled []Rule
-	for _, rule := range rules {
-		var pattern strings.Builder
-		for rest := rule.Pattern; rest != ""; {
-			before, after, found := strings.Cut(rest, "${CLAUDE_")
-			name, after, closed := strings.Cut(after, "}")
-			folder := s.folderVariable("CLAUDE_" + name)
-			switch {
-			case !found || !closed || folder == "":
-				pattern.WriteString(rest[:len(rest)-len(after)])
-			case fileTool(rule.Tool) != "":
-				pattern.WriteString(before + pathmatch.Escape(tree.Slash(folder)))
-			default:
-				pattern.WriteString(before + strings.ReplaceAll(folder, "*", `\*`))
-			}
-			rest = after
-		}
-		rule.Pattern = pattern.String()
-		filled = append(filled, rule)
-	}
-	return filled
 }

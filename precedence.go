@@ -247,7 +247,7 @@ func (c *Catalog) Lookup(name string) (*Skill, error) {
 
 // lookup suggests only skills that are offered to the caller.
 func (c *Catalog) lookup(name string, offered func(*Skill) bool) (*Skill, error) {
-	name = cleanName(name)
+	name = text.CleanName(name)
 	if s := c.named(name); s != nil {
 		return s, nil
 	}
@@ -265,10 +265,6 @@ func (c *Catalog) lookup(name string, offered func(*Skill) bool) (*Skill, error)
 		err.Candidates, err.Message = []string{near}, err.Message+": did you mean "+strconv.Quote(near)+"?"
 	}
 	return nil, err
-}
-
-func cleanName(name string) string {
-	return norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/"))
 }
 
 func names(skills []*Skill, keep func(*Skill) bool) []string {

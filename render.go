@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
 )
@@ -126,8 +127,8 @@ type rendering struct {
 
 	// What a session adds.
 	lister     Lister
-	disallowed []placed[Rule] // by other skills in this turn
-	files      bool           // the model has the tool that reads a skill's files
+	disallowed []permission.Placed // by other skills in this turn
+	files      bool                // the model has the tool that reads a skill's files
 
 	inv           *Invocation
 	headLength    int // of the message, before the content
@@ -183,11 +184,11 @@ func (r *rendering) admit() error {
 	if err := s.admit(r.Caller); err != nil || r.Caller == CallerUser {
 		return err
 	}
-	if rule := s.firstRule(r.disallowed); rule != nil {
-		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: %s has %s", rule.path, rule.value)
-	}
-	if rule := s.firstRule(s.catalog.policy.ask); rule != nil {
-		return r.approve(Approval{Skill: s, Rule: rule.value}, "the rule "+rule.value.String()+" in "+rule.path+" asks for the user's approval")
+	switch verdict := s.judge(permission.Rules{Deny: r.disallowed, Ask: s.catalog.policy.ask}); verdict.Decision {
+	case permission.Deny:
+		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: %s has %s", verdict.Rule.Origin, verdict.Rule)
+	case permission.Ask:
+		return r.approve(Approval{Skill: s, Rule: Rule(verdict.Rule.Rule)}, "the rule "+verdict.Rule.String()+" in "+verdict.Rule.Origin+" asks for the user's approval")
 	}
 	return nil
 }

@@ -192,5 +192,5 @@ func (s *Session) offersUser(skill *Skill) bool {
 }
 
 func (s *Session) isHostCommand(name string) bool {
-	return slices.ContainsFunc(s.options.HostCommands, func(command string) bool { return cleanName(command) == name })
+	return slices.ContainsFunc(s.options.HostCommands, func(command string) bool { return text.CleanName(command) == name })
 }

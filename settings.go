@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -56,9 +57,12 @@ func (s Settings) validate() error {
 // Settings returns the settings in force, all layers merged and defaults filled in.
 func (c *Catalog) Settings() Settings {
 	p := c.policy
+	plain := func(rules []permission.Placed) []Rule {
+		return convert(rules, func(r permission.Placed) Rule { return Rule(r.Rule) })
+	}
 	s := Settings{
 		Overrides: map[string]Override{}, EnabledPlugins: map[string]bool{},
-		Allow: values(p.allow), Ask: values(p.ask), Deny: values(p.deny),
+		Allow: plain(p.allow), Ask: plain(p.ask), Deny: plain(p.deny),
 		ListingBudget: p.budget, ListingBudgetFraction: p.budgetFraction(), MaxDescriptionChars: p.descriptionCap(),
 		DisableShellExecution: p.disableShell.value, DisableBundledSkills: p.disableBundled.value,
 	}
@@ -79,14 +83,6 @@ type placed[T any] struct {
 	layer int // counts the files that were applied before
 }
 
-func values[T any](list []placed[T]) []T {
-	var plain []T
-	for _, item := range list {
-		plain = append(plain, item.value)
-	}
-	return plain
-}
-
 // hostSettings stands for a path where a setting comes from [Loader.Settings].
 const hostSettings = "the host's settings"
 
@@ -94,7 +90,7 @@ const hostSettings = "the host's settings"
 type policy struct {
 	overrides        map[string]*placed[Override]
 	enabledPlugins   map[string]placed[bool]
-	allow, ask, deny []placed[Rule]
+	allow, ask, deny []permission.Placed
 
 	budget, maxDescription int
 	fraction               float64
@@ -271,14 +267,14 @@ func (p *policy) apply(file *settings.File, path string, notes *diag.List) {
 	for key, enabled := range file.EnabledPlugins {
 		p.enabledPlugins[key] = placed[bool]{value: enabled, path: path}
 	}
-	addRules := func(list *[]placed[Rule], texts []settings.Text) {
+	addRules := func(list *[]permission.Placed, texts []settings.Text) {
 		for _, written := range texts {
-			rule, applies, err := readRule(written.Value, list != &p.allow)
+			rule, applies, err := permission.ReadRule(written.Value, list != &p.allow)
 			if err != nil {
 				notes.Add(diag.Error, diag.CodeBadSettings, path, written.Line, "%v", err)
 			}
 			if applies {
-				*list = append(*list, placed[Rule]{value: rule, path: path, line: written.Line})
+				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: written.Line})
 			}
 		}
 	}
@@ -310,15 +306,7 @@ func (p *policy) applyHost(s Settings) {
 	}
 	p.apply(file, hostSettings, nil)
 	p.budget = s.ListingBudget
-	p.allow = append(p.allow, place(s.Allow, hostSettings)...)
-	p.ask = append(p.ask, place(s.Ask, hostSettings)...)
-	p.deny = append(p.deny, place(s.Deny, hostSettings)...)
-}
-
-func place(rules []Rule, path string) []placed[Rule] {
-	list := make([]placed[Rule], len(rules))
-	for i, rule := range rules {
-		list[i] = placed[Rule]{value: rule, path: path}
-	}
-	return list
+	p.allow = append(p.allow, permission.Place(internalRules(s.Allow), hostSettings)...)
+	p.ask = append(p.ask, permission.Place(internalRules(s.Ask), hostSettings)...)
+	p.deny = append(p.deny, permission.Place(internalRules(s.Deny), hostSettings)...)
 }

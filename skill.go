@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -21,7 +22,7 @@ type Skill struct {
 	shadowedBy *Skill
 	variants   []*Skill // qualified skills that share its name
 	override   *placed[Override]
-	denied     *placed[Rule]
+	denied     *permission.Placed
 	reserved   bool // its name has the prefix of a plugin that it is not part of
 	waiting    bool // for a touch that matches its paths
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -173,8 +174,8 @@ func (s *Session) readable(name string) (*Skill, error) {
 	if given {
 		return skill, nil
 	}
-	if rule := skill.firstRule(skill.catalog.policy.ask); rule != nil {
-		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s in %s", rule.value, rule.path)
+	if v := skill.judge(permission.Rules{Ask: skill.catalog.policy.ask}); v.Decision == permission.Ask {
+		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s in %s", v.Rule, v.Rule.Origin)
 	}
 	return skill, skill.admit(CallerModel)
 }
@@ -213,10 +214,11 @@ func (s *Session) readText(ctx context.Context, skill *Skill, name string) (stri
 		c := s.Catalog()
 		s.mu.Lock()
 		// A skill that removes the host's Read tool does not mean its own files.
-		ofTurn := slices.DeleteFunc(s.turn.disallowed(""), func(r placed[Rule]) bool { return r.value.coversAll() })
+		ofTurn := slices.DeleteFunc(s.turn.disallowed(""), func(r permission.Placed) bool { return r.CoversAll() })
 		s.mu.Unlock()
-		if rule := c.layout.newUse(ctx, toolRead, path).restriction(slices.Concat(c.policy.deny, c.policy.ask, ofTurn)); rule != nil {
-			return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s in %s", name, rule.value, rule.path)
+		rules := permission.Rules{Deny: slices.Concat(c.policy.deny, c.policy.ask, ofTurn)}
+		if v := permission.Decide(ctx, c.layout.places(), rules, permission.Use{Tool: permission.Read, Input: path}); v.Decision == permission.Deny {
+			return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s in %s", name, v.Rule, v.Rule.Origin)
 		}
 	}
 	data, err := skill.ReadFile(ctx, name)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -23,7 +24,7 @@ type Turn struct {
 
 // Removes reports whether every use of a tool is disallowed, so that the model need not be offered it.
 func (t Turn) Removes(tool string) bool {
-	return slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return r.coversAll() && r.names(tool, true) })
+	return slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return permission.Rule(r).Removes(tool) })
 }
 
 type turnState struct {
@@ -53,12 +54,20 @@ func (t *turnState) add(inv *Invocation) {
 }
 
 // disallowed returns the restrictions of the turn, but for those of the skill with the id except.
-func (t *turnState) disallowed(except string) []placed[Rule] {
-	var rules []placed[Rule]
+func (t *turnState) disallowed(except string) []permission.Placed {
+	var rules []permission.Placed
 	for _, g := range t.grants {
 		if g.ID != except {
-			rules = append(rules, place(g.Disallowed, "the disallowed-tools of "+g.Name)...)
+			rules = append(rules, permission.Place(internalRules(g.Disallowed), "the disallowed-tools of "+g.Name)...)
 		}
+	}
+	return rules
+}
+
+func (t *turnState) allowed() []permission.Placed {
+	var rules []permission.Placed
+	for _, g := range t.grants {
+		rules = append(rules, permission.Place(internalRules(g.Allowed), "the allowed-tools of "+g.Name, g.Folders...)...)
 	}
 	return rules
 }
@@ -139,7 +148,7 @@ func cutSlash(message string) (name, rest string) {
 	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
 		name, rest = name[:end], name[end:]
 	}
-	return cleanName("/" + name), rest
+	return text.CleanName("/" + name), rest
 }
 
 // stacks reports whether the skill can share its arguments with others.

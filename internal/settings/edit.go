@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // WithOverride returns a settings file with one skill's state set, and every other byte as it was.
@@ -33,7 +35,7 @@ func WithOverride(data []byte, name, state string) ([]byte, *SyntaxError) {
 	case overrides.raw[0] != '{':
 		return nil, &SyntaxError{overrides.line, overridesKey + " is not an object"}
 	}
-	if entry, found := overrides.last(func(key string) bool { return overrideName(key) == overrideName(name) }); found {
+	if entry, found := overrides.last(func(key string) bool { return text.CleanName(key) == text.CleanName(name) }); found {
 		return entry.replace(data, quote(state)), nil
 	}
 	return overrides.insert(data, name, quote(state), string(overrides.whitespace)), nil

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/skills/skills/internal/text"
 )
 
 // A Text is a string with the line it stands on.
@@ -108,12 +108,12 @@ func (f *File) texts(n node) []Text {
 	}
 	var texts []Text
 	for _, item := range items {
-		text := Text{Line: item.line}
-		if item.key = n.key; json.Unmarshal(item.raw, &text.Value) != nil {
+		written := Text{Line: item.line}
+		if item.key = n.key; json.Unmarshal(item.raw, &written.Value) != nil {
 			f.reject(item, "text")
 			continue
 		}
-		texts = append(texts, text)
+		texts = append(texts, written)
 	}
 	return texts
 }
@@ -126,12 +126,8 @@ func (f *File) readOverrides(n node) {
 			f.reject(member, `one of "`+strings.Join(States(), `", "`)+`"`)
 			continue
 		}
-		f.Overrides[overrideName(member.key)] = Text{state, member.line}
+		f.Overrides[text.CleanName(member.key)] = Text{state, member.line}
 	}
-}
-
-func overrideName(key string) string {
-	return norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(key), "/"))
 }
 
 func (f *File) readPermissions(n node) {

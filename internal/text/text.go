@@ -11,6 +11,7 @@ import (
 
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 )
 
@@ -196,4 +197,9 @@ func distance(a, b []rune) int {
 		older, previous, row = previous, row, older
 	}
 	return previous[len(b)]
+}
+
+// CleanName returns a skill's name as it is compared: trimmed, without a leading slash and in NFC.
+func CleanName(name string) string {
+	return norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/"))
 }
