@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -8,13 +9,13 @@ import (
 )
 
 // Bash puts values into a bash script, and refuses one that cannot be data where it stands.
-// A script without values is never refused.
+// A script without values is refused only as [ErrTooDeep], and then still says what it seems to run.
 func Bash(segments []Segment) (Script, error) {
 	p, err := newProbe(segments)
 	if err != nil {
 		return Script{}, err
 	}
-	file, err := parseBash(p.text)
+	file, err := ParseBash(p.text)
 	if err != nil {
 		return unparsedBash(&p, err)
 	}
@@ -39,6 +40,9 @@ func unparsedBash(p *probe, cause error) (Script, error) {
 	}
 	script := Script{Text: p.reveal(p.text, true), Opaque: true}
 	script.addUnparsed(script.Text)
+	if errors.Is(cause, ErrTooDeep) {
+		return script, cause
+	}
 	return script, nil
 }
 

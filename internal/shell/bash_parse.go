@@ -1,23 +1,39 @@
 package shell
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxParsed bounds the text given to the parser, whose stack grows with the nesting of its input.
+// maxParsed bounds the text given to the parser.
 const maxParsed = 64 << 10
 
-// ErrTooLong reports a script with values that is too long to parse.
-var ErrTooLong = errors.New("it is over the limit of 64 KiB for a command with placeholders")
+// The limits of a command. Each of them is an [ErrLimit].
+var (
+	ErrLimit   = errors.New("it is over the limit")
+	ErrTooLong = fmt.Errorf("%w of 64 KiB for a command with placeholders", ErrLimit)
+	ErrTooDeep = fmt.Errorf("%w of %d levels of nesting in one command", ErrLimit, maxNesting)
+)
 
 var errDoubtful = errors.New("it is unclear where a comment or a here-document ends")
 
-// parseBash parses text as bash would, or fails. The parser departs from bash in a few corners,
-// each of which could hide a command from the rules; TestBashRunsNoCommandThatRulesDoNotSee looks for more.
-func parseBash(text string) (*syntax.File, error) {
+// ParseBash parses text as bash would. It fails with a [syntax.ParseError], with an [ErrLimit], or
+// where the parser cannot be relied on.
+func ParseBash(text string) (*syntax.File, error) {
+	file, err := parseLikeBash(text)
+	if err == nil && nestsTooDeep(file) || err != nil && bracketsTooDeep(text) {
+		return nil, ErrTooDeep
+	}
+	return file, err
+}
+
+// parseLikeBash mends or refuses the corners in which the parser departs from bash, each of which
+// could hide a command from the rules. TestBashRunsNoCommandThatRulesDoNotSee looks for more.
+func parseLikeBash(text string) (*syntax.File, error) {
 	if len(text) > maxParsed {
 		return nil, ErrTooLong
 	}
@@ -28,7 +44,7 @@ func parseBash(text string) (*syntax.File, error) {
 	source := []byte(strings.ReplaceAll(text, "\r", "\x1f"))
 	const attempts = 3
 	for range attempts {
-		file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(string(source)), "")
+		file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(shallowReader{bytes.NewReader(source)}, "")
 		if err != nil || !strings.Contains(text, "#") && !strings.Contains(text, "<<") {
 			return file, err
 		}

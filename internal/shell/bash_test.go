@@ -43,7 +43,8 @@ func TestBashRunsNoCommandThatRulesDoNotSee(t *testing.T) {
 	for _, text := range granted {
 		all += "script=" + quoteBash(text) + "; (eval \"$script\"; wait) 2>/dev/null\n"
 	}
-	output, _, err := process.Job{Script: all + "echo done", Dir: dir, MaxOutput: 1000}.Run(t.Context())
+	result, err := process.Job{Script: all + "echo done", Dir: dir, MaxOutput: 1000}.Run(t.Context())
+	output := result.Output
 	if errors.Is(err, exec.ErrNotFound) {
 		t.Skip(err)
 	}

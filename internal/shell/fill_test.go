@@ -70,7 +70,8 @@ func checkSurroundings(t *testing.T, powerShell bool, values []string, surroundi
 					t.Fatalf("%q is refused: %v", value, err)
 				}
 			}
-			output, _, err := process.Job{Script: all, PowerShell: powerShell, Dir: t.TempDir(), MaxOutput: 1 << 24}.Run(t.Context())
+			result, err := process.Job{Script: all, PowerShell: powerShell, Dir: t.TempDir(), MaxOutput: 1 << 24}.Run(t.Context())
+			output := result.Output
 			if errors.Is(err, exec.ErrNotFound) {
 				t.Skip(err)
 			}
