@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
@@ -243,7 +244,7 @@ func (l *Loader) SetOverride(ctx context.Context, name string, state Override) (
 	if invalid != nil {
 		return "", newError(ErrUnreadable, name, "%s is left as it is: %v", file, invalid)
 	}
-	return file.Name(), settings.Replace(target.Name(), edited)
+	return file.Name(), disk.Write(target.Name(), edited)
 }
 
 // readForEdit returns where a file that may not exist yet really is, and what it holds.

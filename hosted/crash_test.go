@@ -127,7 +127,7 @@ func everything[T any](t *testing.T, list func(*hosted.ListOptions) (hosted.Page
 func TestKilledWriterLosesNothing(t *testing.T) {
 	w, dir := newWorkspace(t)
 	began := time.Now()
-	shared := upload(t, w, "shared", "D.")
+	shared := create(t, w, "shared", "D.")
 	oneWrite := min(time.Since(began), 20*time.Millisecond)
 
 	var acknowledged []string
@@ -177,7 +177,7 @@ func TestEightWritersLoseNothing(t *testing.T) {
 	}
 	t.Run("one skill", func(t *testing.T) {
 		w, dir := newWorkspace(t)
-		acknowledged := run(t, dir, upload(t, w, "shared", "D.").ID, func() { audit(t, w, nil) })
+		acknowledged := run(t, dir, create(t, w, "shared", "D.").ID, func() { audit(t, w, nil) })
 		same(t, "versions", audit(t, w, acknowledged), processes*writes+1)
 	})
 	t.Run("no workspace yet", func(t *testing.T) {

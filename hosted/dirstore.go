@@ -10,7 +10,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"time"
+
+	"github.com/skills/skills/internal/disk"
 )
 
 // The layout of a workspace:
@@ -30,8 +31,6 @@ const (
 	recordFile = "skill.json"
 	lockFile   = ".lock"
 	stagingDir = ".staging"
-
-	lockRetry = 2 * time.Millisecond
 )
 
 type formatMarker struct {
@@ -61,7 +60,7 @@ func openDirStore(ctx context.Context, dir string) (*dirStore, error) {
 	if noSkills == nil {
 		return nil, errorf(ErrInvalid, "%s is not a workspace: it has a %s folder but no %s", dir, skillsDir, formatFile)
 	}
-	if err := makeDirDurably(dir); err != nil {
+	if err := disk.MkdirAll(dir); err != nil {
 		return nil, err
 	}
 	return s, s.locked(ctx, func(tx dirTransaction) error {
@@ -162,7 +161,7 @@ func (s *dirStore) update(ctx context.Context, write func(transaction) error) er
 // locked runs write under a lock that the system releases if the process dies.
 // Whatever is in the staging folder then is what a dead writer left.
 func (s *dirStore) locked(ctx context.Context, write func(dirTransaction) error) error {
-	lock, err := waitForLock(ctx, filepath.Join(s.dir, lockFile))
+	lock, err := disk.Lock(ctx, filepath.Join(s.dir, lockFile))
 	if err != nil {
 		return fmt.Errorf("lock workspace %s: %w", s.dir, err)
 	}
@@ -180,15 +179,4 @@ func (s *dirStore) locked(ctx context.Context, write func(dirTransaction) error)
 	}
 	defer func() { _ = root.RemoveAll(stagingDir) }() // else the next writer does it
 	return write(dirTransaction{root})
-}
-
-// waitForLock polls, because a call that blocks on a lock cannot be cancelled.
-func waitForLock(ctx context.Context, name string) (*os.File, error) {
-	for ctx.Err() == nil {
-		if lock, busy, err := tryLock(name); !busy {
-			return lock, err
-		}
-		time.Sleep(lockRetry)
-	}
-	return nil, ctx.Err()
 }

@@ -7,8 +7,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"strings"
+
+	"github.com/skills/skills/internal/disk"
 )
 
 // A dirTransaction writes to a workspace directory whose lock is held.
@@ -30,7 +31,7 @@ func (tx dirTransaction) insert(rec *record, archive []byte) error {
 	if err := tx.syncDir(staged); err != nil {
 		return err
 	}
-	if err := makeDirDurably(filepath.Join(tx.root.Name(), skillsDir)); err != nil {
+	if err := disk.MkdirAll(filepath.Join(tx.root.Name(), skillsDir)); err != nil {
 		return err
 	}
 	return tx.publish(staged, path.Join(skillsDir, rec.ID))
@@ -113,32 +114,5 @@ func (tx dirTransaction) write(name string, data []byte) error {
 }
 
 func (tx dirTransaction) syncDir(name string) error {
-	return syncDir(filepath.Join(tx.root.Name(), name))
-}
-
-// syncDir makes the names in a directory survive a loss of power.
-func syncDir(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // a directory that is open for reading cannot be flushed
-	}
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}
-
-// makeDirDurably is [os.MkdirAll] that syncs each parent it adds a name to.
-func makeDirDurably(dir string) error {
-	parent := filepath.Dir(dir)
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := makeDirDurably(parent); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncDir(parent)
+	return disk.SyncDir(filepath.Join(tx.root.Name(), name))
 }

@@ -2,18 +2,20 @@ package hosted
 
 import (
 	"errors"
-	"fmt"
+
+	"github.com/skills/skills/internal/errkind"
+	"github.com/skills/skills/internal/upload"
 )
 
 // The kinds of failure, for [errors.Is]. Any other error comes from the file
 // system, from git or from a context.
 var (
 	// ErrInvalid reports a bundle, definition or argument that breaks a rule.
-	ErrInvalid = errors.New("invalid input")
+	ErrInvalid = errkind.ErrInvalid
 	// ErrLimit reports an upload or a session that is past a limit.
-	ErrLimit = errors.New("past a limit")
+	ErrLimit = errkind.ErrLimit
 	// ErrNotFound reports an unknown skill, version or pre-built skill.
-	ErrNotFound = errors.New("not found")
+	ErrNotFound = errkind.ErrNotFound
 	// ErrConflict reports a request that is well formed but cannot be met
 	// now: a title or a mount path is taken, or a version is the only one.
 	ErrConflict = errors.New("conflict")
@@ -30,25 +32,20 @@ type BundleError struct {
 	Err  error
 }
 
-func (e *BundleError) Error() string {
-	if e.File == "" {
-		return e.Err.Error()
-	}
-	return fmt.Sprintf("%.300q: %v", e.File, e.Err)
-}
+func (e *BundleError) Error() string { return (*upload.Error)(e).Error() }
 
 func (e *BundleError) Unwrap() error { return e.Err }
 
-// kindError matches one of the kinds above without repeating its text.
-type kindError struct {
-	kind, cause error
+func asBundleError(err error) error {
+	var refusal *upload.Error
+	if errors.As(err, &refusal) {
+		return (*BundleError)(refusal)
+	}
+	return err
 }
 
-func (e *kindError) Error() string   { return e.cause.Error() }
-func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }
-
 func errorf(kind error, format string, args ...any) error {
-	return &kindError{kind, fmt.Errorf(format, args...)}
+	return errkind.Errorf(kind, format, args...)
 }
 
 func refuse(file, format string, args ...any) error {

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/skills/skills/internal/upload"
 )
 
 // ReadDir makes a bundle from a skill's folder, under the rules of [NewBundle].
@@ -25,28 +27,5 @@ func ReadDir(dir string) (*Bundle, error) {
 func ReadFS(fsys fs.FS) (*Bundle, error) { return readFS(fsys, "") }
 
 func readFS(fsys fs.FS, folder string) (*Bundle, error) {
-	var list manifest
-	err := fs.WalkDir(fsys, ".", func(name string, d fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if d.IsDir() && isClutter(name) {
-			return fs.SkipDir
-		}
-		info, err := d.Info()
-		if err != nil {
-			return err
-		}
-		return list.add(name, info.Mode(), uint64(info.Size()), func() ([]byte, error) {
-			data, err := fs.ReadFile(fsys, name)
-			if err == nil && int64(len(data)) != info.Size() {
-				return nil, refuse(name, "changed while it was read")
-			}
-			return data, err
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return list.bundle(folder)
+	return newBundle(folder, func(m *upload.Manifest) error { return m.AddFS(fsys, nil) })
 }

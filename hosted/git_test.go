@@ -17,59 +17,24 @@ import (
 	"testing"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/internal/git/gittest"
 )
 
 const token = "tok_7f3a9c1e5b"
 
-// gitEnv shields git from the configuration of whoever runs the tests.
-func gitEnv(t testing.TB) []string {
-	return []string{"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
-}
-
 type gitRepo struct {
-	t   *testing.T
-	dir string
-	env []string
+	gittest.Repo
+	t *testing.T
 }
 
-// newRepo makes a repository whose default branch is trunk.
 func newRepo(t *testing.T, name string) gitRepo {
 	t.Helper()
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
-	r := gitRepo{t, filepath.Join(t.TempDir(), name), gitEnv(t)}
-	check(t, os.Mkdir(r.dir, 0o755))
-	r.git("init", "--initial-branch=trunk")
-	return r
-}
-
-func (r gitRepo) git(args ...string) string {
-	r.t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = r.dir, r.env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		r.t.Fatalf("git %v: %v\n%s", args, err, out)
-	}
-	return strings.TrimSpace(string(out))
-}
-
-func (r gitRepo) commit(pairs ...string) string {
-	r.t.Helper()
-	writeTree(r.t, r.dir, files(pairs...))
-	r.git("add", ".")
-	r.git("commit", "-m", "Change")
-	return r.git("rev-parse", "HEAD")
+	return gitRepo{gittest.New(t, name), t}
 }
 
 func (r gitRepo) commitSkill(name, description string) string {
 	r.t.Helper()
-	return r.commit(".claude/skills/"+name+"/SKILL.md", skillText(name, description))
-}
-
-func (r gitRepo) fileURL() string {
-	return "file:///" + strings.TrimPrefix(filepath.ToSlash(r.dir), "/")
+	return r.Commit(".claude/skills/"+name+"/SKILL.md", skillText(name, description))
 }
 
 // serve returns an HTTP URL on loopback that demands the token. Like a careless
@@ -77,7 +42,7 @@ func (r gitRepo) fileURL() string {
 func (r gitRepo) serve() string {
 	backend := &cgi.Handler{
 		Path: ok(exec.LookPath("git"))(r.t), Args: []string{"http-backend"},
-		Env: append([]string{"GIT_PROJECT_ROOT=" + filepath.Dir(r.dir), "GIT_HTTP_EXPORT_ALL=1"}, r.env...),
+		Env: append([]string{"GIT_PROJECT_ROOT=" + filepath.Dir(r.Dir), "GIT_HTTP_EXPORT_ALL=1"}, r.Env...),
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		switch user, password, sent := req.BasicAuth(); {
@@ -91,11 +56,11 @@ func (r gitRepo) serve() string {
 		}
 	}))
 	r.t.Cleanup(server.Close)
-	return server.URL + "/" + filepath.Base(r.dir)
+	return server.URL + "/" + filepath.Base(r.Dir)
 }
 
 func newMounter(t testing.TB) hosted.Mounter {
-	return hosted.Mounter{Root: t.TempDir(), GitEnv: gitEnv(t)}
+	return hosted.Mounter{Root: t.TempDir(), GitEnv: gittest.Env(t)}
 }
 
 func withRepos(repos ...hosted.Repository) *hosted.Definition {
@@ -106,19 +71,19 @@ func TestCheckout(t *testing.T) {
 	r := newRepo(t, "app.git")
 	old := r.commitSkill("s", "Old.")
 	head := r.commitSkill("s", "Head.")
-	r.git("checkout", "-b", "feature/x")
+	r.Git("checkout", "-b", "feature/x")
 	branch := r.commitSkill("s", "Branch.")
-	r.git("checkout", "--detach")
+	r.Git("checkout", "--detach")
 	pull := r.commitSkill("s", "Pull request.")
-	r.git("update-ref", "refs/pull/1/head", pull)
-	r.git("checkout", "trunk")
+	r.Git("update-ref", "refs/pull/1/head", pull)
+	r.Git("checkout", "trunk")
 	for description, tt := range map[string]struct {
 		repo   hosted.Repository
 		commit string
 	}{
-		"Head.":         {hosted.Repository{URL: r.fileURL() + "/"}, head},
-		"Branch.":       {hosted.Repository{URL: r.dir, Branch: "feature/x"}, branch},
-		"Old.":          {hosted.Repository{URL: r.fileURL(), Commit: strings.ToUpper(old[:10])}, old},
+		"Head.":         {hosted.Repository{URL: r.URL() + "/"}, head},
+		"Branch.":       {hosted.Repository{URL: r.Dir, Branch: "feature/x"}, branch},
+		"Old.":          {hosted.Repository{URL: r.URL(), Commit: strings.ToUpper(old[:10])}, old},
 		"Pull request.": {hosted.Repository{URL: r.serve(), Token: token, Commit: pull}, pull},
 	} {
 		t.Run(description, func(t *testing.T) {
@@ -136,18 +101,18 @@ func TestFailedCloneLeavesNothing(t *testing.T) {
 	good, headless := newRepo(t, "good"), newRepo(t, "headless")
 	good.commitSkill("s", "D.")
 	headless.commitSkill("s", "D.")
-	headless.git("symbolic-ref", "HEAD", "refs/heads/gone")
+	headless.Git("symbolic-ref", "HEAD", "refs/heads/gone")
 	for cause, repo := range map[string]hosted.Repository{
-		"nowhere":             {URL: good.fileURL() + "/nowhere"},
-		"no-such-branch":      {URL: good.fileURL(), Branch: "no-such-branch"},
-		"was not found":       {URL: good.fileURL(), Commit: strings.Repeat("ab", 20)},
-		"default branch":      {URL: headless.fileURL()},
+		"nowhere":             {URL: good.URL() + "/nowhere"},
+		"no-such-branch":      {URL: good.URL(), Branch: "no-such-branch"},
+		"was not found":       {URL: good.URL(), Commit: strings.Repeat("ab", 20)},
+		"default branch":      {URL: headless.URL()},
 		"authorization_token": {URL: good.serve()},
 	} {
 		t.Run(cause, func(t *testing.T) {
 			m := newMounter(t)
 			repo.MountPath = "/src/bad"
-			_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: good.fileURL()}, repo))
+			_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: good.URL()}, repo))
 			wantError(t, err, nil, "/src/bad", cause)
 			same(t, "files in the root", tree(t, m.Root), nil)
 		})
@@ -155,7 +120,7 @@ func TestFailedCloneLeavesNothing(t *testing.T) {
 }
 
 func TestEmptyRepositoryMounts(t *testing.T) {
-	mount := ok(newMounter(t).Mount(t.Context(), withRepos(hosted.Repository{URL: newRepo(t, "empty").fileURL()})))(t)
+	mount := ok(newMounter(t).Mount(t.Context(), withRepos(hosted.Repository{URL: newRepo(t, "empty").URL()})))(t)
 	same(t, "commit", mount.Repositories[0].Commit, "")
 	same(t, "skills", announced(mount.Agents[0]), nil)
 }
@@ -200,13 +165,13 @@ func TestMountKeepsWhatIsInTheRoot(t *testing.T) {
 	r.commitSkill("s", "D.")
 	m := newMounter(t)
 	writeTree(t, m.Root, files("workspace/app/mine.txt", "x"))
-	_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: r.fileURL()}))
+	_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: r.URL()}))
 	wantError(t, err, hosted.ErrConflict, "not empty")
 	same(t, "files in the root", tree(t, m.Root), []string{"workspace/", "workspace/app/", "workspace/app/mine.txt"})
 
 	outside := t.TempDir()
 	symlink(t, outside, filepath.Join(m.Root, "link"))
-	_, err = m.Mount(t.Context(), withRepos(hosted.Repository{URL: r.fileURL(), MountPath: "/link/app"}))
+	_, err = m.Mount(t.Context(), withRepos(hosted.Repository{URL: r.URL(), MountPath: "/link/app"}))
 	wantError(t, err, hosted.ErrConflict, "link")
 	same(t, "files outside the root", tree(t, outside), nil)
 }
@@ -274,12 +239,12 @@ func TestHostCredentialsAreNotLent(t *testing.T) {
 	r := newRepo(t, "private")
 	r.commitSkill("s", "D.")
 	url := r.serve()
-	writeTree(t, r.dir, files("config", "[credential]\nhelper = \"!echo username=host; echo password="+token+"; :\"\n"))
-	r.env = append(r.env, "GIT_CONFIG_GLOBAL="+filepath.Join(r.dir, "config"))
-	r.git("ls-remote", url) // the host itself gets in
+	writeTree(t, r.Dir, files("config", "[credential]\nhelper = \"!echo username=host; echo password="+token+"; :\"\n"))
+	r.Env = append(r.Env, "GIT_CONFIG_GLOBAL="+filepath.Join(r.Dir, "config"))
+	r.Git("ls-remote", url) // the host itself gets in
 
 	m := newMounter(t)
-	m.GitEnv = r.env
+	m.GitEnv = r.Env
 	_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: url}))
 	wantError(t, err, nil, "wants authentication")
 }

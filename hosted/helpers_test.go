@@ -75,7 +75,7 @@ func newWorkspace(t testing.TB) (*hosted.Workspace, string) {
 	return ok(hosted.OpenWorkspace(t.Context(), dir))(t), dir
 }
 
-func upload(t testing.TB, w *hosted.Workspace, name, description string, more ...string) hosted.Skill {
+func create(t testing.TB, w *hosted.Workspace, name, description string, more ...string) hosted.Skill {
 	t.Helper()
 	return ok(w.Create(t.Context(), bundle(t, name, description, more...), nil))(t)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/git"
 )
 
 // repositorySkills is the only folder of a repository that is announced.
@@ -151,12 +152,8 @@ func (m Mounter) mountRepository(ctx context.Context, root *sessionRoot, r remot
 	if err := root.claim(r.MountPath); err != nil {
 		return repo, err
 	}
-	env := m.GitEnv
-	if env == nil {
-		env = os.Environ()
-	}
-	var err error
 	repo.Dir = root.hostPath(r.MountPath)
-	repo.Commit, err = clone(ctx, r, repo.Dir, env)
+	checkout, err := r.origin.Clone(ctx, repo.Dir, git.Options{Env: m.GitEnv, Session: true})
+	repo.Commit = checkout.Commit
 	return repo, err
 }

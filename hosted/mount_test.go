@@ -35,7 +35,7 @@ func withSkills(attachments ...hosted.Attachment) *hosted.Definition {
 func TestUploadToRunningSession(t *testing.T) {
 	ctx := t.Context()
 	app, lib := newRepo(t, "app"), newRepo(t, "lib")
-	app.commit(
+	app.Commit(
 		".claude/skills/deploy/SKILL.md", skillText("deploy", "Deploys the app."),
 		".claude/skills/deploy/ship.sh", "echo ship\n",
 		"web/.claude/skills/style/SKILL.md", skillText("style", "Nested."),
@@ -56,7 +56,7 @@ agents:
 resources:
   - {type: github_repository, url: %q, authorization_token: %s}
   - {type: github_repository, url: %q, mount_path: /src/my lib}
-`, uploaded.ID, app.serve(), token, lib.fileURL())))(t)
+`, uploaded.ID, app.serve(), token, lib.URL())))(t)
 	mount := ok(m.Mount(ctx, def))(t)
 	lead := mount.Agents[0]
 
@@ -79,7 +79,7 @@ resources:
 	_, err := session.Invoke(ctx, "deploy", "")
 	wantError(t, err, skills.ErrUnknown, want[0].Name, want[1].Name, want[2].Name)
 
-	app.commit(".claude/skills/deploy/ship.sh", "echo later\n", ".claude/skills/new/SKILL.md", skillText("new", "Later."))
+	app.Commit(".claude/skills/deploy/ship.sh", "echo later\n", ".claude/skills/new/SKILL.md", skillText("new", "Later."))
 	ok(m.Workspace.AddVersion(ctx, uploaded.ID, bundle(t, "deploy", "Later.", "scripts/run.sh", "echo later\n")))(t)
 	next := newMounter(t)
 	next.Workspace = m.Workspace
@@ -107,7 +107,7 @@ func TestAgentsGetTheirOwnVersions(t *testing.T) {
 	m := newMounter(t)
 	m.Workspace, _ = newWorkspace(t)
 	m.Prebuilt = map[string]*hosted.Bundle{"pdf": bundle(t, "pdf", "New PDF."), "pdf@1": bundle(t, "pdf", "Old PDF.")}
-	skill := upload(t, m.Workspace, "report", "Old.")
+	skill := create(t, m.Workspace, "report", "Old.")
 	old, latest := skill.LatestVersionID, ok(m.Workspace.AddVersion(t.Context(), skill.ID, bundle(t, "report", "New.")))(t).ID
 	mount := ok(m.Mount(t.Context(), &hosted.Definition{Agents: []hosted.Agent{
 		{Name: "pinned", Skills: []hosted.Attachment{custom(skill.ID, old), {Type: hosted.Anthropic, SkillID: "pdf", Version: "1"}}},
@@ -129,8 +129,8 @@ func TestAgentsGetTheirOwnVersions(t *testing.T) {
 func TestUploadsThatLookLikeSomethingElse(t *testing.T) {
 	m := newMounter(t)
 	m.Workspace, _ = newWorkspace(t)
-	synced := upload(t, m.Workspace, "synced", "Has a reserved folder name.")
-	plugin := upload(t, m.Workspace, "kit", "Has a manifest.", ".claude-plugin/plugin.json", `{"name": "x"}`, "skills/inner/SKILL.md", demo)
+	synced := create(t, m.Workspace, "synced", "Has a reserved folder name.")
+	plugin := create(t, m.Workspace, "kit", "Has a manifest.", ".claude-plugin/plugin.json", `{"name": "x"}`, "skills/inner/SKILL.md", demo)
 	catalog := ok(m.Mount(t.Context(), withSkills(custom(synced.ID, ""), custom(plugin.ID, ""))))(t).Agents[0].Catalog
 	same(t, "skills", len(catalog.Skills()), 2)
 	for _, name := range []string{"synced", "kit"} {
@@ -140,7 +140,7 @@ func TestUploadsThatLookLikeSomethingElse(t *testing.T) {
 
 func TestAttachmentRefusals(t *testing.T) {
 	w, dir := newWorkspace(t)
-	good, tampered := upload(t, w, "good", "D."), upload(t, w, "tampered", "D.")
+	good, tampered := create(t, w, "good", "D."), create(t, w, "tampered", "D.")
 	check(t, os.WriteFile(filepath.Join(dir, "skills", tampered.ID, tampered.LatestVersionID+".zip"), bundle(t, "tampered", "Other.").Zip(), 0o644))
 	for _, tt := range []struct {
 		attachment hosted.Attachment

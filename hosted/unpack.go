@@ -2,13 +2,13 @@ package hosted
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path"
 	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
+
+	"github.com/skills/skills/internal/parallel"
+	"github.com/skills/skills/internal/upload"
 )
 
 // maxUnpackers bounds memory, since each holds one archive.
@@ -27,25 +27,8 @@ func (m Mounter) unpackAll(ctx context.Context, root *sessionRoot, packages []sk
 		return err
 	}
 	defer dir.Close()
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxUnpackers) {
-		workers.Go(func() {
-			for ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= len(packages) {
-					return
-				}
-				if err := m.unpack(ctx, dir, packages[i]); err != nil {
-					fail(err)
-				}
-			}
-		})
-	}
-	workers.Wait()
-	return context.Cause(ctx)
+	pool := parallel.Pool{Workers: min(runtime.GOMAXPROCS(0), maxUnpackers)}
+	return pool.Each(ctx, len(packages), func(ctx context.Context, i int) error { return m.unpack(ctx, dir, packages[i]) })
 }
 
 func (m Mounter) unpack(ctx context.Context, parent *os.Root, pkg skillPackage) error {
@@ -53,7 +36,7 @@ func (m Mounter) unpack(ctx context.Context, parent *os.Root, pkg skillPackage) 
 	if err != nil {
 		return err
 	}
-	files, err := packedFiles(archive)
+	files, err := upload.Unpack(archive)
 	if err != nil {
 		return errorf(ErrCorrupt, "version %s of %s cannot be unpacked: %w", pkg.version.ID, pkg.version.SkillID, err)
 	}
@@ -72,7 +55,7 @@ func (m Mounter) unpack(ctx context.Context, parent *os.Root, pkg skillPackage) 
 		return err
 	}
 	defer dir.Close()
-	return writeFiles(dir, files)
+	return upload.Write(dir, files)
 }
 
 func (m Mounter) archive(ctx context.Context, pkg skillPackage) ([]byte, error) {
@@ -80,26 +63,4 @@ func (m Mounter) archive(ctx context.Context, pkg skillPackage) ([]byte, error) 
 		return pkg.prebuilt.Zip(), nil
 	}
 	return m.Workspace.Archive(ctx, pkg.version)
-}
-
-// writeFiles makes copies, not links: a session may change its own files.
-func writeFiles(dir *os.Root, files []File) error {
-	made := "."
-	for _, f := range files {
-		if parent := path.Dir(f.Path); parent != made {
-			if err := dir.MkdirAll(parent, 0o755); err != nil {
-				return err
-			}
-			made = parent
-		}
-		out, err := dir.OpenFile(f.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode(f.Executable))
-		if err != nil {
-			return err
-		}
-		_, err = out.Write(f.Data)
-		if err := errors.Join(err, out.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -125,7 +125,7 @@ func (w *Workspace) AddVersion(ctx context.Context, skillID string, b *Bundle) (
 	var added Version
 	err := w.change(ctx, skillID, func(tx transaction, rec *record) error {
 		if rec.Name != b.name {
-			return refuse(skillFile, "name is %q, but every version of %s must have the name %q", b.name, rec.ID, rec.Name)
+			return refuse("SKILL.md", "name is %q, but every version of %s must have the name %q", b.name, rec.ID, rec.Name)
 		}
 		now := rec.touch()
 		version.ID, version.CreatedAt = newID(versionPrefix, now), now

@@ -18,7 +18,7 @@ import (
 func TestVersions(t *testing.T) {
 	ctx := t.Context()
 	w, dir := newWorkspace(t)
-	skill := upload(t, w, "report", "First.", "old.txt", "old")
+	skill := create(t, w, "report", "First.", "old.txt", "old")
 	first := ok(w.Version(ctx, skill.ID, hosted.Latest))(t)
 	if !strings.HasPrefix(skill.ID, "skill_") || !strings.HasPrefix(first.ID, "skver_") {
 		t.Errorf("the ids are %s and %s", skill.ID, first.ID)
@@ -52,7 +52,7 @@ func TestVersions(t *testing.T) {
 func TestUnknownIDs(t *testing.T) {
 	ctx := t.Context()
 	w, _ := newWorkspace(t)
-	skill := upload(t, w, "a", "A.")
+	skill := create(t, w, "a", "A.")
 	for _, id := range []string{"", ".", "..", "skill_" + strings.Repeat("0", 24), "../skills/" + skill.ID, skill.ID + "/"} {
 		_, get := w.Skill(ctx, id)
 		_, add := w.AddVersion(ctx, id, bundle(t, "a", "A."))
@@ -102,7 +102,7 @@ func TestPagesSurviveWrites(t *testing.T) {
 	w, _ := newWorkspace(t)
 	var want []hosted.Skill
 	for i := range 6 {
-		want = slices.Insert(want, 0, upload(t, w, fmt.Sprint("s", i), "D."))
+		want = slices.Insert(want, 0, create(t, w, fmt.Sprint("s", i), "D."))
 	}
 	var got []hosted.Skill
 	for opts := (&hosted.ListOptions{Limit: 2}); ; {
@@ -113,7 +113,7 @@ func TestPagesSurviveWrites(t *testing.T) {
 			break
 		}
 		check(t, w.Delete(ctx, page.Items[1].ID))
-		upload(t, w, "late", "D.")
+		create(t, w, "late", "D.")
 	}
 	same(t, "skills", got, want)
 
@@ -172,7 +172,7 @@ func TestRefusesOtherDirectories(t *testing.T) {
 func TestDamageIsReported(t *testing.T) {
 	ctx := t.Context()
 	w, dir := newWorkspace(t)
-	skill := upload(t, w, "a", "A.")
+	skill := create(t, w, "a", "A.")
 	version := ok(w.Version(ctx, skill.ID, hosted.Latest))(t)
 	dir = filepath.Join(dir, "skills", skill.ID)
 

@@ -1,4 +1,4 @@
-package hosted
+package upload
 
 import (
 	"archive/zip"
@@ -19,29 +19,26 @@ const (
 	zipEpoch     = 1<<5 | 1 // 1980-01-01, the earliest date
 )
 
-// ReadZip makes a bundle from a zip archive, under the rules of [NewBundle].
-// It checks every name and size before it unpacks anything, and writes nothing
-// to disk. The error is a [*BundleError].
-func ReadZip(archive []byte) (*Bundle, error) {
+// AddZip takes the entries of a zip archive. It unpacks nothing yet.
+func (m *Manifest) AddZip(archive []byte) error {
 	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	// The manifest judges paths itself, whatever GODEBUG says about backslashes.
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, refuse("", "the archive is not a zip, or is cut short: %w", err)
+		return refuse("", "the archive is not a zip, or is cut short: %w", err)
 	}
-	var list manifest
 	unclaimed := uint64(len(archive))
 	for _, f := range r.File {
 		name := zipName(f)
-		if err := list.add(name, f.Mode(), f.UncompressedSize64, func() ([]byte, error) { return unzip(name, f) }); err != nil {
-			return nil, err
+		if err := m.Add(name, f.Mode(), f.UncompressedSize64, func() ([]byte, error) { return unzip(name, f) }); err != nil {
+			return err
 		}
 		// Entries that share their bytes would make a small zip slow to read.
 		if f.CompressedSize64 > unclaimed {
-			return nil, refuse(name, "overlaps another entry or the end of the zip")
+			return refuse(name, "overlaps another entry or the end of the zip")
 		}
 		unclaimed -= f.CompressedSize64
 	}
-	return list.bundle("")
+	return nil
 }
 
 // zipName decodes a name that is not UTF-8 as the format prescribes.
@@ -70,15 +67,15 @@ func unzip(name string, f *zip.File) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-// Zip packs the files in a folder of the skill's name. The same paths, contents
+// Zip packs files, with prefix before each path. The same paths, contents
 // and execute bits always give the same bytes. For that reason nothing is
 // compressed: a compressor's output may change from one Go release to the next.
-func (b *Bundle) Zip() []byte {
+func Zip(prefix string, files []File) []byte {
 	var buf bytes.Buffer
 	w := zip.NewWriter(&buf)
-	for _, f := range b.files {
+	for _, f := range files {
 		header := &zip.FileHeader{
-			Name:               b.name + "/" + f.Path,
+			Name:               prefix + f.Path,
 			Method:             zip.Store,
 			Flags:              zipUTF8,
 			CreatorVersion:     zipVersion,
@@ -88,7 +85,7 @@ func (b *Bundle) Zip() []byte {
 			CompressedSize64:   uint64(len(f.Data)),
 			UncompressedSize64: uint64(len(f.Data)),
 		}
-		header.SetMode(fileMode(f.Executable))
+		header.SetMode(f.Mode())
 		// Nothing here can fail: the names are short and the target is memory.
 		content, _ := w.CreateRaw(header)
 		_, _ = content.Write(f.Data)
@@ -97,10 +94,10 @@ func (b *Bundle) Zip() []byte {
 	return buf.Bytes()
 }
 
-// packedFiles returns the files of an archive from [Bundle.Zip], without
+// Unpack returns the files of an archive from [Zip], without
 // copying them. It does not validate again, so a version that was once accepted
 // still mounts when the rules for uploads change.
-func packedFiles(archive []byte) ([]File, error) {
+func Unpack(archive []byte) ([]File, error) {
 	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package hosted
+package upload
 
 import (
 	"io/fs"
@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/errkind"
 )
 
 const (
@@ -16,10 +18,10 @@ const (
 	maxSegmentBytes = 255 // what file systems allow in one name
 )
 
-// A manifest collects the entries of a zip, a folder or a list, so that all
+// A Manifest collects the entries of a zip, a folder or a list, so that all
 // three obey the same rules. It reads no content until every name and size has
 // passed, which keeps a refusal quick.
-type manifest struct {
+type Manifest struct {
 	entries []entry
 	bytes   uint64
 	files   map[string]string // lower-cased path to the name as given
@@ -33,14 +35,9 @@ type entry struct {
 	read       func() ([]byte, error)
 }
 
-func fileMode(executable bool) fs.FileMode {
-	if executable {
-		return 0o755
-	}
-	return 0o644
-}
-
-func (m *manifest) add(given string, mode fs.FileMode, size uint64, read func() ([]byte, error)) error {
+// Add takes one entry, by the path that the upload gives it. Folders, and what a file manager or
+// git made, are left out. read must return size bytes.
+func (m *Manifest) Add(given string, mode fs.FileMode, size uint64, read func() ([]byte, error)) error {
 	name, err := cleanPath(given)
 	if err != nil {
 		return err
@@ -57,10 +54,10 @@ func (m *manifest) add(given string, mode fs.FileMode, size uint64, read func() 
 		return refuse(given, "the path holds a control character or is not UTF-8")
 	case name == ".":
 		return refuse(given, "a file has no name")
-	case len(m.entries) == MaxBundleFiles:
-		return &BundleError{Err: errorf(ErrLimit, "the skill has more than the limit of 10,000 files")}
-	case size >= MaxBundleBytes-m.bytes:
-		return &BundleError{File: given, Err: errorf(ErrLimit, "brings the skill to the limit of 30 MB unpacked")}
+	case len(m.entries) == MaxFiles:
+		return &Error{Err: errkind.Errorf(errkind.ErrLimit, "the skill has more than the limit of 10,000 files")}
+	case size >= MaxBytes-m.bytes:
+		return &Error{File: given, Err: errkind.Errorf(errkind.ErrLimit, "brings the skill to the limit of 30 MB unpacked")}
 	}
 	if err := m.claim(given, name); err != nil {
 		return err
@@ -70,9 +67,9 @@ func (m *manifest) add(given string, mode fs.FileMode, size uint64, read func() 
 	return nil
 }
 
-// claim reserves a path. It ignores case, as macOS and Windows do, so that a
-// bundle unpacks to the same files everywhere.
-func (m *manifest) claim(given, name string) error {
+// claim reserves a path. It ignores case, as macOS and Windows do, so that an
+// upload unpacks to the same files everywhere.
+func (m *Manifest) claim(given, name string) error {
 	if m.files == nil {
 		m.files, m.folders = map[string]string{}, map[string]bool{}
 	}
@@ -88,66 +85,73 @@ func (m *manifest) claim(given, name string) error {
 		if other, ok := m.files[dir]; ok {
 			return refuse(other, "is both a file and a folder")
 		}
-		if len(m.folders) == MaxBundleFiles {
-			return &BundleError{Err: errorf(ErrLimit, "the skill has more than the limit of 10,000 folders")}
+		if len(m.folders) == MaxFiles {
+			return &Error{Err: errkind.Errorf(errkind.ErrLimit, "the skill has more than the limit of 10,000 folders")}
 		}
 		m.folders[dir] = true
 	}
 	return nil
 }
 
-// bundle reads the entries. folder names the skill if neither its frontmatter
-// nor an enclosing folder does.
-func (m *manifest) bundle(folder string) (*Bundle, error) {
+// Files reads the entries as they lie, in order of path.
+func (m *Manifest) Files() ([]File, error) { return m.read("") }
+
+// A Skill is the content of an upload that holds one skill.
+type Skill struct {
+	Folder string // the folder that enclosed it, if any
+	Main   string // its SKILL.md as the upload names it, for messages
+	Files  []File // relative to the skill's folder, in order of path
+}
+
+// Skill reads the entries as one skill, whose SKILL.md lies at the root or in a folder that
+// encloses everything. That file gets the name [SkillFile], whatever its case was.
+func (m *Manifest) Skill() (Skill, error) {
 	main, err := m.skillEntry()
 	if err != nil {
-		return nil, err
+		return Skill{}, err
 	}
 	prefix, _ := path.Split(main.path)
-	if prefix != "" {
-		folder = path.Clean(prefix)
-	}
+	main.path = prefix + SkillFile
+	files, err := m.read(prefix)
+	return Skill{Folder: strings.TrimSuffix(prefix, "/"), Main: main.given, Files: files}, err
+}
+
+func (m *Manifest) read(prefix string) ([]File, error) {
 	for _, e := range m.entries {
 		if !strings.HasPrefix(e.path, prefix) {
-			return nil, refuse(e.given, "lies outside the skill's folder %q; an upload holds one skill", folder)
+			return nil, refuse(e.given, "lies outside the skill's folder %q; an upload holds one skill", path.Clean(prefix))
 		}
 		if len(e.path)-len(prefix) > maxPathBytes {
 			return nil, pathTooLong(e.given)
 		}
 	}
-	b := &Bundle{files: make([]File, 0, len(m.entries))}
-	for _, e := range m.entries {
-		f := File{Path: e.path[len(prefix):], Executable: e.executable}
-		if f.Data, err = e.read(); err != nil {
+	files := make([]File, len(m.entries))
+	for i, e := range m.entries {
+		data, err := e.read()
+		if err != nil {
 			return nil, err
 		}
-		if e.path == main.path {
-			f.Path = skillFile
-			if b.name, b.description, err = describe(e.given, folder, f.Data); err != nil {
-				return nil, err
-			}
-		}
-		b.files = append(b.files, f)
+		files[i] = File{Path: e.path[len(prefix):], Data: data, Executable: e.executable}
 	}
-	slices.SortFunc(b.files, byPath)
-	return b, nil
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return files, nil
 }
 
 // skillEntry finds the SKILL.md that is nearest to the root.
-func (m *manifest) skillEntry() (entry, error) {
-	var found entry
+func (m *Manifest) skillEntry() (*entry, error) {
+	var found *entry
 	depth := -1
-	for _, e := range m.entries {
+	for i, e := range m.entries {
 		d := strings.Count(e.path, "/")
 		if strings.ToLower(path.Base(e.path)) == "skill.md" && (depth < 0 || d < depth) {
-			found, depth = e, d
+			found, depth = &m.entries[i], d
 		}
 	}
 	switch {
 	case depth < 0:
-		return entry{}, refuse("", "there is no SKILL.md at the root or in one enclosing folder")
+		return nil, refuse("", "there is no SKILL.md at the root or in one enclosing folder")
 	case depth > 1:
-		return entry{}, refuse(found.given, "lies too deep; SKILL.md must be at the root or in one enclosing folder")
+		return nil, refuse(found.given, "lies too deep; SKILL.md must be at the root or in one enclosing folder")
 	}
 	return found, nil
 }

@@ -1,0 +1,105 @@
+// Package upload holds the rules for the files of a skill that come from elsewhere: which paths
+// are safe on every system, and how much there may be.
+package upload
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+
+	"github.com/skills/skills/internal/errkind"
+)
+
+// The limits of one upload.
+const (
+	MaxFiles = 10_000     // the most files, and the most folders
+	MaxBytes = 30_000_000 // the files together must be smaller than this
+)
+
+// SkillFile is the name of a skill's main file.
+const SkillFile = "SKILL.md"
+
+// A File is one file of an upload.
+type File struct {
+	Path       string // relative, with slashes
+	Data       []byte
+	Executable bool
+}
+
+// Mode returns the permissions that the file gets.
+func (f File) Mode() fs.FileMode {
+	if f.Executable {
+		return 0o755
+	}
+	return 0o644
+}
+
+// An Error is a refusal. It matches [errkind.ErrInvalid] or [errkind.ErrLimit].
+type Error struct {
+	File string // as named in the upload; empty if the fault is in the whole
+	Err  error
+}
+
+func (e *Error) Error() string {
+	if e.File == "" {
+		return e.Err.Error()
+	}
+	return fmt.Sprintf("%.300q: %v", e.File, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func refuse(file, format string, args ...any) error {
+	return &Error{File: file, Err: errkind.Errorf(errkind.ErrInvalid, format, args...)}
+}
+
+// AddFS takes all that is in fsys, except the files and folders for which skip, if not nil,
+// returns true.
+func (m *Manifest) AddFS(fsys fs.FS, skip func(name string, entry fs.DirEntry) bool) error {
+	return fs.WalkDir(fsys, ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		if isClutter(name) || skip != nil && skip(name, d) {
+			if d.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		info, err := d.Info()
+		if err != nil {
+			return err
+		}
+		return m.Add(name, info.Mode(), uint64(info.Size()), func() ([]byte, error) {
+			data, err := fs.ReadFile(fsys, name)
+			if err == nil && int64(len(data)) != info.Size() {
+				return nil, refuse(name, "changed while it was read")
+			}
+			return data, err
+		})
+	})
+}
+
+// Write creates files below dir. It overwrites nothing.
+func Write(dir *os.Root, files []File) error {
+	made := "."
+	for _, f := range files {
+		if parent := path.Dir(f.Path); parent != made {
+			if err := dir.MkdirAll(parent, 0o755); err != nil {
+				return err
+			}
+			made = parent
+		}
+		out, err := dir.OpenFile(f.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, f.Mode())
+		if err != nil {
+			return err
+		}
+		_, err = out.Write(f.Data)
+		if err := errors.Join(err, out.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
