@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -30,7 +31,7 @@ type index struct {
 
 	byAlias    func() map[string]*Skill
 	byID       func() map[string]*Skill
-	byLocation func() map[tree.Key]*file
+	byLocation func() map[tree.Key]*skillfile.File
 }
 
 // contents are what was found, before it is settled which name means which skill.
@@ -68,10 +69,10 @@ func newCatalog(found contents) *Catalog {
 		}
 		return skills
 	})
-	c.byLocation = sync.OnceValue(func() map[tree.Key]*file {
-		files := make(map[tree.Key]*file, len(c.all))
+	c.byLocation = sync.OnceValue(func() map[tree.Key]*skillfile.File {
+		files := make(map[tree.Key]*skillfile.File, len(c.all))
 		for i := range c.all {
-			files[c.all[i].file.location.Key()] = c.all[i].file
+			files[c.all[i].file.Location.Key()] = c.all[i].file
 		}
 		return files
 	})
@@ -115,7 +116,7 @@ func (c *Catalog) Diagnostics() []Diagnostic {
 	}
 	all = append(all, c.clashes...)
 	for i := range c.all {
-		all = append(all, c.all[i].file.allDiagnostics()...)
+		all = append(all, c.all[i].file.Diagnostics()...)
 	}
 	return publicDiagnostics(all)
 }

@@ -84,7 +84,7 @@ type pendingCommand struct {
 
 func (r *rendering) shell() Shell {
 	if r.skill.catalog.layout.PowerShell {
-		return r.skill.file.fields().Shell
+		return Shell(r.skill.file.Fields().Shell)
 	}
 	return ShellBash
 }
@@ -204,10 +204,7 @@ func (s *Skill) reach() *permission.Reach {
 	for _, name := range l.AddedDirs {
 		reach.Folders = append(reach.Folders, l.local(name))
 	}
-	if !s.file.command && s.file.memory == nil {
-		reach.Folders = append(reach.Folders, s.file.location.Parent())
-	}
-	reach.Folders = slices.DeleteFunc(reach.Folders, tree.Path.IsZero)
+	reach.Folders = slices.DeleteFunc(append(reach.Folders, s.file.Folder()), tree.Path.IsZero)
 	return reach
 }
 

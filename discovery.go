@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -36,7 +37,7 @@ const (
 // A source is an origin with what was found there.
 type source struct {
 	origin
-	files       []*file // by name
+	files       []*skillfile.File // by name
 	diagnostics diag.List
 }
 
@@ -45,7 +46,7 @@ type discovery struct {
 	*layout
 	ctx      context.Context
 	now      time.Time
-	previous map[tree.Key]*file // files to keep if they have not changed
+	previous map[tree.Key]*skillfile.File // files to keep if they have not changed
 	project  project
 	policy   *policy
 	notes    diag.List

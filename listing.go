@@ -187,7 +187,7 @@ func (f *form) end(s *Skill) string {
 	if !f.xml {
 		return ""
 	}
-	if s.file.location.Shown() == "" {
+	if s.file.Location.Shown() == "" {
 		return "</skill>"
 	}
 	return "<location>" + f.escape(s.Path()) + "</location></skill>"
@@ -203,16 +203,16 @@ func (f *form) entry(s *Skill, limit int) Entry {
 	}
 	if f.xml {
 		// Escaping comes after the cut, which would otherwise leave half an entity.
-		entry.Description, entry.Truncated = text.Ellipsize(s.file.plainSummary(), limit, "…")
+		entry.Description, entry.Truncated = text.Ellipsize(s.file.PlainSummary(), limit, "…")
 		entry.Description = f.escape(entry.Description)
 	} else {
-		entry.Description, entry.Truncated = text.Ellipsize(s.file.summary, limit, "…")
+		entry.Description, entry.Truncated = text.Ellipsize(s.file.Summary, limit, "…")
 	}
 	if origin := s.provenance(); origin != "" {
 		entry.Description = strings.TrimPrefix(entry.Description+" "+f.escape(origin), " ")
 	}
-	width := s.file.width
-	if entry.Description != s.file.summary {
+	width := s.file.Width
+	if entry.Description != s.file.Summary {
 		width = text.Width(entry.Description)
 	}
 	if entry.Description != "" {
@@ -226,7 +226,7 @@ func (s *Skill) provenance() string {
 	switch o := s.origin; {
 	case o.scope == ScopeNested:
 		return "(for work on files under " + o.qualifier + "/)"
-	case o.clash != firstWins && o.plugin.name == "" && s.name != s.file.name && o.scope == ScopeAdded:
+	case o.clash != firstWins && o.plugin.name == "" && s.name != s.file.Name && o.scope == ScopeAdded:
 		return "(from the added directory " + o.qualifier + ")"
 	}
 	return ""

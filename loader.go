@@ -11,6 +11,7 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/process"
+	"github.com/skills/skills/internal/text"
 )
 
 // A Scope is a kind of place where skills are found.
@@ -140,26 +141,16 @@ func NewLoader(dir string) (*Loader, error) {
 		l.ManagedDir, l.PowerShell = `C:\Program Files\ClaudeCode`, process.FindBash(nil) == ""
 	}
 	if value := os.Getenv("CLAUDE_CODE_USE_POWERSHELL_TOOL"); value != "" {
-		l.PowerShell, _ = parseBool(value)
+		l.PowerShell, _ = text.ParseBool(value)
 	}
-	l.Settings.DisableBundledSkills, _ = parseBool(os.Getenv("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
-	if skip, _ := parseBool(os.Getenv("CLAUDE_CODE_DISABLE_POLICY_SKILLS")); skip {
+	l.Settings.DisableBundledSkills, _ = text.ParseBool(os.Getenv("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
+	if skip, _ := text.ParseBool(os.Getenv("CLAUDE_CODE_DISABLE_POLICY_SKILLS")); skip {
 		l.Skip = append(l.Skip, ScopeManaged)
 	}
 	if budget, err := strconv.Atoi(strings.TrimSpace(os.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET"))); err == nil && budget > 0 {
 		l.Settings.ListingBudget = budget
 	}
 	return l, nil
-}
-
-func parseBool(word string) (value, ok bool) {
-	switch strings.ToLower(strings.TrimSpace(word)) {
-	case "true", "yes", "on", "1":
-		return true, true
-	case "false", "no", "off", "0":
-		return false, true
-	}
-	return false, false
 }
 
 // Load reads the settings and each skill's frontmatter. A bad skill is a diagnostic, not an error:

@@ -90,10 +90,10 @@ func (c *contents) activate(sources []*source, touched []string) {
 			}
 		}
 		for _, f := range s.files {
-			if len(f.paths) == 0 || c.active[s.id+"/"+f.rel] {
+			if len(f.Paths) == 0 || c.active[s.id+"/"+f.Rel] {
 				continue
 			}
-			if set, _, _ := pathmatch.Compile(f.paths); !slices.ContainsFunc(relative, set.Match) { // its faults were reported at the load
+			if set, _, _ := pathmatch.Compile(f.Paths); !slices.ContainsFunc(relative, set.Match) { // its faults were reported at the load
 				continue
 			}
 			if shared {
@@ -101,7 +101,7 @@ func (c *contents) activate(sources []*source, touched []string) {
 				c.active, shared = map[string]bool{}, false
 				maps.Copy(c.active, earlier)
 			}
-			c.active[s.id+"/"+f.rel] = true
+			c.active[s.id+"/"+f.Rel] = true
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -73,13 +74,13 @@ func (c *Catalog) applyPolicy() {
 	for i := range c.all {
 		s := &c.all[i]
 		if len(c.policy.overrides) > 0 && s.origin.plugin.name == "" {
-			s.override = c.policy.override(s.name, s.file.name)
+			s.override = c.policy.override(s.name, s.file.Name)
 		}
 		if verdict := s.judge(permission.Rules{Deny: c.policy.deny}); verdict.Decision == permission.Deny {
 			rule := verdict.Rule
 			s.denied = &rule
 		}
-		if s.waiting = len(s.file.paths) > 0 && !c.active[s.ID()]; s.waiting {
+		if s.waiting = len(s.file.Paths) > 0 && !c.active[s.ID()]; s.waiting {
 			if n := len(c.conditional); n == 0 || c.conditional[n-1].id != s.origin.id {
 				c.conditional = append(c.conditional, &source{origin: *s.origin})
 			}
@@ -138,27 +139,27 @@ func (s *Skill) bundledOff() bool {
 
 // ModelInvocable reports whether the model may call the skill now.
 func (s *Skill) ModelInvocable() bool {
-	return s.file.broken == nil && !s.waiting && !s.barredFromModel()
+	return s.file.Broken == nil && !s.waiting && !s.barredFromModel()
 }
 
 func (s *Skill) barredFromModel() bool {
-	return s.file.userOnly || s.denied != nil || s.overridden(OverrideUserOnly, OverrideOff) || s.bundledOff()
+	return s.file.UserOnly || s.denied != nil || s.overridden(OverrideUserOnly, OverrideOff) || s.bundledOff()
 }
 
 // UserInvocable reports whether the user may type the skill.
 func (s *Skill) UserInvocable() bool {
-	return s.file.broken == nil && !s.file.modelOnly && !s.overridden(OverrideOff) && (!s.bundledOff() || s.name == doctorSkill)
+	return s.file.Broken == nil && !s.file.ModelOnly && !s.overridden(OverrideOff) && (!s.bundledOff() || s.name == doctorSkill)
 }
 
 // Restrictions returns every reason why the model or the user cannot invoke the skill.
 func (s *Skill) Restrictions() []Restriction {
-	if s.file.broken != nil {
-		return []Restriction{{CauseBroken, true, true, s.Path(), 0, s.file.broken.Message}}
+	if s.file.Broken != nil {
+		return []Restriction{{CauseBroken, true, true, s.Path(), 0, s.file.Broken.Message}}
 	}
 	var all []Restriction
 	fields := s.Frontmatter()
 	declared := func(cause Cause, model bool, key, message string) {
-		line := s.file.frontLine
+		line := s.file.FrontLine
 		for _, k := range fields.Keys {
 			if k.Known == key {
 				line = k.Line
@@ -170,10 +171,10 @@ func (s *Skill) Restrictions() []Restriction {
 		all = append(all, Restriction{CauseSetting, true, s.name != doctorSkill, s.catalog.policy.disableBundled.path, 0, "bundled skills are turned off"})
 	}
 	if fields.DisableModelInvocation {
-		declared(CauseFrontmatter, true, keyDisableModel, "its frontmatter sets "+keyDisableModel)
+		declared(CauseFrontmatter, true, skillfile.KeyDisableModel, "its frontmatter sets "+skillfile.KeyDisableModel)
 	}
 	if !fields.UserInvocable {
-		declared(CauseFrontmatter, false, keyUserInvocable, "its frontmatter sets "+keyUserInvocable+" to false")
+		declared(CauseFrontmatter, false, skillfile.KeyUserInvocable, "its frontmatter sets "+skillfile.KeyUserInvocable+" to false")
 	}
 	if o := s.override; s.overridden(OverrideUserOnly, OverrideOff) {
 		all = append(all, Restriction{CauseOverride, true, o.value == OverrideOff, o.path, o.line, fmt.Sprintf("skillOverrides sets it to %q", o.value)})
@@ -182,7 +183,7 @@ func (s *Skill) Restrictions() []Restriction {
 		all = append(all, Restriction{CauseDenied, true, false, rule.Origin, rule.Line, "permissions.deny has " + rule.String()})
 	}
 	if s.waiting {
-		declared(CausePaths, true, keyPaths, "it loads once a file that matches "+strings.Join(fields.Paths, ", ")+" is read or edited")
+		declared(CausePaths, true, skillfile.KeyPaths, "it loads once a file that matches "+strings.Join(fields.Paths, ", ")+" is read or edited")
 	}
 	return all
 }
@@ -193,8 +194,8 @@ func (s *Skill) admit(caller Caller) error {
 	switch {
 	case user && s.UserInvocable(), !user && s.ModelInvocable():
 		return nil
-	case s.file.broken != nil:
-		return s.brokenError()
+	case s.file.Broken != nil:
+		return publicError(s.file.Failure(), s.name)
 	}
 	restrictions := slices.DeleteFunc(s.Restrictions(), func(r Restriction) bool { return user && !r.User || !user && !r.Model })
 	r := restrictions[0]

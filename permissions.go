@@ -91,7 +91,7 @@ func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 func (s *Skill) ruleNames() []string {
 	names := []string{s.name}
 	if s.origin.plugin.name == "" {
-		names = append(names, s.file.name)
+		names = append(names, s.file.Name)
 	}
 	s.eachAlias(func(alias string) { names = append(names, alias) })
 	return names
@@ -106,6 +106,6 @@ func (s *Skill) judge(rules permission.Rules) permission.Verdict {
 }
 
 // fillRules returns a copy of rules with the skill's folders filled in.
-func (s *Skill) fillRules(rules []Rule) []Rule {
-	return convert(rules, func(r Rule) Rule { return Rule(permission.Rule(r).WithFolders(s.folderVariable)) })
+func (s *Skill) fillRules(rules []permission.Rule) []Rule {
+	return convert(rules, func(r permission.Rule) Rule { return Rule(r.WithFolders(s.folderVariable)) })
 }

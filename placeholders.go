@@ -79,7 +79,7 @@ func (f *filler) variable(name string) (value string, known bool, err error) {
 		value = r.SessionID
 	case "CLAUDE_EFFORT":
 		if value = string(r.Effort); s.Trusted() {
-			value = cmp.Or(string(s.file.fields().Effort), value)
+			value = cmp.Or(s.file.Fields().Effort, value)
 		}
 	default:
 		value = s.folderVariable(name)

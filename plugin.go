@@ -12,6 +12,7 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -181,14 +182,14 @@ func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin
 	}
 	for _, rel := range s.declared(c, commandPaths) {
 		if stem, ok := commandName(path.Base(rel)); ok {
-			s.add(c.dir.Child(rel), func(at spot) *file { return s.read(at, request{name: stem, rel: rel, command: true}) })
+			s.add(c.dir.Child(rel), func(at spot) *skillfile.File { return s.read(at, request{name: stem, rel: rel, command: true}) })
 		} else if !s.addSkill(c, rel) {
 			s.scanCommands(c.dir.Child(rel), rel, "", 0)
 		}
 	}
 	// A skill that the manifest names is not too deep for the scan of skills/, which has said so.
 	s.source.diagnostics = slices.DeleteFunc(s.source.diagnostics, func(d diag.Diagnostic) bool {
-		return d.Code == diag.CodeMisplaced && slices.ContainsFunc(s.source.files, func(f *file) bool { return f.path() == d.Path })
+		return d.Code == diag.CodeMisplaced && slices.ContainsFunc(s.source.files, func(f *skillfile.File) bool { return f.Path() == d.Path })
 	})
 	return s.finish()
 }
@@ -220,10 +221,10 @@ func (s scanner) addSkill(c pluginCandidate, rel string) bool {
 	if rel == "." {
 		name = c.name // the folder of an installed plugin is named for its version
 	}
-	return s.add(c.dir.Child(rel), func(at spot) *file { return s.readSkill(at, request{name: name, rel: rel}) })
+	return s.add(c.dir.Child(rel), func(at spot) *skillfile.File { return s.readSkill(at, request{name: name, rel: rel}) })
 }
 
-func (s scanner) add(p tree.Path, read func(spot) *file) bool {
+func (s scanner) add(p tree.Path, read func(spot) *skillfile.File) bool {
 	if at, ok := s.resolve(p, &s.source.diagnostics); ok {
 		if f := read(at); f != nil {
 			s.source.files = append(s.source.files, f)

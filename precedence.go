@@ -11,16 +11,17 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
 // localName is a file's name within its source. In a plugin, the frontmatter may replace it.
-func (o *origin) localName(f *file) string {
-	if o.plugin.name == "" || f.alias == "" || !isTypable(f.alias) {
-		return f.name
+func (o *origin) localName(f *skillfile.File) string {
+	if o.plugin.name == "" || f.Alias == "" || !isTypable(f.Alias) {
+		return f.Name
 	}
-	return strings.TrimPrefix(f.alias, o.plugin.name+":")
+	return strings.TrimPrefix(f.Alias, o.plugin.name+":")
 }
 
 func isTypable(name string) bool {
@@ -41,11 +42,11 @@ func (s *Skill) eachAlias(add func(alias string)) {
 	}
 	switch o := s.origin; {
 	case o.plugin.name != "":
-		other(o.plugin.name + ":" + s.file.name)
-	case o.clash != firstWins && s.name == s.file.name:
+		other(o.plugin.name + ":" + s.file.Name)
+	case o.clash != firstWins && s.name == s.file.Name:
 		other(o.qualify(s.name))
 	}
-	other(s.file.alias)
+	other(s.file.Alias)
 	if !isTypable(s.name) || strings.ContainsAny(s.name, "<>") {
 		other(text.Inline(s.name)) // as the listing shows it
 		other(typable(s.name))
@@ -116,7 +117,7 @@ func (c *Catalog) assignNames() {
 
 // takesFolderName keeps a plugin's skill whose frontmatter asks for the name of another.
 func (n namer) takesFolderName(s *Skill) bool {
-	name := s.origin.plugin.name + ":" + s.file.name
+	name := s.origin.plugin.name + ":" + s.file.Name
 	if n.byName[name] != nil {
 		return false
 	}
@@ -138,8 +139,8 @@ func (n namer) collect() {
 	reached := map[tree.Key]int{}
 	for _, s := range sources {
 		for _, f := range s.files {
-			if !f.direct {
-				reached[f.target.Key()] = notYet
+			if !f.Direct {
+				reached[f.Target.Key()] = notYet
 			}
 		}
 	}
@@ -149,14 +150,14 @@ func (n namer) collect() {
 			if s.plugin.name != "" {
 				skill.name = s.plugin.name + ":" + skill.name
 			}
-			switch i, shared := reached[f.target.Key()]; {
+			switch i, shared := reached[f.Target.Key()]; {
 			case shared && i == notYet:
-				reached[f.target.Key()] = len(n.all)
+				reached[f.Target.Key()] = len(n.all)
 				fallthrough
 			case !shared:
 				n.all = append(n.all, skill)
 			case n.all[i].name != skill.name:
-				n.clashes.Add(diag.Info, diag.CodeDuplicate, f.path(), 0, "this is the same file as %s, so it loads once, as %s", n.all[i].Path(), n.all[i].name)
+				n.clashes.Add(diag.Info, diag.CodeDuplicate, f.Path(), 0, "this is the same file as %s, so it loads once, as %s", n.all[i].Path(), n.all[i].name)
 			}
 		}
 	}

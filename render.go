@@ -9,7 +9,9 @@ import (
 	"unicode"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
 )
@@ -17,7 +19,6 @@ import (
 const (
 	maxArgumentsSize = 1 << 20
 	maxContentSize   = 16 << 20
-	defaultAgent     = "general-purpose"
 )
 
 // A Renderer turns a skill and its arguments into the message for the model.
@@ -145,13 +146,14 @@ func (r *rendering) fill() error {
 	}
 	r.inv = r.newInvocation()
 	var problems diag.List
-	body, err := r.skill.bodyText(r.ctx, &problems)
+	data, err := r.skill.file.Contents(r.ctx, r.skill.origin.boundary, &problems)
 	r.inv.Diagnostics = publicDiagnostics(problems)
 	if err != nil {
-		return err
+		return publicError(err, r.skill.name)
 	}
+	body := string(frontmatter.Split(data).Body)
 	head, args := r.heading(), r.inv.Args
-	r.headLength, r.filler = len(head), filler{rendering: r, args: args, names: template.NewNames(r.skill.file.fields().Arguments)}
+	r.headLength, r.filler = len(head), filler{rendering: r, args: args, names: template.NewNames(r.skill.file.Fields().Arguments)}
 	r.message.Grow(len(head) + len(body) + len(args) + 256)
 	r.message.WriteString(head)
 	if err := r.expand(body); err != nil {
@@ -208,22 +210,22 @@ func (r *rendering) approve(question Approval, need string) error {
 }
 
 func (r *rendering) newInvocation() *Invocation {
-	s, fields := r.skill, r.skill.file.fields()
+	s, fields := r.skill, r.skill.file.Fields()
 	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.variants, func(v *Skill) bool {
 		return v.ModelInvocable() || r.Caller == CallerUser && v.UserInvocable()
 	})}
 	if fields.Fork {
-		inv.Fork = &Fork{Agent: defaultAgent, Background: fields.Background}
+		inv.Fork = &Fork{Agent: skillfile.DefaultAgent, Background: fields.Background}
 	}
 	if !s.Trusted() {
 		return inv
 	}
 	inv.AllowedTools, inv.DisallowedTools = s.fillRules(fields.AllowedTools), s.fillRules(fields.DisallowedTools)
-	inv.Model, inv.Effort = fields.Model, fields.Effort
+	inv.Model, inv.Effort = fields.Model, Effort(fields.Effort)
 	if fields.Fork {
 		inv.Fork.Agent = fields.Agent
 	}
-	if s.file.details().hasHooks {
+	if fields.HasHooks {
 		inv.Hooks = s.Frontmatter().Hooks
 	}
 	return inv
@@ -231,8 +233,8 @@ func (r *rendering) newInvocation() *Invocation {
 
 func (r *rendering) heading() string {
 	f := r.skill.file
-	dir := f.dir()
-	if dir == "" && r.files && !f.command {
+	dir := f.Dir()
+	if dir == "" && r.files && !f.Command {
 		return "Any files that this skill mentions can be read with the " + ToolSkillFile + " tool.\n\n"
 	}
 	return folderHeading(dir)

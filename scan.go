@@ -15,6 +15,7 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -55,7 +56,7 @@ type scanner struct {
 type findings struct {
 	diagnostics diag.List
 	plugin      *pluginCandidate
-	file        *file
+	file        *skillfile.File
 }
 
 func (d *discovery) newScanner(o origin, dir tree.Path) scanner {
@@ -79,10 +80,10 @@ func (d *discovery) commandsSource(o origin, dir tree.Path) *source {
 
 // finish sorts the files by name. Among equals a skill comes before a command.
 func (s scanner) finish() *source {
-	byName := func(a, b *file) int {
-		if order := strings.Compare(s.source.localName(a), s.source.localName(b)); order != 0 || a.command == b.command {
+	byName := func(a, b *skillfile.File) int {
+		if order := strings.Compare(s.source.localName(a), s.source.localName(b)); order != 0 || a.Command == b.Command {
 			return order
-		} else if a.command {
+		} else if a.Command {
 			return 1
 		}
 		return -1
@@ -142,7 +143,7 @@ func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into
 	results := make([]findings, n)
 	var next atomic.Int64
 	work := func() {
-		buffer := make([]byte, headSize)
+		buffer := make([]byte, skillfile.HeadSize)
 		for s.ctx.Err() == nil {
 			end := int(next.Add(int64(batch)))
 			for i := end - batch; i < min(end, n); i++ {
@@ -186,8 +187,8 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 		folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics)
 		switch {
 		case folder.path.IsZero() && s.source.scope == ScopeManaged: // a lower scope must not take the name
-			into.file = &file{name: norm.NFC.String(name), rel: name, location: dir.path.Child(name), target: dir.target.Child(name)}
-			into.file.fail(errors.New("its folder is a link that cannot be followed"))
+			into.file = &skillfile.File{Name: norm.NFC.String(name), Rel: name, Location: dir.path.Child(name), Target: dir.target.Child(name)}
+			into.file.Fail(errors.New("its folder is a link that cannot be followed"))
 		case !isDir:
 			if !folder.path.IsZero() && strings.EqualFold(path.Ext(name), ".md") && !isDocumentation(name) {
 				into.diagnostics.Add(diag.Warning, diag.CodeMisplaced, folder.path.String(), 0,
@@ -287,7 +288,7 @@ type request struct {
 }
 
 // readSkill returns nil if the folder has no SKILL.md.
-func (s scanner) readSkill(folder spot, r request) *file {
+func (s scanner) readSkill(folder spot, r request) *skillfile.File {
 	if f := s.read(folder.child(skillFileName), r); f != nil {
 		return f
 	}
@@ -298,20 +299,20 @@ func (s scanner) readSkill(folder spot, r request) *file {
 }
 
 // read returns nil if there is nothing at the spot, and a broken file if what is there cannot be read.
-func (s scanner) read(at spot, r request) *file {
+func (s scanner) read(at spot, r request) *skillfile.File {
 	r.name = norm.NFC.String(r.name)
 	old := s.previous[at.path.Key()]
-	if old != nil && (old.name != r.name || old.rel != r.rel || old.command != r.command) {
+	if old != nil && (old.Name != r.name || old.Rel != r.rel || old.Command != r.command) {
 		old = nil
 	}
-	if s.isCurrent(old, at.target) {
+	if old.IsCurrent(s.ctx, at.target) {
 		return old
 	}
 	open, err := s.anchor.Open(s.ctx, at.target)
 	if errors.Is(err, tree.ErrLink) {
 		r.direct = false
 		if at.target, err = at.path.RealWithin(s.ctx, s.source.boundary); err == nil {
-			if s.isCurrent(old, at.target) {
+			if old.IsCurrent(s.ctx, at.target) {
 				return old
 			}
 			open, err = at.target.OpenFollowing(s.ctx)
@@ -319,24 +320,16 @@ func (s scanner) read(at spot, r request) *file {
 	} else if err != nil && tree.IsMissing(err) {
 		return nil
 	}
-	f := &file{name: r.name, rel: r.rel, command: r.command, direct: r.direct, location: at.path, target: at.target}
+	f := &skillfile.File{Name: r.name, Rel: r.rel, Command: r.command, Direct: r.direct, Location: at.path, Target: at.target}
 	if err != nil {
-		f.target = at.path
-		f.fail(err)
+		f.Target = at.path
+		f.Fail(err)
 	} else {
-		f.load(&open, r.buffer, s.now, old != nil && old.sum != nil)
+		f.Load(&open, r.buffer, s.now, old)
 		open.Close()
 	}
-	if old != nil && old.settled == f.settled && old.stamp == f.stamp && old.target.Key() == f.target.Key() && old.revision() == f.revision() {
+	if old.Equal(f) {
 		return old
 	}
 	return f
-}
-
-func (s scanner) isCurrent(old *file, target tree.Path) bool {
-	if old == nil || !old.settled || old.broken != nil || old.target.Key() != target.Key() {
-		return false
-	}
-	stamp, err := target.Stamp(s.ctx)
-	return err == nil && stamp == old.stamp
 }

@@ -176,7 +176,7 @@ func (s *Session) Menu() []MenuEntry {
 		if !s.offersUser(skill) || skill.bundledOff() { // /doctor still answers, unadvertised
 			continue
 		}
-		fields := skill.file.fields()
+		fields := skill.file.Fields()
 		hint := fields.ArgumentHint
 		if hint == "" && len(fields.Arguments) > 0 {
 			hint = "[" + strings.Join(fields.Arguments, "] [") + "]"

@@ -12,6 +12,7 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -203,7 +204,7 @@ func (d *discovery) applyText(p *policy, l layer, data []byte) *diag.Diagnostic 
 		return &diag.Diagnostic{Path: name, Line: invalid.Line, Severity: diag.Error, Code: diag.CodeBadSettings, Message: invalid.Message}
 	}
 	if at := strings.IndexRune(string(data), '\uFFFD'); at >= 0 {
-		d.notes.Add(diag.Warning, diag.CodeEncoding, name, lineAt(data, at), "the file is not UTF-8, so names with accents do not match: save it as UTF-8")
+		d.notes.Add(diag.Warning, diag.CodeEncoding, name, skillfile.LineAt(data, at), "the file is not UTF-8, so names with accents do not match: save it as UTF-8")
 	}
 	for _, problem := range file.Problems {
 		d.notes.Add(diag.Error, diag.CodeBadSettings, name, problem.Line, "%s", problem.Value)

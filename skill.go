@@ -2,19 +2,23 @@ package skills
 
 import (
 	"cmp"
-	"crypto/sha256"
+	"context"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/permission"
-	"github.com/skills/skills/internal/tree"
+	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/template"
 )
 
 // A Skill is a SKILL.md or a command file, with the trust and the settings it was loaded under.
 // It never changes, and is safe for concurrent use.
 type Skill struct {
-	file    *file
+	file    *skillfile.File
 	origin  *origin
 	catalog *Catalog
 
@@ -102,25 +106,18 @@ type ParseOptions struct {
 // wrong is in [Skill.Diagnostics].
 func Parse(name string, data []byte, opts *ParseOptions) (*Skill, error) {
 	opts = cmp.Or(opts, &ParseOptions{})
-	f := &file{name: norm.NFC.String(name), command: opts.CommandFile, memory: &memoryFile{path: opts.Path, dir: opts.Dir}}
-	if len(data) > tree.MaxConfigSize {
-		f.fail(tree.ErrTooLarge)
-	} else {
-		sum := sha256.Sum256(data)
-		f.sum, f.memory.data = &sum, slices.Clone(data)
-		f.parse(data, true)
+	f := &skillfile.File{Name: norm.NFC.String(name), Command: opts.CommandFile}
+	f.Parse(data, opts.Path, opts.Dir)
+	f.Name = cmp.Or(f.Name, f.Alias)
+	f.Rel = f.Name
+	if f.Broken != nil {
+		return nil, publicError(f.Failure(), f.Name)
 	}
-	f.name = cmp.Or(f.name, f.alias)
-	f.rel = f.name
-	skill := &Skill{file: f, name: f.name, origin: &origin{id: "parsed", scope: ScopeProject, trusted: opts.Trusted}, catalog: emptyCatalog()}
-	if f.broken != nil {
-		return nil, skill.brokenError()
-	}
-	return skill, nil
+	return &Skill{file: f, name: f.Name, origin: &origin{id: "parsed", scope: ScopeProject, trusted: opts.Trusted}, catalog: emptyCatalog()}, nil
 }
 
 // ID identifies the skill across refreshes and processes, whatever its name. Treat it as opaque.
-func (s *Skill) ID() string { return s.origin.id + "/" + s.file.rel }
+func (s *Skill) ID() string { return s.origin.id + "/" + s.file.Rel }
 
 // Name is what the skill is listed as and invoked by.
 func (s *Skill) Name() string { return s.name }
@@ -137,17 +134,17 @@ func (s *Skill) Aliases() []string {
 }
 
 // Description is the declared one or else the first line of the body.
-func (s *Skill) Description() string { return s.file.description }
+func (s *Skill) Description() string { return s.file.Description }
 
 // Path is the skill's file as the model sees it or, if the model cannot, within its source.
-func (s *Skill) Path() string { return s.file.path() }
+func (s *Skill) Path() string { return s.file.Path() }
 
 // Dir is the skill's folder as the model sees it. It is empty for a command file and for a skill
 // whose source has no path.
-func (s *Skill) Dir() string { return s.file.dir() }
+func (s *Skill) Dir() string { return s.file.Dir() }
 
 // IsCommandFile reports whether the skill is a lone .md file in a commands folder.
-func (s *Skill) IsCommandFile() bool { return s.file.command }
+func (s *Skill) IsCommandFile() bool { return s.file.Command }
 
 // Scope says where the skill was found.
 func (s *Skill) Scope() Scope { return s.origin.scope }
@@ -157,13 +154,90 @@ func (s *Skill) Scope() Scope { return s.origin.scope }
 func (s *Skill) Trusted() bool { return s.origin.trusted }
 
 // Revision differs between two loads if the file does. Use it with the ID as a key in a cache.
-func (s *Skill) Revision() string { return s.file.revision() }
+func (s *Skill) Revision() string { return s.file.Revision() }
 
 // ShadowedBy returns the skill that has this one's name, or nil if this one does.
 func (s *Skill) ShadowedBy() *Skill { return s.shadowedBy }
 
 // Diagnostics returns what was noticed in the skill's file.
-func (s *Skill) Diagnostics() []Diagnostic { return publicDiagnostics(s.file.allDiagnostics()) }
+func (s *Skill) Diagnostics() []Diagnostic { return publicDiagnostics(s.file.Diagnostics()) }
 
 // Frontmatter returns a copy of what the author declared, with defaults filled in.
-func (s *Skill) Frontmatter() Frontmatter { return s.file.read(forHost).fields }
+func (s *Skill) Frontmatter() Frontmatter {
+	f := s.file.AllFields()
+	return Frontmatter{
+		f.Name, f.Description, f.WhenToUse, f.ArgumentHint, f.License, f.Compatibility,
+		f.Arguments, publicRules(f.AllowedTools), publicRules(f.DisallowedTools), f.Paths, f.DisableModelInvocation, f.UserInvocable,
+		f.Model, Effort(f.Effort), f.Fork, f.Agent, f.Background, Shell(f.Shell),
+		f.Metadata, f.Hooks, f.Extra, convert(f.Keys, func(k skillfile.Key) Key { return Key(k) }),
+	}
+}
+
+// A Body is the text of a skill after its frontmatter, before anything is filled in.
+type Body struct {
+	Text string
+	Line int // of the file, where Text starts
+
+	arguments []string
+}
+
+// A Span is a placeholder or a command in a [Body].
+type Span struct {
+	Text   string // a placeholder as written, or a command without its marks
+	Offset int    // in the body's Text
+	Line   int    // of the file
+}
+
+// Body reads the skill's body. It fails with [ErrChanged] if the file is not the one that was loaded.
+func (s *Skill) Body(ctx context.Context) (Body, error) {
+	data, err := s.file.Contents(ctx, s.origin.boundary, new(diag.List))
+	if err != nil {
+		return Body{}, publicError(err, s.name)
+	}
+	body := frontmatter.Split(data).Body
+	return Body{string(body), skillfile.LineAt(data, len(data)-len(body)), s.file.Fields().Arguments}, nil
+}
+
+// Commands returns what an invocation would run, so that a user can read it before trusting the skill.
+func (b Body) Commands() []Span {
+	var spans []Span
+	for command := range template.Commands(b.Text) {
+		spans = append(spans, Span{Text: command.Script, Offset: command.Start})
+	}
+	return b.numbered(spans)
+}
+
+// Placeholders returns the places that arguments would fill.
+func (b Body) Placeholders() []Span {
+	var spans []Span
+	for piece := range template.Pieces(b.Text, template.NewNames(b.arguments)) {
+		if piece.Kind != template.Text && piece.Kind != template.Variable {
+			spans = append(spans, Span{Text: piece.Text, Offset: piece.Offset})
+		}
+	}
+	return b.numbered(spans)
+}
+
+// numbered gives spans, which are in order, their lines.
+func (b Body) numbered(spans []Span) []Span {
+	newline, line, counted := string(frontmatter.Newline([]byte(b.Text))), b.Line, 0
+	for i, span := range spans {
+		line, counted = line+strings.Count(b.Text[counted:span.Offset], newline), span.Offset
+		spans[i].Line = line
+	}
+	return spans
+}
+
+// Files lists the files in the skill's folder, with slashes, in order. It leaves out .git, links to
+// folders and links that lead outside, and fails with [ErrLimit] past 10,000 entries.
+func (s *Skill) Files(ctx context.Context) ([]string, error) {
+	names, err := s.file.Files(ctx, s.origin.boundary)
+	return names, publicError(err, s.name)
+}
+
+// ReadFile reads a file of at most 32 MiB in the skill's folder. The name is relative to that
+// folder, or absolute as the model sees it. Neither it nor a link may lead outside.
+func (s *Skill) ReadFile(ctx context.Context, name string) ([]byte, error) {
+	data, err := s.file.ReadFile(ctx, s.origin.boundary, name)
+	return data, publicError(err, s.name)
+}

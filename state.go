@@ -63,7 +63,7 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 		if skill := s.catalog.ByID(g.ID); skill == nil || !skill.Trusted() || !skill.ModelInvocable() && !skill.UserInvocable() {
 			g = grant{ID: g.ID, Name: g.Name, Disallowed: g.Disallowed, Lasting: g.Lasting}
 		} else {
-			today := skill.fillRules(skill.file.fields().AllowedTools)
+			today := skill.fillRules(skill.file.Fields().AllowedTools)
 			g.Allowed = slices.DeleteFunc(g.Allowed, func(r Rule) bool { return !slices.Contains(today, r) })
 		}
 		s.turn.grants = append(s.turn.grants, g)

@@ -126,10 +126,10 @@ func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, err
 		return nil, err
 	}
 	stack := []*Skill{first}
-	for count, open := 1, first.stacks(); open && count < maxStacked; count++ {
+	for count, open := 1, first.file.Stacks(); open && count < maxStacked; count++ {
 		name, rest := cutSlash(args)
 		next := c.catalog.named(name)
-		if next == nil || !s.offersUser(next) || !next.stacks() {
+		if next == nil || !s.offersUser(next) || !next.file.Stacks() {
 			break
 		}
 		if args = rest; !slices.Contains(stack, next) {
@@ -149,14 +149,6 @@ func cutSlash(message string) (name, rest string) {
 		name, rest = name[:end], name[end:]
 	}
 	return text.CleanName("/" + name), rest
-}
-
-// stacks reports whether the skill can share its arguments with others.
-func (s *Skill) stacks() bool {
-	if s.file.fields().Fork {
-		return false
-	}
-	return !strings.Contains(s.file.front, "stack") || !slices.Contains([]any{false, "false"}, s.Frontmatter().Metadata["stack"])
 }
 
 // Invoke invokes a skill as the model. [Session.CallTool] does it from the tool's JSON input.

@@ -203,3 +203,14 @@ func distance(a, b []rune) int {
 func CleanName(name string) string {
 	return norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/"))
 }
+
+// ParseBool reads true/false, yes/no, on/off and 1/0 in any case.
+func ParseBool(word string) (value, ok bool) {
+	switch strings.ToLower(strings.TrimSpace(word)) {
+	case "true", "yes", "on", "1":
+		return true, true
+	case "false", "no", "off", "0":
+		return false, true
+	}
+	return false, false
+}

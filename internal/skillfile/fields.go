@@ -1,4 +1,4 @@
-package skills
+package skillfile
 
 import (
 	"cmp"
@@ -11,13 +11,41 @@ import (
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/text"
 )
+
+// DefaultAgent is the agent of a fork that names none.
+const DefaultAgent = "general-purpose"
+
+// Fields are what a frontmatter declares. The root package documents their public twin.
+type Fields struct {
+	Name, Description, WhenToUse, ArgumentHint, License, Compatibility string
+
+	Arguments, Paths              []string
+	AllowedTools, DisallowedTools []permission.Rule
+
+	DisableModelInvocation, UserInvocable, Fork, Background, HasHooks bool
+
+	Model, Effort, Agent, Shell string
+
+	// Only [File.AllFields] sets these.
+	Metadata, Extra map[string]any
+	Hooks           any
+	Keys            []Key
+}
+
+// A Key is a frontmatter key as it was written.
+type Key struct {
+	Name  string
+	Known string // its usual spelling, or empty for an unknown key
+	Line  int
+}
 
 // The keys that are named in more than one place.
 const (
-	keyDisableModel  = "disable-model-invocation"
-	keyUserInvocable = "user-invocable"
-	keyPaths         = "paths"
+	KeyDisableModel  = "disable-model-invocation"
+	KeyUserInvocable = "user-invocable"
+	KeyPaths         = "paths"
 )
 
 // knownKey returns the usual spelling of a key, or "" for one that means nothing to this package.
@@ -27,7 +55,7 @@ func knownKey(key string) string {
 	}
 	switch key {
 	case "name", "description", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
-		"disallowed-tools", keyPaths, keyDisableModel, keyUserInvocable, "background", "model", "effort",
+		"disallowed-tools", KeyPaths, KeyDisableModel, KeyUserInvocable, "background", "model", "effort",
 		"context", "agent", "shell", "metadata", "hooks":
 		return key
 	case "when-to-use":
@@ -48,7 +76,7 @@ const (
 // decidesListing also takes an entry that may have swallowed a restriction.
 func decidesListing(key, source string) bool {
 	switch knownKey(key) {
-	case "name", "description", "when_to_use", keyPaths, keyDisableModel, keyUserInvocable:
+	case "name", "description", "when_to_use", KeyPaths, KeyDisableModel, KeyUserInvocable:
 		return true
 	}
 	return mentionsRestriction(source[len(key):])
@@ -56,16 +84,15 @@ func decidesListing(key, source string) bool {
 
 // A fieldReader gives meaning to the entries of a frontmatter.
 type fieldReader struct {
-	file     *file
+	file     *File
 	depth    depth
-	fields   Frontmatter
-	hasHooks bool
+	fields   Fields
 	problems diag.List
 	entry    frontmatter.Entry
 }
 
 func (r *fieldReader) read() error {
-	r.fields = Frontmatter{UserInvocable: true, Background: true, Agent: defaultAgent, Shell: ShellBash}
+	r.fields = Fields{UserInvocable: true, Background: true, Agent: DefaultAgent, Shell: "bash"}
 	wanted := decidesListing
 	if r.depth != forListing {
 		wanted = nil
@@ -87,7 +114,7 @@ func (r *fieldReader) read() error {
 		}
 		if r.entry.Key == "<<" && mentionsRestriction(strings.NewReplacer("{", "\n", ",", "\n").Replace(r.file.front)) {
 			swallowed = true
-			r.report(diag.Error, diag.CodeBadValue, "keys cannot be merged into the frontmatter, so %s counts as true: write them out", keyDisableModel)
+			r.report(diag.Error, diag.CodeBadValue, "keys cannot be merged into the frontmatter, so %s counts as true: write them out", KeyDisableModel)
 		}
 		if r.depth == forHost && r.entry.Key != "" {
 			r.keep(key)
@@ -100,11 +127,11 @@ func (r *fieldReader) read() error {
 	return nil
 }
 
-func (r *fieldReader) line() int { return r.file.frontLine + 1 + r.entry.Line }
+func (r *fieldReader) line() int { return r.file.FrontLine + 1 + r.entry.Line }
 
 func (r *fieldReader) report(severity diag.Severity, code, format string, args ...any) {
 	if r.depth != forListing {
-		r.problems.Add(severity, code, r.file.path(), r.line(), format, args...)
+		r.problems.Add(severity, code, r.file.Path(), r.line(), format, args...)
 	}
 }
 
@@ -117,19 +144,19 @@ func (r *fieldReader) reportRepair() (swallowed bool) {
 			"the value in quotes, and indent further lines with spaces", r.entry.Key)
 	}
 	if swallowed = mentionsRestriction(r.entry.Text); swallowed {
-		r.report(diag.Error, diag.CodeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", keyDisableModel)
+		r.report(diag.Error, diag.CodeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", KeyDisableModel)
 	}
 	return swallowed
 }
 
 // mentionsRestriction reports a line that starts with the key disable-model-invocation.
 func mentionsRestriction(lines string) bool {
-	if len(lines) < len(keyDisableModel) {
+	if len(lines) < len(KeyDisableModel) {
 		return false
 	}
 	for line := range strings.Lines(strings.ReplaceAll(lines, "\r", "\n")) {
 		line = strings.TrimLeft(line, " \t\"'")
-		if len(line) >= len(keyDisableModel) && line[0]|0x20 == 'd' && knownKey(line[:len(keyDisableModel)]) == keyDisableModel {
+		if len(line) >= len(KeyDisableModel) && line[0]|0x20 == 'd' && knownKey(line[:len(KeyDisableModel)]) == KeyDisableModel {
 			return true
 		}
 	}
@@ -158,7 +185,7 @@ func (r *fieldReader) keep(key string) {
 
 func (r *fieldReader) set(key string) error {
 	f := &r.fields
-	if r.file.command && (key == "name" || key == keyPaths) {
+	if r.file.Command && (key == "name" || key == KeyPaths) {
 		return nil
 	}
 	switch key {
@@ -180,11 +207,11 @@ func (r *fieldReader) set(key string) error {
 		f.AllowedTools = r.rules(false)
 	case "disallowed-tools":
 		f.DisallowedTools = r.rules(true)
-	case keyPaths:
+	case KeyPaths:
 		return r.setPaths()
-	case keyDisableModel:
+	case KeyDisableModel:
 		f.DisableModelInvocation = r.boolean()
-	case keyUserInvocable:
+	case KeyUserInvocable:
 		f.UserInvocable = r.boolean()
 	case "background":
 		f.Background = r.boolean()
@@ -193,15 +220,15 @@ func (r *fieldReader) set(key string) error {
 			f.Model = ""
 		}
 	case "effort":
-		f.Effort = choose(r, "", EffortLow, EffortMedium, EffortHigh, EffortXHigh, EffortMax)
+		f.Effort = r.choose("", "low", "medium", "high", "xhigh", "max")
 	case "context":
 		f.Fork = strings.EqualFold(r.word(), "fork")
 	case "agent":
-		f.Agent = cmp.Or(r.word(), defaultAgent)
+		f.Agent = cmp.Or(r.word(), DefaultAgent)
 	case "hooks":
-		r.hasHooks = true
+		f.HasHooks = true
 	case "shell":
-		f.Shell = choose(r, ShellBash, ShellBash, ShellPowerShell)
+		f.Shell = r.choose("bash", "bash", "powershell")
 	}
 	return nil
 }
@@ -219,15 +246,15 @@ func (r *fieldReader) word() string { return strings.TrimSpace(r.entry.Text) }
 // and the safe side of disable-model-invocation.
 func (r *fieldReader) boolean() bool {
 	word, _, _ := strings.Cut(r.word(), " #")
-	if value, ok := parseBool(word); ok {
+	if value, ok := text.ParseBool(word); ok {
 		return value
 	}
 	r.report(diag.Error, diag.CodeBadValue, "%s is %.40q, so it counts as true: write true or false", r.entry.Key, r.word())
 	return true
 }
 
-func choose[T ~string](r *fieldReader, otherwise T, choices ...T) T {
-	word := T(strings.ToLower(r.word()))
+func (r *fieldReader) choose(otherwise string, choices ...string) string {
+	word := strings.ToLower(r.word())
 	if slices.Contains(choices, word) {
 		return word
 	}
@@ -246,8 +273,8 @@ func (r *fieldReader) argumentNames() []string {
 }
 
 // rules reads a list of tools.
-func (r *fieldReader) rules(restriction bool) []Rule {
-	var rules []Rule
+func (r *fieldReader) rules(restriction bool) []permission.Rule {
+	var rules []permission.Rule
 	for _, item := range r.entry.Split("", "()") {
 		for _, written := range permission.SplitRules(item) {
 			rule, applies, err := permission.ReadRule(written, restriction)
@@ -255,7 +282,7 @@ func (r *fieldReader) rules(restriction bool) []Rule {
 				r.report(diag.Error, diag.CodeBadValue, "%s: %v", r.entry.Key, err)
 			}
 			if applies {
-				rules = append(rules, Rule(rule))
+				rules = append(rules, rule)
 			}
 		}
 	}

@@ -1,0 +1,88 @@
+package skillfile
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"strconv"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/tree"
+)
+
+// Revision differs between two loads if the file does.
+func (f *File) Revision() string {
+	switch {
+	case f.Broken != nil:
+		return f.Broken.Message
+	case f.sum != nil:
+		return hex.EncodeToString(f.sum[:16])
+	}
+	revision := make([]byte, 0, 256)
+	for _, n := range [...]uint64{uint64(f.stamp.Size), uint64(f.stamp.Modified), uint64(f.stamp.Changed), f.stamp.Inode} {
+		revision = append(strconv.AppendUint(revision, n, 16), '.')
+	}
+	return string(append(revision, f.Target.Identity()...))
+}
+
+// IsCurrent reports, without opening it, that target is still the file that f was loaded from. f may be nil.
+func (f *File) IsCurrent(ctx context.Context, target tree.Path) bool {
+	if f == nil || !f.settled || f.Broken != nil || f.Target.Key() != target.Key() {
+		return false
+	}
+	stamp, err := target.Stamp(ctx)
+	return err == nil && stamp == f.stamp
+}
+
+// Equal reports whether two loads found the same file with the same content. f may be nil.
+func (f *File) Equal(other *File) bool {
+	return f != nil && f.settled == other.settled && f.stamp == other.stamp && f.Target.Key() == other.Target.Key() && f.Revision() == other.Revision()
+}
+
+// Failure is Broken with the file's path in its message.
+func (f *File) Failure() error {
+	failure := *f.Broken
+	if f.Path() != "" {
+		failure.Message = f.Path() + ": " + failure.Message
+	}
+	return &failure
+}
+
+// Contents reads the file again, as UTF-8, provided that it is the one that was loaded.
+func (f *File) Contents(ctx context.Context, boundary tree.Path, problems *diag.List) ([]byte, error) {
+	switch {
+	case f.Broken != nil:
+		return nil, f.Failure()
+	case f.memory != nil:
+		return f.decode(f.memory.data, problems), nil
+	}
+	var data []byte
+	open, err := f.Target.Open(ctx)
+	if errors.Is(err, tree.ErrLink) && !f.Target.IsLocal() && boundary.IsZero() {
+		open, err = f.Target.OpenFollowing(ctx)
+	}
+	if err == nil {
+		data, err = open.Rest(nil, tree.MaxConfigSize)
+		open.Close()
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err == nil && f.holds(open.Stamp, data):
+		return f.decode(data, problems), nil
+	case err == nil, tree.IsMissing(err), errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
+		return nil, diag.Fail(diag.Changed, "%s has changed since it was loaded: refresh the skills first", f.Path()).Because(err)
+	}
+	return nil, diag.Fail(diag.Unreadable, "%s cannot be read: %s", f.Path(), diag.Reason(err)).Because(err)
+}
+
+func (f *File) holds(stamp tree.Stamp, data []byte) bool {
+	if f.settled && stamp == f.stamp && int64(len(data)) == stamp.Size {
+		return true
+	}
+	if f.sum == nil {
+		return stamp == f.stamp && !f.Target.IsLocal() // a file system may not know a size before the read
+	}
+	return sha256.Sum256(data) == *f.sum
+}

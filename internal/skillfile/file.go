@@ -1,0 +1,253 @@
+// Package skillfile holds one skill or command file: what loading keeps of it, the meaning of its
+// frontmatter, whether it has changed since, and the other files of its folder.
+package skillfile
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/pathmatch"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+const (
+	// HeadSize is how much of a file a load reads first.
+	HeadSize           = 2 << 10 // holds all but one frontmatter in a hundred or fewer
+	maxFirstLineLength = 100
+)
+
+var errNotText = errors.New("it starts with a NUL byte, like UTF-16 without a byte order mark: save it as UTF-8")
+
+// A File is what loading keeps of a skill's file. Catalogs that derive from one another share it.
+type File struct {
+	Name    string // from its folder or file name, in NFC
+	Rel     string // its place in its source
+	Command bool
+	Direct  bool // found by the first scan of a skills folder, through no link of its own: no two such are the same
+
+	Location, Target tree.Path // where it was found, and where links lead from there
+
+	Alias               string   // the frontmatter's name
+	UserOnly, ModelOnly bool     // disable-model-invocation, user-invocable: false
+	Paths               []string // compiled at each touch, since braces can make them a thousand times larger
+	Description         string
+	Summary             string // description and when_to_use as they are listed, before the cap
+	Width               int    // of Summary
+	FrontLine           int
+	Broken              *diag.Failure // if set, the file has its name and nothing else
+
+	memory  *memoryFile
+	stamp   tree.Stamp
+	settled bool               // any write would change the stamp
+	sum     *[sha256.Size]byte // if the whole file was read
+
+	front       string
+	when        string
+	restricted  bool                   // disable-model-invocation stands in a frontmatter that could not be read
+	rendering   atomic.Pointer[Fields] // the rest of the frontmatter, once it has been needed
+	diagnostics diag.List              // about the file as a whole
+}
+
+// Parse makes f a file that exists only in memory. path and dir are how messages name it and its folder.
+func (f *File) Parse(data []byte, path, dir string) {
+	f.memory = &memoryFile{path: path, dir: dir}
+	if len(data) > tree.MaxConfigSize {
+		f.Fail(tree.ErrTooLarge)
+		return
+	}
+	sum := sha256.Sum256(data)
+	f.sum, f.memory.data = &sum, slices.Clone(data)
+	f.parse(data, true)
+}
+
+type memoryFile struct {
+	path, dir string
+	data      []byte
+}
+
+// Path is the file as the model sees it or, if the model cannot, within its source.
+func (f *File) Path() string {
+	if f.memory != nil {
+		return f.memory.path
+	}
+	return f.Location.String()
+}
+
+// Dir is the skill's folder as the model sees it, or empty if it has none.
+func (f *File) Dir() string {
+	switch {
+	case f.Command:
+		return ""
+	case f.memory != nil:
+		return f.memory.dir
+	}
+	return f.Location.Parent().Shown()
+}
+
+// Load reads the head of an open file into buffer, and the rest only if it must.
+func (f *File) Load(open *tree.File, buffer []byte, now time.Time, previous *File) {
+	wantSum := previous != nil && previous.sum != nil // or the two could not be compared
+	f.stamp, f.settled = open.Stamp, open.Stamp.Settled(now)
+	data, err := open.Append(buffer[:0], HeadSize)
+	small := len(data) < HeadSize
+	if err == nil && !small && f.settled && !wantSum && f.stamp.Size <= tree.MaxConfigSize && f.parse(data, false) {
+		return
+	}
+	if err == nil && !small {
+		data, err = open.Rest(data, tree.MaxConfigSize)
+	}
+	if err != nil {
+		f.Fail(err)
+		return
+	}
+	sum := sha256.Sum256(data)
+	f.sum = &sum
+	f.parse(data, true)
+}
+
+// parse reads a whole file or its head. It reports false if a head was not enough.
+func (f *File) parse(data []byte, whole bool) bool {
+	if !whole {
+		data = data[:bytes.LastIndexByte(data, '\n')+1]
+	}
+	f.diagnostics = nil
+	if !text.Plain(data) {
+		if !whole {
+			return false
+		}
+		data = f.decode(data, &f.diagnostics)
+	}
+	if bytes.IndexByte(data[:min(2, len(data))], 0) >= 0 {
+		f.Fail(errNotText)
+		return true
+	}
+	document := frontmatter.Split(data)
+	if !whole && document.Form != frontmatter.Closed && (document.Form != frontmatter.Absent || bytes.Count(data, []byte("\n")) < 8) {
+		return false
+	}
+	f.takeFront(document)
+	reader := fieldReader{file: f}
+	if err := reader.read(); err != nil {
+		f.Fail(err)
+		return true
+	}
+	fields := &reader.fields
+	f.Alias, f.when, f.Paths = fields.Name, fields.WhenToUse, fields.Paths
+	f.UserOnly, f.ModelOnly = fields.DisableModelInvocation, !fields.UserInvocable
+	if f.Description = fields.Description; f.Description == "" {
+		line, complete := frontmatter.FirstLine(document.Body)
+		if !complete && !whole {
+			return false
+		}
+		f.Description, _ = text.Ellipsize(line, maxFirstLineLength, "...")
+	}
+	f.Summary = text.EscapeTags(f.PlainSummary())
+	f.Width = text.Width(f.Summary)
+	return true
+}
+
+// PlainSummary is Summary before its tags are escaped.
+func (f *File) PlainSummary() string {
+	what, when := text.OneLine(f.Description), text.OneLine(f.when)
+	if what == "" || when == "" {
+		return what + when
+	}
+	return what + " - " + when
+}
+
+func (f *File) decode(data []byte, problems *diag.List) []byte {
+	if text.Plain(data) {
+		return data
+	}
+	decoded := text.Decode(data)
+	if at := bytes.IndexRune(decoded, utf8.RuneError); at >= 0 && !utf8.Valid(data) {
+		problems.Add(diag.Warning, diag.CodeEncoding, f.Path(), LineAt(decoded, at),
+			"the file is not UTF-8, so some characters became U+FFFD: save it as UTF-8")
+	}
+	return decoded
+}
+
+// LineAt returns the number of the line that holds an offset.
+func LineAt(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:offset], []byte{frontmatter.Newline(data)})
+}
+
+func (f *File) takeFront(document frontmatter.Document) {
+	f.FrontLine = document.Line
+	switch document.Form {
+	case frontmatter.Absent:
+		return
+	case frontmatter.Closed:
+		f.front = string(document.Front)
+		return
+	case frontmatter.Unclosed:
+		f.diagnostics.Add(diag.Error, diag.CodeUnclosed, f.Path(), document.Line,
+			"the frontmatter never ends, so the whole file is read as the body: add a line --- after the last key")
+	case frontmatter.BadFence:
+		f.diagnostics.Add(diag.Error, diag.CodeBelowTitle, f.Path(), document.Line,
+			"the frontmatter is read as part of the body: its first line must be three hyphens at the margin, and nothing else")
+	case frontmatter.BelowTitle:
+		f.diagnostics.Add(diag.Error, diag.CodeBelowTitle, f.Path(), document.Line,
+			"the frontmatter is below other text, so it is read as part of the body: move it to the top of the file")
+	}
+	f.restricted = mentionsRestriction(string(document.Front))
+}
+
+// Fail leaves a file that keeps its name and nothing else.
+func (f *File) Fail(cause error) {
+	code, diagnostic, message := diag.Unreadable, diag.CodeUnreadable, "the file cannot be read: "+diag.Reason(cause)
+	switch {
+	case errors.Is(cause, tree.ErrTooLarge):
+		code, diagnostic, message = diag.Limit, diag.CodeLimit, "the file is over the limit of 4 MiB: move material into other files of the folder"
+	case errors.Is(cause, frontmatter.ErrTooLarge), errors.Is(cause, pathmatch.ErrTooMany):
+		code, diagnostic, message = diag.Limit, diag.CodeLimit, cause.Error()
+	case errors.Is(cause, tree.ErrOutside):
+		code, diagnostic, message = diag.Untrusted, diag.CodeLinkOutside, tree.LinkOutsideMessage
+	case errors.Is(cause, errNotText):
+		diagnostic = diag.CodeEncoding
+	}
+	f.front, f.Alias, f.Paths, f.diagnostics = "", "", nil, nil
+	f.Broken = &diag.Failure{Kind: code, Message: message, Err: cause}
+	f.diagnostics.Add(diag.Error, diagnostic, f.Path(), 0, "%s", message)
+}
+
+func (f *File) read(depth depth) *fieldReader {
+	reader := &fieldReader{file: f, depth: depth}
+	_ = reader.read() // a front that fails was dropped at the load
+	return reader
+}
+
+// Diagnostics returns what was noticed in the file.
+func (f *File) Diagnostics() diag.List {
+	return slices.Concat(f.diagnostics, f.read(forRendering).problems)
+}
+
+// Fields returns all of the frontmatter that the runtime acts on. It must not be changed.
+func (f *File) Fields() *Fields {
+	fields := f.rendering.Load()
+	if fields == nil {
+		fields = &f.read(forRendering).fields
+		f.rendering.Store(fields)
+	}
+	return fields
+}
+
+// AllFields returns a copy of the frontmatter, with the values that only a host reads.
+func (f *File) AllFields() Fields { return f.read(forHost).fields }
+
+// Stacks reports whether the skill can share its arguments with others.
+func (f *File) Stacks() bool {
+	if f.Fields().Fork {
+		return false
+	}
+	return !strings.Contains(f.front, "stack") || !slices.Contains([]any{false, "false"}, f.AllFields().Metadata["stack"])
+}
