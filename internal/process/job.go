@@ -35,7 +35,7 @@ type Result struct {
 // Run runs the job. One that ran and failed is a result, not an error. If ctx ends first, Run
 // returns the output so far with the error of ctx.
 func (j Job) Run(ctx context.Context) (Result, error) {
-	program, err := j.program()
+	program, err := newFinder(j.Env).program(j)
 	if err != nil {
 		return Result{}, err
 	}
