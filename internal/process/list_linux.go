@@ -18,23 +18,16 @@ func startTime(pid int) uint64 {
 	return 0
 }
 
-// candidates returns the processes in sessions that began with the command or later. Every
-// command pays for this, so it opens only one file for an older session, whatever its size.
+// candidates returns the processes in sessions that began with the command or later. It opens
+// only one file for an older session, whatever its size.
 func (t tree) candidates() []candidate {
 	if t.since == 0 {
 		return nil
 	}
-	proc, err := os.Open("/proc")
-	if err != nil {
-		return nil
-	}
-	defer proc.Close()
-	names, _ := proc.Readdirnames(0) // a part of them is better than none
 	var found []candidate
 	older := map[int]bool{0: true, sessionOf(0): true} // the kernel's, and that of this process
-	for _, name := range names {
-		pid, err := strconv.Atoi(name)
-		if err != nil || older[sessionOf(pid)] {
+	for _, pid := range t.processIDs() {
+		if older[sessionOf(pid)] {
 			continue
 		}
 		switch s, ok := readStat(pid); {
@@ -46,6 +39,27 @@ func (t tree) candidates() []candidate {
 		}
 	}
 	return found
+}
+
+// processIDs returns at least the ids of the processes that started since the command did.
+func (t tree) processIDs() (ids []int) {
+	// Ids are given out in turn, and cannot come round again in a moment. So a quick command
+	// need not list every process, which on a busy machine would take longer than it did.
+	newest, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid")
+	last, err := strconv.Atoi(string(bytes.TrimSpace(newest)))
+	if err == nil && t.leader <= last && last < t.leader+1000 && time.Since(t.begun) < 100*time.Millisecond {
+		for pid := t.leader; pid <= last; pid++ {
+			ids = append(ids, pid)
+		}
+		return ids
+	}
+	entries, _ := os.ReadDir("/proc") // a part of them is better than none
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			ids = append(ids, pid)
+		}
+	}
+	return ids
 }
 
 // sessionOf returns 0 for a process that has gone.

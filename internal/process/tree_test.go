@@ -64,6 +64,7 @@ func TestNothingOutlivesACommand(t *testing.T) {
 				if _, err := pipe.Read(make([]byte, 1)); err != nil {
 					t.Fatalf("the child did not start: %v", err)
 				}
+				time.Sleep(150 * time.Millisecond) // on Linux the next test covers quick commands, which are swept differently
 				if ending == "cancel" {
 					cancel()
 				} else {

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // maxArgument stays below what the kernel takes as one argument.
@@ -18,8 +19,9 @@ func runTree(cmd *exec.Cmd) error {
 	mark := "SKILL_COMMAND_" + rand.Text() + "=1"
 	cmd.Env = append(cmd.Environ(), mark)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	begun := time.Now()
 	started := sync.OnceValue(func() tree { // a cancel can come before Start has returned
-		return tree{leader: cmd.Process.Pid, since: startTime(cmd.Process.Pid), mark: mark}
+		return tree{leader: cmd.Process.Pid, since: startTime(cmd.Process.Pid), begun: begun, mark: mark}
 	})
 	cmd.Cancel = func() error { started().kill(); return nil }
 	if err := cmd.Start(); err != nil {
@@ -31,9 +33,10 @@ func runTree(cmd *exec.Cmd) error {
 
 // A tree is a command with all that it started.
 type tree struct {
-	leader int    // the command's process id, which is also that of its session
-	since  uint64 // when the leader started, on the system's own clock; zero if that is unknown
-	mark   string // an entry of the environment that only these processes inherit
+	leader int       // the command's process id, which is also that of its session
+	since  uint64    // when the leader started, on the system's own clock; zero if that is unknown
+	begun  time.Time // the same by this process's clock
+	mark   string    // an entry of the environment that only these processes inherit
 }
 
 // A candidate is a process that may belong to a tree.
