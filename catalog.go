@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
@@ -38,7 +39,7 @@ type index struct {
 type contents struct {
 	layout  *layout
 	project project
-	policy  *policy
+	policy  *settings.Policy
 	sources []*source // in the order of precedence
 	nested  []*source
 	notes   diag.List
@@ -47,7 +48,7 @@ type contents struct {
 }
 
 func emptyCatalog() *Catalog {
-	return newCatalog(contents{layout: &layout{}, policy: &policy{}})
+	return newCatalog(contents{layout: &layout{}, policy: &settings.Policy{}})
 }
 
 // orEmpty lets a host without skills pass nil.

@@ -108,7 +108,7 @@ func (s *Session) note(old, next *Catalog) string {
 		return nil
 	}
 	listing := s.lister().list(next.policy, next.winners, func(skill *Skill) bool {
-		before, limit := offered(old, skill.name), next.policy.descriptionCap()
+		before, limit := offered(old, skill.name), next.policy.DescriptionCap()
 		return s.offersModel(skill) && (before == nil || !before.sameAs(skill) &&
 			(form.entry(before, limit).Description != form.entry(skill, limit).Description || form.end(before) != form.end(skill)))
 	})

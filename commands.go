@@ -91,7 +91,7 @@ func (r *rendering) shell() Shell {
 
 func (r *rendering) commandsDisabled() bool {
 	scope := r.skill.origin.scope
-	return r.Runner == nil || r.skill.catalog.policy.disableShell.value && scope != ScopeManaged && scope != ScopeBundled
+	return r.Runner == nil || r.skill.catalog.policy.DisableShell.Value && scope != ScopeManaged && scope != ScopeBundled
 }
 
 // prepare fills in a command and sets it aside.
@@ -164,7 +164,7 @@ func (r *rendering) authorize() error {
 	}
 	c := r.skill.catalog
 	own := permission.Place(internalRules(r.inv.AllowedTools), "the allowed-tools of "+r.skill.name)
-	rules := permission.Rules{Deny: slices.Concat(c.policy.deny, r.disallowed), Ask: c.policy.ask, Allow: slices.Concat(own, c.policy.allow)}
+	rules := permission.Rules{Deny: slices.Concat(c.policy.Deny, r.disallowed), Ask: c.policy.Ask, Allow: slices.Concat(own, c.policy.Allow)}
 	use := permission.Use{Tool: permission.Bash, ByUser: r.Caller == CallerUser, Reach: r.skill.reach()}
 	if r.shell() == ShellPowerShell {
 		use.Tool = permission.PowerShell

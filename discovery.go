@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
@@ -48,7 +49,7 @@ type discovery struct {
 	now      time.Time
 	previous map[tree.Key]*skillfile.File // files to keep if they have not changed
 	project  project
-	policy   *policy
+	policy   *settings.Policy
 	notes    diag.List
 	scanned  map[scanKey]string
 	plugins  []pluginCandidate // found inside skills folders
@@ -64,8 +65,8 @@ func discover(ctx context.Context, l *layout, previous *Catalog) (*Catalog, erro
 	d := previous.newDiscovery(ctx)
 	d.layout, d.project, d.previous = l, l.project(ctx), previous.byLocation()
 	var err error
-	if d.policy, err = d.readSettings(); err != nil {
-		return nil, cancelledOr(ctx, err)
+	if d.policy, err = settings.Read(ctx, d.userLayers(), l.Settings.internal(), l.managed, d.policy, &d.notes); err != nil {
+		return nil, cancelledOr(ctx, publicError(err, ""))
 	}
 	var skills, commands []*source
 	for _, scope := range []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded} {
@@ -148,13 +149,13 @@ func (d *discovery) configFolders(scope Scope) []configFolder {
 
 // permits applies strictPluginOnlyCustomization, and says so where that leaves something out.
 func (d *discovery) permits(scope Scope, folder tree.Path) bool {
-	only := d.policy.pluginsOnly
-	if !only.value || scope == ScopeManaged || scope == ScopePlugin || scope == ScopeBundled {
+	only := d.policy.PluginsOnly
+	if !only.Value || scope == ScopeManaged || scope == ScopePlugin || scope == ScopeBundled {
 		return true
 	}
 	if folder.Exists(d.ctx) {
 		d.notes.Add(diag.Info, diag.CodeSkipped, folder.String(), 0,
-			"skills here do not load: strictPluginOnlyCustomization in %s allows only managed, plugin and bundled ones", only.path)
+			"skills here do not load: strictPluginOnlyCustomization in %s allows only managed, plugin and bundled ones", only.Path)
 	}
 	return false
 }
@@ -188,4 +189,25 @@ func (d *discovery) hostSources(scope Scope) []*source {
 		sources = append(sources, d.skillsSource(o, root.Child(host.Folder), false))
 	}
 	return sources
+}
+
+func (d *discovery) userLayers() []settings.Layer {
+	var layers []settings.Layer
+	add := func(folder tree.Path, name string, l settings.Layer) {
+		var found bool
+		if l.Path, found = folder.AnyCase(d.ctx, name); found && (len(layers) == 0 || layers[0].Path.Key() != l.Path.Key()) {
+			layers = append(layers, l)
+		}
+	}
+	if !d.personal.IsZero() {
+		add(d.personal, "settings.json", settings.Layer{Trusted: true})
+	}
+	if !d.dir.IsZero() {
+		top := d.project.top(d.dir)
+		for i, dir := range []tree.Path{d.dir, top} {
+			trusted := d.trusts(dir)
+			add(dir.Child(d.Folders[0]), []string{"settings.json", settings.LocalName}[i], settings.Layer{Trusted: trusted, Boundary: confine(d.ctx, top, trusted)})
+		}
+	}
+	return layers
 }

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 )
 
 const (
-	defaultContextTokens  = 200_000
-	defaultCharsPerToken  = 4
-	defaultBudgetFraction = 0.01
-	defaultDescriptionCap = 1536
+	defaultContextTokens = 200_000
+	defaultCharsPerToken = 4
 )
 
 // NoBudget is the [Lister.Budget] that keeps every description.
@@ -94,21 +93,21 @@ func (l Lister) charsPerToken() float64 {
 	return defaultCharsPerToken
 }
 
-func (l Lister) budget(p *policy) int {
-	if fixed := cmp.Or(l.Budget, p.budget); fixed != 0 {
+func (l Lister) budget(p *settings.Policy) int {
+	if fixed := cmp.Or(l.Budget, p.Budget); fixed != 0 {
 		return max(fixed, NoBudget)
 	}
 	const slack = 1e-6 // 200,000 × 4 × 0.009 falls just short of 7,200 in binary
-	characters := float64(cmp.Or(max(l.ContextTokens, 0), defaultContextTokens)) * l.charsPerToken() * p.budgetFraction()
+	characters := float64(cmp.Or(max(l.ContextTokens, 0), defaultContextTokens)) * l.charsPerToken() * p.BudgetFraction()
 	return int(min(characters+slack, math.MaxInt32))
 }
 
-func (l Lister) list(p *policy, skills []*Skill, listed func(*Skill) bool) Listing {
+func (l Lister) list(p *settings.Policy, skills []*Skill, listed func(*Skill) bool) Listing {
 	listing := Listing{Budget: l.budget(p), Entries: make([]Entry, 0, len(skills))}
 	form := l.Format.form()
 	for _, s := range skills {
 		if listed(s) {
-			entry := form.entry(s, p.descriptionCap())
+			entry := form.entry(s, p.DescriptionCap())
 			listing.Entries = append(listing.Entries, entry)
 			listing.Cost += entry.Cost + len("\n")
 			listing.FullCost += entry.FullCost + len("\n")

@@ -139,7 +139,7 @@ func (d *discovery) workTreeOf(touched string) (best workTree, bestRel string) {
 // nestedSources loads the skills in the directories between each touched file and its tree.
 func (d *discovery) nestedSources(touched []string, seen map[string]bool) []*source {
 	var sources []*source
-	if d.skips(ScopeNested) || d.policy.pluginsOnly.value {
+	if d.skips(ScopeNested) || d.policy.PluginsOnly.Value {
 		return nil
 	}
 	for _, file := range touched {

@@ -8,12 +8,10 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
-	"github.com/skills/skills/internal/tree"
 )
 
 // An Override is a skill's state in the skillOverrides setting. It never lifts a restriction in
@@ -28,10 +26,8 @@ const (
 	OverrideOff      Override = "off"                 // hidden from the model and the user
 )
 
-func (o Override) strictness() int { return slices.Index(settings.States(), string(o)) }
-
 func (o Override) validate() error {
-	if o.strictness() < 0 {
+	if !slices.Contains(settings.States(), string(o)) {
 		return newError(ErrRequest, "", "%q is not a state: use one of %s", string(o), strings.Join(settings.States(), ", "))
 	}
 	return nil
@@ -60,23 +56,13 @@ type Restriction struct {
 	Message string `json:"message"`
 }
 
-// override finds a skill's state by its listed name or else its own, so that a clash which
-// qualifies the name does not lift it. Nor does the listed name lift what a later layer says.
-func (p *policy) override(name, own string) *placed[Override] {
-	listed, general := p.overrides[name], p.overrides[own]
-	if listed == nil || general != nil && general.layer > listed.layer && general.value.strictness() > listed.value.strictness() {
-		return general
-	}
-	return listed
-}
-
 func (c *Catalog) applyPolicy() {
 	for i := range c.all {
 		s := &c.all[i]
-		if len(c.policy.overrides) > 0 && s.origin.plugin.name == "" {
-			s.override = c.policy.override(s.name, s.file.Name)
+		if len(c.policy.Overrides) > 0 && s.origin.plugin.name == "" {
+			s.override = c.policy.Override(s.name, s.file.Name)
 		}
-		if verdict := s.judge(permission.Rules{Deny: c.policy.deny}); verdict.Decision == permission.Deny {
+		if verdict := s.judge(permission.Rules{Deny: c.policy.Deny}); verdict.Decision == permission.Deny {
 			rule := verdict.Rule
 			s.denied = &rule
 		}
@@ -95,8 +81,8 @@ func (c *Catalog) applyPolicy() {
 // One for a skill that is not here at all is usual: it may be meant for another project.
 func (c *Catalog) reportIdleOverrides() {
 	var folded map[string]*Skill
-	for _, name := range slices.Sorted(maps.Keys(c.policy.overrides)) {
-		s, override := c.named(name), c.policy.overrides[name]
+	for _, name := range slices.Sorted(maps.Keys(c.policy.Overrides)) {
+		s, override := c.named(name), c.policy.Overrides[name]
 		if s == nil {
 			if folded == nil {
 				folded = make(map[string]*Skill, len(c.winners))
@@ -109,10 +95,10 @@ func (c *Catalog) reportIdleOverrides() {
 		switch {
 		case s == nil || s.override != nil:
 		case s.origin.plugin.name != "":
-			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.path, override.line,
+			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line,
 				"skillOverrides does not apply to %s, which a plugin supplies: use enabledPlugins, or deny Skill(%[1]s)", s.name)
 		default:
-			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.path, override.line,
+			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line,
 				"skillOverrides goes by a skill's exact name, so %q has no effect: write %q", name, s.name)
 		}
 	}
@@ -123,18 +109,18 @@ func (s *Skill) Override() (state Override, path string) {
 	if s.override == nil {
 		return OverrideOn, ""
 	}
-	return s.override.value, s.override.path
+	return Override(s.override.Value), s.override.Path
 }
 
 func (s *Skill) overridden(states ...Override) bool {
-	return s.override != nil && slices.Contains(states, s.override.value)
+	return s.override != nil && slices.Contains(states, Override(s.override.Value))
 }
 
 // doctorSkill is the bundled skill that a user keeps when the rest are off, to find out why they are.
 const doctorSkill = "doctor"
 
 func (s *Skill) bundledOff() bool {
-	return s.origin.scope == ScopeBundled && s.catalog.policy.disableBundled.value
+	return s.origin.scope == ScopeBundled && s.catalog.policy.DisableBundled.Value
 }
 
 // ModelInvocable reports whether the model may call the skill now.
@@ -168,7 +154,7 @@ func (s *Skill) Restrictions() []Restriction {
 		all = append(all, Restriction{cause, model, !model, s.Path(), line, message})
 	}
 	if s.bundledOff() {
-		all = append(all, Restriction{CauseSetting, true, s.name != doctorSkill, s.catalog.policy.disableBundled.path, 0, "bundled skills are turned off"})
+		all = append(all, Restriction{CauseSetting, true, s.name != doctorSkill, s.catalog.policy.DisableBundled.Path, 0, "bundled skills are turned off"})
 	}
 	if fields.DisableModelInvocation {
 		declared(CauseFrontmatter, true, skillfile.KeyDisableModel, "its frontmatter sets "+skillfile.KeyDisableModel)
@@ -177,7 +163,7 @@ func (s *Skill) Restrictions() []Restriction {
 		declared(CauseFrontmatter, false, skillfile.KeyUserInvocable, "its frontmatter sets "+skillfile.KeyUserInvocable+" to false")
 	}
 	if o := s.override; s.overridden(OverrideUserOnly, OverrideOff) {
-		all = append(all, Restriction{CauseOverride, true, o.value == OverrideOff, o.path, o.line, fmt.Sprintf("skillOverrides sets it to %q", o.value)})
+		all = append(all, Restriction{CauseOverride, true, s.overridden(OverrideOff), o.Path, o.Line, fmt.Sprintf("skillOverrides sets it to %q", o.Value)})
 	}
 	if rule := s.denied; rule != nil {
 		all = append(all, Restriction{CauseDenied, true, false, rule.Origin, rule.Line, "permissions.deny has " + rule.String()})
@@ -212,8 +198,6 @@ func (s *Skill) admit(caller Caller) error {
 	return newError(code, s.name, "%s cannot invoke it: %s (%s)", who, r.Message, diag.Position(r.Path, r.Line))
 }
 
-const localSettingsName = "settings.local.json"
-
 // SetOverride writes a skill's state to settings.local.json at the root of the repository, and
 // returns that file's path. The write is atomic, keeps the rest of the file as it is, and is
 // refused if the file cannot be parsed. It takes effect at the next load or refresh, unless a later
@@ -231,33 +215,9 @@ func (l *Loader) SetOverride(ctx context.Context, name string, state Override) (
 		return "", newError(ErrRequest, "", "an override needs a skill's name and a project on the local disk")
 	}
 	top := places.project(ctx).top(places.dir)
-	file, _ := top.Child(places.Folders[0]).AnyCase(ctx, localSettingsName)
-	target, data, err := readForEdit(ctx, file, confine(ctx, top, places.trusts(top)))
-	if err != nil {
-		_, message := tree.DescribeUnread(err)
-		return "", cancelledOr(ctx, newError(ErrUnreadable, name, "%s is left as it is: %s", file, message).because(err))
+	file, _ := top.Child(places.Folders[0]).AnyCase(ctx, settings.LocalName)
+	if err := settings.SetOverride(ctx, file, confine(ctx, top, places.trusts(top)), name, string(state)); err != nil {
+		return "", cancelledOr(ctx, publicError(err, name))
 	}
-	decoded := text.Decode(data)
-	if strings.ContainsRune(string(decoded), '\uFFFD') {
-		return "", newError(ErrUnreadable, name, "%s is left as it is: it is not UTF-8, so save it as UTF-8 first", file)
-	}
-	edited, invalid := settings.WithOverride(decoded, name, string(state))
-	if invalid != nil {
-		return "", newError(ErrUnreadable, name, "%s is left as it is: %v", file, invalid)
-	}
-	return file.Name(), disk.Write(target.Name(), edited)
-}
-
-// readForEdit returns where a file that may not exist yet really is, and what it holds.
-func readForEdit(ctx context.Context, file, boundary tree.Path) (target tree.Path, data []byte, err error) {
-	if _, err := file.Lstat(ctx); tree.IsMissing(err) {
-		if _, err := file.Parent().RealWithin(ctx, boundary); err != nil && !tree.IsMissing(err) {
-			return file, nil, err
-		}
-		return file, nil, nil
-	}
-	if target, err = file.RealWithin(ctx, boundary); err == nil {
-		data, err = target.ReadFile(ctx, boundary, tree.MaxConfigSize)
-	}
-	return target, data, err
+	return file.Name(), nil
 }

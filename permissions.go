@@ -75,7 +75,7 @@ type Permission struct {
 func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 	s.mu.Lock()
 	c := s.catalog
-	rules := permission.Rules{Deny: slices.Concat(c.policy.deny, s.turn.disallowed("")), Ask: c.policy.ask, Allow: s.turn.allowed()}
+	rules := permission.Rules{Deny: slices.Concat(c.policy.Deny, s.turn.disallowed("")), Ask: c.policy.Ask, Allow: s.turn.allowed()}
 	s.mu.Unlock()
 	use := permission.Use{Tool: toolUse.Tool, Input: toolUse.Input}
 	if use.Tool == ToolSkill {

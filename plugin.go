@@ -78,11 +78,11 @@ func (d *discovery) pluginSources() []*source {
 		}
 		manifest := d.readManifest(candidate.dir)
 		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
-		if enabled, set := d.policy.enabledPlugins[name+"@"+candidate.marketplace]; candidate.withheld || set && !enabled.value && candidate.marketplace == folderMarketplace {
+		if enabled, set := d.policy.EnabledPlugins[name+"@"+candidate.marketplace]; candidate.withheld || set && !enabled.Value && candidate.marketplace == folderMarketplace {
 			if _, taken := loaded[name]; !taken { // or the project that turned it off could take its names
 				sources = append(sources, &source{origin: origin{plugin: pluginInfo{name: name}}})
 			}
-			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.path)
+			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.Path)
 		} else if first, taken := loaded[name]; !taken {
 			loaded[name] = candidate.dir
 			sources = append(sources, d.pluginSource(name, candidate, manifest))
@@ -114,11 +114,11 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		}
 		taken[i.Key] = true
 		name, marketplace, _ := strings.Cut(i.Key, "@")
-		if enabled := d.policy.enabledPlugins[i.Key]; enabled.value || d.policy.withheld[i.Key] {
-			candidates = append(candidates, pluginCandidate{d.local(i.InstallPath), name, marketplace, i.OnlySkills(), !enabled.value})
+		if enabled := d.policy.EnabledPlugins[i.Key]; enabled.Value || d.policy.Withheld[i.Key] {
+			candidates = append(candidates, pluginCandidate{d.local(i.InstallPath), name, marketplace, i.OnlySkills(), !enabled.Value})
 		} else {
 			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
-				name, i.Key, cmp.Or(enabled.path, d.personal.Child("settings.json").String()))
+				name, i.Key, cmp.Or(enabled.Path, d.personal.Child("settings.json").String()))
 		}
 	}
 	return candidates

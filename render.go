@@ -186,7 +186,7 @@ func (r *rendering) admit() error {
 	if err := s.admit(r.Caller); err != nil || r.Caller == CallerUser {
 		return err
 	}
-	switch verdict := s.judge(permission.Rules{Deny: r.disallowed, Ask: s.catalog.policy.ask}); verdict.Decision {
+	switch verdict := s.judge(permission.Rules{Deny: r.disallowed, Ask: s.catalog.policy.Ask}); verdict.Decision {
 	case permission.Deny:
 		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: %s has %s", verdict.Rule.Origin, verdict.Rule)
 	case permission.Ask:

@@ -11,8 +11,10 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
 )
 
 // A Skill is a SKILL.md or a command file, with the trust and the settings it was loaded under.
@@ -25,7 +27,7 @@ type Skill struct {
 	name       string
 	shadowedBy *Skill
 	variants   []*Skill // qualified skills that share its name
-	override   *placed[Override]
+	override   *settings.Setting[string]
 	denied     *permission.Placed
 	reserved   bool // its name has the prefix of a plugin that it is not part of
 	waiting    bool // for a touch that matches its paths
@@ -195,7 +197,7 @@ func (s *Skill) Body(ctx context.Context) (Body, error) {
 		return Body{}, publicError(err, s.name)
 	}
 	body := frontmatter.Split(data).Body
-	return Body{string(body), skillfile.LineAt(data, len(data)-len(body)), s.file.Fields().Arguments}, nil
+	return Body{string(body), text.LineAt(data, len(data)-len(body)), s.file.Fields().Arguments}, nil
 }
 
 // Commands returns what an invocation would run, so that a user can read it before trusting the skill.
@@ -220,7 +222,7 @@ func (b Body) Placeholders() []Span {
 
 // numbered gives spans, which are in order, their lines.
 func (b Body) numbered(spans []Span) []Span {
-	newline, line, counted := string(frontmatter.Newline([]byte(b.Text))), b.Line, 0
+	newline, line, counted := string(text.Newline([]byte(b.Text))), b.Line, 0
 	for i, span := range spans {
 		line, counted = line+strings.Count(b.Text[counted:span.Offset], newline), span.Offset
 		spans[i].Line = line

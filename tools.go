@@ -174,7 +174,7 @@ func (s *Session) readable(name string) (*Skill, error) {
 	if given {
 		return skill, nil
 	}
-	if v := skill.judge(permission.Rules{Ask: skill.catalog.policy.ask}); v.Decision == permission.Ask {
+	if v := skill.judge(permission.Rules{Ask: skill.catalog.policy.Ask}); v.Decision == permission.Ask {
 		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s in %s", v.Rule, v.Rule.Origin)
 	}
 	return skill, skill.admit(CallerModel)
@@ -216,7 +216,7 @@ func (s *Session) readText(ctx context.Context, skill *Skill, name string) (stri
 		// A skill that removes the host's Read tool does not mean its own files.
 		ofTurn := slices.DeleteFunc(s.turn.disallowed(""), func(r permission.Placed) bool { return r.CoversAll() })
 		s.mu.Unlock()
-		rules := permission.Rules{Deny: slices.Concat(c.policy.deny, c.policy.ask, ofTurn)}
+		rules := permission.Rules{Deny: slices.Concat(c.policy.Deny, c.policy.Ask, ofTurn)}
 		if v := permission.Decide(ctx, c.layout.places(), rules, permission.Use{Tool: permission.Read, Input: path}); v.Decision == permission.Deny {
 			return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s in %s", name, v.Rule, v.Rule.Origin)
 		}

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"strings"
 	"unicode"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // MaxSize bounds a frontmatter, in bytes, before and after its aliases are expanded.
@@ -34,7 +36,7 @@ type Document struct {
 // Split divides UTF-8 text.
 func Split(data []byte) Document {
 	const titleLines = 3 // how many lines of text may precede entries that were meant as frontmatter
-	newline := Newline(data)
+	newline := text.Newline(data)
 	rest, textLines := data, 0
 	for number := 1; len(rest) > 0 && textLines <= titleLines; number++ {
 		var line []byte
@@ -61,14 +63,6 @@ func Split(data []byte) Document {
 		break
 	}
 	return Document{Body: data}
-}
-
-// Newline is the byte that ends a line of data: CR only in a file with no LF at all.
-func Newline(data []byte) byte {
-	if bytes.IndexByte(data, '\n') < 0 {
-		return '\r'
-	}
-	return '\n'
 }
 
 func cutLine(data []byte, newline byte) (line, rest []byte) {

@@ -2,11 +2,15 @@ package settings
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 // WithOverride returns a settings file with one skill's state set, and every other byte as it was.
@@ -72,4 +76,36 @@ func (n node) insert(data []byte, key, value, margin string) []byte {
 func quote(s string) string {
 	quoted, _ := json.Marshal(s) // a string always marshals
 	return string(quoted)
+}
+
+// SetOverride writes a skill's state to a settings file on disk, whose links must stay in boundary.
+func SetOverride(ctx context.Context, file, boundary tree.Path, name, state string) error {
+	target, data, err := readForEdit(ctx, file, boundary)
+	if err != nil {
+		_, message := tree.DescribeUnread(err)
+		return diag.Fail(diag.Unreadable, "%s is left as it is: %s", file, message).Because(err)
+	}
+	decoded := text.Decode(data)
+	if strings.ContainsRune(string(decoded), '\uFFFD') {
+		return diag.Fail(diag.Unreadable, "%s is left as it is: it is not UTF-8, so save it as UTF-8 first", file)
+	}
+	edited, invalid := WithOverride(decoded, name, state)
+	if invalid != nil {
+		return diag.Fail(diag.Unreadable, "%s is left as it is: %v", file, invalid)
+	}
+	return disk.Write(target.Name(), edited)
+}
+
+// readForEdit returns where a file that may not exist yet really is, and what it holds.
+func readForEdit(ctx context.Context, file, boundary tree.Path) (target tree.Path, data []byte, err error) {
+	if _, err := file.Lstat(ctx); tree.IsMissing(err) {
+		if _, err := file.Parent().RealWithin(ctx, boundary); err != nil && !tree.IsMissing(err) {
+			return file, nil, err
+		}
+		return file, nil, nil
+	}
+	if target, err = file.RealWithin(ctx, boundary); err == nil {
+		data, err = target.ReadFile(ctx, boundary, tree.MaxConfigSize)
+	}
+	return target, data, err
 }

@@ -170,15 +170,10 @@ func (f *File) decode(data []byte, problems *diag.List) []byte {
 	}
 	decoded := text.Decode(data)
 	if at := bytes.IndexRune(decoded, utf8.RuneError); at >= 0 && !utf8.Valid(data) {
-		problems.Add(diag.Warning, diag.CodeEncoding, f.Path(), LineAt(decoded, at),
+		problems.Add(diag.Warning, diag.CodeEncoding, f.Path(), text.LineAt(decoded, at),
 			"the file is not UTF-8, so some characters became U+FFFD: save it as UTF-8")
 	}
 	return decoded
-}
-
-// LineAt returns the number of the line that holds an offset.
-func LineAt(data []byte, offset int) int {
-	return 1 + bytes.Count(data[:offset], []byte{frontmatter.Newline(data)})
 }
 
 func (f *File) takeFront(document frontmatter.Document) {

@@ -214,3 +214,16 @@ func ParseBool(word string) (value, ok bool) {
 	}
 	return false, false
 }
+
+// Newline is the byte that ends a line of data: CR only in a file with no LF at all.
+func Newline(data []byte) byte {
+	if bytes.IndexByte(data, '\n') < 0 {
+		return '\r'
+	}
+	return '\n'
+}
+
+// LineAt returns the number of the line that holds an offset.
+func LineAt(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:offset], []byte{Newline(data)})
+}

@@ -1,0 +1,166 @@
+package settings
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/permission"
+)
+
+// What applies where no layer says otherwise.
+const (
+	defaultBudgetFraction = 0.01
+	defaultDescriptionCap = 1536
+)
+
+// HostOrigin stands for a path where a setting comes from the host.
+const HostOrigin = "the host's settings"
+
+// A Setting is a value with where it stands.
+type Setting[T any] struct {
+	Value T
+	Path  string
+	Line  int
+	layer int // counts the files that were applied before
+}
+
+// A Policy is the settings in force. The zero Policy is that of no settings at all.
+type Policy struct {
+	Overrides      map[string]*Setting[string]
+	EnabledPlugins map[string]Setting[bool]
+	Withheld       map[string]bool // enabled plugins that an untrusted project turns off
+	permission.Rules
+
+	Budget int // of the listing, in characters; 0 if it follows from the context
+
+	DisableShell, DisableBundled, PluginsOnly Setting[bool]
+
+	maxDescription int
+	fraction       float64
+	texts          map[string][]byte // by path: the last of each file that could be parsed
+	layers         int
+}
+
+// BudgetFraction is the listing's share of the context.
+func (p *Policy) BudgetFraction() float64 { return cmp.Or(p.fraction, defaultBudgetFraction) }
+
+// DescriptionCap is the most characters of one description that are listed.
+func (p *Policy) DescriptionCap() int { return cmp.Or(p.maxDescription, defaultDescriptionCap) }
+
+func strictness(state string) int { return slices.Index(States(), state) }
+
+// keepRestrictions removes from file what would loosen p, and names it.
+func (p *Policy) keepRestrictions(file *File) (dropped []string) {
+	drop := func(loosens bool, key string) bool {
+		if loosens {
+			dropped = append(dropped, key)
+		}
+		return loosens
+	}
+	maps.DeleteFunc(file.Overrides, func(name string, state Text) bool {
+		return drop(strictness(state.Value) < strictness(p.strictest(name)), "skillOverrides."+name)
+	})
+	maps.DeleteFunc(file.EnabledPlugins, func(key string, enabled bool) bool {
+		p.Withheld[key] = p.Withheld[key] || !enabled && p.EnabledPlugins[key].Value
+		return enabled && (p.EnabledPlugins[key].Value || drop(true, "enabledPlugins."+key))
+	})
+	if file.DisableShell != nil && drop(!*file.DisableShell && p.DisableShell.Value, "disableSkillShellExecution") {
+		file.DisableShell = nil
+	}
+	if file.DisableBundled != nil && drop(!*file.DisableBundled && p.DisableBundled.Value, "disableBundledSkills") {
+		file.DisableBundled = nil
+	}
+	drop(len(file.Allow) > 0, "permissions.allow")
+	drop(file.BudgetFraction != 0, "skillListingBudgetFraction")
+	drop(file.MaxDescChars != 0, "skillListingMaxDescChars")
+	file.Allow, file.BudgetFraction, file.MaxDescChars = nil, 0, 0
+	slices.Sort(dropped)
+	return dropped
+}
+
+// strictest is the override that a skill listed under name would have, qualified or not.
+func (p *Policy) strictest(name string) string {
+	if override := p.Override(name, name[strings.LastIndexByte(name, ':')+1:]); override != nil {
+		return override.Value
+	}
+	return "on"
+}
+
+func (p *Policy) apply(file *File, path string, notes *diag.List) {
+	p.layers++
+	for name, state := range file.Overrides {
+		p.Overrides[name] = &Setting[string]{state.Value, path, state.Line, p.layers}
+	}
+	for key, enabled := range file.EnabledPlugins {
+		p.EnabledPlugins[key] = Setting[bool]{Value: enabled, Path: path}
+	}
+	addRules := func(list *[]permission.Placed, texts []Text) {
+		for _, written := range texts {
+			rule, applies, err := permission.ReadRule(written.Value, list != &p.Allow)
+			if err != nil {
+				notes.Add(diag.Error, diag.CodeBadSettings, path, written.Line, "%v", err)
+			}
+			if applies {
+				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: written.Line})
+			}
+		}
+	}
+	addRules(&p.Allow, file.Allow)
+	addRules(&p.Ask, file.Ask)
+	addRules(&p.Deny, file.Deny)
+	p.fraction, p.maxDescription = cmp.Or(file.BudgetFraction, p.fraction), cmp.Or(file.MaxDescChars, p.maxDescription)
+	set := func(flag *Setting[bool], value *bool) {
+		if value != nil {
+			*flag = Setting[bool]{Value: *value, Path: path}
+		}
+	}
+	set(&p.DisableShell, file.DisableShell)
+	set(&p.DisableBundled, file.DisableBundled)
+	set(&p.PluginsOnly, file.PluginsOnly)
+}
+
+// Override finds a skill's state by its listed name or else its own, so that a clash which
+// qualifies the name does not lift it. Nor does the listed name lift what a later layer says.
+func (p *Policy) Override(name, own string) *Setting[string] {
+	listed, general := p.Overrides[name], p.Overrides[own]
+	if listed == nil || general != nil && general.layer > listed.layer && strictness(general.Value) > strictness(listed.Value) {
+		return general
+	}
+	return listed
+}
+
+// Host holds the host's own settings. The root package documents its public twin.
+type Host struct {
+	Overrides        map[string]string
+	EnabledPlugins   map[string]bool
+	Allow, Ask, Deny []permission.Rule
+
+	Budget         int
+	BudgetFraction float64
+	MaxDescChars   int
+
+	DisableShell, DisableBundled bool
+}
+
+func (p *Policy) applyHost(h Host) {
+	file := &File{Overrides: map[string]Text{}, EnabledPlugins: h.EnabledPlugins, BudgetFraction: h.BudgetFraction, MaxDescChars: h.MaxDescChars}
+	for name, state := range h.Overrides {
+		file.Overrides[norm.NFC.String(name)] = Text{Value: state}
+	}
+	if h.DisableShell {
+		file.DisableShell = &h.DisableShell
+	}
+	if h.DisableBundled {
+		file.DisableBundled = &h.DisableBundled
+	}
+	p.apply(file, HostOrigin, nil)
+	p.Budget = h.Budget
+	p.Allow = append(p.Allow, permission.Place(h.Allow, HostOrigin)...)
+	p.Ask = append(p.Ask, permission.Place(h.Ask, HostOrigin)...)
+	p.Deny = append(p.Deny, permission.Place(h.Deny, HostOrigin)...)
+}
