@@ -2,53 +2,36 @@ package skills
 
 import (
 	"context"
-	"maps"
-	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/settings"
-	"github.com/skills/skills/internal/skillfile"
-	"github.com/skills/skills/internal/tree"
+	"github.com/skills/skills/internal/discover"
 )
 
 // A Catalog is the skills and settings found by [Loader.Load]. It never changes, so it can serve any
 // number of sessions at once; Touch and Refresh derive a new one that shares the rest.
 type Catalog struct {
-	contents
+	loader *Loader // with its defaults filled in
+	found  *discover.Snapshot
 	*index
 }
 
 // An index says which name means which skill. Catalogs that differ only by touches that changed
 // nothing share one.
 type index struct {
-	all         []Skill
-	winners     []*Skill
-	byName      map[string]*Skill
-	ambiguous   map[string][]*Skill // bare names that only qualified skills have
-	conditional []*source           // the files that wait for a touch
-	clashes     diag.List
+	all       []Skill
+	winners   []*Skill
+	byName    map[string]*Skill
+	ambiguous map[string][]*Skill // bare names that only qualified skills have
+	clashes   diag.List
 
-	byAlias    func() map[string]*Skill
-	byID       func() map[string]*Skill
-	byLocation func() map[tree.Key]*skillfile.File
-}
-
-// contents are what was found, before it is settled which name means which skill.
-type contents struct {
-	layout  *layout
-	project project
-	policy  *settings.Policy
-	sources []*source // in the order of precedence
-	nested  []*source
-	notes   diag.List
-	touched *touchLog
-	active  map[string]bool // ids of the skills whose paths have matched
+	byAlias func() map[string]*Skill
+	byID    func() map[string]*Skill
 }
 
 func emptyCatalog() *Catalog {
-	return newCatalog(contents{layout: &layout{}, policy: &settings.Policy{}})
+	return newCatalog(&Loader{}, discover.Empty())
 }
 
 // orEmpty lets a host without skills pass nil.
@@ -59,8 +42,8 @@ func (c *Catalog) orEmpty() *Catalog {
 	return c
 }
 
-func newCatalog(found contents) *Catalog {
-	c := &Catalog{found, &index{}}
+func newCatalog(loader *Loader, found *discover.Snapshot) *Catalog {
+	c := &Catalog{loader, found, &index{}}
 	c.assignNames()
 	c.applyPolicy()
 	c.byID = sync.OnceValue(func() map[string]*Skill {
@@ -70,25 +53,7 @@ func newCatalog(found contents) *Catalog {
 		}
 		return skills
 	})
-	c.byLocation = sync.OnceValue(func() map[tree.Key]*skillfile.File {
-		files := make(map[tree.Key]*skillfile.File, len(c.all))
-		for i := range c.all {
-			files[c.all[i].file.Location.Key()] = c.all[i].file
-		}
-		return files
-	})
 	return c
-}
-
-func (c *contents) allSources() []*source { return slices.Concat(c.sources, c.nested) }
-
-func (c *contents) equal(other *contents) bool {
-	sameSource := func(a, b *source) bool {
-		return a.id == b.id && a.trusted == b.trusted && a.plugin == b.plugin && a.boundary.String() == b.boundary.String() &&
-			slices.Equal(a.files, b.files) && slices.Equal(a.diagnostics, b.diagnostics)
-	}
-	return c.layout == other.layout && c.project.repository == other.project.repository && reflect.DeepEqual(c.policy, other.policy) &&
-		slices.Equal(c.notes, other.notes) && maps.Equal(c.active, other.active) && slices.EqualFunc(c.allSources(), other.allSources(), sameSource)
 }
 
 // Skills returns the skills that have a name of their own, in listing order. That includes those
@@ -111,9 +76,9 @@ func (c *Catalog) ByID(id string) *Skill { return c.byID()[id] }
 
 // Diagnostics returns all that the load noticed: in settings and folders first, then in skill files.
 func (c *Catalog) Diagnostics() []Diagnostic {
-	all := slices.Clone(c.notes)
-	for _, s := range c.allSources() {
-		all = append(all, s.diagnostics...)
+	all := slices.Clone(c.found.Notes)
+	for _, s := range c.found.Collections() {
+		all = append(all, s.Diagnostics...)
 	}
 	all = append(all, c.clashes...)
 	for i := range c.all {
@@ -124,12 +89,36 @@ func (c *Catalog) Diagnostics() []Diagnostic {
 
 // Loader returns a copy of the Loader that the catalog came from, with its defaults filled in.
 func (c *Catalog) Loader() *Loader {
-	loader := c.layout.clone()
-	return &loader
+	return c.loader.clone()
 }
 
 // Refresh reads the folders and settings again and returns the catalog as it is now, touches
 // included. It opens only files that have changed, and returns c itself if none has.
 func (c *Catalog) Refresh(ctx context.Context) (*Catalog, error) {
-	return discover(ctx, c.layout, c)
+	found, err := c.found.Refresh(ctx)
+	switch {
+	case err != nil:
+		return nil, publicError(err, "")
+	case found == c.found:
+		return c, nil
+	}
+	return newCatalog(c.loader, found), nil
+}
+
+// Touch returns the catalog as it is once the agent has read or edited these files: with the
+// nested skills above them loaded, and the skills whose paths match them shown to the model.
+// Relative paths are taken from the working directory.
+func (c *Catalog) Touch(ctx context.Context, paths ...string) (*Catalog, error) {
+	return c.touch(ctx, c.found.Layout.Absolute(paths), map[string]bool{})
+}
+
+func (c *Catalog) touch(ctx context.Context, paths []string, seen map[string]bool) (*Catalog, error) {
+	found, gained, err := c.found.Touch(ctx, paths, seen)
+	switch {
+	case err != nil:
+		return nil, err
+	case gained:
+		return newCatalog(c.loader, found), nil
+	}
+	return &Catalog{c.loader, found, c.index}, nil
 }

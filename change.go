@@ -22,7 +22,7 @@ type Change struct {
 // above them and shows the skills whose paths match. In a folder already seen it reads nothing.
 func (s *Session) Touch(ctx context.Context, paths ...string) (Change, error) {
 	return s.update(ctx, true, func(c *Catalog) (*Catalog, error) {
-		fresh := slices.DeleteFunc(c.absolute(paths), func(p string) bool { return s.touchedFiles[p] })
+		fresh := slices.DeleteFunc(c.found.Layout.Absolute(paths), func(p string) bool { return s.touchedFiles[p] })
 		if len(fresh) == 0 {
 			return c, nil
 		}
@@ -107,8 +107,8 @@ func (s *Session) note(old, next *Catalog) string {
 		}
 		return nil
 	}
-	listing := s.lister().list(next.policy, next.winners, func(skill *Skill) bool {
-		before, limit := offered(old, skill.name), next.policy.DescriptionCap()
+	listing := s.lister().list(next.found.Policy, next.winners, func(skill *Skill) bool {
+		before, limit := offered(old, skill.name), next.found.Policy.DescriptionCap()
 		return s.offersModel(skill) && (before == nil || !before.sameAs(skill) &&
 			(form.entry(before, limit).Description != form.entry(skill, limit).Description || form.end(before) != form.end(skill)))
 	})

@@ -16,7 +16,6 @@ import (
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
-	"github.com/skills/skills/internal/tree"
 )
 
 const (
@@ -66,8 +65,8 @@ type LocalShell struct {
 
 // Run runs the command. It keeps only as much output as a [Renderer] can show.
 func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, error) {
-	if s := command.Skill; s != nil && s.origin.plugin.data != "" && strings.Contains(command.Script, s.origin.plugin.data) {
-		if err := os.MkdirAll(s.origin.plugin.data, 0o700); err != nil {
+	if s := command.Skill; s != nil && s.origin.Plugin.Data != "" && strings.Contains(command.Script, s.origin.Plugin.Data) {
+		if err := os.MkdirAll(s.origin.Plugin.Data, 0o700); err != nil {
 			return CommandResult{}, err
 		}
 	}
@@ -83,15 +82,15 @@ type pendingCommand struct {
 }
 
 func (r *rendering) shell() Shell {
-	if r.skill.catalog.layout.PowerShell {
+	if r.skill.catalog.loader.PowerShell {
 		return Shell(r.skill.file.Fields().Shell)
 	}
 	return ShellBash
 }
 
 func (r *rendering) commandsDisabled() bool {
-	scope := r.skill.origin.scope
-	return r.Runner == nil || r.skill.catalog.policy.DisableShell.Value && scope != ScopeManaged && scope != ScopeBundled
+	scope := r.skill.Scope()
+	return r.Runner == nil || r.skill.catalog.found.Policy.DisableShell.Value && scope != ScopeManaged && scope != ScopeBundled
 }
 
 // prepare fills in a command and sets it aside.
@@ -164,8 +163,8 @@ func (r *rendering) authorize() error {
 	}
 	c := r.skill.catalog
 	own := permission.Place(internalRules(r.inv.AllowedTools), "the allowed-tools of "+r.skill.name)
-	rules := permission.Rules{Deny: slices.Concat(c.policy.Deny, r.disallowed), Ask: c.policy.Ask, Allow: slices.Concat(own, c.policy.Allow)}
-	use := permission.Use{Tool: permission.Bash, ByUser: r.Caller == CallerUser, Reach: r.skill.reach()}
+	rules := permission.Rules{Deny: slices.Concat(c.found.Policy.Deny, r.disallowed), Ask: c.found.Policy.Ask, Allow: slices.Concat(own, c.found.Policy.Allow)}
+	use := permission.Use{Tool: permission.Bash, ByUser: r.Caller == CallerUser, Reach: c.found.Reach(r.skill.origin, r.skill.file)}
 	if r.shell() == ShellPowerShell {
 		use.Tool = permission.PowerShell
 	}
@@ -176,7 +175,7 @@ func (r *rendering) authorize() error {
 	var questions []question
 	for _, command := range r.commands {
 		use.Script = &command.Script
-		verdict, shown := permission.Decide(r.ctx, c.layout.places(), rules, use), quoteCommand(command.Text)
+		verdict, shown := permission.Decide(r.ctx, c.found.Layout.Places(), rules, use), quoteCommand(command.Text)
 		switch rule := verdict.Rule; {
 		case verdict.Decision == permission.Deny:
 			return r.commandError(ErrDenied, command.Text, "the command %s is denied by %s in %s", shown, rule, rule.Origin)
@@ -195,17 +194,6 @@ func (r *rendering) authorize() error {
 		}
 	}
 	return nil
-}
-
-// reach is where the skill may read without a grant.
-func (s *Skill) reach() *permission.Reach {
-	l := s.catalog.layout
-	reach := &permission.Reach{Folders: []tree.Path{l.dir}, Markdown: l.personal, Git: !l.dir.IsZero() && l.trusts(l.dir)}
-	for _, name := range l.AddedDirs {
-		reach.Folders = append(reach.Folders, l.local(name))
-	}
-	reach.Folders = slices.DeleteFunc(append(reach.Folders, s.file.Folder()), tree.Path.IsZero)
-	return reach
 }
 
 // runCommands returns the message with the output of each command in its place.
@@ -236,7 +224,7 @@ func (r *rendering) runCommand(script shell.Script) (string, error) {
 	timeout := cmp.Or(max(r.Timeout, 0), defaultTimeout)
 	ctx, cancel := context.WithTimeout(r.ctx, timeout)
 	defer cancel()
-	result, err := r.Runner.Run(ctx, Command{script.Text, r.shell(), r.skill.catalog.layout.Dir, r.skill})
+	result, err := r.Runner.Run(ctx, Command{script.Text, r.shell(), r.skill.catalog.loader.Dir, r.skill})
 	output, outcome := tidyOutput(result.Output), ""
 	switch {
 	case r.ctx.Err() != nil:

@@ -2,212 +2,216 @@ package skills
 
 import (
 	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
-	"time"
+	"strconv"
+	"strings"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/settings"
-	"github.com/skills/skills/internal/skillfile"
-	"github.com/skills/skills/internal/tree"
+	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/process"
+	"github.com/skills/skills/internal/text"
 )
 
-// An origin is what the skills of one source have in common.
-type origin struct {
-	id       string
-	scope    Scope
-	trusted  bool
-	boundary tree.Path // links may not leave it; zero if they may
-	base     string    // what paths patterns are relative to, if not the working directory
+// A Scope is a kind of place where skills are found.
+type Scope string
 
-	qualifier string // goes before a name that is taken
-	clash     clashRule
-	nestedDir string // the directory that a nested source belongs to
-	plugin    pluginInfo
-	variables map[string]Variable
-}
-
-// A clashRule says what becomes of a skill whose name another wants too.
-type clashRule uint8
-
+// The scopes, in the order in which they win a name.
 const (
-	firstWins     clashRule = iota
-	laterQualify            // it is qualified if the name is taken
-	equalsQualify           // it is also qualified if another like it wants the name
+	ScopeManaged  Scope = "managed"  // set up by an administrator
+	ScopePersonal Scope = "personal" // the user's own
+	ScopeProject  Scope = "project"  // the working directory and its parents
+	ScopeAdded    Scope = "added"    // [Loader.AddedDirs]
+	ScopePlugin   Scope = "plugin"   // named plugin:skill
+	ScopeBundled  Scope = "bundled"  // shipped with the host
+	ScopeNested   Scope = "nested"   // below the working directory, loaded by a touch
 )
 
-// A source is an origin with what was found there.
-type source struct {
-	origin
-	files       []*skillfile.File // by name
-	diagnostics diag.List
+// A Loader says where skills and settings are. [NewLoader] fills one in from the environment;
+// the zero Loader reads nothing but its Sources. Relative paths are taken from Dir.
+type Loader struct {
+	// Dir is the working directory: the project's skills are found from it, commands run in it and
+	// paths patterns are relative to it. If it is empty there is no project.
+	Dir string
+	// ProjectDir is the value of ${CLAUDE_PROJECT_DIR}. The default is Dir.
+	ProjectDir string
+	// ProjectFS, if set, holds the project instead of the local disk. ProjectFSPath is its root as
+	// the model sees it, and must contain Dir; the default is Dir.
+	ProjectFS     fs.FS
+	ProjectFSPath string
+
+	// HomeDir holds the user's own folders, and ends the search for a project outside a repository.
+	HomeDir string
+	// PersonalDir replaces the first of Folders in HomeDir, as CLAUDE_CONFIG_DIR does.
+	PersonalDir string
+	// ManagedDir holds an administrator's skills and managed-settings.json.
+	ManagedDir string
+	// AddedDirs are further directories on disk whose skills and commands load.
+	AddedDirs []string
+	// PluginDirs are plugins on disk. They are trusted.
+	PluginDirs []string
+	// Sources are the host's own collections of skills.
+	Sources []Source
+
+	// Folders are the names of the folders that hold skills, commands and settings, such as
+	// ".agents". The default is ".claude". Earlier ones win; settings and plugins come from the first.
+	Folders []string
+	// Skip leaves out the skills and commands of these scopes. Their settings still apply.
+	Skip []Scope
+	// SkipInstalledPlugins leaves out the plugins in installed_plugins.json.
+	SkipInstalledPlugins bool
+
+	// Trust is asked about each project, nested and added directory, the one that holds the
+	// .claude folder. If it is nil, none is trusted. Refresh and Touch ask again, perhaps from
+	// several goroutines.
+	Trust func(dir string) bool
+	// Settings are the host's own. They beat every file but the managed ones.
+	Settings Settings
+	// PowerShell makes "shell: powershell" take effect. Otherwise bash runs those commands.
+	PowerShell bool
 }
 
-// A discovery is one pass over the places of a layout.
-type discovery struct {
-	*layout
-	ctx      context.Context
-	now      time.Time
-	previous map[tree.Key]*skillfile.File // files to keep if they have not changed
-	project  project
-	policy   *settings.Policy
-	notes    diag.List
-	scanned  map[scanKey]string
-	plugins  []pluginCandidate // found inside skills folders
+// A Source is a host's own collection of skills, each in <Folder>/<name>/SKILL.md.
+type Source struct {
+	// Name tells the source from the others: it is part of its skills' ids, and qualifies their
+	// names in a clash and in [ScopePlugin]. The default comes from Path or Dir, else its position.
+	Name string
+	// FS holds the files. If it is nil, the folder Dir on disk does. For an untrusted source, links
+	// may not leave it; a file system that has links must implement [fs.ReadLinkFS] for that to hold.
+	FS  fs.FS
+	Dir string
+	// Folder is the folder of skills within the source, with slashes. The default is its root.
+	Folder string
+	// Path is the root of the source as the model and commands see it, on any operating system.
+	// The default is Dir; with FS, skills then have no folder that the model could open.
+	Path string
+
+	// Scope is the scope that the source joins, after that scope's folders. The default is [ScopeProject].
+	Scope   Scope
+	Trusted bool
+	// KeepDuplicates keeps a skill whose name is taken, as Name:skill. Where only such sources
+	// share a name, each of their skills is qualified and the bare name is an error that lists them.
+	KeepDuplicates bool
+	// Nested marks a project tree: touching a file below Path loads the nested skills above that
+	// file, and the source's paths patterns are relative to Path.
+	Nested bool
+	// Variables fill ${NAME} in the source's skills.
+	Variables map[string]Variable
 }
 
-func (c *Catalog) newDiscovery(ctx context.Context) *discovery {
-	return &discovery{layout: c.layout, ctx: ctx, now: time.Now(), project: c.project, policy: c.policy, scanned: map[scanKey]string{}}
+// A Variable computes a value when a skill that mentions it is rendered.
+type Variable func(ctx context.Context, in VariableInput) (string, error)
+
+// VariableInput is what a [Variable] can draw on.
+type VariableInput struct {
+	Skill   *Skill
+	Catalog *Catalog
+	Lister  Lister // the session's, or the zero Lister outside one
 }
 
-// discover loads a catalog, keeping what previous had gained by touches.
-// It returns previous itself if nothing has changed.
-func discover(ctx context.Context, l *layout, previous *Catalog) (*Catalog, error) {
-	d := previous.newDiscovery(ctx)
-	d.layout, d.project, d.previous = l, l.project(ctx), previous.byLocation()
-	var err error
-	if d.policy, err = settings.Read(ctx, d.userLayers(), l.Settings.internal(), l.managed, d.policy, &d.notes); err != nil {
-		return nil, cancelledOr(ctx, publicError(err, ""))
-	}
-	var skills, commands []*source
-	for _, scope := range []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded} {
-		for _, folder := range d.configFolders(scope) {
-			if d.permits(scope, folder.path) {
-				skills = append(skills, d.skillsSource(folder.origin, folder.path.Child("skills"), true))
-				commands = append(commands, d.commandsSource(folder.origin, folder.path.Child("commands")))
-			}
-		}
-		skills = append(skills, d.hostSources(scope)...)
-	}
-	found := contents{layout: l, project: d.project, policy: d.policy, active: previous.active, touched: previous.touched}
-	found.sources = slices.Concat(skills, commands, d.pluginSources(), d.hostSources(ScopePlugin), d.hostSources(ScopeBundled))
-	found.sources = slices.DeleteFunc(found.sources, (*source).isEmpty)
-	touched := previous.touched.all()
-	found.nested = d.nestedSources(touched, map[string]bool{})
-	found.notes = d.notes
-	found.activate(found.allSources(), touched)
-	if err := ctx.Err(); err != nil {
+// A ContextFS is a file system whose calls can be cancelled. Without this, a load that is
+// cancelled stops between calls and closes any file it is reading.
+type ContextFS interface {
+	fs.FS
+	// WithContext returns the same files, with calls that fail once ctx is done.
+	WithContext(ctx context.Context) fs.FS
+}
+
+// NewLoader returns a Loader for the working directory dir, with the folders that Claude Code
+// uses. It reads the home directory, CLAUDE_CONFIG_DIR, SLASH_COMMAND_TOOL_CHAR_BUDGET,
+// CLAUDE_CODE_DISABLE_BUNDLED_SKILLS, CLAUDE_CODE_DISABLE_POLICY_SKILLS and
+// CLAUDE_CODE_USE_POWERSHELL_TOOL from the environment. The project is not trusted.
+func NewLoader(dir string) (*Loader, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
-	if found.equal(&previous.contents) {
-		return previous, nil
+	if info, err := os.Stat(dir); err != nil {
+		return nil, newError(ErrRequest, "", "the working directory %s cannot be used: %s", dir, diag.Reason(err)).because(err)
+	} else if !info.IsDir() {
+		return nil, newError(ErrRequest, "", "the working directory %s is not a folder", dir)
 	}
-	return newCatalog(found), nil
+	home, _ := os.UserHomeDir() // without one there are no personal skills
+	l := &Loader{Dir: dir, HomeDir: home, PersonalDir: os.Getenv("CLAUDE_CONFIG_DIR"), ManagedDir: "/etc/claude-code"}
+	switch runtime.GOOS {
+	case "darwin":
+		l.ManagedDir = "/Library/Application Support/ClaudeCode"
+	case "windows":
+		l.ManagedDir, l.PowerShell = `C:\Program Files\ClaudeCode`, process.FindBash(nil) == ""
+	}
+	if value := os.Getenv("CLAUDE_CODE_USE_POWERSHELL_TOOL"); value != "" {
+		l.PowerShell, _ = text.ParseBool(value)
+	}
+	l.Settings.DisableBundledSkills, _ = text.ParseBool(os.Getenv("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
+	if skip, _ := text.ParseBool(os.Getenv("CLAUDE_CODE_DISABLE_POLICY_SKILLS")); skip {
+		l.Skip = append(l.Skip, ScopeManaged)
+	}
+	if budget, err := strconv.Atoi(strings.TrimSpace(os.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET"))); err == nil && budget > 0 {
+		l.Settings.ListingBudget = budget
+	}
+	return l, nil
 }
 
-func cancelledOr(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
+// Load reads the settings and each skill's frontmatter. A bad skill is a diagnostic, not an error:
+// Load fails only if ctx is done, the Loader is misconfigured, or managed settings cannot be read.
+// Later changes to the Loader do not reach the catalog.
+func (l *Loader) Load(ctx context.Context) (*Catalog, error) {
+	layout, err := l.layout()
+	if err != nil {
+		return nil, err
 	}
-	return err
+	found, err := discover.Load(ctx, layout)
+	if err != nil {
+		return nil, publicError(err, "")
+	}
+	filled := l.clone()
+	filled.Dir, filled.ProjectDir, filled.Folders = layout.Dir, layout.ProjectDir, layout.Folders
+	for i, s := range layout.Sources {
+		filled.Sources[i].Name, filled.Sources[i].Scope, filled.Sources[i].Folder = s.Name, Scope(s.Scope), s.Folder
+	}
+	return newCatalog(filled, found), nil
 }
 
-func (s *source) isEmpty() bool {
-	return len(s.files) == 0 && len(s.diagnostics) == 0 && s.plugin.name == ""
+func (l *Loader) layout() (*discover.Layout, error) {
+	if err := l.Settings.validate(); err != nil {
+		return nil, err
+	}
+	l = l.clone()
+	layout, err := discover.NewLayout(discover.Config{
+		Dir: l.Dir, ProjectDir: l.ProjectDir, ProjectFS: l.ProjectFS, ProjectFSPath: l.ProjectFSPath,
+		HomeDir: l.HomeDir, PersonalDir: l.PersonalDir, ManagedDir: l.ManagedDir, AddedDirs: l.AddedDirs, PluginDirs: l.PluginDirs,
+		Sources: convert(l.Sources, Source.internal), Folders: l.Folders,
+		Skip: convert(l.Skip, func(s Scope) discover.Scope { return discover.Scope(s) }), SkipInstalledPlugins: l.SkipInstalledPlugins,
+		Trust: l.Trust, Settings: l.Settings.internal(),
+	})
+	return layout, publicError(err, "")
 }
 
-// A configFolder is a .claude folder.
-type configFolder struct {
-	path   tree.Path
-	origin origin
+func (s Source) internal() discover.Source {
+	return discover.Source{
+		Name: s.Name, FS: s.FS, Dir: s.Dir, Folder: s.Folder, Path: s.Path,
+		Scope: discover.Scope(s.Scope), Trusted: s.Trusted, KeepDuplicates: s.KeepDuplicates, Nested: s.Nested,
+	}
 }
 
-func (d *discovery) configFolders(scope Scope) []configFolder {
-	var folders []configFolder
-	add := func(dir tree.Path, o origin) {
-		o.scope = scope
-		for _, name := range d.Folders {
-			folders = append(folders, configFolder{dir.Child(name), o})
-		}
+// variable returns what computes ${name} for the skills of a source, or nil.
+func (l *Loader) variable(source, name string) Variable {
+	if i := slices.IndexFunc(l.Sources, func(s Source) bool { return s.Name == source }); i >= 0 {
+		return l.Sources[i].Variables[name]
 	}
-	switch {
-	case d.skips(scope):
-	case scope == ScopeManaged && !d.managed.IsZero():
-		add(d.managed, origin{trusted: true})
-	case scope == ScopePersonal && !d.home.IsZero():
-		add(d.home, origin{trusted: true})
-		folders[0].path = d.personal
-	case scope == ScopePersonal && !d.personal.IsZero():
-		folders = []configFolder{{d.personal, origin{scope: scope, trusted: true}}}
-	case scope == ScopeProject:
-		for _, dir := range d.project.dirs {
-			trusted := d.trusts(dir)
-			add(dir, origin{trusted: trusted, boundary: confine(d.ctx, d.project.top(dir), trusted)})
-		}
-	case scope == ScopeAdded:
-		for _, name := range d.AddedDirs {
-			dir := d.local(name)
-			if dir.IsZero() || !dir.IsDir(d.ctx) {
-				d.notes.Add(diag.Error, diag.CodeUnreadable, name, 0, "the added directory is not a folder: check its path")
-				continue
-			}
-			trusted := d.trusts(dir)
-			add(dir, origin{trusted: trusted, boundary: confine(d.ctx, dir, trusted), qualifier: dir.Base(), clash: laterQualify})
-		}
-	}
-	return folders
+	return nil
 }
 
-// permits applies strictPluginOnlyCustomization, and says so where that leaves something out.
-func (d *discovery) permits(scope Scope, folder tree.Path) bool {
-	only := d.policy.PluginsOnly
-	if !only.Value || scope == ScopeManaged || scope == ScopePlugin || scope == ScopeBundled {
-		return true
+func (l *Loader) clone() *Loader {
+	c := *l
+	c.AddedDirs, c.PluginDirs, c.Folders, c.Skip = slices.Clone(l.AddedDirs), slices.Clone(l.PluginDirs), slices.Clone(l.Folders), slices.Clone(l.Skip)
+	c.Sources, c.Settings = slices.Clone(l.Sources), l.Settings.clone()
+	for i := range c.Sources {
+		c.Sources[i].Variables = maps.Clone(c.Sources[i].Variables)
 	}
-	if folder.Exists(d.ctx) {
-		d.notes.Add(diag.Info, diag.CodeSkipped, folder.String(), 0,
-			"skills here do not load: strictPluginOnlyCustomization in %s allows only managed, plugin and bundled ones", only.Path)
-	}
-	return false
-}
-
-func (d *discovery) hostSources(scope Scope) []*source {
-	var sources []*source
-	for i, host := range d.Sources {
-		root := d.sourceRoots[i]
-		if host.Scope != scope || d.skips(scope) || !d.permits(scope, root.Child(host.Folder)) {
-			continue
-		}
-		o := origin{
-			id: "source:" + host.Name, scope: scope, trusted: host.Trusted, boundary: confine(d.ctx, root, host.Trusted),
-			qualifier: host.Name, variables: host.Variables,
-		}
-		switch {
-		case host.KeepDuplicates:
-			o.clash = equalsQualify
-		case scope == ScopeAdded:
-			o.clash = laterQualify
-		}
-		if scope == ScopePlugin {
-			o.plugin = d.pluginInfo(host.Name, inlineMarketplace, root)
-		}
-		if host.Nested {
-			o.base = root.Shown()
-		}
-		if !root.IsDir(d.ctx) {
-			d.notes.Add(diag.Error, diag.CodeUnreadable, root.String(), 0, "the source %s is not a folder that can be read", host.Name)
-		}
-		sources = append(sources, d.skillsSource(o, root.Child(host.Folder), false))
-	}
-	return sources
-}
-
-func (d *discovery) userLayers() []settings.Layer {
-	var layers []settings.Layer
-	add := func(folder tree.Path, name string, l settings.Layer) {
-		var found bool
-		if l.Path, found = folder.AnyCase(d.ctx, name); found && (len(layers) == 0 || layers[0].Path.Key() != l.Path.Key()) {
-			layers = append(layers, l)
-		}
-	}
-	if !d.personal.IsZero() {
-		add(d.personal, "settings.json", settings.Layer{Trusted: true})
-	}
-	if !d.dir.IsZero() {
-		top := d.project.top(d.dir)
-		for i, dir := range []tree.Path{d.dir, top} {
-			trusted := d.trusts(dir)
-			add(dir.Child(d.Folders[0]), []string{"settings.json", settings.LocalName}[i], settings.Layer{Trusted: trusted, Boundary: confine(d.ctx, top, trusted)})
-		}
-	}
-	return layers
+	return &c
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 )
@@ -83,7 +84,7 @@ func (l Listing) Dropped() []string {
 // List lists the skills of a catalog that the model may call. It reads no file.
 func (l Lister) List(c *Catalog) Listing {
 	c = c.orEmpty()
-	return l.list(c.policy, c.winners, (*Skill).ModelInvocable)
+	return l.list(c.found.Policy, c.winners, (*Skill).ModelInvocable)
 }
 
 func (l Lister) charsPerToken() float64 {
@@ -223,10 +224,10 @@ func (f *form) entry(s *Skill, limit int) Entry {
 // provenance tells the model which of several skills of one name this is.
 func (s *Skill) provenance() string {
 	switch o := s.origin; {
-	case o.scope == ScopeNested:
-		return "(for work on files under " + o.qualifier + "/)"
-	case o.clash != firstWins && o.plugin.name == "" && s.name != s.file.Name && o.scope == ScopeAdded:
-		return "(from the added directory " + o.qualifier + ")"
+	case s.Scope() == ScopeNested:
+		return "(for work on files under " + o.Qualifier + "/)"
+	case o.Clash != discover.FirstWins && o.Plugin.Name == "" && s.name != s.file.Name && s.Scope() == ScopeAdded:
+		return "(from the added directory " + o.Qualifier + ")"
 	}
 	return ""
 }

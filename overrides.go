@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -59,20 +60,14 @@ type Restriction struct {
 func (c *Catalog) applyPolicy() {
 	for i := range c.all {
 		s := &c.all[i]
-		if len(c.policy.Overrides) > 0 && s.origin.plugin.name == "" {
-			s.override = c.policy.Override(s.name, s.file.Name)
+		if len(c.found.Policy.Overrides) > 0 && s.origin.Plugin.Name == "" {
+			s.override = c.found.Policy.Override(s.name, s.file.Name)
 		}
-		if verdict := s.judge(permission.Rules{Deny: c.policy.Deny}); verdict.Decision == permission.Deny {
+		if verdict := s.judge(permission.Rules{Deny: c.found.Policy.Deny}); verdict.Decision == permission.Deny {
 			rule := verdict.Rule
 			s.denied = &rule
 		}
-		if s.waiting = len(s.file.Paths) > 0 && !c.active[s.ID()]; s.waiting {
-			if n := len(c.conditional); n == 0 || c.conditional[n-1].id != s.origin.id {
-				c.conditional = append(c.conditional, &source{origin: *s.origin})
-			}
-			last := c.conditional[len(c.conditional)-1]
-			last.files = append(last.files, s.file)
-		}
+		s.waiting = c.found.Waits(s.origin, s.file)
 	}
 	c.reportIdleOverrides()
 }
@@ -81,8 +76,8 @@ func (c *Catalog) applyPolicy() {
 // One for a skill that is not here at all is usual: it may be meant for another project.
 func (c *Catalog) reportIdleOverrides() {
 	var folded map[string]*Skill
-	for _, name := range slices.Sorted(maps.Keys(c.policy.Overrides)) {
-		s, override := c.named(name), c.policy.Overrides[name]
+	for _, name := range slices.Sorted(maps.Keys(c.found.Policy.Overrides)) {
+		s, override := c.named(name), c.found.Policy.Overrides[name]
 		if s == nil {
 			if folded == nil {
 				folded = make(map[string]*Skill, len(c.winners))
@@ -94,7 +89,7 @@ func (c *Catalog) reportIdleOverrides() {
 		}
 		switch {
 		case s == nil || s.override != nil:
-		case s.origin.plugin.name != "":
+		case s.origin.Plugin.Name != "":
 			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line,
 				"skillOverrides does not apply to %s, which a plugin supplies: use enabledPlugins, or deny Skill(%[1]s)", s.name)
 		default:
@@ -120,7 +115,7 @@ func (s *Skill) overridden(states ...Override) bool {
 const doctorSkill = "doctor"
 
 func (s *Skill) bundledOff() bool {
-	return s.origin.scope == ScopeBundled && s.catalog.policy.DisableBundled.Value
+	return s.Scope() == ScopeBundled && s.catalog.found.Policy.DisableBundled.Value
 }
 
 // ModelInvocable reports whether the model may call the skill now.
@@ -154,7 +149,7 @@ func (s *Skill) Restrictions() []Restriction {
 		all = append(all, Restriction{cause, model, !model, s.Path(), line, message})
 	}
 	if s.bundledOff() {
-		all = append(all, Restriction{CauseSetting, true, s.name != doctorSkill, s.catalog.policy.DisableBundled.Path, 0, "bundled skills are turned off"})
+		all = append(all, Restriction{CauseSetting, true, s.name != doctorSkill, s.catalog.found.Policy.DisableBundled.Path, 0, "bundled skills are turned off"})
 	}
 	if fields.DisableModelInvocation {
 		declared(CauseFrontmatter, true, skillfile.KeyDisableModel, "its frontmatter sets "+skillfile.KeyDisableModel)
@@ -204,20 +199,19 @@ func (s *Skill) admit(caller Caller) error {
 // layer sets the name too or it would loosen the settings in an untrusted project: check
 // [Skill.Override] then.
 func (l *Loader) SetOverride(ctx context.Context, name string, state Override) (path string, err error) {
-	places, err := newLayout(l)
+	places, err := l.layout()
 	if err != nil {
 		return "", err
 	}
 	if err := state.validate(); err != nil {
 		return "", err
 	}
-	if name = text.CleanName(name); name == "" || places.dir.IsZero() || !places.dir.IsLocal() {
+	if name = text.CleanName(name); name == "" || places.Work.IsZero() || !places.Work.IsLocal() {
 		return "", newError(ErrRequest, "", "an override needs a skill's name and a project on the local disk")
 	}
-	top := places.project(ctx).top(places.dir)
-	file, _ := top.Child(places.Folders[0]).AnyCase(ctx, settings.LocalName)
-	if err := settings.SetOverride(ctx, file, confine(ctx, top, places.trusts(top)), name, string(state)); err != nil {
-		return "", cancelledOr(ctx, publicError(err, name))
+	file, boundary := places.LocalSettings(ctx)
+	if err := settings.SetOverride(ctx, file, boundary, name, string(state)); err != nil {
+		return "", cmp.Or(ctx.Err(), publicError(err, name))
 	}
 	return file.Name(), nil
 }

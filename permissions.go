@@ -75,7 +75,7 @@ type Permission struct {
 func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 	s.mu.Lock()
 	c := s.catalog
-	rules := permission.Rules{Deny: slices.Concat(c.policy.Deny, s.turn.disallowed("")), Ask: c.policy.Ask, Allow: s.turn.allowed()}
+	rules := permission.Rules{Deny: slices.Concat(c.found.Policy.Deny, s.turn.disallowed("")), Ask: c.found.Policy.Ask, Allow: s.turn.allowed()}
 	s.mu.Unlock()
 	use := permission.Use{Tool: toolUse.Tool, Input: toolUse.Input}
 	if use.Tool == ToolSkill {
@@ -83,14 +83,14 @@ func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 			use.Names = skill.ruleNames()
 		}
 	}
-	verdict := permission.Decide(ctx, c.layout.places(), rules, use)
+	verdict := permission.Decide(ctx, c.found.Layout.Places(), rules, use)
 	return Permission{Decision(verdict.Decision), Rule(verdict.Rule.Rule), verdict.Rule.Origin}
 }
 
 // ruleNames are all the names by which a Skill rule can mean the skill.
 func (s *Skill) ruleNames() []string {
 	names := []string{s.name}
-	if s.origin.plugin.name == "" {
+	if s.origin.Plugin.Name == "" {
 		names = append(names, s.file.Name)
 	}
 	s.eachAlias(func(alias string) { names = append(names, alias) })

@@ -84,7 +84,7 @@ func (f *filler) variable(name string) (value string, known bool, err error) {
 	default:
 		value = s.folderVariable(name)
 	}
-	compute := s.origin.variables[name]
+	compute := s.catalog.loader.variable(s.origin.Source, name)
 	if value != "" || compute == nil {
 		return value, value != "", nil
 	}
@@ -106,11 +106,11 @@ func (s *Skill) folderVariable(name string) string {
 	case "CLAUDE_SKILL_DIR":
 		return s.Dir()
 	case "CLAUDE_PROJECT_DIR":
-		return s.catalog.layout.ProjectDir
+		return s.catalog.loader.ProjectDir
 	case "CLAUDE_PLUGIN_ROOT":
-		return s.origin.plugin.root
+		return s.origin.Plugin.Root.Shown()
 	case "CLAUDE_PLUGIN_DATA":
-		return s.origin.plugin.data
+		return s.origin.Plugin.Data
 	}
 	return ""
 }

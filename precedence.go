@@ -6,32 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
-
-// localName is a file's name within its source. In a plugin, the frontmatter may replace it.
-func (o *origin) localName(f *skillfile.File) string {
-	if o.plugin.name == "" || f.Alias == "" || !isTypable(f.Alias) {
-		return f.Name
-	}
-	return strings.TrimPrefix(f.Alias, o.plugin.name+":")
-}
-
-func isTypable(name string) bool {
-	for r := range text.Unusual(name) {
-		if unicode.IsSpace(r) || unicode.IsControl(r) {
-			return false
-		}
-	}
-	return strings.IndexByte(name, ' ') < 0
-}
 
 // eachAlias calls add with each of the skill's other names, the strongest claim first.
 func (s *Skill) eachAlias(add func(alias string)) {
@@ -41,13 +23,13 @@ func (s *Skill) eachAlias(add func(alias string)) {
 		}
 	}
 	switch o := s.origin; {
-	case o.plugin.name != "":
-		other(o.plugin.name + ":" + s.file.Name)
-	case o.clash != firstWins && s.name == s.file.Name:
-		other(o.qualify(s.name))
+	case o.Plugin.Name != "":
+		other(o.Plugin.Name + ":" + s.file.Name)
+	case o.Clash != discover.FirstWins && s.name == s.file.Name:
+		other(qualified(o, s.name))
 	}
 	other(s.file.Alias)
-	if !isTypable(s.name) || strings.ContainsAny(s.name, "<>") {
+	if !text.IsTypable(s.name) || strings.ContainsAny(s.name, "<>") {
 		other(text.Inline(s.name)) // as the listing shows it
 		other(typable(s.name))
 	}
@@ -55,8 +37,8 @@ func (s *Skill) eachAlias(add func(alias string)) {
 
 func typable(name string) string { return strings.ReplaceAll(text.OneLine(name), " ", "-") }
 
-func (o *origin) qualify(name string) string {
-	return norm.NFC.String(typable(o.qualifier)) + ":" + name
+func qualified(o *discover.Origin, name string) string {
+	return norm.NFC.String(typable(o.Qualifier)) + ":" + name
 }
 
 // A namer settles which name means which skill.
@@ -72,7 +54,7 @@ func (c *Catalog) assignNames() {
 	// What loses a name keeps its place in c.all, with no name or with shadowedBy set.
 	equals := map[string]int{}
 	for i := range c.all {
-		if s := &c.all[i]; s.origin.clash == equalsQualify {
+		if s := &c.all[i]; s.origin.Clash == discover.EqualsQualify {
 			equals[s.name]++
 		}
 	}
@@ -84,13 +66,13 @@ func (c *Catalog) assignNames() {
 		case n.trespasses(s):
 		case s.bundledOff():
 			turnedOff = append(turnedOff, s)
-		case s.origin.clash == equalsQualify:
+		case s.origin.Clash == discover.EqualsQualify:
 			undecided = append(undecided, s)
 		case holder == nil:
 			c.byName[s.name] = s
-		case s.origin.clash == laterQualify:
+		case s.origin.Clash == discover.LaterQualify:
 			toQualify = append(toQualify, s)
-		case holder.origin == s.origin && s.origin.plugin.name != "" && n.takesFolderName(s):
+		case holder.origin == s.origin && s.origin.Plugin.Name != "" && n.takesFolderName(s):
 		default:
 			s.shadowedBy = holder
 		}
@@ -117,7 +99,7 @@ func (c *Catalog) assignNames() {
 
 // takesFolderName keeps a plugin's skill whose frontmatter asks for the name of another.
 func (n namer) takesFolderName(s *Skill) bool {
-	name := s.origin.plugin.name + ":" + s.file.Name
+	name := s.origin.Plugin.Name + ":" + s.file.Name
 	if n.byName[name] != nil {
 		return false
 	}
@@ -127,28 +109,28 @@ func (n namer) takesFolderName(s *Skill) bool {
 
 // collect makes a skill of each file, once however many links lead to it.
 func (n namer) collect() {
-	sources, total := n.allSources(), 0
+	sources, total := n.found.Collections(), 0
 	for _, s := range sources {
-		total += len(s.files)
-		if s.plugin.name != "" {
-			n.plugins[s.plugin.name] = true
+		total += len(s.Files)
+		if s.Plugin.Name != "" {
+			n.plugins[s.Plugin.Name] = true
 		}
 	}
 	n.all = make([]Skill, 0, total)
 	const notYet = -1
 	reached := map[tree.Key]int{}
 	for _, s := range sources {
-		for _, f := range s.files {
+		for _, f := range s.Files {
 			if !f.Direct {
 				reached[f.Target.Key()] = notYet
 			}
 		}
 	}
 	for _, s := range sources {
-		for _, f := range s.files {
-			skill := Skill{file: f, origin: &s.origin, catalog: n.Catalog, name: s.localName(f)}
-			if s.plugin.name != "" {
-				skill.name = s.plugin.name + ":" + skill.name
+		for _, f := range s.Files {
+			skill := Skill{file: f, origin: &s.Origin, catalog: n.Catalog, name: s.LocalName(f)}
+			if s.Plugin.Name != "" {
+				skill.name = s.Plugin.Name + ":" + skill.name
 			}
 			switch i, shared := reached[f.Target.Key()]; {
 			case shared && i == notYet:
@@ -175,7 +157,7 @@ func (n namer) trespasses(s *Skill) bool {
 
 func (n namer) reservedPrefix(s *Skill, name string) string {
 	if len(n.plugins) > 0 {
-		if prefix, _, qualified := strings.Cut(name, ":"); qualified && n.plugins[prefix] && prefix != s.origin.plugin.name {
+		if prefix, _, qualified := strings.Cut(name, ":"); qualified && n.plugins[prefix] && prefix != s.origin.Plugin.Name {
 			return prefix
 		}
 	}
@@ -184,9 +166,9 @@ func (n namer) reservedPrefix(s *Skill, name string) string {
 
 func (n namer) qualify(s *Skill) {
 	bare := s.name
-	s.name = s.origin.qualify(bare)
-	for i := 2; n.byName[s.name] != nil && !n.plugins[s.origin.qualifier]; i++ {
-		s.name = strings.TrimSuffix(s.origin.qualify(""), ":") + "-" + strconv.Itoa(i) + ":" + bare
+	s.name = qualified(s.origin, bare)
+	for i := 2; n.byName[s.name] != nil && !n.plugins[s.origin.Qualifier]; i++ {
+		s.name = strings.TrimSuffix(qualified(s.origin, ""), ":") + "-" + strconv.Itoa(i) + ":" + bare
 	}
 	if n.trespasses(s) {
 		return
@@ -211,7 +193,7 @@ func (n namer) finish() {
 	}
 	n.byAlias = sync.OnceValue(n.aliases)
 	for _, s := range n.winners {
-		if !isTypable(s.name) {
+		if !text.IsTypable(s.name) {
 			n.clashes.Add(diag.Warning, diag.CodeUntypableName, s.Path(), 0,
 				"a name ends at a space when it is typed, so the user must type /%s: rename the folder to that", typable(s.name))
 		}

@@ -146,7 +146,7 @@ func (r *rendering) fill() error {
 	}
 	r.inv = r.newInvocation()
 	var problems diag.List
-	data, err := r.skill.file.Contents(r.ctx, r.skill.origin.boundary, &problems)
+	data, err := r.skill.file.Contents(r.ctx, r.skill.origin.Boundary(), &problems)
 	r.inv.Diagnostics = publicDiagnostics(problems)
 	if err != nil {
 		return publicError(err, r.skill.name)
@@ -186,7 +186,7 @@ func (r *rendering) admit() error {
 	if err := s.admit(r.Caller); err != nil || r.Caller == CallerUser {
 		return err
 	}
-	switch verdict := s.judge(permission.Rules{Deny: r.disallowed, Ask: s.catalog.policy.Ask}); verdict.Decision {
+	switch verdict := s.judge(permission.Rules{Deny: r.disallowed, Ask: s.catalog.found.Policy.Ask}); verdict.Decision {
 	case permission.Deny:
 		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: %s has %s", verdict.Rule.Origin, verdict.Rule)
 	case permission.Ask:

@@ -130,7 +130,7 @@ func (s *Session) lister() Lister {
 
 func (s *Session) currentListing() *Listing {
 	if s.listing == nil {
-		listing := s.lister().list(s.catalog.policy, s.catalog.winners, s.offersModel)
+		listing := s.lister().list(s.catalog.found.Policy, s.catalog.winners, s.offersModel)
 		s.listing = &listing
 	}
 	return s.listing

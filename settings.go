@@ -48,7 +48,7 @@ func (s Settings) validate() error {
 
 // Settings returns the settings in force, all layers merged and defaults filled in.
 func (c *Catalog) Settings() Settings {
-	p := c.policy
+	p := c.found.Policy
 	plain := func(rules []permission.Placed) []Rule {
 		return convert(rules, func(r permission.Placed) Rule { return Rule(r.Rule) })
 	}

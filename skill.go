@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
@@ -21,7 +22,7 @@ import (
 // It never changes, and is safe for concurrent use.
 type Skill struct {
 	file    *skillfile.File
-	origin  *origin
+	origin  *discover.Origin
 	catalog *Catalog
 
 	name       string
@@ -115,11 +116,11 @@ func Parse(name string, data []byte, opts *ParseOptions) (*Skill, error) {
 	if f.Broken != nil {
 		return nil, publicError(f.Failure(), f.Name)
 	}
-	return &Skill{file: f, name: f.Name, origin: &origin{id: "parsed", scope: ScopeProject, trusted: opts.Trusted}, catalog: emptyCatalog()}, nil
+	return &Skill{file: f, name: f.Name, origin: discover.InMemory("parsed", opts.Trusted), catalog: emptyCatalog()}, nil
 }
 
 // ID identifies the skill across refreshes and processes, whatever its name. Treat it as opaque.
-func (s *Skill) ID() string { return s.origin.id + "/" + s.file.Rel }
+func (s *Skill) ID() string { return s.origin.SkillID(s.file) }
 
 // Name is what the skill is listed as and invoked by.
 func (s *Skill) Name() string { return s.name }
@@ -149,11 +150,11 @@ func (s *Skill) Dir() string { return s.file.Dir() }
 func (s *Skill) IsCommandFile() bool { return s.file.Command }
 
 // Scope says where the skill was found.
-func (s *Skill) Scope() Scope { return s.origin.scope }
+func (s *Skill) Scope() Scope { return Scope(s.origin.Scope) }
 
 // Trusted reports whether the skill may run commands, grant and remove tools, and choose a model,
 // an effort, an agent and hooks.
-func (s *Skill) Trusted() bool { return s.origin.trusted }
+func (s *Skill) Trusted() bool { return s.origin.Trusted() }
 
 // Revision differs between two loads if the file does. Use it with the ID as a key in a cache.
 func (s *Skill) Revision() string { return s.file.Revision() }
@@ -192,7 +193,7 @@ type Span struct {
 
 // Body reads the skill's body. It fails with [ErrChanged] if the file is not the one that was loaded.
 func (s *Skill) Body(ctx context.Context) (Body, error) {
-	data, err := s.file.Contents(ctx, s.origin.boundary, new(diag.List))
+	data, err := s.file.Contents(ctx, s.origin.Boundary(), new(diag.List))
 	if err != nil {
 		return Body{}, publicError(err, s.name)
 	}
@@ -233,13 +234,13 @@ func (b Body) numbered(spans []Span) []Span {
 // Files lists the files in the skill's folder, with slashes, in order. It leaves out .git, links to
 // folders and links that lead outside, and fails with [ErrLimit] past 10,000 entries.
 func (s *Skill) Files(ctx context.Context) ([]string, error) {
-	names, err := s.file.Files(ctx, s.origin.boundary)
+	names, err := s.file.Files(ctx, s.origin.Boundary())
 	return names, publicError(err, s.name)
 }
 
 // ReadFile reads a file of at most 32 MiB in the skill's folder. The name is relative to that
 // folder, or absolute as the model sees it. Neither it nor a link may lead outside.
 func (s *Skill) ReadFile(ctx context.Context, name string) ([]byte, error) {
-	data, err := s.file.ReadFile(ctx, s.origin.boundary, name)
+	data, err := s.file.ReadFile(ctx, s.origin.Boundary(), name)
 	return data, publicError(err, s.name)
 }

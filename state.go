@@ -31,7 +31,7 @@ func (s *Session) Save() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return json.Marshal(savedState{
-		stateVersion, s.options.Renderer.SessionID, s.forkedFor, s.catalog.touched.all(), s.Usage(), s.ranking,
+		stateVersion, s.options.Renderer.SessionID, s.forkedFor, s.catalog.found.Touched(), s.Usage(), s.ranking,
 		s.prompt, digest(s.currentListing().Text), s.turn.grants, s.history,
 	})
 }

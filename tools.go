@@ -174,7 +174,7 @@ func (s *Session) readable(name string) (*Skill, error) {
 	if given {
 		return skill, nil
 	}
-	if v := skill.judge(permission.Rules{Ask: skill.catalog.policy.Ask}); v.Decision == permission.Ask {
+	if v := skill.judge(permission.Rules{Ask: skill.catalog.found.Policy.Ask}); v.Decision == permission.Ask {
 		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s in %s", v.Rule, v.Rule.Origin)
 	}
 	return skill, skill.admit(CallerModel)
@@ -216,8 +216,8 @@ func (s *Session) readText(ctx context.Context, skill *Skill, name string) (stri
 		// A skill that removes the host's Read tool does not mean its own files.
 		ofTurn := slices.DeleteFunc(s.turn.disallowed(""), func(r permission.Placed) bool { return r.CoversAll() })
 		s.mu.Unlock()
-		rules := permission.Rules{Deny: slices.Concat(c.policy.Deny, c.policy.Ask, ofTurn)}
-		if v := permission.Decide(ctx, c.layout.places(), rules, permission.Use{Tool: permission.Read, Input: path}); v.Decision == permission.Deny {
+		rules := permission.Rules{Deny: slices.Concat(c.found.Policy.Deny, c.found.Policy.Ask, ofTurn)}
+		if v := permission.Decide(ctx, c.found.Layout.Places(), rules, permission.Use{Tool: permission.Read, Input: path}); v.Decision == permission.Deny {
 			return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s in %s", name, v.Rule, v.Rule.Origin)
 		}
 	}
@@ -267,5 +267,5 @@ func (s *Session) Search(ctx context.Context, query string, limit int) (Listing,
 			own = append(own, skill)
 		}
 	}
-	return Lister{Budget: NoBudget, Format: s.options.Lister.Format}.list(c.policy, own, s.offersModel), nil
+	return Lister{Budget: NoBudget, Format: s.options.Lister.Format}.list(c.found.Policy, own, s.offersModel), nil
 }

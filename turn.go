@@ -47,8 +47,8 @@ type grant struct {
 func (t *turnState) add(inv *Invocation) {
 	id := inv.Skill.ID()
 	g := grant{ID: id, Name: inv.Name, Model: inv.Model, Effort: inv.Effort, Allowed: slices.Clone(inv.AllowedTools), Disallowed: slices.Clone(inv.DisallowedTools)}
-	if plugin := inv.Skill.origin.plugin; len(g.Allowed) > 0 {
-		g.Folders = slices.DeleteFunc([]string{inv.Skill.Dir(), plugin.root, plugin.data}, func(folder string) bool { return folder == "" })
+	if plugin := inv.Skill.origin.Plugin; len(g.Allowed) > 0 {
+		g.Folders = slices.DeleteFunc([]string{inv.Skill.Dir(), plugin.Root.Shown(), plugin.Data}, func(folder string) bool { return folder == "" })
 	}
 	t.grants = append(slices.DeleteFunc(t.grants, func(old grant) bool { return old.ID == id && !old.Lasting }), g)
 }

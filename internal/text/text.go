@@ -227,3 +227,13 @@ func Newline(data []byte) byte {
 func LineAt(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:offset], []byte{Newline(data)})
 }
+
+// IsTypable reports whether a name can be typed after a slash as one word.
+func IsTypable(name string) bool {
+	for r := range Unusual(name) {
+		if unicode.IsSpace(r) || unicode.IsControl(r) {
+			return false
+		}
+	}
+	return strings.IndexByte(name, ' ') < 0
+}

@@ -1,91 +1,94 @@
-package skills
+package discover
 
 import (
 	"cmp"
 	"context"
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 )
 
-// A layout is a Loader that has been checked, with its paths resolved. It never changes.
-type layout struct {
-	Loader
-	dir, home, personal, managed tree.Path
-	realDir                      string      // with slashes: where dir leads, if it is reached through a link
-	sourceRoots                  []tree.Path // one for each of Sources
+// A Layout is a Config that has been checked, with its paths resolved and its defaults filled in.
+// It never changes.
+type Layout struct {
+	Config
+	Work, Home, Personal, Managed tree.Path // zero where there is none
+
+	realDir     string      // with slashes: where Work leads, if it is reached through a link
+	sourceRoots []tree.Path // one for each of Sources
 }
 
-func newLayout(loader *Loader) (*layout, error) {
-	l := &layout{Loader: loader.clone()}
+// NewLayout checks a Config, whose lists it takes over.
+func NewLayout(config Config) (*Layout, error) {
+	l := &Layout{Config: config}
 	if len(l.Folders) == 0 {
 		l.Folders = []string{".claude"}
 	}
 	for _, folder := range l.Folders {
 		if !fs.ValidPath(folder) {
-			return nil, newError(ErrRequest, "", "Loader.Folders: %q is not a relative path with slashes", folder)
+			return nil, diag.Fail(diag.Request, "Loader.Folders: %q is not a relative path with slashes", folder)
 		}
 	}
 	for _, scope := range l.Skip {
 		if !scope.takesSources() && scope != ScopeNested {
-			return nil, newError(ErrRequest, "", "Loader.Skip: %q is not a scope", scope)
+			return nil, diag.Fail(diag.Request, "Loader.Skip: %q is not a scope", scope)
 		}
-	}
-	if err := l.Settings.validate(); err != nil {
-		return nil, err
 	}
 	if err := l.resolveProject(); err != nil {
 		return nil, err
 	}
-	l.home, l.personal, l.managed = l.local(l.HomeDir), l.local(l.PersonalDir), l.local(l.ManagedDir)
-	if l.personal.IsZero() && !l.home.IsZero() {
-		l.personal = l.home.Child(l.Folders[0])
+	l.Home, l.Personal, l.Managed = l.onDisk(l.HomeDir), l.onDisk(l.PersonalDir), l.onDisk(l.ManagedDir)
+	if l.Personal.IsZero() && !l.Home.IsZero() {
+		l.Personal = l.Home.Child(l.Folders[0])
 	}
 	return l, l.resolveSources()
 }
 
-func (l *Loader) clone() Loader {
-	c := *l
-	c.AddedDirs, c.PluginDirs, c.Folders, c.Skip = slices.Clone(l.AddedDirs), slices.Clone(l.PluginDirs), slices.Clone(l.Folders), slices.Clone(l.Skip)
-	c.Sources, c.Settings = slices.Clone(l.Sources), l.Settings.clone()
-	for i := range c.Sources {
-		c.Sources[i].Variables = maps.Clone(c.Sources[i].Variables)
-	}
-	return c
+// Places are the folders that permission rules and the model's paths are relative to.
+func (l *Layout) Places() permission.Places {
+	return permission.Places{Dir: l.Work, RealDir: l.realDir, ProjectDir: l.ProjectDir, Home: l.Home}
 }
 
-func (l *layout) resolveProject() error {
+// LocalSettings returns the file in which overrides are set, and what its links may not leave.
+func (l *Layout) LocalSettings(ctx context.Context) (file, boundary tree.Path) {
+	top := l.project(ctx).top(l.Work)
+	file, _ = top.Child(l.Folders[0]).AnyCase(ctx, settings.LocalName)
+	return file, confine(ctx, top, l.trusts(top))
+}
+
+func (l *Layout) resolveProject() error {
 	if l.ProjectFS == nil {
-		l.dir = l.local(l.Dir)
-		if resolved, err := filepath.EvalSymlinks(l.dir.Name()); err == nil && l.Dir != "" && resolved != l.dir.Name() {
+		l.Work = l.onDisk(l.Dir)
+		if resolved, err := filepath.EvalSymlinks(l.Work.Name()); err == nil && l.Dir != "" && resolved != l.Work.Name() {
 			l.realDir = filepath.ToSlash(resolved)
 		}
 	} else {
 		root := cmp.Or(l.ProjectFSPath, l.Dir)
 		rel, ok := tree.Below(path.Clean(tree.Slash(root)), tree.Abs(root, l.Dir))
 		if !ok || !tree.IsAbs(root) {
-			return newError(ErrRequest, "", "Loader.ProjectFS needs an absolute Dir within ProjectFSPath, not %q within %q", l.Dir, root)
+			return diag.Fail(diag.Request, "Loader.ProjectFS needs an absolute Dir within ProjectFSPath, not %q within %q", l.Dir, root)
 		}
-		l.dir = tree.InFS(l.ProjectFS, root).Child(rel)
+		l.Work = tree.InFS(l.ProjectFS, root).Child(rel)
 	}
-	l.Dir = l.dir.Shown()
+	l.Dir = l.Work.Shown()
 	l.ProjectDir = cmp.Or(l.ProjectDir, l.Dir)
 	return nil
 }
 
-// local resolves a path on disk. An empty one is nowhere.
-func (l *layout) local(name string) tree.Path {
+// onDisk resolves a path on disk. An empty one is nowhere.
+func (l *Layout) onDisk(name string) tree.Path {
 	if name == "" {
 		return tree.Path{}
 	}
-	if !filepath.IsAbs(name) && !l.dir.IsZero() && l.dir.IsLocal() {
-		name = filepath.Join(l.dir.Name(), name)
+	if !filepath.IsAbs(name) && !l.Work.IsZero() && l.Work.IsLocal() {
+		name = filepath.Join(l.Work.Name(), name)
 	}
 	if abs, err := filepath.Abs(name); err == nil { // if it fails, so will reading, with a diagnostic
 		name = abs
@@ -93,14 +96,14 @@ func (l *layout) local(name string) tree.Path {
 	return tree.Local(name)
 }
 
-func (l *layout) resolveSources() error {
+func (l *Layout) resolveSources() error {
 	names := map[string]bool{}
 	for i := range l.Sources {
 		s := &l.Sources[i]
 		s.Scope, s.Folder = cmp.Or(s.Scope, ScopeProject), path.Clean(s.Folder)
 		root := tree.InFS(s.FS, s.Path)
 		if s.FS == nil {
-			if root = l.local(s.Dir); s.Path != "" && !root.IsZero() {
+			if root = l.onDisk(s.Dir); s.Path != "" && !root.IsZero() {
 				root = tree.LocalAs(root.Name(), s.Path)
 			}
 		}
@@ -121,20 +124,16 @@ func (l *layout) resolveSources() error {
 			problem = "cannot join the scope " + strconv.Quote(string(s.Scope))
 		}
 		if problem != "" {
-			return newError(ErrRequest, "", "Loader.Sources[%d] %s", i, problem)
+			return diag.Fail(diag.Request, "Loader.Sources[%d] %s", i, problem)
 		}
 		names[s.Name], l.sourceRoots = true, append(l.sourceRoots, root)
 	}
 	return nil
 }
 
-func (s Scope) takesSources() bool {
-	return slices.Contains([]Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded, ScopePlugin, ScopeBundled}, s)
-}
+func (l *Layout) trusts(dir tree.Path) bool { return l.Trust != nil && l.Trust(dir.Shown()) }
 
-func (l *layout) trusts(dir tree.Path) bool { return l.Trust != nil && l.Trust(dir.Shown()) }
-
-func (l *layout) skips(scope Scope) bool { return slices.Contains(l.Skip, scope) }
+func (l *Layout) skips(scope Scope) bool { return slices.Contains(l.Skip, scope) }
 
 // A project is the working directory with the parents that belong to it.
 type project struct {
@@ -142,12 +141,12 @@ type project struct {
 	repository tree.Path   // zero outside one
 }
 
-func (l *layout) project(ctx context.Context) project {
-	if l.dir.IsZero() {
+func (l *Layout) project(ctx context.Context) project {
+	if l.Work.IsZero() {
 		return project{}
 	}
 	var dirs []tree.Path
-	for dir := l.dir; ; dir = dir.Parent() {
+	for dir := l.Work; ; dir = dir.Parent() {
 		dirs = append(dirs, dir)
 		if _, err := dir.Child(".git").Lstat(ctx); err == nil {
 			return project{dirs, dir}
@@ -159,9 +158,9 @@ func (l *layout) project(ctx context.Context) project {
 			break
 		}
 	}
-	if !l.home.IsZero() {
-		realHome, _ := l.home.Real(ctx) // a home that is not there has only its own name
-		if i := slices.IndexFunc(dirs, func(dir tree.Path) bool { return dir.Key() == l.home.Key() || dir.Key() == realHome.Key() }); i >= 0 {
+	if !l.Home.IsZero() {
+		realHome, _ := l.Home.Real(ctx) // a home that is not there has only its own name
+		if i := slices.IndexFunc(dirs, func(dir tree.Path) bool { return dir.Key() == l.Home.Key() || dir.Key() == realHome.Key() }); i >= 0 {
 			dirs = dirs[:i]
 		}
 	}
@@ -180,8 +179,4 @@ func confine(ctx context.Context, root tree.Path, trusted bool) tree.Path {
 		return resolved
 	}
 	return root
-}
-
-func (l *layout) places() permission.Places {
-	return permission.Places{Dir: l.dir, RealDir: l.realDir, ProjectDir: l.ProjectDir, Home: l.home}
 }

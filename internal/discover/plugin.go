@@ -1,4 +1,4 @@
-package skills
+package discover
 
 import (
 	"cmp"
@@ -23,9 +23,15 @@ const (
 	folderMarketplace = "skills-dir"
 )
 
-type pluginInfo struct {
-	name       string // empty outside a plugin
-	root, data string
+// A Plugin is the one that an origin belongs to.
+type Plugin struct {
+	Name string // empty outside a plugin
+	Root tree.Path
+	Data string // the folder for its data, as the model sees it
+}
+
+func (p Plugin) equal(other Plugin) bool {
+	return p.Name == other.Name && p.Root.Shown() == other.Root.Shown() && p.Data == other.Data
 }
 
 type pluginCandidate struct {
@@ -35,18 +41,18 @@ type pluginCandidate struct {
 	withheld          bool         // an untrusted project has turned it off
 }
 
-func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) pluginInfo {
-	info := pluginInfo{name: name, root: root.Shown()}
-	if !d.personal.IsZero() {
-		info.data = d.personal.Child("plugins/data/" + plugin.DataFolder(name, marketplace)).Shown()
+func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) Plugin {
+	info := Plugin{Name: name, Root: root}
+	if !d.Personal.IsZero() {
+		info.Data = d.Personal.Child("plugins/data/" + plugin.DataFolder(name, marketplace)).Shown()
 	}
 	return info
 }
 
 // foundPlugin takes note of a plugin in a skills folder. It reports false if a SKILL.md at its root
 // is to load as an ordinary skill, as when that is not all there is to the plugin.
-func (s scanner) foundPlugin(folder spot, into *findings) bool {
-	if !s.source.trusted {
+func (s scanner) foundPlugin(folder resolved, into *scanResult) bool {
+	if !s.into.Trusted() {
 		into.diagnostics.Add(diag.Info, diag.CodeSkipped, folder.path.Child(plugin.ManifestPath).String(), 0,
 			"the plugin does not load because its directory is not trusted")
 		return false
@@ -58,18 +64,18 @@ func (s scanner) foundPlugin(folder spot, into *findings) bool {
 	return !folder.target.Child("skills").IsDir(s.ctx)
 }
 
-// pluginSources loads the host's plugins, those in skills folders and the installed ones. The first of a name wins.
-func (d *discovery) pluginSources() []*source {
+// pluginCollections loads the host's plugins, those in skills folders and the installed ones. The first of a name wins.
+func (d *discovery) pluginCollections() []*Collection {
 	if d.skips(ScopePlugin) {
 		return nil
 	}
 	var given []pluginCandidate
 	for _, name := range d.PluginDirs {
-		if dir := d.local(name); !dir.IsZero() {
+		if dir := d.onDisk(name); !dir.IsZero() {
 			given = append(given, pluginCandidate{dir: dir, name: dir.Base(), marketplace: inlineMarketplace})
 		}
 	}
-	var sources []*source
+	var collections []*Collection
 	loaded := map[string]tree.Path{}
 	for _, candidate := range slices.Concat(given, d.plugins, d.installedPlugins()) {
 		if !candidate.dir.IsDir(d.ctx) {
@@ -80,24 +86,24 @@ func (d *discovery) pluginSources() []*source {
 		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
 		if enabled, set := d.policy.EnabledPlugins[name+"@"+candidate.marketplace]; candidate.withheld || set && !enabled.Value && candidate.marketplace == folderMarketplace {
 			if _, taken := loaded[name]; !taken { // or the project that turned it off could take its names
-				sources = append(sources, &source{origin: origin{plugin: pluginInfo{name: name}}})
+				collections = append(collections, &Collection{Origin: Origin{Plugin: Plugin{Name: name}}})
 			}
 			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.Path)
 		} else if first, taken := loaded[name]; !taken {
 			loaded[name] = candidate.dir
-			sources = append(sources, d.pluginSource(name, candidate, manifest))
+			collections = append(collections, d.pluginCollection(name, candidate, manifest))
 		} else if first.Key() != candidate.dir.Key() {
 			d.notes.Add(diag.Info, diag.CodeDuplicate, candidate.dir.String(), 0, "the plugin %s is loaded from %s instead", name, first)
 		}
 	}
-	return sources
+	return collections
 }
 
 func (d *discovery) installedPlugins() []pluginCandidate {
-	if d.SkipInstalledPlugins || d.personal.IsZero() {
+	if d.SkipInstalledPlugins || d.Personal.IsZero() {
 		return nil
 	}
-	record := d.personal.Child("plugins/installed_plugins.json")
+	record := d.Personal.Child("plugins/installed_plugins.json")
 	data, ok := d.readPluginFile(record)
 	if !ok {
 		return nil
@@ -115,17 +121,17 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		taken[i.Key] = true
 		name, marketplace, _ := strings.Cut(i.Key, "@")
 		if enabled := d.policy.EnabledPlugins[i.Key]; enabled.Value || d.policy.Withheld[i.Key] {
-			candidates = append(candidates, pluginCandidate{d.local(i.InstallPath), name, marketplace, i.OnlySkills(), !enabled.Value})
+			candidates = append(candidates, pluginCandidate{d.onDisk(i.InstallPath), name, marketplace, i.OnlySkills(), !enabled.Value})
 		} else {
 			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
-				name, i.Key, cmp.Or(enabled.Path, d.personal.Child("settings.json").String()))
+				name, i.Key, cmp.Or(enabled.Path, d.Personal.Child("settings.json").String()))
 		}
 	}
 	return candidates
 }
 
 func (d *discovery) isInProject(dir string) bool {
-	return slices.ContainsFunc(append([]tree.Path{d.dir}, d.project.dirs...), func(p tree.Path) bool {
+	return slices.ContainsFunc(append([]tree.Path{d.Work}, d.project.dirs...), func(p tree.Path) bool {
 		rel, ok := tree.Below(tree.Abs("", dir), tree.Slash(p.Shown()))
 		return ok && rel == "." && !p.IsZero()
 	})
@@ -150,15 +156,16 @@ func (d *discovery) readManifest(dir tree.Path) plugin.Manifest {
 			d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), err.Line, "%s", err.Message)
 		}
 	}
-	if manifest.Name = strings.TrimSpace(manifest.Name); !isTypable(manifest.Name) {
+	if manifest.Name = strings.TrimSpace(manifest.Name); !text.IsTypable(manifest.Name) {
 		d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), 0, "the name %q is ignored: write it without spaces", manifest.Name)
 		manifest.Name = ""
 	}
 	return manifest
 }
 
-func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin.Manifest) *source {
-	o := origin{id: "plugin:" + name + "@" + c.marketplace, scope: ScopePlugin, trusted: true, plugin: d.pluginInfo(name, c.marketplace, c.dir)}
+func (d *discovery) pluginCollection(name string, c pluginCandidate, manifest plugin.Manifest) *Collection {
+	o := newOrigin(d.ctx, ScopePlugin, c.dir, true)
+	o.ID, o.Plugin = "plugin:"+name+"@"+c.marketplace, d.pluginInfo(name, c.marketplace, c.dir)
 	s := d.newScanner(o, c.dir)
 	skillPaths, commandPaths := c.onlySkills, manifest.Commands
 	if skillPaths == nil {
@@ -166,7 +173,7 @@ func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin
 		if c.dir.Child("skills").IsDir(d.ctx) {
 			s.scanSkills(c.dir.Child("skills"), "skills")
 			if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(d.ctx) {
-				s.source.diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
+				s.into.Diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
 			}
 		} else if skillPaths == nil {
 			s.addSkill(c, ".")
@@ -182,14 +189,14 @@ func (d *discovery) pluginSource(name string, c pluginCandidate, manifest plugin
 	}
 	for _, rel := range s.declared(c, commandPaths) {
 		if stem, ok := commandName(path.Base(rel)); ok {
-			s.add(c.dir.Child(rel), func(at spot) *skillfile.File { return s.read(at, request{name: stem, rel: rel, command: true}) })
+			s.add(c.dir.Child(rel), func(at resolved) *skillfile.File { return s.read(at, fileSpec{name: stem, rel: rel, command: true}) })
 		} else if !s.addSkill(c, rel) {
 			s.scanCommands(c.dir.Child(rel), rel, "", 0)
 		}
 	}
 	// A skill that the manifest names is not too deep for the scan of skills/, which has said so.
-	s.source.diagnostics = slices.DeleteFunc(s.source.diagnostics, func(d diag.Diagnostic) bool {
-		return d.Code == diag.CodeMisplaced && slices.ContainsFunc(s.source.files, func(f *skillfile.File) bool { return f.Path() == d.Path })
+	s.into.Diagnostics = slices.DeleteFunc(s.into.Diagnostics, func(d diag.Diagnostic) bool {
+		return d.Code == diag.CodeMisplaced && slices.ContainsFunc(s.into.Files, func(f *skillfile.File) bool { return f.Path() == d.Path })
 	})
 	return s.finish()
 }
@@ -207,9 +214,9 @@ func (s scanner) declared(c pluginCandidate, paths plugin.Paths) []string {
 		case err == nil:
 			valid = append(valid, rel)
 		case tree.IsMissing(err):
-			s.source.diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q does not exist: correct or remove it", written)
+			s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q does not exist: correct or remove it", written)
 		default:
-			s.source.diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q is ignored: it must stay inside the plugin", written)
+			s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q is ignored: it must stay inside the plugin", written)
 		}
 	}
 	return valid
@@ -221,13 +228,13 @@ func (s scanner) addSkill(c pluginCandidate, rel string) bool {
 	if rel == "." {
 		name = c.name // the folder of an installed plugin is named for its version
 	}
-	return s.add(c.dir.Child(rel), func(at spot) *skillfile.File { return s.readSkill(at, request{name: name, rel: rel}) })
+	return s.add(c.dir.Child(rel), func(at resolved) *skillfile.File { return s.readSkill(at, fileSpec{name: name, rel: rel}) })
 }
 
-func (s scanner) add(p tree.Path, read func(spot) *skillfile.File) bool {
-	if at, ok := s.resolve(p, &s.source.diagnostics); ok {
+func (s scanner) add(p tree.Path, read func(resolved) *skillfile.File) bool {
+	if at, ok := s.resolve(p, &s.into.Diagnostics); ok {
 		if f := read(at); f != nil {
-			s.source.files = append(s.source.files, f)
+			s.into.Files = append(s.into.Files, f)
 			return true
 		}
 	}

@@ -1,19 +1,18 @@
-package skills
+package discover
 
 import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/parallel"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
@@ -25,15 +24,15 @@ const (
 	maxCommandDepth = 16
 )
 
-// A spot is a path together with where its links lead.
-type spot struct{ path, target tree.Path }
+// A resolved path comes with where its links lead.
+type resolved struct{ path, target tree.Path }
 
-func (s spot) child(name string) spot {
+func (s resolved) child(name string) resolved {
 	child := s.path.Child(name)
 	if s.path == s.target {
-		return spot{child, child}
+		return resolved{child, child}
 	}
-	return spot{child, s.target.Child(name)}
+	return resolved{child, s.target.Child(name)}
 }
 
 // A scanKey is a folder that has been listed, as skills or as commands.
@@ -42,64 +41,64 @@ type scanKey struct {
 	commands bool
 }
 
-// A scanner reads the folders of one source.
+// A scanner reads the folders of one collection.
 type scanner struct {
 	*discovery
-	source *source
+	into *Collection
 	// probe looks for plugins among the skills.
 	probe bool
 	// anchor is the folder of skills being read.
 	anchor tree.Anchor
 }
 
-// findings are what one goroutine has found.
-type findings struct {
+// A scanResult is what was found in one entry of a folder.
+type scanResult struct {
 	diagnostics diag.List
 	plugin      *pluginCandidate
 	file        *skillfile.File
 }
 
-func (d *discovery) newScanner(o origin, dir tree.Path) scanner {
-	o.id = cmp.Or(o.id, dir.String())
-	return scanner{discovery: d, source: &source{origin: o}}
+func (d *discovery) newScanner(o Origin, dir tree.Path) scanner {
+	o.ID = cmp.Or(o.ID, dir.String())
+	return scanner{discovery: d, into: &Collection{Origin: o}}
 }
 
-func (d *discovery) skillsSource(o origin, dir tree.Path, probe bool) *source {
+func (d *discovery) skillsIn(o Origin, dir tree.Path, probe bool) *Collection {
 	s := d.newScanner(o, dir)
 	s.probe = probe
 	s.scanSkills(dir, "")
 	return s.finish()
 }
 
-func (d *discovery) commandsSource(o origin, dir tree.Path) *source {
-	o.clash = firstWins
+func (d *discovery) commandsIn(o Origin, dir tree.Path) *Collection {
+	o.Clash = FirstWins
 	s := d.newScanner(o, dir)
 	s.scanCommands(dir, "", "", 0)
 	return s.finish()
 }
 
 // finish sorts the files by name. Among equals a skill comes before a command.
-func (s scanner) finish() *source {
+func (s scanner) finish() *Collection {
 	byName := func(a, b *skillfile.File) int {
-		if order := strings.Compare(s.source.localName(a), s.source.localName(b)); order != 0 || a.Command == b.Command {
+		if order := strings.Compare(s.into.LocalName(a), s.into.LocalName(b)); order != 0 || a.Command == b.Command {
 			return order
 		} else if a.Command {
 			return 1
 		}
 		return -1
 	}
-	if !slices.IsSortedFunc(s.source.files, byName) {
-		slices.SortStableFunc(s.source.files, byName)
+	if !slices.IsSortedFunc(s.into.Files, byName) {
+		slices.SortStableFunc(s.into.Files, byName)
 	}
-	return s.source
+	return s.into
 }
 
 // resolve follows the links of a path, and reports one that cannot be followed.
-func (s scanner) resolve(p tree.Path, problems *diag.List) (spot, bool) {
-	target, err := p.RealWithin(s.ctx, s.source.boundary)
+func (s scanner) resolve(p tree.Path, problems *diag.List) (resolved, bool) {
+	target, err := p.RealWithin(s.ctx, s.into.Boundary())
 	switch {
 	case err == nil:
-		return spot{p, target}, true
+		return resolved{p, target}, true
 	case errors.Is(err, tree.ErrOutside):
 		problems.Add(diag.Error, diag.CodeLinkOutside, p.String(), 0, "%s", tree.LinkOutsideMessage)
 	case !tree.IsMissing(err):
@@ -109,69 +108,28 @@ func (s scanner) resolve(p tree.Path, problems *diag.List) (spot, bool) {
 			problems.Add(diag.Warning, diag.CodeUnreadable, p.String(), 0, "the link leads nowhere: mend or remove it")
 		}
 	}
-	return spot{}, false
+	return resolved{}, false
 }
 
 // list returns the entries of a folder, in order, the first time that it is reached.
-func (s scanner) list(p tree.Path, commands bool) (spot, []fs.DirEntry) {
-	dir, ok := s.resolve(p, &s.source.diagnostics)
+func (s scanner) list(p tree.Path, commands bool) (resolved, []fs.DirEntry) {
+	dir, ok := s.resolve(p, &s.into.Diagnostics)
 	if !ok {
 		return dir, nil
 	}
 	key := scanKey{dir.target.Key(), commands}
 	if first, again := s.scanned[key]; again {
 		if first != p.String() {
-			s.source.diagnostics.Add(diag.Info, diag.CodeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first)
+			s.into.Diagnostics.Add(diag.Info, diag.CodeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first)
 		}
 		return dir, nil
 	}
 	s.scanned[key] = p.String()
 	entries, err := dir.target.SortedDir(s.ctx)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		s.source.diagnostics.Add(diag.Error, diag.CodeUnreadable, p.String(), 0, "the folder cannot be listed: %s", diag.Reason(err))
+		s.into.Diagnostics.Add(diag.Error, diag.CodeUnreadable, p.String(), 0, "the folder cannot be listed: %s", diag.Reason(err))
 	}
 	return dir, entries
-}
-
-// each calls find for the n entries of dir in parallel, and keeps what they find in that order.
-func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into *findings)) {
-	const filesPerWorker, remoteWorkers = 16, 8
-	workers, batch := min(runtime.GOMAXPROCS(0), 1+n/filesPerWorker), filesPerWorker
-	if !dir.IsLocal() {
-		workers, batch = min(remoteWorkers, n), 1 // they wait rather than compute
-	}
-	results := make([]findings, n)
-	var next atomic.Int64
-	work := func() {
-		buffer := make([]byte, skillfile.HeadSize)
-		for s.ctx.Err() == nil {
-			end := int(next.Add(int64(batch)))
-			for i := end - batch; i < min(end, n); i++ {
-				find(i, buffer, &results[i])
-			}
-			if end >= n {
-				return
-			}
-		}
-	}
-	var group sync.WaitGroup
-	for range workers - 1 {
-		group.Go(work)
-	}
-	if n > 0 {
-		work()
-	}
-	group.Wait()
-	s.source.files = slices.Grow(s.source.files, n)
-	for _, found := range results {
-		s.source.diagnostics = append(s.source.diagnostics, found.diagnostics...)
-		if found.file != nil {
-			s.source.files = append(s.source.files, found.file)
-		}
-		if found.plugin != nil {
-			s.plugins = append(s.plugins, *found.plugin)
-		}
-	}
 }
 
 // scanSkills reads each <name>/SKILL.md of a folder. rel is the folder's place in its source.
@@ -182,11 +140,11 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 	}
 	s.anchor = dir.target.Anchor()
 	defer s.anchor.Close()
-	s.each(p, len(entries), func(i int, buffer []byte, into *findings) {
+	s.each(p, len(entries), func(i int, buffer []byte, into *scanResult) {
 		name := entries[i].Name()
 		folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics)
 		switch {
-		case folder.path.IsZero() && s.source.scope == ScopeManaged: // a lower scope must not take the name
+		case folder.path.IsZero() && s.into.Scope == ScopeManaged: // a lower scope must not take the name
 			into.file = &skillfile.File{Name: norm.NFC.String(name), Rel: name, Location: dir.path.Child(name), Target: dir.target.Child(name)}
 			into.file.Fail(errors.New("its folder is a link that cannot be followed"))
 		case !isDir:
@@ -204,7 +162,7 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 			if rel != "" {
 				name = rel + "/" + name
 			}
-			into.file = s.readSkill(folder, request{name: entries[i].Name(), rel: name, direct: entries[i].IsDir() && s.source.scope != ScopeNested, buffer: buffer})
+			into.file = s.readSkill(folder, fileSpec{name: entries[i].Name(), rel: name, direct: entries[i].IsDir() && s.into.Scope != ScopeNested, buffer: buffer})
 			if into.file == nil && into.plugin == nil && into.diagnostics == nil {
 				s.reportNoSkill(folder, &into.diagnostics)
 			}
@@ -217,8 +175,8 @@ func isDocumentation(name string) bool {
 	return slices.Contains([]string{"", "README", "CLAUDE", "AGENTS", "LICENSE", "CHANGELOG", "CONTRIBUTING", "INDEX"}, stem)
 }
 
-// enter follows an entry that is a link. It returns the zero spot if that fails.
-func (s scanner) enter(at spot, entry fs.DirEntry, problems *diag.List) (_ spot, isDir bool) {
+// enter follows an entry that is a link. It returns the zero path if that fails.
+func (s scanner) enter(at resolved, entry fs.DirEntry, problems *diag.List) (_ resolved, isDir bool) {
 	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) == 0 { // a junction on Windows is irregular
 		return at, entry.IsDir()
 	}
@@ -227,7 +185,7 @@ func (s scanner) enter(at spot, entry fs.DirEntry, problems *diag.List) (_ spot,
 }
 
 // reportNoSkill points at a file that was probably meant to be a skill.
-func (s scanner) reportNoSkill(folder spot, problems *diag.List) {
+func (s scanner) reportNoSkill(folder resolved, problems *diag.List) {
 	entries, _ := folder.target.SortedDir(s.ctx) // readSkill has reported a folder that cannot be read
 	for _, entry := range entries {
 		switch name := strings.ToLower(entry.Name()); {
@@ -247,14 +205,14 @@ func (s scanner) reportNoSkill(folder spot, problems *diag.List) {
 // scanCommands reads the .md files in and below a folder, whose names start with prefix.
 func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 	if depth > maxCommandDepth {
-		s.source.diagnostics.Add(diag.Error, diag.CodeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders: move it up", maxCommandDepth)
+		s.into.Diagnostics.Add(diag.Error, diag.CodeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders: move it up", maxCommandDepth)
 		return
 	}
 	dir, entries := s.list(p, true)
 	isGroup := make([]bool, len(entries))
-	s.each(p, len(entries), func(i int, buffer []byte, into *findings) {
+	s.each(p, len(entries), func(i int, buffer []byte, into *scanResult) {
 		name := entries[i].Name()
-		r := request{name: prefix + name, rel: path.Join(rel, name), buffer: buffer}
+		r := fileSpec{name: prefix + name, rel: path.Join(rel, name), buffer: buffer}
 		if stem, ok := commandName(name); ok && !entries[i].IsDir() {
 			r.name, r.command = prefix+stem, true
 			into.file = s.read(dir.child(name), r)
@@ -279,8 +237,8 @@ func commandName(fileName string) (string, bool) {
 	return stem, strings.EqualFold(extension, ".md") && stem != "" && !strings.HasPrefix(stem, "._")
 }
 
-// A request says what a file is to be loaded as.
-type request struct {
+// A fileSpec says what a file is to be loaded as.
+type fileSpec struct {
 	name, rel string
 	command   bool
 	direct    bool
@@ -288,7 +246,7 @@ type request struct {
 }
 
 // readSkill returns nil if the folder has no SKILL.md.
-func (s scanner) readSkill(folder spot, r request) *skillfile.File {
+func (s scanner) readSkill(folder resolved, r fileSpec) *skillfile.File {
 	if f := s.read(folder.child(skillFileName), r); f != nil {
 		return f
 	}
@@ -298,8 +256,8 @@ func (s scanner) readSkill(folder spot, r request) *skillfile.File {
 	return nil
 }
 
-// read returns nil if there is nothing at the spot, and a broken file if what is there cannot be read.
-func (s scanner) read(at spot, r request) *skillfile.File {
+// read returns nil if there is nothing at the path, and a broken file if what is there cannot be read.
+func (s scanner) read(at resolved, r fileSpec) *skillfile.File {
 	r.name = norm.NFC.String(r.name)
 	old := s.previous[at.path.Key()]
 	if old != nil && (old.Name != r.name || old.Rel != r.rel || old.Command != r.command) {
@@ -311,7 +269,7 @@ func (s scanner) read(at spot, r request) *skillfile.File {
 	open, err := s.anchor.Open(s.ctx, at.target)
 	if errors.Is(err, tree.ErrLink) {
 		r.direct = false
-		if at.target, err = at.path.RealWithin(s.ctx, s.source.boundary); err == nil {
+		if at.target, err = at.path.RealWithin(s.ctx, s.into.Boundary()); err == nil {
 			if old.IsCurrent(s.ctx, at.target) {
 				return old
 			}
@@ -332,4 +290,29 @@ func (s scanner) read(at spot, r request) *skillfile.File {
 		return old
 	}
 	return f
+}
+
+// each calls find for the n entries of dir in parallel, and keeps what they find in that order.
+func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into *scanResult)) {
+	pool := parallel.Pool{Batch: 16}
+	if !dir.IsLocal() {
+		pool = parallel.Pool{Workers: 8} // they wait rather than compute
+	}
+	results := make([]scanResult, n)
+	pool.Run(s.ctx, n, func(share iter.Seq[int]) {
+		buffer := make([]byte, skillfile.HeadSize)
+		for i := range share {
+			find(i, buffer, &results[i])
+		}
+	})
+	s.into.Files = slices.Grow(s.into.Files, n)
+	for _, found := range results {
+		s.into.Diagnostics = append(s.into.Diagnostics, found.diagnostics...)
+		if found.file != nil {
+			s.into.Files = append(s.into.Files, found.file)
+		}
+		if found.plugin != nil {
+			s.plugins = append(s.plugins, *found.plugin)
+		}
+	}
 }

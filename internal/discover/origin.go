@@ -1,0 +1,76 @@
+package discover
+
+import (
+	"context"
+	"strings"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// An Origin is what the skills of one [Collection] have in common.
+type Origin struct {
+	ID     string
+	Scope  Scope
+	Source string // the name of the host's source, if it is one
+
+	Qualifier string // goes before a name that is taken
+	Clash     ClashRule
+	Plugin    Plugin
+
+	trusted   bool
+	boundary  tree.Path
+	base      string // what paths patterns are relative to, if not the working directory
+	nestedDir string // the directory that a nested collection belongs to
+}
+
+// newOrigin is the only way to an origin on a file system, so that none is untrusted and unconfined.
+// root is what the links of an untrusted one may not leave.
+func newOrigin(ctx context.Context, scope Scope, root tree.Path, trusted bool) Origin {
+	return Origin{Scope: scope, trusted: trusted, boundary: confine(ctx, root, trusted)}
+}
+
+// InMemory returns the origin of a skill that has no file, and so no links.
+func InMemory(id string, trusted bool) *Origin {
+	return &Origin{ID: id, Scope: ScopeProject, trusted: trusted}
+}
+
+// Trusted reports whether the host trusts the skills.
+func (o *Origin) Trusted() bool { return o.trusted }
+
+// Boundary is what links may not leave, or zero if they may lead anywhere.
+func (o *Origin) Boundary() tree.Path { return o.boundary }
+
+// SkillID identifies one of the origin's files across refreshes and processes.
+func (o *Origin) SkillID(f *skillfile.File) string { return o.ID + "/" + f.Rel }
+
+// LocalName is a file's name within its source. In a plugin, the frontmatter may replace it.
+func (o *Origin) LocalName(f *skillfile.File) string {
+	if o.Plugin.Name == "" || f.Alias == "" || !text.IsTypable(f.Alias) {
+		return f.Name
+	}
+	return strings.TrimPrefix(f.Alias, o.Plugin.Name+":")
+}
+
+// A ClashRule says what becomes of a skill whose name another wants too.
+type ClashRule uint8
+
+// The rules for a clash.
+const (
+	FirstWins     ClashRule = iota
+	LaterQualify            // it is qualified if the name is taken
+	EqualsQualify           // it is also qualified if another like it wants the name
+)
+
+// A Collection is an origin with what was found there.
+type Collection struct {
+	Origin
+	Files       []*skillfile.File // by name
+	Diagnostics diag.List
+}
+
+func (c *Collection) isEmpty() bool {
+	return len(c.Files) == 0 && len(c.Diagnostics) == 0 && c.Plugin.Name == ""
+}
