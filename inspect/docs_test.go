@@ -26,11 +26,11 @@ func TestTheManualListsEveryCode(t *testing.T) {
 		}
 	}
 	declared, listed := map[string]bool{}, map[string]bool{}
-	for _, pattern := range []string{"../*.go", "*.go"} {
+	for _, pattern := range []string{"../internal/diag/*.go", "*.go"} {
 		sources, _ := filepath.Glob(pattern)
 		for _, source := range sources {
 			if !strings.HasSuffix(source, "_test.go") {
-				collect(declared, `\bcode[A-Z]\w*\s+= "([^"]+)"`, read(source))
+				collect(declared, `\b[cC]ode[A-Z]\w*\s+= "([^"]+)"`, read(source))
 			}
 		}
 	}
