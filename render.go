@@ -3,23 +3,23 @@ package skills
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
 )
 
-const (
-	maxArgumentsSize = 1 << 20
-	maxContentSize   = 16 << 20
-)
+const maxArgumentsSize = 1 << 20
 
 // A Renderer turns a skill and its arguments into the message for the model.
 // The zero Renderer runs no commands.
@@ -131,12 +131,9 @@ type rendering struct {
 	disallowed []permission.Placed // by other skills in this turn
 	files      bool                // the model has the tool that reads a skill's files
 
-	inv           *Invocation
-	headLength    int // of the message, before the content
-	filler        filler
-	message       strings.Builder
-	commands      []pendingCommand
-	commandValues int // the size of all that was put into commands
+	inv        *Invocation
+	headLength int // of the message, before the content
+	body       expand.Result
 }
 
 // fill writes all of the message but the output of its commands.
@@ -151,28 +148,34 @@ func (r *rendering) fill() error {
 	if err != nil {
 		return publicError(err, r.skill.name)
 	}
-	body := string(frontmatter.Split(data).Body)
-	head, args := r.heading(), r.inv.Args
-	r.headLength, r.filler = len(head), filler{rendering: r, args: args, names: template.NewNames(r.skill.file.Fields().Arguments)}
-	r.message.Grow(len(head) + len(body) + len(args) + 256)
-	r.message.WriteString(head)
-	if err := r.expand(body); err != nil {
-		return err
+	s := r.skill
+	in := expand.Input{Heading: r.heading(), Body: string(frontmatter.Split(data).Body), Args: r.inv.Args, Names: s.file.Fields().Arguments, Variable: r.variable}
+	if !r.commandsDisabled() {
+		for command := range template.Commands(in.Body) {
+			if !s.Trusted() {
+				return r.commandError(ErrUntrusted, command.Script, "it runs %s, but %s is not trusted: the user can read the skill and then trust its directory", expand.Quote(command.Script), s.Path())
+			}
+			break
+		}
+		if in.Shell = shell.Bash; r.shell() == ShellPowerShell {
+			in.Shell = shell.PowerShell
+		}
 	}
-	if args != "" && !r.filler.usedArguments {
-		r.message.WriteString("\n\nARGUMENTS: ")
-		r.message.WriteString(args)
-	}
-	return r.checkSize(r.message.Len())
+	r.headLength = len(in.Heading)
+	r.body, err = expand.Body(r.ctx, in)
+	return publicError(err, s.name)
 }
 
 func (r *rendering) finish() error {
-	message, err := r.runCommands()
+	message, err := r.body.Run(r.runCommand)
 	if err != nil {
 		return err
 	}
 	r.inv.Content, r.inv.Message = message[r.headLength:], message+variantsNote(r.inv.Variants)
-	return r.checkSize(len(message))
+	if len(r.inv.Content) > expand.MaxContentSize {
+		return publicError(expand.TooLarge(), r.skill.name)
+	}
+	return nil
 }
 
 func (r *rendering) admit() error {
@@ -205,7 +208,7 @@ func (r *rendering) approve(question Approval, need string) error {
 	if err != nil || approved {
 		return err
 	}
-	refusal.Message = "the user did not approve " + cmp.Or(quoteCommand(question.Command), "it")
+	refusal.Message = "the user did not approve " + cmp.Or(expand.Quote(question.Command), "it")
 	return refusal
 }
 
@@ -263,48 +266,37 @@ func variantsNote(variants []string) string {
 		". For files in one of those directories, invoke that skill too and prefer its instructions."
 }
 
-// expand writes the body with its placeholders filled in, and sets its commands aside.
-func (r *rendering) expand(body string) error {
-	var commands []template.Command
-	for command := range template.Commands(body) {
-		if commands = append(commands, command); len(commands) > maxCommands {
-			return newError(ErrLimit, r.skill.name, "it is over the limit of %d commands", maxCommands)
-		}
+func (r *rendering) variable(name string) (value string, known bool, err error) {
+	s := r.skill
+	switch name {
+	case "CLAUDE_SESSION_ID":
+		value = r.SessionID
+	case "CLAUDE_EFFORT":
+		value = string(cmp.Or(r.inv.Effort, r.Effort))
+	default:
+		value = s.folderVariable(name)
 	}
-	at := 0
-	for _, command := range commands {
-		if err := r.expandText(body[at:command.Start]); err != nil {
-			return err
-		}
-		if err := r.prepare(command.Script); err != nil {
-			return err
-		}
-		at = command.End
+	compute := s.catalog.loader.variable(s.origin.Source, name)
+	if value != "" || compute == nil {
+		return value, value != "", nil
 	}
-	return r.expandText(body[at:])
+	if value, err = compute(r.ctx, VariableInput{Skill: s, Catalog: s.catalog, Lister: r.lister}); err != nil {
+		return "", false, fmt.Errorf("skill %s: ${%s}: %w", s.name, name, err)
+	}
+	return value, true, nil
 }
 
-func (r *rendering) expandText(body string) error {
-	for piece := range template.Pieces(body, r.filler.names) {
-		filled, _, err := r.filler.text(piece)
-		if err == nil {
-			err = r.checkSize(r.message.Len() + len(filled))
-		}
-		if err != nil {
-			return err
-		}
-		r.message.WriteString(filled)
+// folderVariable returns "" for a name that is not one, or that has no value for this skill.
+func (s *Skill) folderVariable(name string) string {
+	switch name {
+	case "CLAUDE_SKILL_DIR":
+		return s.Dir()
+	case "CLAUDE_PROJECT_DIR":
+		return s.catalog.loader.ProjectDir
+	case "CLAUDE_PLUGIN_ROOT":
+		return s.origin.Plugin.Root.Shown()
+	case "CLAUDE_PLUGIN_DATA":
+		return s.origin.Plugin.Data
 	}
-	return nil
-}
-
-func (r *rendering) checkSize(messageLength int) error {
-	if messageLength-r.headLength > maxContentSize {
-		return r.tooLarge()
-	}
-	return nil
-}
-
-func (r *rendering) tooLarge() error {
-	return newError(ErrLimit, r.skill.name, "its rendered content is over the limit of 16 MiB")
+	return ""
 }

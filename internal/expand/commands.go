@@ -1,0 +1,128 @@
+package expand
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/shell"
+	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
+)
+
+const (
+	// MaxOutputLength is how many characters of a command's output are kept.
+	MaxOutputLength = 30_000
+	// maxCommandPieces is more than a command that the shell parser accepts can have.
+	maxCommandPieces = 64 << 10
+	disabledCommand  = "[shell command execution disabled by policy]"
+)
+
+// A Command is a script with its values filled in.
+type Command struct {
+	shell.Script
+	Written string // as it stands in the body
+	offset  int    // in the result's text, where its output belongs
+}
+
+// command fills in a command and sets it aside.
+func (e *expansion) command(written string) error {
+	var segments []shell.Segment
+	for piece := range template.Pieces(strings.ReplaceAll(written, "\r\n", "\n"), e.names) {
+		segment, err := e.segment(piece)
+		if err != nil {
+			return err
+		}
+		if e.Shell == nil {
+			continue // its placeholders still count as used
+		}
+		if segment.Value != nil {
+			if e.valuesSize += max(len(segment.Value.Text), 1); e.valuesSize > MaxContentSize {
+				return TooLarge()
+			}
+		}
+		if segments = append(segments, segment); len(segments) > maxCommandPieces {
+			return notRun(diag.Limit, written, shell.ErrTooLong)
+		}
+	}
+	if e.Shell == nil {
+		return e.write(disabledCommand)
+	}
+	script, err := e.Shell(segments)
+	if errors.Is(err, shell.ErrLimit) {
+		return notRun(diag.Limit, written, err)
+	} else if err != nil {
+		return notRun(diag.Unsafe, written, err)
+	}
+	e.commands = append(e.commands, Command{script, written, e.text.Len()})
+	return e.ctx.Err()
+}
+
+func notRun(kind diag.Kind, command string, cause error) error {
+	failure := diag.Fail(kind, "the command %s is not run: %v", Quote(command), cause)
+	failure.Command = command
+	return failure
+}
+
+// segment is fill for a piece of a command.
+func (e *expansion) segment(piece template.Piece) (shell.Segment, error) {
+	text, filled, err := e.fill(piece)
+	if !filled {
+		return shell.Segment{Text: text}, err
+	}
+	value := e.values[piece.Text]
+	if value == nil {
+		value = &shell.Value{Text: text, Words: []string{text}, Argument: piece.Kind != template.Variable}
+		if piece.Kind == template.Arguments {
+			value.Words = e.words()
+		} else if piece.Kind == template.Named && piece.Index >= len(e.words()) {
+			value.Words = nil // like an unset variable, it gives no word at all
+		}
+		if e.values == nil {
+			e.values = map[string]*shell.Value{}
+		}
+		e.values[piece.Text] = value
+	}
+	return shell.Segment{Value: value}, nil
+}
+
+// Quote returns a command as a message shows it.
+func Quote(command string) string {
+	if command == "" {
+		return ""
+	}
+	short, _ := text.Ellipsize(command, 500, "…")
+	return "`" + short + "`"
+}
+
+// Run returns the result's text with the output of each command in its place. It stops at the first error.
+func (r Result) Run(run func(Command) (output string, err error)) (string, error) {
+	if len(r.Commands) == 0 {
+		return r.Text, nil
+	}
+	var whole strings.Builder
+	at := 0
+	for _, command := range r.Commands {
+		output, err := run(command)
+		if err != nil {
+			return "", err
+		}
+		whole.WriteString(r.Text[at:command.offset])
+		whole.WriteString(output)
+		at = command.offset
+	}
+	whole.WriteString(r.Text[at:])
+	return whole.String(), nil
+}
+
+// TidyOutput keeps the indent of the first line that has text.
+func TidyOutput(output string) string {
+	output = strings.TrimRightFunc(output, unicode.IsSpace)
+	blank := len(output) - len(strings.TrimLeftFunc(output, unicode.IsSpace))
+	output = output[strings.LastIndexByte(output[:blank], '\n')+1:]
+	if short, cut := text.Ellipsize(output, MaxOutputLength, ""); cut {
+		output = short + "\n[output cut after 30,000 characters]"
+	}
+	return strings.ToValidUTF8(output, "\uFFFD")
+}
