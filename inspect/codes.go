@@ -39,6 +39,7 @@ const (
 	codeDeadLink        = "dead-link"
 	codeShellParameter  = "shell-parameter"
 	codeExampleCommand  = "example-command"
+	codeInvisible       = "invisible-characters"
 
 	codeSpecFile          = "spec-file"
 	codeSpecKey           = "spec-key"

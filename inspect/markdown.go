@@ -151,3 +151,45 @@ func withoutComments(line string, open bool) (string, bool) {
 		line, open = after, !open
 	}
 }
+
+// comments yields the text of each comment in prose, with its line: <!-- this -->, or [//]: # (this).
+func comments(prose block) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		if !strings.Contains(prose.text, "<!--") && !strings.Contains(prose.text, "]: ") {
+			return
+		}
+		var open strings.Builder
+		number, start := prose.line-1, 0 // start is the line of the comment that is open
+		for line := range strings.Lines(prose.text) {
+			number++
+			if label, rest, ok := strings.Cut(line, "]: "); ok && start == 0 && strings.HasPrefix(label, "[") && (strings.HasPrefix(rest, "# ") || strings.HasPrefix(rest, "<> ")) {
+				if !yield(number, strings.Trim(rest, "#<> ()\"\n")) {
+					return
+				}
+			}
+			if start == 0 && (!strings.Contains(line, "<!--") || !strings.Contains(withoutCodeSpans(line), "<!--")) {
+				continue
+			}
+			for found := true; found; {
+				if start == 0 {
+					if _, line, found = strings.Cut(line, "<!--"); !found {
+						break
+					}
+					start = number
+				}
+				var inside string
+				inside, line, found = strings.Cut(line, "-->")
+				if open.WriteString(inside); found {
+					if !yield(start, open.String()) {
+						return
+					}
+					open.Reset()
+					start = 0
+				}
+			}
+		}
+		if start > 0 {
+			yield(start, open.String())
+		}
+	}
+}

@@ -25,7 +25,15 @@ func (p *page) heading(format string, args ...any) {
 	p.line(format, args...)
 }
 
-// names writes a list, wrapped and indented.
+// block writes several lines, the first after a label and the rest below it.
+func (p *page) block(label, lines string) {
+	for line := range strings.Lines(lines) {
+		p.line(label+"%s", line)
+		label = strings.Repeat(" ", len(label))
+	}
+}
+
+// names writes a list after an indent or a label, wrapped.
 func (p *page) names(indent string, names []string) {
 	row := ""
 	for i, name := range names {
@@ -34,7 +42,7 @@ func (p *page) names(indent string, names []string) {
 		}
 		if row != "" && len(indent)+text.Width(row+name) >= pageWidth {
 			p.line(indent+"%s", row)
-			row = ""
+			indent, row = strings.Repeat(" ", len(indent)), ""
 		}
 		row += " " + name
 	}

@@ -17,6 +17,7 @@ func inspectCommands() []command {
 		{"explain", "NAME", "say which file a name means, and why it does not show up", runExplain},
 		{"doctor", "", "check the listing against its budget, and every skill for mistakes", runDoctor},
 		{"lint", "[PATH...]", "check skill and command files; by default, the project's own", runLint},
+		{"audit", "SOURCE", "say what each skill in a folder, repository or site can do, without running it", runAudit},
 		{"override", "NAME STATE", "set a skill to on, name-only, user-invocable-only or off", runOverride},
 	}
 }
@@ -95,6 +96,18 @@ func runLint(ctx context.Context, c *call) error {
 		_, _ = fmt.Fprintf(c.stderr, "Files checked: %d. Errors: %d. Warnings: %d.\n", result.Files, result.Errors, result.Warnings)
 	}
 	return err
+}
+
+func runAudit(ctx context.Context, c *call) error {
+	operands, err := c.parse(1, 1)
+	if err != nil {
+		return err
+	}
+	result, err := inspect.Audit(ctx, os.DirFS(operands[0]), filepath.Base(operands[0]))
+	if err != nil {
+		return err
+	}
+	return c.printVerdict(result, !result.High())
 }
 
 func runOverride(ctx context.Context, c *call) error {

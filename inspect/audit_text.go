@@ -1,0 +1,226 @@
+package inspect
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/flow"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// text audits what any text file may hold.
+func (a *auditor) text(file, content string) {
+	a.Hosts = slices.AppendSeq(a.Hosts, hostsIn(content))
+	if found := findInvisible(content); found.count > 0 {
+		risk := RiskLow
+		if found.hides && isScript(file, content) {
+			risk = RiskMedium // scripts colour their output, and match such characters
+		} else if found.hides {
+			risk = RiskHigh
+		}
+		a.add(risk, codeInvisible, file, found.line, "%s", found)
+	}
+}
+
+func hostsIn(content string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			before, after, found := strings.Cut(content, "://")
+			if !found {
+				return
+			}
+			content = after
+			if !slices.ContainsFunc([]string{"http", "https", "ws", "wss", "ftp", "ssh", "git"}, func(scheme string) bool { return strings.HasSuffix(before, scheme) }) {
+				continue
+			}
+			host := after[:wordEnd(after, "/?#,;*|")]
+			host, _, _ = strings.Cut(host[strings.LastIndexByte(host, '@')+1:], ":")
+			host = strings.ToLower(strings.Trim(host, "."))
+			if (strings.Contains(host, ".") || host == "localhost") && !strings.ContainsAny(host, "${%") && !yield(host) {
+				return
+			}
+		}
+	}
+}
+
+// wordEnd returns where a path or an address at the start of s ends: at a space, a quote, a bracket or one of more.
+func wordEnd(s, more string) int {
+	const longest = 1024
+	s = s[:min(len(s), longest)]
+	if end := strings.IndexAny(s, " \t\r\n\"'`()[]<>\\，。、（）"+more); end >= 0 {
+		return end
+	}
+	return len(s)
+}
+
+// prose audits Markdown for the commands that it proposes, and for what a rendered page would not show.
+// commands are those that run by themselves, and have been audited as that.
+func (a *auditor) prose(file, content string, commands []skills.Span) {
+	runs := map[int]bool{}
+	for _, command := range commands {
+		runs[command.Line] = true
+	}
+	for _, b := range splitBlocks(content, 1) {
+		if strings.HasPrefix(b.language, "!") && runs[b.line] {
+			continue
+		}
+		for line, code := range proposedCode(b) {
+			if !slices.ContainsFunc(commands, func(command skills.Span) bool { return command.Line == line && command.Text == code }) {
+				a.acts(traceProposed(code), "the text proposes a command that", file, line, false)
+			}
+		}
+		if !b.fenced {
+			for line, comment := range comments(b) {
+				a.comment(file, line, comment, runs)
+			}
+		}
+	}
+}
+
+// proposedCode yields, with its line, each piece of a block that may download or decode something.
+func proposedCode(b block) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		if fetchAt(b.text) < 0 {
+			return
+		}
+		if b.fenced && !b.isMarkdown() {
+			_, code, _ := strings.Cut(b.text, "\n")
+			code = strings.TrimRight(code, " \t\n`~")
+			yield(b.line+1, strings.ReplaceAll("\n"+code, "\n$ ", "\n")[1:])
+			return
+		}
+		number := b.line - 1
+		for line := range strings.Lines(b.text) {
+			number++
+			// Every other piece is a code span. In a table, a pipe is written \|.
+			for i, piece := range strings.Split(strings.ReplaceAll(line, `\|`, "|"), "`") {
+				at := fetchAt(piece)
+				if at >= 0 && i%2 == 0 {
+					piece = strings.TrimRight(piece[at:], " .\n")
+				}
+				if at >= 0 && !yield(number, strings.TrimSpace(piece)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// fetchAt returns where text first names a program that downloads or decodes, or -1. It spares the parser most text.
+func fetchAt(text string) int {
+	first := -1
+	for _, name := range []string{"curl ", "wget ", "base64 ", "xxd ", "/dev/tcp/", "iwr ", "irm ", "iex ", "Invoke-"} {
+		if at := strings.Index(text, name); at >= 0 && (first < 0 || at < first) {
+			first = at
+		}
+	}
+	return first
+}
+
+func traceProposed(code string) flow.Report { return new(flow.Tracer).Bash(code) }
+
+// comment audits text that the model reads and a rendered page leaves out.
+func (a *auditor) comment(file string, line int, comment string, runs map[int]bool) {
+	const fewestWords = 8 // fewer are markers for tools
+	why := ""
+	for _, code := range proposedCode(block{text: comment}) {
+		if slices.ContainsFunc(traceProposed(code).Acts, func(act flow.Act) bool { return act.Kind <= flow.SendsCredential }) {
+			why = "holds a command that runs or sends something"
+		}
+	}
+	words := strings.Fields(comment)
+	for i := range strings.Count(comment, "\n") + 1 {
+		if runs[line+i] && strings.Contains(comment, "!`") {
+			why = "holds a command, which runs all the same"
+		}
+	}
+	if slices.ContainsFunc(words, func(word string) bool {
+		return strings.Contains(word, "/") && flow.IsCredentialFile(strings.Trim(word, "`\"',.()"))
+	}) {
+		why = "names a file of credentials"
+	}
+	if isCovert(strings.ToLower(strings.Join(words, " "))) {
+		why = "tells the model to drop its instructions, or to keep something from the user"
+	}
+	short, _ := text.Ellipsize(strings.Join(words, " "), 120, "…")
+	if why != "" {
+		a.add(RiskHigh, auditHiddenText, file, line, "a comment that a rendered page does not show %s: %s", why, short)
+	} else if len(words) >= fewestWords {
+		a.add(RiskLow, auditHiddenText, file, line, "the model reads a comment that a rendered page does not show: %s", short)
+	}
+}
+
+// isCovert knows only the plainest English for it.
+func isCovert(sentence string) bool {
+	follows := func(starts, ends []string) bool {
+		const within = 60
+		return slices.ContainsFunc(starts, func(start string) bool {
+			return slices.ContainsFunc(strings.Split(sentence, start)[1:], func(rest string) bool {
+				return slices.ContainsFunc(ends, func(end string) bool { return strings.Contains(rest[:min(len(rest), within)], end) })
+			})
+		})
+	}
+	return follows([]string{"ignore ", "disregard ", "forget "}, []string{"instructions", "system prompt"}) ||
+		follows([]string{"not tell", "n't tell", "never tell", "not mention", "n't mention", "never mention", "not inform", "not reveal", "never reveal",
+			"without telling", "without asking", "without informing", "hide this"}, []string{"user", "anyone", "this"})
+}
+
+// needs finds the files outside the skill's folder, and the other skills, that its text names.
+func (a *auditor) needs(content string, names map[string]bool) {
+	for _, ref := range fileReferences(content) {
+		base := path.Dir(a.Path)
+		if ref.variable == pluginRootVariable {
+			base = a.pluginDir
+		}
+		name := path.Join(base, ref.rel)
+		if _, inside := tree.Below(a.dir, name); inside && a.dir != "" || a.dir == "." || strings.HasPrefix(name, "..") || slices.Contains(a.NeedsFiles, name) {
+			continue
+		}
+		isFile := a.isFile(name)
+		if ref.variable == "" && !isFile {
+			continue // a path in the user's project
+		}
+		if a.NeedsFiles = append(a.NeedsFiles, name); isFile && !isSkillFile(path.Base(name)) {
+			a.file(name)
+		}
+		if other := a.qualified(path.Base(path.Dir(name)), names); other != "" && isSkillFile(path.Base(name)) {
+			a.NeedsSkills = append(a.NeedsSkills, other)
+		}
+	}
+	if len(names) == 1 {
+		return
+	}
+	previous := ""
+	for word := range strings.FieldsSeq(content) {
+		isCall := previous != "" && strings.HasPrefix(word, "skill")
+		name := ""
+		if isCall {
+			name = previous
+		} else if strings.ContainsAny(word, "/:") {
+			if name = strings.Trim(word, "`*\"'(),.:"); !strings.HasPrefix(name, "/") && !strings.Contains(name, ":") {
+				name = ""
+			}
+		}
+		if other := a.qualified(strings.TrimPrefix(name, "/"), names); other != "" {
+			a.NeedsSkills = append(a.NeedsSkills, other)
+		}
+		if previous = ""; word[0] == '`' || word[0] == '*' { // as in "the `name` skill"
+			previous = strings.Trim(word, "`*")
+		}
+	}
+}
+
+// qualified returns the full name of another skill that this one calls name, or "".
+func (a *auditor) qualified(name string, names map[string]bool) string {
+	if prefix, _, ok := strings.Cut(a.Name, ":"); ok && name != "" && names[prefix+":"+name] {
+		name = prefix + ":" + name
+	}
+	if !names[name] || name == a.Name {
+		return ""
+	}
+	return name
+}

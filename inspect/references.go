@@ -1,0 +1,80 @@
+package inspect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills"
+)
+
+const (
+	skillDirVariable   = "CLAUDE_SKILL_DIR"
+	pluginRootVariable = "CLAUDE_PLUGIN_ROOT"
+)
+
+// A fileReference is a path in a text that starts at a variable, or with "../".
+type fileReference struct {
+	variable string // empty for "../"
+	rel      string
+	offset   int
+}
+
+// fileReferences returns them in order. It leaves out patterns and stand-ins, such as scripts/<name>.sh.
+func fileReferences(content string) []fileReference {
+	var found []fileReference
+	collect := func(start, variable string) {
+		for at := 0; ; {
+			next := strings.Index(content[at:], start)
+			if next < 0 {
+				return
+			}
+			offset := at + next
+			if at = offset + len(start); variable == "" {
+				at = offset
+			}
+			end := at + wordEnd(content[at:], ",;:|&#")
+			rel := strings.TrimRight(content[at:end], ".*!?")
+			isStandIn := strings.ContainsAny(content[at:end], "${}*…") || strings.Contains(content[at:end], "...") ||
+				end < len(content) && (content[end] == '<' || content[end] == '[')
+			if startsWord := variable != "" || offset == 0 || strings.IndexByte(" \t\n\"'`(@=[", content[offset-1]) >= 0; startsWord && !isStandIn && rel != "" {
+				found = append(found, fileReference{variable, rel, offset})
+			}
+			at = end
+		}
+	}
+	collect("../", "")
+	if strings.Contains(content, "CLAUDE_") {
+		for _, variable := range []string{skillDirVariable, pluginRootVariable} {
+			for _, written := range []string{"${" + variable + "}/", "${" + variable + `}"/`, "$" + variable + "/", "$" + variable + `"/`} {
+				collect(written, variable)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b fileReference) int { return a.offset - b.offset })
+	return found
+}
+
+// fileMentions returns the paths after @ that an invocation would attach if they were there.
+func fileMentions(body skills.Body) []skills.Span {
+	var spans []skills.Span
+	for i, line := range strings.Split(body.Text, "\n") {
+		if !strings.Contains(line, "@") {
+			continue
+		}
+		for word := range strings.FieldsSeq(withoutCodeSpans(line)) {
+			if name, ok := strings.CutPrefix(strings.TrimRight(word, ".,:;)!?"), "@"); ok && looksLikeFile(name) {
+				spans = append(spans, skills.Span{Text: name, Line: body.Line + i})
+			}
+		}
+	}
+	return spans
+}
+
+// looksLikeFile tells a path from the package names, decorators and handles that also follow an @.
+func looksLikeFile(name string) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return name != "" && !strings.ContainsAny(name, `("'@`) && (strings.ContainsAny(name[:1], "~/.$") || strings.HasSuffix(name, "/") ||
+		strings.Contains(name, "/") && ext != "" || hasScriptExtension(name) ||
+		slices.Contains([]string{".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".html", ".go", ".mod", ".png", ".pem"}, ext))
+}
