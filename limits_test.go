@@ -13,6 +13,11 @@ const mib = 1 << 20
 // fill repeats unit to just below a size.
 func fill(unit string, size int) string { return strings.Repeat(unit, (size-64)/len(unit)) }
 
+// deepest nests middle as deep as a command may.
+func deepest(open, middle, end string) string {
+	return strings.Repeat(open, 200) + middle + strings.Repeat(end, 200)
+}
+
 func aliasBomb() string {
 	entries := "a0: &a0 [x, x]"
 	for i := 1; i < 60; i++ {
@@ -33,6 +38,8 @@ func TestPastALimit(t *testing.T) {
 		"content-by-1":  {strings.Repeat("$0", 16) + ".", strings.Repeat("x", mib), "16 MiB"},
 		"command-value": {"!`echo " + strings.Repeat("$0 ", 1000) + "`", strings.Repeat("x", mib), "16 MiB"},
 		"command-size":  {"!`echo $0 " + strings.Repeat("x", 64<<10) + "`", "a", "64 KiB"},
+		"nesting":       {"!`( " + deepest("( ", "a", " )") + " )`", "", "200 levels"},
+		"open-brackets": {"!`" + fill("(", 4*mib) + "`", "", "200 levels"},
 		"commands":      {fill("!`a` ", 4*mib), "", "256 commands"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -78,10 +85,11 @@ func worstCases(size int) map[string]struct{ text, args string } {
 		"anchors":        {front(fill("a: &a b\n", frontSize/2)+fill("c: *z\n", frontSize/2), "x"), ""},
 		"brackets":       {front("a: "+fill("[", frontSize), "x"), ""},
 		"quotes":         {"$1", fill(`'a\"`, size/4)},
-		"nested-command": {"!`" + fill("(", size) + "`", ""},
-		"parsed-nesting": {"!`" + fill("(", frontSize) + "` !`" + fill("$(", frontSize) + "` !`((" + fill("-", frontSize) + "`", ""},
+		"nested-command": {"!`" + fill("()", size) + "`", ""},
+		"parsed-nesting": {"!`" + fill(deepest("( ", "a", " )")+";", frontSize) + "` !`" + fill(deepest("a $(", "a", ")")+";", frontSize) + "`", ""},
+		"evaluations":    {"!`" + fill("eval ", frontSize) + "a $0` !`" + fill(deepest("eval a $(", "a", ")")+";", frontSize) + "a $0`", "a"},
 		"long-commands":  {strings.Repeat("!`"+fill("a|", size/256)+"a $0` ", 16), "a"},
-		"deep-commands":  {strings.Repeat("!`"+fill("a $(", size/400)+"a $0"+fill(")", size/1600+48)+"` ", 16), "a"},
+		"deep-commands":  {strings.Repeat("!`"+fill(deepest("a $(", "a $0", ")")+";", size/400)+"` ", 16), "a"},
 	}
 }
 
