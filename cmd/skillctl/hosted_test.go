@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/skills/skills/internal/httpserve"
 )
 
 // A hostedShell runs skillctl in a scratch directory that holds the skill "report".
@@ -21,7 +23,7 @@ type hostedShell struct{ *testing.T }
 
 func newHostedShell(t *testing.T) hostedShell {
 	t.Chdir(t.TempDir())
-	t.Setenv(apiKeyVariable, "")
+	t.Setenv(httpserve.KeyVariable, "")
 	sh := hostedShell{t}
 	sh.write("report/SKILL.md", "---\nname: report\ndescription: Sums a < b & c.\n---\nBody.\n")
 	return sh
@@ -150,14 +152,14 @@ func TestServeGuards(t *testing.T) {
 	sh := newHostedShell(t)
 	sh.run("serve", 2, "--workspace")
 	for _, addr := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		sh.run("serve --workspace ws --addr "+addr, 2, apiKeyVariable)
+		sh.run("serve --workspace ws --addr "+addr, 2, httpserve.KeyVariable)
 	}
 	open := sh.serve()
 	sh.upload(open, "Host", "localhost:1", 200)
 	sh.upload(open, "Host", "rebound.example", 403)
 	sh.upload(open, "Origin", "https://page.example", 403)
 
-	t.Setenv(apiKeyVariable, "sesame")
+	t.Setenv(httpserve.KeyVariable, "sesame")
 	keyed := sh.serve()
 	sh.upload(keyed, "X-Api-Key", "", 401)
 	sh.upload(keyed, "X-Api-Key", "sesam", 401)
