@@ -86,6 +86,15 @@ type Source struct {
 	Dir string
 	// Folder is the folder of skills within the source, with slashes. The default is its root.
 	Folder string
+	// Skills are paths in the source that load in place of Folder. Each is one skill's folder or a
+	// folder of skills, and "." is the root. Commands are command files or folders of them; with
+	// them, Folder is scanned only if it is set.
+	Skills, Commands []string
+	// Plugin reads the root as a plugin in [ScopePlugin]: its manifest and its default folders, to
+	// which Skills and Commands add. Its names have the prefix Name, whatever the manifest says.
+	Plugin bool
+	// Fixed keeps to the skills that were there at the load: a refresh adds none that came later.
+	Fixed bool
 	// Path is the root of the source as the model and commands see it, on any operating system.
 	// The default is Dir; with FS, skills then have no folder that the model could open.
 	Path string
@@ -193,8 +202,8 @@ func (l *Loader) layout() (*discover.Layout, error) {
 
 func (s Source) internal() discover.Source {
 	return discover.Source{
-		Name: s.Name, FS: s.FS, Dir: s.Dir, Folder: s.Folder, Path: s.Path,
-		Scope: discover.Scope(s.Scope), Trusted: s.Trusted, KeepDuplicates: s.KeepDuplicates, Nested: s.Nested,
+		Name: s.Name, FS: s.FS, Dir: s.Dir, Folder: s.Folder, Path: s.Path, Skills: s.Skills, Commands: s.Commands,
+		Scope: discover.Scope(s.Scope), Trusted: s.Trusted, KeepDuplicates: s.KeepDuplicates, Nested: s.Nested, Plugin: s.Plugin, Fixed: s.Fixed,
 	}
 }
 
@@ -210,8 +219,8 @@ func (l *Loader) clone() *Loader {
 	c := *l
 	c.AddedDirs, c.PluginDirs, c.Folders, c.Skip = slices.Clone(l.AddedDirs), slices.Clone(l.PluginDirs), slices.Clone(l.Folders), slices.Clone(l.Skip)
 	c.Sources, c.Settings = slices.Clone(l.Sources), l.Settings.clone()
-	for i := range c.Sources {
-		c.Sources[i].Variables = maps.Clone(c.Sources[i].Variables)
+	for i, s := range c.Sources {
+		c.Sources[i].Variables, c.Sources[i].Skills, c.Sources[i].Commands = maps.Clone(s.Variables), slices.Clone(s.Skills), slices.Clone(s.Commands)
 	}
 	return &c
 }

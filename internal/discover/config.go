@@ -51,7 +51,8 @@ type Source struct {
 	Name              string
 	FS                fs.FS
 	Dir, Folder, Path string
+	Skills, Commands  []string
 
-	Scope                           Scope
-	Trusted, KeepDuplicates, Nested bool
+	Scope                                          Scope
+	Trusted, KeepDuplicates, Nested, Plugin, Fixed bool
 }

@@ -100,6 +100,9 @@ func (l *Layout) resolveSources() error {
 	names := map[string]bool{}
 	for i := range l.Sources {
 		s := &l.Sources[i]
+		if s.Plugin {
+			s.Scope = cmp.Or(s.Scope, ScopePlugin)
+		}
 		s.Scope, s.Folder = cmp.Or(s.Scope, ScopeProject), path.Clean(s.Folder)
 		root := tree.InFS(s.FS, s.Path)
 		if s.FS == nil {
@@ -120,7 +123,11 @@ func (l *Layout) resolveSources() error {
 			problem = "has the Name of an earlier source"
 		case !fs.ValidPath(s.Folder):
 			problem = "has a Folder that is not a relative path with slashes"
-		case !s.Scope.takesSources():
+		case slices.ContainsFunc(slices.Concat(s.Skills, s.Commands), func(p string) bool { _, ok := cleanPath(p); return !ok }):
+			problem = "has Skills or Commands that are not relative paths within it"
+		case s.Plugin && s.Folder != ".":
+			problem = "is a Plugin, so it cannot have a Folder"
+		case !s.Scope.takesSources(), s.Plugin && s.Scope != ScopePlugin:
 			problem = "cannot join the scope " + strconv.Quote(string(s.Scope))
 		}
 		if problem != "" {

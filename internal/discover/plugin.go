@@ -2,8 +2,7 @@ package discover
 
 import (
 	"cmp"
-	"io/fs"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/settings"
-	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -28,10 +26,14 @@ type Plugin struct {
 	Name string // empty outside a plugin
 	Root tree.Path
 	Data string // the folder for its data, as the model sees it
+
+	bin     string            // as commands see it; empty if there is none to use
+	options map[string]string // the values of ${user_config.KEY}
 }
 
 func (p Plugin) equal(other Plugin) bool {
-	return p.Name == other.Name && p.Root.Shown() == other.Root.Shown() && p.Data == other.Data
+	return p.Name == other.Name && p.Root.Shown() == other.Root.Shown() && p.Data == other.Data &&
+		p.bin == other.bin && maps.Equal(p.options, other.options)
 }
 
 type pluginCandidate struct {
@@ -39,6 +41,9 @@ type pluginCandidate struct {
 	name, marketplace string       // name holds unless the manifest has one
 	onlySkills        plugin.Paths // if set, replaces the scan
 	withheld          bool         // an untrusted project has turned it off
+
+	more   plugin.Manifest // the paths that its marketplace or the host adds
+	moreIn string          // where those are written
 }
 
 func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) Plugin {
@@ -82,7 +87,7 @@ func (d *discovery) pluginCollections() []*Collection {
 			d.notes.Add(diag.Error, diag.CodeBadPlugin, candidate.dir.String(), 0, "the plugin %s is not there: check its path, or install it again", candidate.name)
 			continue
 		}
-		manifest := d.readManifest(candidate.dir)
+		manifest := d.readManifest(candidate.dir, tree.Path{})
 		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
 		if enabled, set := d.policy.EnabledPlugins[name+"@"+candidate.marketplace]; candidate.withheld || set && !enabled.Value && candidate.marketplace == folderMarketplace {
 			if _, taken := loaded[name]; !taken { // or the project that turned it off could take its names
@@ -104,7 +109,7 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		return nil
 	}
 	record := d.Personal.Child("plugins/installed_plugins.json")
-	data, ok := d.readPluginFile(record)
+	data, ok := d.readPluginFile(record, tree.Path{})
 	if !ok {
 		return nil
 	}
@@ -121,7 +126,7 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		taken[i.Key] = true
 		name, marketplace, _ := strings.Cut(i.Key, "@")
 		if enabled := d.policy.EnabledPlugins[i.Key]; enabled.Value || d.policy.Withheld[i.Key] {
-			candidates = append(candidates, pluginCandidate{d.onDisk(i.InstallPath), name, marketplace, i.OnlySkills(), !enabled.Value})
+			candidates = append(candidates, pluginCandidate{dir: d.onDisk(i.InstallPath), name: name, marketplace: marketplace, onlySkills: i.OnlySkills(), withheld: !enabled.Value})
 		} else {
 			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
 				name, i.Key, cmp.Or(enabled.Path, d.Personal.Child("settings.json").String()))
@@ -137,8 +142,8 @@ func (d *discovery) isInProject(dir string) bool {
 	})
 }
 
-func (d *discovery) readPluginFile(p tree.Path) ([]byte, bool) {
-	data, err := p.ReadFile(d.ctx, tree.Path{}, tree.MaxConfigSize)
+func (d *discovery) readPluginFile(p, boundary tree.Path) ([]byte, bool) {
+	data, err := p.ReadFile(d.ctx, boundary, tree.MaxConfigSize)
 	if err != nil && !tree.IsMissing(err) {
 		code, message := tree.DescribeUnread(err)
 		d.notes.Add(diag.Error, code, p.String(), 0, "%s", message)
@@ -147,10 +152,10 @@ func (d *discovery) readPluginFile(p tree.Path) ([]byte, bool) {
 }
 
 // readManifest returns what can be read of a manifest, so that a fault in it costs no skill.
-func (d *discovery) readManifest(dir tree.Path) plugin.Manifest {
+func (d *discovery) readManifest(dir, boundary tree.Path) plugin.Manifest {
 	var manifest plugin.Manifest
 	p := dir.Child(plugin.ManifestPath)
-	if data, ok := d.readPluginFile(p); ok {
+	if data, ok := d.readPluginFile(p, boundary); ok {
 		var err *settings.SyntaxError
 		if manifest, err = plugin.ReadManifest(data); err != nil {
 			d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), err.Line, "%s", err.Message)
@@ -166,77 +171,73 @@ func (d *discovery) readManifest(dir tree.Path) plugin.Manifest {
 func (d *discovery) pluginCollection(name string, c pluginCandidate, manifest plugin.Manifest) *Collection {
 	o := newOrigin(d.ctx, ScopePlugin, c.dir, true)
 	o.ID, o.Plugin = "plugin:"+name+"@"+c.marketplace, d.pluginInfo(name, c.marketplace, c.dir)
+	return d.scanPlugin(o, c, manifest)
+}
+
+// scanPlugin reads a plugin's default folders and the paths that are declared for it.
+func (d *discovery) scanPlugin(o Origin, c pluginCandidate, manifest plugin.Manifest) *Collection {
+	o.Plugin.options = d.pluginOptions(o.Plugin.Name+"@"+c.marketplace, manifest, o.trusted)
+	if bin := c.dir.Child("bin"); o.trusted && bin.IsDir(d.ctx) {
+		o.Plugin.bin = bin.Shown()
+	}
 	s := d.newScanner(o, c.dir)
-	skillPaths, commandPaths := c.onlySkills, manifest.Commands
-	if skillPaths == nil {
-		skillPaths = manifest.Skills
-		if c.dir.Child("skills").IsDir(d.ctx) {
-			s.scanSkills(c.dir.Child("skills"), "skills")
-			if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(d.ctx) {
-				s.into.Diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
-			}
-		} else if skillPaths == nil {
-			s.addSkill(c, ".")
-		}
+	own := declaration{
+		root: c.dir, rootName: c.name, boundary: confine(d.ctx, c.dir, false), in: c.dir.Child(plugin.ManifestPath).String(),
+		skills: manifest.Skills, commands: manifest.Commands,
 	}
-	for _, rel := range s.declared(c, skillPaths) {
-		if !s.addSkill(c, rel) {
-			s.scanSkills(c.dir.Child(rel), rel)
+	switch {
+	case c.onlySkills != nil:
+		own.skills = c.onlySkills
+	case c.dir.Child("skills").IsDir(d.ctx):
+		s.scanSkills(c.dir.Child("skills"), "skills")
+		if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(d.ctx) {
+			s.into.Diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
 		}
+	case own.skills == nil:
+		s.addSkill(own, ".")
 	}
-	if commandPaths == nil {
+	if own.commands == nil {
 		s.scanCommands(c.dir.Child("commands"), "commands", "", 0)
 	}
-	for _, rel := range s.declared(c, commandPaths) {
-		if stem, ok := commandName(path.Base(rel)); ok {
-			s.add(c.dir.Child(rel), func(at resolved) *skillfile.File { return s.read(at, fileSpec{name: stem, rel: rel, command: true}) })
-		} else if !s.addSkill(c, rel) {
-			s.scanCommands(c.dir.Child(rel), rel, "", 0)
-		}
+	more := own
+	more.in, more.skills, more.commands = c.moreIn, c.more.Skills, c.more.Commands
+	for _, declared := range []declaration{own, more} {
+		s.addSkills(declared)
+		s.addCommands(declared)
 	}
-	// A skill that the manifest names is not too deep for the scan of skills/, which has said so.
-	s.into.Diagnostics = slices.DeleteFunc(s.into.Diagnostics, func(d diag.Diagnostic) bool {
-		return d.Code == diag.CodeMisplaced && slices.ContainsFunc(s.into.Files, func(f *skillfile.File) bool { return f.Path() == d.Path })
-	})
 	return s.finish()
 }
 
-// declared returns those of a manifest's paths that exist and stay in the plugin.
-func (s scanner) declared(c pluginCandidate, paths plugin.Paths) []string {
-	var valid []string
-	manifest := c.dir.Child(plugin.ManifestPath).String()
-	for _, written := range paths {
-		rel, err := path.Clean(strings.ReplaceAll(written, `\`, "/")), tree.ErrOutside
-		if fs.ValidPath(rel) && !tree.IsAbs(written) {
-			_, err = c.dir.Child(rel).RealWithin(s.ctx, confine(s.ctx, c.dir, false))
-		}
-		switch {
-		case err == nil:
-			valid = append(valid, rel)
-		case tree.IsMissing(err):
-			s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q does not exist: correct or remove it", written)
-		default:
-			s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, manifest, 0, "the path %q is ignored: it must stay inside the plugin", written)
+// pluginOptions settles the values of ${user_config.KEY}. An untrusted plugin gets only its own
+// defaults, since it could take another's name and leave out that a value is sensitive.
+func (d *discovery) pluginOptions(key string, manifest plugin.Manifest, trusted bool) map[string]string {
+	values := map[string]string{}
+	for name, option := range manifest.Options {
+		if option.IsSensitive() {
+			values[name] = "[the option " + name + " is sensitive, so its value is not shown]"
+		} else if value, set := d.policy.PluginOption(key, name); set && trusted {
+			values[name] = value
+		} else if value, ok := settings.OptionText(option.Default); ok {
+			values[name] = value
 		}
 	}
-	return valid
+	return values
 }
 
-// addSkill loads a folder of a plugin as one skill, and reports whether it is one.
-func (s scanner) addSkill(c pluginCandidate, rel string) bool {
-	name := path.Base(rel)
-	if rel == "." {
-		name = c.name // the folder of an installed plugin is named for its version
-	}
-	return s.add(c.dir.Child(rel), func(at resolved) *skillfile.File { return s.readSkill(at, fileSpec{name: name, rel: rel}) })
+// UserConfig returns the value of ${user_config.KEY} for the skills of o, or a note in the place of
+// a sensitive one. known is false if their plugin declares no such option, or it has no value.
+func (s *Snapshot) UserConfig(o *Origin, key string) (value string, known bool) {
+	value, known = o.Plugin.options[key]
+	return value, known
 }
 
-func (s scanner) add(p tree.Path, read func(resolved) *skillfile.File) bool {
-	if at, ok := s.resolve(p, &s.into.Diagnostics); ok {
-		if f := read(at); f != nil {
-			s.into.Files = append(s.into.Files, f)
-			return true
+// PluginBins returns the bin folder of each trusted plugin that has one, as commands see it.
+func (s *Snapshot) PluginBins() []string {
+	var bins []string
+	for _, c := range s.collections {
+		if c.Plugin.bin != "" {
+			bins = append(bins, c.Plugin.bin)
 		}
 	}
-	return false
+	return bins
 }

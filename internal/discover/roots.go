@@ -60,35 +60,6 @@ func (d *discovery) permits(scope Scope, folder tree.Path) bool {
 	return false
 }
 
-func (d *discovery) hostCollections(scope Scope) []*Collection {
-	var collections []*Collection
-	for i, host := range d.Sources {
-		root := d.sourceRoots[i]
-		if host.Scope != scope || d.skips(scope) || !d.permits(scope, root.Child(host.Folder)) {
-			continue
-		}
-		o := newOrigin(d.ctx, scope, root, host.Trusted)
-		o.ID, o.Source, o.Qualifier = "source:"+host.Name, host.Name, host.Name
-		switch {
-		case host.KeepDuplicates:
-			o.Clash = EqualsQualify
-		case scope == ScopeAdded:
-			o.Clash = LaterQualify
-		}
-		if scope == ScopePlugin {
-			o.Plugin = d.pluginInfo(host.Name, inlineMarketplace, root)
-		}
-		if host.Nested {
-			o.base = root.Shown()
-		}
-		if !root.IsDir(d.ctx) {
-			d.notes.Add(diag.Error, diag.CodeUnreadable, root.String(), 0, "the source %s is not a folder that can be read", host.Name)
-		}
-		collections = append(collections, d.skillsIn(o, root.Child(host.Folder), false))
-	}
-	return collections
-}
-
 func (d *discovery) userLayers() []settings.Layer {
 	var layers []settings.Layer
 	add := func(folder tree.Path, name string, l settings.Layer) {
@@ -98,7 +69,7 @@ func (d *discovery) userLayers() []settings.Layer {
 		}
 	}
 	if !d.Personal.IsZero() {
-		add(d.Personal, "settings.json", settings.Layer{Trusted: true})
+		add(d.Personal, "settings.json", settings.Layer{Trusted: true, Personal: true})
 	}
 	if !d.Work.IsZero() {
 		top := d.project.top(d.Work)

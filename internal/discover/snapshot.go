@@ -26,6 +26,7 @@ type Snapshot struct {
 	trusted     bool          // the working directory is
 	collections []*Collection // in the order of precedence
 	nested      []*Collection
+	sources     map[string]sourceScan // by name
 	touched     *touchLog
 	active      map[string]bool // ids of the skills whose paths have matched
 }
@@ -68,6 +69,8 @@ type discovery struct {
 	notes    diag.List
 	scanned  map[scanKey]string
 	plugins  []pluginCandidate // found inside skills folders
+
+	sources, earlierSources map[string]sourceScan
 }
 
 func (s *Snapshot) newDiscovery(ctx context.Context) *discovery {
@@ -77,6 +80,7 @@ func (s *Snapshot) newDiscovery(ctx context.Context) *discovery {
 func discover(ctx context.Context, l *Layout, previous *Snapshot) (*Snapshot, error) {
 	d := previous.newDiscovery(ctx)
 	d.Layout, d.project, d.previous = l, l.project(ctx), previous.byLocation()
+	d.sources, d.earlierSources = map[string]sourceScan{}, previous.sources
 	var err error
 	if d.policy, err = settings.Read(ctx, d.userLayers(), l.Settings, l.Managed, previous.Policy, &d.notes); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
@@ -89,11 +93,16 @@ func discover(ctx context.Context, l *Layout, previous *Snapshot) (*Snapshot, er
 				commands = append(commands, d.commandsIn(folder.origin, folder.path.Child("commands")))
 			}
 		}
-		skills = append(skills, d.hostCollections(scope)...)
+		hostSkills, hostCommands := d.hostCollections(scope)
+		skills, commands = append(skills, hostSkills...), append(commands, hostCommands...)
 	}
 	found := &Snapshot{Layout: l, Policy: d.policy, project: d.project, active: previous.active, touched: previous.touched}
 	found.trusted = !l.Work.IsZero() && l.trusts(l.Work)
-	found.collections = slices.Concat(skills, commands, d.pluginCollections(), d.hostCollections(ScopePlugin), d.hostCollections(ScopeBundled))
+	found.collections, found.sources = slices.Concat(skills, commands, d.pluginCollections()), d.sources
+	for _, scope := range []Scope{ScopePlugin, ScopeBundled} {
+		hosts, _ := d.hostCollections(scope)
+		found.collections = append(found.collections, hosts...)
+	}
 	found.collections = slices.DeleteFunc(found.collections, (*Collection).isEmpty)
 	touched := previous.Touched()
 	found.nested = d.nestedCollections(touched, map[string]bool{})

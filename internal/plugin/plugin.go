@@ -37,16 +37,42 @@ func (p *Paths) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]string)(p))
 }
 
-// A Manifest is a plugin.json.
+// A Manifest is a plugin.json, or the same keys in a marketplace's entry.
 type Manifest struct {
 	Name     string
-	Skills   Paths // beside the skills folder
-	Commands Paths // instead of the commands folder
+	Skills   Paths     // beside the skills folder
+	Commands []Command // instead of the commands folder; nil if the key is absent
+	Options  map[string]Option
 }
+
+// A Command is an entry of a manifest's commands: a path, or the text of a command file.
+type Command struct {
+	Name    string `json:"-"` // empty if the path gives it
+	Source  string
+	Content string
+}
+
+// CommandsAt returns the commands of these paths.
+func CommandsAt(paths []string) []Command {
+	commands := make([]Command, len(paths))
+	for i, source := range paths {
+		commands[i].Source = source
+	}
+	return commands
+}
+
+// An Option is an entry of a manifest's userConfig.
+type Option struct {
+	Default   json.RawMessage
+	Sensitive any // whatever is not false counts, so that "true" hides a secret too
+}
+
+// IsSensitive reports whether the option's value must stay out of a skill's text.
+func (o Option) IsSensitive() bool { return o.Sensitive != nil && o.Sensitive != false }
 
 // ReadManifest reads each key by itself, so that a bad one costs no other.
 func ReadManifest(data []byte) (m Manifest, problem *settings.SyntaxError) {
-	var raw struct{ Name, Skills, Commands json.RawMessage }
+	var raw struct{ Name, Skills, Commands, UserConfig json.RawMessage }
 	if problem = settings.Unmarshal(data, &raw); problem != nil {
 		return m, problem
 	}
@@ -57,7 +83,20 @@ func ReadManifest(data []byte) (m Manifest, problem *settings.SyntaxError) {
 	}
 	read("name", raw.Name, &m.Name, "text")
 	read("skills", raw.Skills, &m.Skills, "a path or a list of paths")
-	read("commands", raw.Commands, &m.Commands, "a path or a list of paths")
+	read("userConfig", raw.UserConfig, &m.Options, "an object that describes each option")
+	var paths Paths
+	var named map[string]Command
+	if bytes.HasPrefix(raw.Commands, []byte("{")) {
+		read("commands", raw.Commands, &named, "an object that gives each name a source or content")
+	} else {
+		read("commands", raw.Commands, &paths, "a path or a list of paths")
+	}
+	if paths != nil || named != nil {
+		m.Commands = CommandsAt(paths)
+	}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		m.Commands = append(m.Commands, Command{name, named[name].Source, named[name].Content})
+	}
 	return m, problem
 }
 

@@ -114,3 +114,31 @@ func document(data []byte) (node, *SyntaxError) {
 	start := bytes.IndexByte(data, '{')
 	return node{raw: raw, start: start, line: 1 + bytes.Count(data[:start], []byte("\n"))}, nil
 }
+
+// scalar returns a JSON string, number or boolean as text.
+func scalar(raw []byte) (value string, ok bool) {
+	if len(raw) == 0 || raw[0] == '{' || raw[0] == '[' || raw[0] == 'n' {
+		return "", false
+	}
+	if json.Unmarshal(raw, &value) != nil {
+		return string(raw), true
+	}
+	return value, true
+}
+
+// OptionText returns the JSON value of a plugin's option as it is filled into a skill.
+// The items of a list are joined by commas.
+func OptionText(raw []byte) (string, bool) {
+	items, isList := node{raw: raw}.children('[')
+	if !isList {
+		return scalar(raw)
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		var ok bool
+		if texts[i], ok = scalar(item.raw); !ok {
+			return "", false
+		}
+	}
+	return strings.Join(texts, ","), true
+}

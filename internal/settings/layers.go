@@ -18,6 +18,7 @@ type Layer struct {
 	Path     tree.Path
 	Boundary tree.Path // links may not leave it; zero if they may
 	Trusted  bool
+	Personal bool
 	managed  bool
 }
 
@@ -25,6 +26,7 @@ type Layer struct {
 // that order. previous is the policy that is being refreshed.
 func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, previous *Policy, notes *diag.List) (*Policy, error) {
 	p := &Policy{Overrides: map[string]*Setting[string]{}, EnabledPlugins: map[string]Setting[bool]{}, Withheld: map[string]bool{}, texts: map[string][]byte{}}
+	p.options = map[pluginOption]string{}
 	for _, l := range user {
 		problem := p.applyLayer(ctx, l, notes)
 		if problem == nil {
@@ -38,6 +40,7 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 		*notes = append(*notes, *problem)
 	}
 	p.applyHost(host)
+	unmanagedGrants := len(p.Allow)
 	layers, err := managedLayers(ctx, managedDir)
 	if err != nil {
 		return nil, err
@@ -50,6 +53,9 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 			}
 			return nil, diag.Fail(code, "managed settings must apply, but %s: %s", diag.Position(problem.Path, problem.Line), problem.Message)
 		}
+	}
+	if p.ManagedRulesOnly.Value {
+		p.Allow = p.Allow[unmanagedGrants:]
 	}
 	return p, nil
 }
@@ -98,9 +104,15 @@ func (p *Policy) applyText(l Layer, data []byte, notes *diag.List) *diag.Diagnos
 	for _, problem := range file.Problems {
 		notes.Add(diag.Error, diag.CodeBadSettings, name, problem.Line, "%s", problem.Value)
 	}
-	if !l.managed && file.PluginsOnly != nil {
-		file.PluginsOnly = nil
-		notes.Add(diag.Warning, diag.CodeIgnoredSetting, name, 0, "strictPluginOnlyCustomization counts only in managed settings")
+	if !l.managed {
+		for _, key := range file.Managed.written {
+			notes.Add(diag.Warning, diag.CodeIgnoredSetting, name, key.Line, "%s counts only in managed settings", key.Value)
+		}
+		file.Managed = ManagedKeys{}
+	}
+	if !l.managed && !l.Personal && len(file.PluginOptions) > 0 {
+		file.PluginOptions = nil
+		notes.Add(diag.Warning, diag.CodeIgnoredSetting, name, 0, "pluginConfigs counts only in personal and managed settings")
 	}
 	if !l.Trusted {
 		if dropped := p.keepRestrictions(file); len(dropped) > 0 {

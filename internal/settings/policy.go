@@ -38,12 +38,26 @@ type Policy struct {
 
 	Budget int // of the listing, in characters; 0 if it follows from the context
 
-	DisableShell, DisableBundled, PluginsOnly Setting[bool]
+	// Env holds KEY=value for commands and hooks: each key once, in the order in which they were first set.
+	Env []string
 
+	DisableShell, DisableBundled, DisableHooks Setting[bool]
+	// Only managed settings set these. With ManagedRulesOnly, Allow holds only their rules.
+	PluginsOnly, ManagedHooksOnly, ManagedRulesOnly Setting[bool]
+
+	options        map[pluginOption]string
 	maxDescription int
 	fraction       float64
 	texts          map[string][]byte // by path: the last of each file that could be parsed
 	layers         int
+}
+
+type pluginOption struct{ plugin, key string }
+
+// PluginOption returns what the personal or managed settings give for an option of name@marketplace.
+func (p *Policy) PluginOption(plugin, key string) (string, bool) {
+	value, ok := p.options[pluginOption{plugin, key}]
+	return value, ok
 }
 
 // BudgetFraction is the listing's share of the context.
@@ -78,7 +92,10 @@ func (p *Policy) keepRestrictions(file *File) (dropped []string) {
 	drop(len(file.Allow) > 0, "permissions.allow")
 	drop(file.BudgetFraction != 0, "skillListingBudgetFraction")
 	drop(file.MaxDescChars != 0, "skillListingMaxDescChars")
-	file.Allow, file.BudgetFraction, file.MaxDescChars = nil, 0, 0
+	drop(len(file.Env) > 0, "env")
+	// Hooks are guards as often as they are commands, so turning them either way may loosen.
+	drop(file.DisableHooks != nil && *file.DisableHooks != p.DisableHooks.Value, "disableAllHooks")
+	file.Allow, file.BudgetFraction, file.MaxDescChars, file.Env, file.DisableHooks = nil, 0, 0, nil, nil
 	slices.Sort(dropped)
 	return dropped
 }
@@ -121,7 +138,30 @@ func (p *Policy) apply(file *File, path string, notes *diag.List) {
 	}
 	set(&p.DisableShell, file.DisableShell)
 	set(&p.DisableBundled, file.DisableBundled)
-	set(&p.PluginsOnly, file.PluginsOnly)
+	set(&p.DisableHooks, file.DisableHooks)
+	set(&p.PluginsOnly, file.Managed.PluginsOnly)
+	set(&p.ManagedHooksOnly, file.Managed.HooksOnly)
+	set(&p.ManagedRulesOnly, file.Managed.RulesOnly)
+	for plugin, options := range file.PluginOptions {
+		for key, value := range options {
+			p.options[pluginOption{plugin, key}] = value
+		}
+	}
+	p.applyEnv(file.Env)
+}
+
+func (p *Policy) applyEnv(env []Variable) {
+	place := map[string]int{}
+	for i, pair := range p.Env {
+		name, _, _ := strings.Cut(pair, "=")
+		place[name] = i
+	}
+	for _, v := range env {
+		if _, known := place[v.Name]; !known {
+			place[v.Name], p.Env = len(p.Env), append(p.Env, "")
+		}
+		p.Env[place[v.Name]] = v.Name + "=" + v.Value
+	}
 }
 
 // Override finds a skill's state by its listed name or else its own, so that a clash which

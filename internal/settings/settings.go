@@ -26,9 +26,22 @@ type File struct {
 	MaxDescChars     int
 	DisableShell     *bool
 	DisableBundled   *bool
-	PluginsOnly      *bool
+	DisableHooks     *bool
+	Env              []Variable
+	PluginOptions    map[string]map[string]string // by name@marketplace
+	Managed          ManagedKeys
 	Problems         []Text // values that were left out
 }
+
+// ManagedKeys count only in managed settings.
+type ManagedKeys struct {
+	PluginsOnly, HooksOnly, RulesOnly *bool
+
+	written []Text // the keys themselves
+}
+
+// A Variable is one entry of env.
+type Variable struct{ Name, Value string }
 
 // States lists what skillOverrides accepts, from the most to the least visible.
 func States() []string { return []string{"on", "name-only", "user-invocable-only", "off"} }
@@ -41,7 +54,7 @@ func Parse(data []byte) (*File, *SyntaxError) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Overrides: map[string]Text{}, EnabledPlugins: map[string]bool{}}
+	f := &File{Overrides: map[string]Text{}, EnabledPlugins: map[string]bool{}, PluginOptions: map[string]map[string]string{}}
 	for _, n := range f.members(root) {
 		switch strings.ToLower(n.key) {
 		case "skilloverrides":
@@ -70,11 +83,62 @@ func Parse(data []byte) (*File, *SyntaxError) {
 			f.DisableShell = f.boolean(n)
 		case "disablebundledskills":
 			f.DisableBundled = f.boolean(n)
-		case "strictpluginonlycustomization":
-			f.readPluginsOnly(n)
+		case "disableallhooks":
+			f.DisableHooks = f.boolean(n)
+		case "env":
+			f.readEnv(n)
+		case "pluginconfigs":
+			f.readPluginConfigs(n)
+		default:
+			f.readManagedKey(n)
 		}
 	}
 	return f, nil
+}
+
+func (f *File) readManagedKey(n node) {
+	switch m := &f.Managed; strings.ToLower(n.key) {
+	case "strictpluginonlycustomization":
+		m.PluginsOnly = f.pluginsOnly(n)
+	case "allowmanagedhooksonly":
+		m.HooksOnly = f.boolean(n)
+	case "allowmanagedpermissionrulesonly":
+		m.RulesOnly = f.boolean(n)
+	default:
+		return
+	}
+	f.Managed.written = append(f.Managed.written, Text{n.key, n.line})
+}
+
+func (f *File) readEnv(n node) {
+	for _, member := range f.members(n) {
+		value, ok := scalar(member.raw)
+		if !ok || member.key == "" || strings.ContainsAny(member.key, "=\x00") || strings.Contains(value, "\x00") {
+			// The value may be a secret, so it is not shown.
+			f.Problems = append(f.Problems, Text{fmt.Sprintf("%q is ignored: an entry of env needs a name without = and a value that is text", member.key), member.line})
+			continue
+		}
+		f.Env = append(f.Env, Variable{member.key, value})
+	}
+}
+
+func (f *File) readPluginConfigs(n node) {
+	for _, plugin := range f.members(n) {
+		values := map[string]string{}
+		for _, member := range f.members(plugin) {
+			if !strings.EqualFold(member.key, "options") {
+				continue
+			}
+			for _, option := range f.members(member) {
+				if value, ok := OptionText(option.raw); ok {
+					values[option.key] = value
+				} else {
+					f.reject(option, "text, a number, true or false, or a list of those")
+				}
+			}
+		}
+		f.PluginOptions[plugin.key] = values
+	}
 }
 
 func (f *File) reject(n node, want string) {
@@ -139,11 +203,10 @@ func (f *File) readPermissions(n node) {
 	}
 }
 
-func (f *File) readPluginsOnly(n node) {
+func (f *File) pluginsOnly(n node) *bool {
 	if n.raw[0] != '[' {
-		f.PluginsOnly = f.boolean(n)
-		return
+		return f.boolean(n)
 	}
 	listed := slices.ContainsFunc(f.texts(n), func(t Text) bool { return strings.EqualFold(t.Value, "skills") })
-	f.PluginsOnly = &listed
+	return &listed
 }

@@ -1,0 +1,136 @@
+package discover
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/tree"
+)
+
+// A declaration is the skills and commands that a manifest, a marketplace or the host lists by path.
+type declaration struct {
+	root     tree.Path
+	rootName string    // for a skill at the root, whose folder may be named for a version
+	boundary tree.Path // what the paths may not leave through a link
+	in       string    // where they are written
+
+	skills   []string
+	commands []plugin.Command
+}
+
+// cleanPath returns a declared path with slashes, and reports whether it stays below its root.
+func cleanPath(written string) (string, bool) {
+	rel := path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	return rel, fs.ValidPath(rel) && !tree.IsAbs(written)
+}
+
+// locate reports a declared path that does not exist or that leaves its root.
+func (s scanner) locate(d declaration, written string) (rel string, ok bool) {
+	rel, valid := cleanPath(written)
+	err := tree.ErrOutside
+	if valid {
+		if _, err = d.root.Child(rel).RealWithin(s.ctx, d.boundary); err == nil {
+			_, err = d.root.Child(rel).Stat(s.ctx)
+		}
+	}
+	code, root := diag.CodeBadPlugin, "plugin"
+	if s.into.Plugin.Name == "" {
+		code, root = diag.CodeUnreadable, "source"
+	}
+	switch {
+	case err == nil:
+	case tree.IsMissing(err):
+		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q does not exist: correct or remove it", written)
+	case errors.Is(err, tree.ErrOutside):
+		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q is ignored: it must stay inside the %s", written, root)
+	default:
+		s.into.Diagnostics.Add(diag.Error, diag.CodeUnreadable, d.in, 0, "the path %q cannot be read: %s", written, diag.Reason(err))
+	}
+	return rel, err == nil
+}
+
+// addSkills loads paths that each name a skill's folder, its SKILL.md or a folder of skills.
+func (s scanner) addSkills(d declaration) {
+	for _, written := range d.skills {
+		rel, ok := s.locate(d, written)
+		if ok && strings.EqualFold(path.Base(rel), skillFileName) {
+			rel = path.Dir(rel)
+		}
+		if ok && !s.addSkill(d, rel) {
+			s.scanSkills(d.root.Child(rel), rel)
+		}
+	}
+	if len(d.skills) == 0 {
+		return
+	}
+	// A skill that is named here is not misplaced, though a scan may have said so.
+	loaded := map[string]bool{}
+	for _, f := range s.into.Files {
+		loaded[f.Path()] = true
+	}
+	s.into.Diagnostics = slices.DeleteFunc(s.into.Diagnostics, func(d diag.Diagnostic) bool { return d.Code == diag.CodeMisplaced && loaded[d.Path] })
+}
+
+func (s scanner) addCommands(d declaration) {
+	for _, command := range d.commands {
+		if command.Source == "" && command.Name != "" {
+			s.addInline(d, command)
+			continue
+		}
+		rel, ok := s.locate(d, command.Source)
+		stem, isFile := commandName(path.Base(rel))
+		switch {
+		case !ok:
+		case isFile:
+			spec := fileSpec{name: cmp.Or(command.Name, stem), rel: rel, command: true}
+			s.add(d.root.Child(rel), func(at resolved) *skillfile.File { return s.read(at, spec) })
+		case !s.addSkill(d, rel):
+			s.scanCommands(d.root.Child(rel), rel, "", 0)
+		}
+	}
+}
+
+// addInline loads a command whose text stands in the manifest.
+func (s scanner) addInline(d declaration, command plugin.Command) {
+	if command.Content == "" {
+		s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, d.in, 0, "the command %q is ignored: give it a source or content", command.Name)
+		return
+	}
+	f := &skillfile.File{Name: norm.NFC.String(command.Name), Rel: plugin.ManifestPath + "#" + command.Name, Command: true}
+	f.Location = d.root.Child(plugin.ManifestPath + "#" + hex.EncodeToString([]byte(command.Name))) // no file has it
+	f.Target = f.Location
+	f.Parse([]byte(command.Content), d.in, "")
+	if old := s.previous[f.Location.Key()]; old.Equal(f) {
+		f = old
+	}
+	s.into.Files = append(s.into.Files, f)
+}
+
+// addSkill loads a folder as one skill, and reports whether it is one.
+func (s scanner) addSkill(d declaration, rel string) bool {
+	name := path.Base(rel)
+	if rel == "." {
+		name = d.rootName
+	}
+	return s.add(d.root.Child(rel), func(at resolved) *skillfile.File { return s.readSkill(at, fileSpec{name: name, rel: rel}) })
+}
+
+func (s scanner) add(p tree.Path, read func(resolved) *skillfile.File) bool {
+	if at, ok := s.resolve(p, &s.into.Diagnostics); ok {
+		if f := read(at); f != nil {
+			s.into.Files = append(s.into.Files, f)
+			return true
+		}
+	}
+	return false
+}
