@@ -17,26 +17,12 @@ import (
 // BenchmarkSearch compares searching 1,000 skills with loading them. They are
 // generated, unless SKILLS_CORPUS names a folder of */skills/*/SKILL.md.
 func BenchmarkSearch(b *testing.B) {
-	source := skills.Source{Dir: b.TempDir()}
 	texts := benchmarkTexts(b)
-	past := time.Now().Add(-time.Hour) // a file written just now is slower to load
-	for i, text := range texts {
-		file := filepath.Join(source.Dir, fmt.Sprint("skill-", i), "SKILL.md")
-		err := errors.Join(os.Mkdir(filepath.Dir(file), 0o755), os.WriteFile(file, text, 0o644), os.Chtimes(file, past, past))
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
+	source := writeSkills(b, texts, len(texts))
 	catalog := load(b, source)
-
-	// The words of a skill from the middle stand in for a task.
-	words := strings.Fields(string(texts[len(texts)/2]))
-	keywords, task := strings.Join(words[4:9], " "), strings.Join(words[:min(250, len(words))], " ")
+	keywords, task := sampleQuery(texts, 4, 9), sampleQuery(texts, 0, 250)
 	search := func(b *testing.B, index *Index, query string) {
-		found, err := index.Search(b.Context(), skills.SearchRequest{Query: query, Limit: 10, Skills: catalog.Skills()})
-		if err != nil || len(found) == 0 {
-			b.Fatalf("found %d skills, error %v", len(found), err)
-		}
+		mustFind(b, index, skills.SearchRequest{Query: query, Limit: 10, Skills: catalog.Skills()})
 	}
 	var warm Index
 	search(b, &warm, task)
@@ -47,6 +33,7 @@ func BenchmarkSearch(b *testing.B) {
 	}{
 		{"load", func(b *testing.B) { load(b, source) }},
 		{"query=5-words", func(b *testing.B) { search(b, &warm, keywords) }},
+		{"query=5-words-and-a-mistake", func(b *testing.B) { search(b, &warm, keywords+" wordzq") }},
 		{"query=250-words", func(b *testing.B) { search(b, &warm, task) }},
 		{"index-and-query", func(b *testing.B) { search(b, new(Index), task) }},
 	} {
@@ -56,6 +43,32 @@ func BenchmarkSearch(b *testing.B) {
 				step.run(b)
 			}
 		})
+	}
+}
+
+// writeSkills writes n skills, going round the texts as often as that takes.
+func writeSkills(b *testing.B, texts [][]byte, n int) skills.Source {
+	dir := b.TempDir()
+	past := time.Now().Add(-time.Hour) // a file written just now is slower to load
+	for i := range n {
+		file := filepath.Join(dir, fmt.Sprint("skill-", i), "SKILL.md")
+		err := errors.Join(os.Mkdir(filepath.Dir(file), 0o755), os.WriteFile(file, texts[i%len(texts)], 0o644), os.Chtimes(file, past, past))
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	return skills.Source{Dir: dir}
+}
+
+// sampleQuery lets some words of a skill from the middle stand in for a task.
+func sampleQuery(texts [][]byte, start, end int) string {
+	words := strings.Fields(string(texts[len(texts)/2]))
+	return strings.Join(words[start:min(end, len(words))], " ")
+}
+
+func mustFind(b *testing.B, index *Index, request skills.SearchRequest) {
+	if found, err := index.Search(b.Context(), request); err != nil || len(found) == 0 {
+		b.Fatalf("found %d skills, error %v", len(found), err)
 	}
 }
 

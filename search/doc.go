@@ -7,9 +7,9 @@
 //
 // # Limits
 //
-// It matches words, not meanings: there are no synonyms, prefixes, translations
-// or corrections of spelling, and only English words are stemmed. A query has
-// no operators. A skill's supporting files are not read.
+// It matches words, not meanings: there are no synonyms, prefixes or
+// translations, and only English words are stemmed. A query has no operators.
+// A skill's supporting files are not read.
 //
 // # Matching
 //
@@ -18,6 +18,10 @@
 // readFile or read_file also matches its parts. Chinese, Japanese, Korean, Thai,
 // Lao, Khmer and Burmese match by pairs of characters, so they need no spaces.
 //
+// One typing mistake is forgiven in a word of five letters or more, if no skill
+// has the word as it was typed: "kuberentes" finds Kubernetes. A mistake is a
+// letter that is missing, extra, wrong or swapped with the next.
+//
 // # Ranking
 //
 // A skill gets one BM25 score for its name, description and when_to_use, and
@@ -25,4 +29,13 @@
 // side by side as they do in the query. A query that is just a skill's name puts
 // that skill first. Ties keep the order of the listing. The order may improve
 // from one release to the next.
+//
+// # Suggestions
+//
+// A Confident request passes a user's message, which may need no skill. A skill
+// is then returned only if it scores nearly as well as the best, and its name,
+// description and when_to_use have enough of the message's uncommon words: at
+// least two, unless one is its whole name. Words such as "the" and "please" are
+// ignored only in English, so small talk in another language can bring up a
+// skill that is written in that language.
 package search

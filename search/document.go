@@ -1,6 +1,9 @@
 package search
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A field is a part of a skill that is scored by itself.
 type field int
@@ -11,17 +14,33 @@ const (
 	fieldCount
 )
 
-// A document holds the terms of one skill. It never changes.
+// A document holds the terms of one skill, each once. It never changes.
 type document struct {
-	terms []termCount     // each once, in order of first appearance
 	tags  []tag           // of each term, kept apart so that a search reads little memory
+	terms []storedTerm    // in the same order
 	words [fieldCount]int // the length of each field
+}
+
+// A tag is the low bits of a term: enough to tell most terms from those of a query.
+type tag uint16
+
+// A storedTerm is a termCount without its tag. An index is made of little else, so it is kept small.
+type storedTerm struct {
+	highBits uint32
+	counts   [fieldCount]uint16
 }
 
 type termCount struct {
 	term   term
-	counts [fieldCount]uint32
+	counts [fieldCount]uint16
 }
+
+func (d *document) at(i int) termCount {
+	return termCount{term(d.terms[i].highBits)<<16 | term(d.tags[i]), d.terms[i].counts}
+}
+
+// size is the memory that the terms take, in bytes.
+func (d *document) size() int { return 10 * len(d.terms) }
 
 // A counter makes documents, one at a time, reusing its memory.
 type counter struct {
@@ -30,28 +49,49 @@ type counter struct {
 }
 
 func (c *counter) document(texts [fieldCount]string) *document {
-	if c.positions == nil {
+	c.reset()
+	for f, text := range texts {
+		scanTerms(text, func(t term) { c.count(field(f), t, 1) })
+	}
+	return c.finish()
+}
+
+// withSummary returns a document that has the body of doc and another summary.
+func (c *counter) withSummary(doc *document, text string) *document {
+	c.reset()
+	scanTerms(text, func(t term) { c.count(summary, t, 1) })
+	for i := range doc.terms {
+		if t := doc.at(i); t.counts[body] > 0 {
+			c.count(body, t.term, int(t.counts[body]))
+		}
+	}
+	return c.finish()
+}
+
+func (c *counter) reset() {
+	// Clearing a map costs as much as it ever held, so all would pay for one huge skill.
+	if c.positions == nil || len(c.positions) > 1<<13 {
 		c.positions = make(map[term]int)
 	}
 	clear(c.positions)
 	c.draft = document{terms: c.draft.terms[:0], tags: c.draft.tags[:0]}
-	for f, text := range texts {
-		scanTerms(text, func(t term) { c.count(field(f), t) })
-	}
-	return &document{terms: slices.Clone(c.draft.terms), tags: slices.Clone(c.draft.tags), words: c.draft.words}
 }
 
-func (c *counter) count(f field, t term) {
+func (c *counter) count(f field, t term, times int) {
 	d := &c.draft
 	i, seen := c.positions[t]
 	if !seen {
 		i = len(d.terms)
 		c.positions[t] = i
-		d.terms = append(d.terms, termCount{term: t})
-		d.tags = append(d.tags, t.tag())
+		d.terms = append(d.terms, storedTerm{highBits: uint32(t >> 16)})
+		d.tags = append(d.tags, tag(t))
 	}
-	d.terms[i].counts[f]++
+	d.terms[i].counts[f] = uint16(min(int(d.terms[i].counts[f])+times, math.MaxUint16))
 	if t&pairBit == 0 {
-		d.words[f]++
+		d.words[f] += times
 	}
+}
+
+func (c *counter) finish() *document {
+	return &document{terms: slices.Clone(c.draft.terms), tags: slices.Clone(c.draft.tags), words: c.draft.words}
 }

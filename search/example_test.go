@@ -32,3 +32,21 @@ func ExampleIndex() {
 	fmt.Println(found.Text)
 	// Output: - release: Ship a version.
 }
+
+func ExampleIndex_Search_confident() {
+	pdf, err := skills.Parse("pdf", []byte("---\ndescription: Merge and split PDF files.\n---\nThanks to qpdf, that is easy."), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	var index search.Index
+	for _, message := range []string{"please mrege these PDFs", "thanks, that was easy"} {
+		found, err := index.Search(context.Background(), skills.SearchRequest{Query: message, Skills: []*skills.Skill{pdf}, Confident: true})
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(len(found), "for", message)
+	}
+	// Output:
+	// 1 for please mrege these PDFs
+	// 0 for thanks, that was easy
+}

@@ -13,8 +13,10 @@ import (
 // is safe for concurrent use, and must not be copied after the first search.
 //
 // An Index reads a skill when a search first includes that revision of it, so
-// it needs no telling about a touch or a refresh. Whenever it takes in a new
-// skill it forgets those that have been garbage collected.
+// it needs no telling about a touch or a refresh. Catalogs that have a skill
+// with the same ID and Revision share one reading of it, so one Index can serve
+// many tenants. As it grows, it forgets skills that have been garbage collected,
+// keeping no more of those than of the others, or than 8 MiB.
 type Index struct {
 	cache cache
 }
@@ -22,6 +24,9 @@ type Index struct {
 // Search returns the skills of the request that match its query, best first: at
 // most Limit, or all of them if Limit is below 1. It is a [skills.SearchFunc].
 // Skills outside the request have no effect on the result.
+//
+// If the request is Confident, Search returns only skills that fit the query
+// well, which for most messages of a conversation is none.
 //
 // A skill whose body cannot be read, as when the file was edited after the
 // load, is found by its name, description and when_to_use, and the next search
@@ -32,25 +37,17 @@ func (x *Index) Search(ctx context.Context, request skills.SearchRequest) ([]*sk
 	if err != nil {
 		return nil, err
 	}
-	scores := score(ctx, request.Query, docs)
+	compared := compareForgiving(ctx, request.Query, docs)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	type result struct {
-		position int
-		name     nameMatch
-		score    float64
+	results := rank(request, compared)
+	if request.Confident && len(results) > 0 {
+		judge, best := newJudge(compared), results[0].score
+		results = slices.DeleteFunc(results, func(r result) bool {
+			return r.name < unqualifiedName && (r.score < minScoreShare*best || !judge.fits(r.position, request.Skills[r.position].Name()))
+		})
 	}
-	var results []result
-	name := asName(request.Query)
-	for i, score := range scores {
-		if match := matchName(request.Skills[i].Name(), name); score > 0 || match != otherName {
-			results = append(results, result{i, match, score})
-		}
-	}
-	slices.SortFunc(results, func(a, b result) int {
-		return cmp.Or(cmp.Compare(b.name, a.name), cmp.Compare(b.score, a.score), cmp.Compare(a.position, b.position))
-	})
 	if request.Limit > 0 {
 		results = results[:min(request.Limit, len(results))]
 	}
@@ -61,11 +58,40 @@ func (x *Index) Search(ctx context.Context, request skills.SearchRequest) ([]*sk
 	return found, nil
 }
 
+// A result is a skill that matches, by its position in the request.
+type result struct {
+	position int
+	name     nameMatch
+	score    float64
+}
+
+// rank returns the skills that match, best first.
+func rank(request skills.SearchRequest, compared comparison) []result {
+	var results []result
+	wanted := asName(request.Query)
+	near := map[string]bool{}
+	if compared.respelled { // else the query is sound words, and "tests" is no mistake for "test"
+		for name := range respellings(strings.ToLower(wanted)) {
+			near[name] = true
+		}
+	}
+	for i, score := range compared.scores() {
+		if match := matchName(request.Skills[i].Name(), wanted, near); score > 0 || match != otherName {
+			results = append(results, result{i, match, score})
+		}
+	}
+	slices.SortFunc(results, func(a, b result) int {
+		return cmp.Or(cmp.Compare(b.name, a.name), cmp.Compare(b.score, a.score), cmp.Compare(a.position, b.position))
+	})
+	return results
+}
+
 // A nameMatch says how nearly a query is a skill's name. Higher is nearer.
 type nameMatch int
 
 const (
 	otherName       nameMatch = iota
+	mistypedName              // "deplyo" for "deploy"
 	unqualifiedName           // "deploy" for "web:deploy"
 	wholeName
 )
@@ -75,14 +101,18 @@ func asName(query string) string {
 	return strings.TrimPrefix(strings.Join(strings.Fields(query), "-"), "/")
 }
 
-func matchName(name, wanted string) nameMatch {
+func matchName(name, wanted string, near map[string]bool) nameMatch {
 	switch {
 	case wanted == "":
 		return otherName
 	case strings.EqualFold(name, wanted):
 		return wholeName
-	case strings.EqualFold(name[strings.LastIndexByte(name, ':')+1:], wanted):
+	case strings.EqualFold(unqualified(name), wanted):
 		return unqualifiedName
+	case len(near) > 0 && near[strings.ToLower(unqualified(name))]:
+		return mistypedName
 	}
 	return otherName
 }
+
+func unqualified(name string) string { return name[strings.LastIndexByte(name, ':')+1:] }

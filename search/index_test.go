@@ -224,17 +224,57 @@ func TestCancel(t *testing.T) {
 	})
 }
 
-func TestIndexForgetsOnlyUnusedRevisions(t *testing.T) {
+func TestOneMistakeIsForgiven(t *testing.T) {
+	list := []*skills.Skill{
+		parse(t, "deploy-check", "Deploy, then check the deploy.", "deploy deploy"),
+		parse(t, "deploy", "Put it live.", ""),
+		parse(t, "pods", "Inspect Kubernetes.", "Read the migrations. Use sha256sum."),
+		parse(t, "spring", "Spring and spring beans.", "The pull request."),
+		parse(t, "text", "Text.", "A string. A request to pull. Перевод, résumé."),
+	}
 	var index Index
-	kept := parse(t, "kept", "Stays.", "anchor")
-	wantFound(t, &index, []*skills.Skill{kept}, "anchor", "kept")
-	for revision := range 10 {
-		runtime.GC()
-		word := fmt.Sprint("draft", revision)
-		wantFound(t, &index, []*skills.Skill{parse(t, "edited", "Changes.", word)}, word, "edited")
+	for _, query := range []string{"kubrnetes", "kubernnetes", "kubernetas", "kuberentes", "ubernetes", "Kubernetesx", "migartion", "migratoins"} {
+		wantFound(t, &index, list, query, "pods")
 	}
-	if got := len(index.cache.entries); got != 2 {
-		t.Errorf("the index holds %d entries, want the kept skill and the last revision", got)
+	wantFound(t, &index, list, "перевот", "text")
+	wantFound(t, &index, list, "résmué", "text")
+	wantFound(t, &index, list, "deplyo", "deploy", "deploy-check") // a name still comes first
+	wantFound(t, &index, list, "pull reqeust", "spring", "text")   // and a phrase still counts
+	wantFound(t, &index, list, "string", "text")                   // a word that a skill has is no mistake
+	wantFound(t, &index, list, "sqring", "spring")                 // the likelier of two
+	wantFound(t, &index, list[4:], "spring", "text")               // only the request's skills have a say
+	for _, query := range []string{"kubrnetas", "pofs", "sha257sum"} {
+		wantFound(t, &index, list, query)
 	}
-	runtime.KeepAlive(kept)
+}
+
+func TestConfidentSearch(t *testing.T) {
+	list, _ := ownSkills(t)
+	list = append(list, parse(t, "chatty", "Use this when you want to know what they would like.", "The capital of France."))
+	var guests string
+	for i := range 40 {
+		guests += fmt.Sprint(" guest", i)
+	}
+	var index Index
+	for message, want := range map[string]string{
+		"merge these PDFs":                   "pdf",
+		"deploy my blog":                     "deploy",
+		"/code review":                       "code-review",
+		"aply the databse migratoins":        "migrations",
+		"what is the capital of France?":     "", // only a body has it
+		"I want to know what you would like": "", // fillers
+		"my team won":                        "", // one word of a description
+		"the zoo will release two owls, a fox and some badgers near our village": "", // a name in passing
+		"split the tables: " + guests:                                            "", // lost in a long text
+		"":                                                                       "",
+	} {
+		found, err := index.Search(t.Context(), skills.SearchRequest{Query: message, Skills: list, Confident: true})
+		var names []string
+		for _, skill := range found {
+			names = append(names, skill.Name())
+		}
+		if got := strings.Join(names, " "); got != want || err != nil {
+			t.Errorf("%q finds %q with error %v, want %q", message, got, err, want)
+		}
+	}
 }

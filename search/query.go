@@ -2,35 +2,35 @@ package search
 
 import "slices"
 
-// A tag is a few bits of a term: enough to tell most terms from those of a query.
-type tag uint16
-
-func (t term) tag() tag { return tag(t) }
-
 // A query is the set of terms that a search looks for, numbered from zero.
 type query struct {
 	numbers map[term]int32
+	terms   []term         // by number
 	weights []float64      // by number: how much the query stresses the term
 	hasTag  [1 << 16]uint8 // 1 or 0
 }
 
-func newQuery(text string) *query {
+// newQuery returns the terms of text. respell is that of a [scanner], and may be nil.
+func newQuery(text string, respell func(string, term) term) *query {
 	q := &query{numbers: make(map[term]int32)}
-	scanTerms(text, func(t term) {
-		number, seen := q.numbers[t]
-		if !seen {
-			number = int32(len(q.weights))
-			q.numbers[t] = number
-			q.weights = append(q.weights, 0)
-			q.hasTag[t.tag()] = 1
-		}
-		if t&pairBit == 0 {
-			q.weights[number]++
-		} else {
-			q.weights[number] += pairWeight
-		}
-	})
+	s := scanner{emit: q.add, respell: respell}
+	s.scan(text)
 	return q
+}
+
+func (q *query) add(t term) {
+	number, seen := q.numbers[t]
+	if !seen {
+		number = int32(len(q.terms))
+		q.numbers[t] = number
+		q.terms, q.weights = append(q.terms, t), append(q.weights, 0)
+		q.hasTag[tag(t)] = 1
+	}
+	if t&pairBit == 0 {
+		q.weights[number]++
+	} else {
+		q.weights[number] += pairWeight
+	}
 }
 
 // A sieve picks the terms of documents that a query may have, reusing its memory.
@@ -51,7 +51,7 @@ func (s *sieve) pick(q *query, doc *document) []termCount {
 	}
 	picked := s.picked[:0]
 	for _, i := range positions[:found] {
-		picked = append(picked, doc.terms[i])
+		picked = append(picked, doc.at(int(i)))
 	}
 	s.positions, s.picked = positions, picked
 	return picked

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/skills/skills/internal/parallel"
 )
@@ -14,39 +15,54 @@ const (
 	pairWeight   = 0.25 // low, since both words of a pair have counted already
 )
 
-// score returns the relevance of each document, zero for one that shares no
-// term with the query. It is the sum of a BM25 score for each field, so that a
-// body which repeats a word cannot hide whether the summary has it.
+// A comparison holds what a query has in common with each document.
 //
-// Every statistic comes from docs alone, which keeps one session's skills from
-// affecting the results of another.
-func score(ctx context.Context, query string, docs []*document) []float64 {
-	q := newQuery(query)
-	matches := findMatches(ctx, q, docs)
-
-	holders := make([]float64, len(q.weights))
-	for _, ofDoc := range matches {
-		for _, m := range ofDoc {
-			holders[m.term]++
-		}
-	}
-	weights := make([]float64, len(holders))
-	for i, n := range holders {
-		weights[i] = q.weights[i] * math.Log(1+(float64(len(docs))-n+0.5)/(n+0.5))
-	}
-	scores := make([]float64, len(docs))
-	for d, ofDoc := range matches {
-		for _, m := range ofDoc {
-			scores[d] += weights[m.term] * float64(m.strength)
-		}
-	}
-	return scores
+// Every statistic comes from those documents alone, which keeps one session's
+// skills from affecting the results of another.
+type comparison struct {
+	*query
+	matches   [][]match // by document
+	respelled bool      // a word of the query was taken for a mistake
+	holders   []int     // by term number: how many documents have it
 }
 
 // A match is a term of the query that a document has.
 type match struct {
-	term     int32   // its number in the query
-	strength float32 // up to 1 for each field
+	term     int32               // its number in the query
+	strength [fieldCount]float32 // below 1
+}
+
+// compare returns a part of the matches if ctx ends first.
+func compare(ctx context.Context, q *query, docs []*document) comparison {
+	c := comparison{query: q, matches: findMatches(ctx, q, docs), holders: make([]int, len(q.terms))}
+	for _, ofDoc := range c.matches {
+		for _, m := range ofDoc {
+			c.holders[m.term]++
+		}
+	}
+	return c
+}
+
+// rarity is BM25's inverse document frequency of a term that so many documents have.
+func (c comparison) rarity(holders int) float64 {
+	return math.Log(1 + (float64(len(c.matches)-holders)+0.5)/(float64(holders)+0.5))
+}
+
+// scores returns the relevance of each document, zero for one that shares no
+// term with the query. It is the sum of a BM25 score for each field, so that a
+// body which repeats a word cannot hide whether the summary has it.
+func (c comparison) scores() []float64 {
+	weights := make([]float64, len(c.holders))
+	for i, n := range c.holders {
+		weights[i] = c.weights[i] * c.rarity(n)
+	}
+	scores := make([]float64, len(c.matches))
+	for d, ofDoc := range c.matches {
+		for _, m := range ofDoc {
+			scores[d] += weights[m.term] * float64(m.strength[summary]+m.strength[body])
+		}
+	}
+	return scores
 }
 
 // findMatches returns the matches of each document.
@@ -60,24 +76,24 @@ func findMatches(ctx context.Context, q *query, docs []*document) [][]match {
 	matches := make([][]match, len(docs))
 	parallel.Pool{Batch: 64}.Run(ctx, len(docs), func(share iter.Seq[int]) {
 		var terms sieve
+		var found []match
 		for d := range share {
 			doc := docs[d]
 			var halfway [fieldCount]float32 // the count that gives half the strength
 			for f, words := range doc.words {
 				halfway[f] = saturation * (1 - lengthWeight + lengthWeight*float32(words)/max(meanWords[f], 1))
 			}
-			candidates := terms.pick(q, doc)
-			found := make([]match, 0, len(candidates))
-			for _, candidate := range candidates {
+			found = found[:0]
+			for _, candidate := range terms.pick(q, doc) {
 				if number, ok := q.numbers[candidate.term]; ok {
 					m := match{term: number}
 					for f, count := range candidate.counts {
-						m.strength += float32(count) / (float32(count) + halfway[f])
+						m.strength[f] = float32(count) / (float32(count) + halfway[f])
 					}
 					found = append(found, m)
 				}
 			}
-			matches[d] = found
+			matches[d] = slices.Clone(found)
 		}
 	})
 	return matches

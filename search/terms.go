@@ -11,26 +11,28 @@ import (
 )
 
 // A term is the hash of a word's stem, or of two words in a row. Hashes need no
-// shared vocabulary, so skills are indexed and forgotten one by one.
+// shared vocabulary, so skills are indexed and forgotten one by one. It has 48 bits.
 type term uint64
 
 // pairBit is set in the terms of word pairs and in no others.
-const pairBit term = 1 << 63
+const pairBit term = 1 << 47
 
 func wordTerm(word []byte) term {
 	h := fnv.New64a()
 	h.Write(word)
-	return term(h.Sum64()) &^ pairBit
+	return term(h.Sum64()) % pairBit
 }
 
 func pairTerm(first, second term) term {
 	const oddMultiplier = 0x9e3779b97f4a7c15 // makes the order matter
-	return (first*oddMultiplier + second) | pairBit
+	return (first*oddMultiplier+second)%pairBit | pairBit
 }
 
 // A scanner turns text into terms.
 type scanner struct {
-	emit     func(term)
+	emit func(term)
+	// respell, if it is set, may replace the term of a word, which it gets as written.
+	respell  func(word string, t term) term
 	previous term   // the word that the next one pairs with, or zero
 	folded   []byte // reused from word to word
 }
@@ -38,6 +40,10 @@ type scanner struct {
 // scanTerms calls emit for each term of text, in order.
 func scanTerms(text string, emit func(term)) {
 	s := scanner{emit: emit}
+	s.scan(text)
+}
+
+func (s *scanner) scan(text string) {
 	text = norm.NFKC.String(text)
 	for text != "" {
 		class, size := classify(text)
@@ -89,6 +95,10 @@ func classify(text string) (charClass, int) {
 func leading(text string, class charClass) string {
 	end := 0
 	for end < len(text) {
+		if class == spaced && isLower(text[end]) { // most characters are
+			end++
+			continue
+		}
 		next, size := classify(text[end:])
 		if next != class {
 			break
@@ -153,7 +163,11 @@ func (s *scanner) stemTerm(word string) term {
 		}
 		s.folded = append(s.folded, c)
 	}
-	return wordTerm(stem(s.folded))
+	t := wordTerm(stem(s.folded))
+	if s.respell != nil {
+		return s.respell(word, t)
+	}
+	return t
 }
 
 // foldUnicode removes case and accents. It keeps the marks of other scripts,

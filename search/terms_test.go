@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,10 @@ func documents(bodies ...string) []*document {
 		docs[i] = c.document([fieldCount]string{body: text})
 	}
 	return docs
+}
+
+func score(ctx context.Context, text string, docs []*document) []float64 {
+	return compareForgiving(ctx, text, docs).scores()
 }
 
 func TestWhatAQueryMatches(t *testing.T) {
