@@ -38,7 +38,7 @@ func (m Mounter) planAttachments(ctx context.Context, agents []Agent) (*attachme
 		return nil, err
 	}
 	plan := &attachmentPlan{agents: make([][]attached, len(agents))}
-	r := resolver{Mounter: m, records: map[string]*record{}, paths: map[*Bundle]string{}, folders: sourceNames{}}
+	r := resolver{Mounter: m, versions: map[[2]string]Version{}, paths: map[*Bundle]string{}, folders: sourceNames{}}
 	planned := map[string]bool{}
 	for i, agent := range agents {
 		position := map[string]int{}
@@ -88,13 +88,13 @@ func checkCount(attached int) error {
 	return nil
 }
 
-// A resolver reads each skill's record once, so that "latest" is the same
+// A resolver looks each version up once, so that "latest" is the same
 // version for every agent even if an upload arrives meanwhile.
 type resolver struct {
 	Mounter
-	records map[string]*record
-	paths   map[*Bundle]string
-	folders sourceNames
+	versions map[[2]string]Version // by skill id and version as given
+	paths    map[*Bundle]string
+	folders  sourceNames
 }
 
 func (r resolver) resolve(ctx context.Context, a Attachment) (skillPackage, error) {
@@ -111,16 +111,16 @@ func (r resolver) custom(ctx context.Context, a Attachment) (skillPackage, error
 	if r.Workspace == nil {
 		return skillPackage{}, errorf(ErrNotFound, "skill %.80q was not found: there is no workspace", a.SkillID)
 	}
-	rec, ok := r.records[a.SkillID]
+	key := [2]string{a.SkillID, a.Version}
+	version, ok := r.versions[key]
 	if !ok {
 		var err error
-		if rec, err = r.Workspace.record(ctx, a.SkillID); err != nil {
+		if version, err = r.Workspace.Version(ctx, a.SkillID, a.Version); err != nil {
 			return skillPackage{}, err
 		}
-		r.records[a.SkillID] = rec
+		r.versions[key] = version
 	}
-	version, err := rec.resolve(a.Version)
-	return skillPackage{path: attachmentsPath + "/" + version.ID, version: version}, err
+	return skillPackage{path: attachmentsPath + "/" + version.ID, version: version}, nil
 }
 
 func (r resolver) prebuilt(a Attachment) (skillPackage, error) {

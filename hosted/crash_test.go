@@ -141,7 +141,8 @@ func TestKilledWriterLosesNothing(t *testing.T) {
 		time.Sleep(rand.N(2*oneWrite + time.Millisecond))
 		check(t, victim.cmd.Process.Kill())
 		acknowledged = append(acknowledged, victim.finish(t)...)
-		if _, err := os.Stat(filepath.Join(dir, ".staging")); err == nil {
+		drafts := ok(filepath.Glob(filepath.Join(dir, "skills", "*", ".draft-*")))(t)
+		if _, err := os.Stat(filepath.Join(dir, ".staging")); err == nil || len(drafts) > 0 {
 			interrupted++
 		}
 		// Look now, before the next writer can tidy up.
@@ -153,9 +154,10 @@ func TestKilledWriterLosesNothing(t *testing.T) {
 	}
 	audit(t, w, acknowledged)
 
-	ok(w.AddVersion(t.Context(), shared.ID, bundle(t, "shared", "After.")))(t)
+	ok(hosted.OpenWorkspace(t.Context(), dir))(t)
+	same(t, "drafts after a restart", ok(filepath.Glob(filepath.Join(dir, "*", "*", ".draft-*")))(t), nil)
 	archives := ok(filepath.Glob(filepath.Join(dir, "*", "*", "*.zip")))(t)
-	same(t, "archives on disk after the next write", len(archives), audit(t, w, nil))
+	same(t, "archives on disk after a restart", len(archives), audit(t, w, nil))
 }
 
 func TestEightWritersLoseNothing(t *testing.T) {

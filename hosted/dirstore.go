@@ -1,15 +1,17 @@
 package hosted
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/skills/skills/internal/disk"
 )
@@ -20,7 +22,7 @@ import (
 //	skills/SKILL_ID/skill.json   the record; a version exists once it is named here
 //	skills/SKILL_ID/VERSION.zip
 //	.lock                        locked by the one writer
-//	.staging/                    that writer's unfinished files
+//	.staging/                    the skill that this writer is making or removing
 //
 // Every change takes effect in one rename, so readers take no lock.
 const (
@@ -37,10 +39,21 @@ type formatMarker struct {
 	Format int `json:"format"`
 }
 
-// A dirStore is a store in a directory. It goes through [os.Root], whose files
+// A dirStore is a store in a directory. It reads through [os.Root], whose files
 // can be renamed over on Windows while a reader has them open.
 type dirStore struct {
 	dir string
+}
+
+// OpenDirStore opens the store in dir, and creates it if there is none. Unlike
+// [OpenWorkspace] it does not look for what a crash has left, so its cost does not
+// grow with the number of skills.
+func OpenDirStore(ctx context.Context, dir string) (Store, error) {
+	s, err := openDirStore(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func openDirStore(ctx context.Context, dir string) (*dirStore, error) {
@@ -63,11 +76,11 @@ func openDirStore(ctx context.Context, dir string) (*dirStore, error) {
 	if err := disk.MkdirAll(dir); err != nil {
 		return nil, err
 	}
-	return s, s.locked(ctx, func(tx dirTransaction) error {
+	return s, s.locked(ctx, func() error {
 		if err := s.checkFormat(); !errors.Is(err, fs.ErrNotExist) {
 			return err // another process came first
 		}
-		return tx.publishJSON(formatFile, formatMarker{workspaceFormat})
+		return writeJSON(s.path(formatFile), formatMarker{workspaceFormat})
 	})
 }
 
@@ -95,11 +108,9 @@ func (s *dirStore) read(name string) ([]byte, error) {
 	return root.ReadFile(name)
 }
 
-func (s *dirStore) ids(ctx context.Context) ([]string, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	entries, err := os.ReadDir(filepath.Join(s.dir, skillsDir))
+// ids returns the ids of all skills, sorted.
+func (s *dirStore) ids() ([]string, error) {
+	entries, err := os.ReadDir(s.path(skillsDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -116,67 +127,113 @@ func (s *dirStore) record(ctx context.Context, skillID string) (*record, error) 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	name := path.Join(skillsDir, skillID, recordFile)
-	data, err := s.read(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, unknownSkill(skillID)
-	}
-	if err != nil {
-		return nil, err
+	// The folder comes and goes whole, so one that is there before and after has a record.
+	folder, name := s.path(skillsDir, skillID), path.Join(skillsDir, skillID, recordFile)
+	if !exists(folder) {
+		return nil, ErrNotFound
 	}
 	var rec record
-	if err := json.Unmarshal(data, &rec); err != nil {
-		return nil, errorf(ErrCorrupt, "%s is damaged: %w", filepath.Join(s.dir, name), err)
+	data, err := s.read(name)
+	switch {
+	case err == nil:
+		err = json.Unmarshal(data, &rec)
+	case !exists(folder):
+		return nil, ErrNotFound
+	case errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE):
+		return nil, err // no fault of this skill's
 	}
-	badID := func(v versionRecord) bool { return !isID(versionPrefix, v.ID) }
-	if rec.ID != skillID || len(rec.Versions) == 0 || slices.ContainsFunc(rec.Versions, badID) {
-		return nil, errorf(ErrCorrupt, "%s is damaged: an id is wrong or missing", filepath.Join(s.dir, name))
+	if err == nil && !rec.valid(skillID) {
+		err = errors.New("an id is wrong or missing")
+	}
+	if err != nil {
+		return nil, errorf(ErrCorrupt, "%s is damaged: %w", s.path(name), err)
 	}
 	return &rec, nil
 }
 
-func (s *dirStore) archive(ctx context.Context, skillID, versionID string) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (s *dirStore) Skill(ctx context.Context, skillID string) (Skill, error) {
+	rec, err := s.record(ctx, skillID)
+	if err != nil {
+		return Skill{}, err
+	}
+	return rec.skill(), nil
+}
+
+func (s *dirStore) Version(ctx context.Context, skillID, version string) (Version, error) {
+	rec, err := s.record(ctx, skillID)
+	if err != nil {
+		return Version{}, err
+	}
+	i, found := rec.find(version)
+	if !found {
+		return Version{}, ErrNotFound
+	}
+	return rec.version(i), nil
+}
+
+func (s *dirStore) Skills(ctx context.Context, opts ListOptions) (Page[Skill], error) {
+	ids, err := s.ids()
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return Page[Skill]{}, err
+	}
+	return paginate(ids, opts, func(i int) (Skill, error) { return s.Skill(ctx, ids[i]) })
+}
+
+func (s *dirStore) Versions(ctx context.Context, skillID string, opts ListOptions) (Page[Version], error) {
+	rec, err := s.record(ctx, skillID)
+	if err != nil {
+		return Page[Version]{}, err
+	}
+	ids := make([]string, len(rec.Versions))
+	for i, v := range rec.Versions {
+		ids[i] = v.ID
+	}
+	return paginate(ids, opts, func(i int) (Version, error) { return rec.version(i), nil })
+}
+
+// paginate walks sorted ids backwards, and reads only the items of the page.
+func paginate[T any](ids []string, opts ListOptions, item func(int) (T, error)) (Page[T], error) {
+	end := len(ids)
+	if opts.Page != "" {
+		end, _ = slices.BinarySearch(ids, opts.Page)
+	}
+	var page Page[T]
+	for i := end - 1; i >= 0; i-- {
+		if len(page.Items) == opts.Limit {
+			page.Next = ids[i+1]
+			break
+		}
+		switch v, err := item(i); {
+		case err == nil:
+			page.Items = append(page.Items, v)
+		case errors.Is(err, ErrCorrupt):
+			page.Damaged = append(page.Damaged, err)
+		case !errors.Is(err, ErrNotFound): // else it was deleted since the ids were read
+			return Page[T]{}, err
+		}
+	}
+	return page, nil
+}
+
+func (s *dirStore) OpenArchive(ctx context.Context, skillID, versionID string) (io.ReadSeekCloser, error) {
+	// The file comes before the record names it, and goes after.
+	if _, err := s.Version(ctx, skillID, versionID); err != nil {
 		return nil, err
 	}
-	data, err := s.read(path.Join(skillsDir, skillID, archiveName(versionID)))
+	f, err := os.OpenInRoot(s.dir, path.Join(skillsDir, skillID, archiveName(versionID)))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, unknownVersion(skillID, versionID)
+		_, deleted := s.Version(ctx, skillID, versionID)
+		return nil, cmp.Or(deleted, errorf(ErrCorrupt, "the files of version %s of %s are missing", versionID, skillID))
 	}
-	return data, err
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 func archiveName(versionID string) string { return versionID + ".zip" }
-
-func (s *dirStore) update(ctx context.Context, write func(transaction) error) error {
-	return s.locked(ctx, func(tx dirTransaction) error {
-		// A later release may have converted the workspace since it was opened.
-		if err := s.checkFormat(); err != nil {
-			return err
-		}
-		return write(tx)
-	})
-}
-
-// locked runs write under a lock that the system releases if the process dies.
-// Whatever is in the staging folder then is what a dead writer left.
-func (s *dirStore) locked(ctx context.Context, write func(dirTransaction) error) error {
-	lock, err := disk.Lock(ctx, filepath.Join(s.dir, lockFile))
-	if err != nil {
-		return fmt.Errorf("lock workspace %s: %w", s.dir, err)
-	}
-	defer lock.Close()
-	root, err := os.OpenRoot(s.dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if err := root.RemoveAll(stagingDir); err != nil {
-		return err
-	}
-	if err := root.Mkdir(stagingDir, 0o777); err != nil {
-		return err
-	}
-	defer func() { _ = root.RemoveAll(stagingDir) }() // else the next writer does it
-	return write(dirTransaction{root})
-}

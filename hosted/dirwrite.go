@@ -1,118 +1,192 @@
 package hosted
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"math"
 	"os"
-	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/disk"
 )
 
-// A dirTransaction writes to a workspace directory whose lock is held.
-type dirTransaction struct {
-	root *os.Root
+func (s *dirStore) CreateSkill(ctx context.Context, skill Skill, version Version, archive []byte, uniqueTitle bool) error {
+	rec := &record{ID: skill.ID, Name: skill.Name, Title: skill.Title, CreatedAt: skill.CreatedAt, UpdatedAt: skill.UpdatedAt}
+	if err := rec.add(version); err != nil {
+		return err
+	}
+	return s.update(ctx, func() error {
+		if exists(s.path(skillsDir, skill.ID)) {
+			return ErrConflict
+		}
+		if uniqueTitle {
+			if err := s.checkTitleFree(ctx, skill.Title); err != nil {
+				return err
+			}
+		}
+		if err := disk.Write(s.path(stagingDir, archiveName(version.ID)), archive); err != nil {
+			return err
+		}
+		if err := writeJSON(s.path(stagingDir, recordFile), rec); err != nil {
+			return err
+		}
+		if err := disk.MkdirAll(s.path(skillsDir)); err != nil {
+			return err
+		}
+		return s.move(s.path(stagingDir), s.path(skillsDir, skill.ID))
+	})
 }
 
-func (tx dirTransaction) insert(rec *record, archive []byte) error {
-	staged := path.Join(stagingDir, rec.ID)
-	if err := tx.root.Mkdir(staged, 0o777); err != nil {
-		return err
+func (s *dirStore) checkTitleFree(ctx context.Context, title string) error {
+	all, err := s.Skills(ctx, ListOptions{Limit: math.MaxInt})
+	for _, skill := range all.Items {
+		if skill.Title == title {
+			return errorf(ErrConflict, "%s has it already", skill.ID)
+		}
 	}
-	if err := tx.write(path.Join(staged, archiveName(rec.latest())), archive); err != nil {
-		return err
-	}
-	if err := tx.writeJSON(path.Join(staged, recordFile), rec); err != nil {
-		return err
-	}
-	if err := tx.syncDir(staged); err != nil {
-		return err
-	}
-	if err := disk.MkdirAll(filepath.Join(tx.root.Name(), skillsDir)); err != nil {
-		return err
-	}
-	return tx.publish(staged, path.Join(skillsDir, rec.ID))
+	return err
 }
 
-func (tx dirTransaction) replace(rec *record, archive []byte) error {
-	dir := path.Join(skillsDir, rec.ID)
-	if archive != nil {
+func (s *dirStore) AddVersion(ctx context.Context, version Version, archive []byte) error {
+	return s.change(ctx, version.SkillID, func(rec *record) error {
+		if err := rec.add(version); err != nil {
+			return err
+		}
 		// No reader looks at the archive until the record names it.
-		if err := tx.write(path.Join(dir, archiveName(rec.latest())), archive); err != nil {
-			return err
+		return disk.Write(s.path(skillsDir, rec.ID, archiveName(version.ID)), archive)
+	})
+}
+
+func (s *dirStore) DeleteVersion(ctx context.Context, skillID, version string) (deleted Version, err error) {
+	err = s.change(ctx, skillID, func(rec *record) error {
+		i, found := rec.find(version)
+		switch {
+		case !found:
+			return ErrNotFound
+		case len(rec.Versions) == 1:
+			return ErrConflict
 		}
-		if err := tx.syncDir(dir); err != nil {
-			return err
+		deleted = rec.version(i)
+		rec.Versions, rec.UpdatedAt = slices.Delete(rec.Versions, i, i+1), nowAfter(rec.UpdatedAt)
+		return nil
+	})
+	return deleted, err
+}
+
+// DeleteSkill reads and writes no file, so it works on a damaged skill and on a full disk.
+func (s *dirStore) DeleteSkill(ctx context.Context, skillID string) error {
+	return s.update(ctx, func() error {
+		err := s.move(s.path(skillsDir, skillID), s.path(stagingDir))
+		if errors.Is(err, fs.ErrNotExist) {
+			return ErrNotFound
 		}
-	}
-	if err := tx.publishJSON(path.Join(dir, recordFile), rec); err != nil {
+		return err
+	})
+}
+
+// move moves a folder into or out of the skills folder.
+func (s *dirStore) move(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
 		return err
 	}
-	tx.sweep(dir, rec)
-	return nil
+	return disk.SyncDir(s.path(skillsDir))
 }
 
-// sweep removes the archives of deleted versions and of interrupted writes.
-// The change is made by now, so a failure only leaves work for the next sweep.
-func (tx dirTransaction) sweep(dir string, rec *record) {
-	live := make(map[string]bool, len(rec.Versions))
-	for _, v := range rec.Versions {
-		live[archiveName(v.ID)] = true
-	}
-	entries, _ := fs.ReadDir(tx.root.FS(), dir)
-	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), versionPrefix) && !live[e.Name()] {
-			_ = tx.root.Remove(path.Join(dir, e.Name()))
+// change saves what edit makes of a skill's current record.
+func (s *dirStore) change(ctx context.Context, skillID string, edit func(*record) error) error {
+	return s.update(ctx, func() error {
+		rec, err := s.record(ctx, skillID)
+		if err != nil {
+			return err
 		}
-	}
+		defer s.removeLeftovers(context.WithoutCancel(ctx), skillID)
+		if err := edit(rec); err != nil {
+			return err
+		}
+		return writeJSON(s.path(skillsDir, skillID, recordFile), rec)
+	})
 }
 
-func (tx dirTransaction) remove(skillID string) error {
-	err := tx.root.Rename(path.Join(skillsDir, skillID), path.Join(stagingDir, skillID))
-	if errors.Is(err, fs.ErrNotExist) {
-		return unknownSkill(skillID)
-	}
+// update runs write while every other writer, in any process, waits.
+func (s *dirStore) update(ctx context.Context, write func() error) error {
+	return s.locked(ctx, func() error {
+		// A later release may have converted the workspace since it was opened.
+		if err := s.checkFormat(); err != nil {
+			return err
+		}
+		// Whatever is there now is what a dead writer left.
+		if err := os.RemoveAll(s.path(stagingDir)); err != nil {
+			return err
+		}
+		defer os.RemoveAll(s.path(stagingDir))
+		return write()
+	})
+}
+
+func (s *dirStore) locked(ctx context.Context, write func() error) error {
+	lock, err := disk.Lock(ctx, s.path(lockFile))
 	if err != nil {
-		return err
+		return fmt.Errorf("lock workspace %s: %w", s.dir, err)
 	}
-	return tx.syncDir(skillsDir)
+	defer lock.Close()
+	return write()
 }
 
-func (tx dirTransaction) publishJSON(name string, value any) error {
-	staged := path.Join(stagingDir, path.Base(name))
-	if err := tx.writeJSON(staged, value); err != nil {
-		return err
+// leftovers returns the drafts in a skill's folder, and the archives that its
+// record does not name. A damaged skill has none, since it may yet be repaired.
+func (s *dirStore) leftovers(ctx context.Context, skillID string) (paths []string) {
+	entries, _ := os.ReadDir(s.path(skillsDir, skillID))
+	if len(entries) <= 2 { // a record and one archive
+		return nil
 	}
-	return tx.publish(staged, name)
+	rec, err := s.record(ctx, skillID)
+	if err != nil {
+		return nil
+	}
+	for _, e := range entries {
+		id, isZip := strings.CutSuffix(e.Name(), ".zip")
+		_, named := rec.find(id)
+		if isZip && strings.HasPrefix(id, versionPrefix) && !named || strings.HasPrefix(e.Name(), disk.DraftPrefix) {
+			paths = append(paths, s.path(skillsDir, skillID, e.Name()))
+		}
+	}
+	return paths
 }
 
-func (tx dirTransaction) publish(staged, name string) error {
-	if err := tx.root.Rename(staged, name); err != nil {
-		return err
+// removeLeftovers needs the lock. A failure only leaves work for the next sweep.
+func (s *dirStore) removeLeftovers(ctx context.Context, skillID string) {
+	for _, path := range s.leftovers(ctx, skillID) {
+		_ = os.Remove(path)
 	}
-	return tx.syncDir(path.Dir(name))
 }
 
-func (tx dirTransaction) writeJSON(name string, value any) error {
+// sweep removes what interrupted writes have left. It writes nothing in a clean
+// workspace, and gives up quietly on one that is read-only.
+func (s *dirStore) sweep(ctx context.Context) {
+	ids, _ := s.ids()
+	ids = slices.DeleteFunc(ids, func(id string) bool { return ctx.Err() != nil || len(s.leftovers(ctx, id)) == 0 })
+	if len(ids) == 0 && !exists(s.path(stagingDir)) {
+		return
+	}
+	_ = s.update(ctx, func() error {
+		for _, id := range ids {
+			s.removeLeftovers(ctx, id)
+		}
+		return nil
+	})
+}
+
+func (s *dirStore) path(names ...string) string { return filepath.Join(s.dir, filepath.Join(names...)) }
+
+func writeJSON(path string, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	return tx.write(name, append(data, '\n'))
-}
-
-func (tx dirTransaction) write(name string, data []byte) error {
-	f, err := tx.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Sync(), f.Close())
-}
-
-func (tx dirTransaction) syncDir(name string) error {
-	return disk.SyncDir(filepath.Join(tx.root.Name(), name))
+	return disk.Write(path, append(data, '\n'))
 }

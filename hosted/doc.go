@@ -9,7 +9,8 @@
 // # Uploads
 //
 // A [Bundle] is one validated skill, from a zip, a folder or loose files. A
-// [Workspace] keeps bundles in a directory, as the versions of skills. Package
+// [Workspace] keeps bundles as the versions of skills, in a directory or in
+// another [Store], such as that of the module adapters/pgstore. Package
 // [github.com/skills/skills/hosted/skillsapi] serves it over HTTP.
 //
 // # Sessions

@@ -7,8 +7,8 @@ import (
 	"github.com/skills/skills/internal/upload"
 )
 
-// The kinds of failure, for [errors.Is]. Any other error comes from the file
-// system, from git or from a context.
+// The kinds of failure, for [errors.Is]. Any other error comes from the
+// store, from the file system, from git or from a context.
 var (
 	// ErrInvalid reports a bundle, definition or argument that breaks a rule.
 	ErrInvalid = errkind.ErrInvalid
@@ -23,6 +23,9 @@ var (
 	ErrCorrupt = errors.New("workspace is damaged")
 	// ErrNewerFormat reports a workspace that a later release has written.
 	ErrNewerFormat = errors.New("workspace format is too new")
+	// ErrUnavailable reports a store that cannot be reached for now. A write that
+	// fails with it may still have taken effect.
+	ErrUnavailable = errors.New("workspace is unavailable")
 )
 
 // A BundleError says why files do not make a skill. It matches [ErrInvalid] or

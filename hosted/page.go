@@ -3,8 +3,6 @@ package hosted
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 )
 
 const (
@@ -23,59 +21,40 @@ type ListOptions struct {
 type Page[T any] struct {
 	Items []T
 	Next  string // for [ListOptions.Page]; empty on the last page
+	// Damaged has an error for each item that is left out because it cannot be
+	// read. Each matches [ErrCorrupt].
+	Damaged []error
 }
 
 // Skills returns a page of the workspace's skills.
 func (w *Workspace) Skills(ctx context.Context, opts *ListOptions) (Page[Skill], error) {
-	ids, err := w.store.ids(ctx)
+	checked, err := opts.check(skillPrefix)
 	if err != nil {
 		return Page[Skill]{}, err
 	}
-	return paginate(ids, skillPrefix, opts, func(i int) (Skill, error) { return w.Skill(ctx, ids[i]) })
+	return w.store.Skills(ctx, checked)
 }
 
 // Versions returns a page of one skill's versions.
 func (w *Workspace) Versions(ctx context.Context, skillID string, opts *ListOptions) (Page[Version], error) {
-	rec, err := w.record(ctx, skillID)
-	if err != nil {
+	checked, err := opts.check(versionPrefix)
+	if err := cmp.Or(checkIDs(skillID, Latest), err); err != nil {
 		return Page[Version]{}, err
 	}
-	ids := make([]string, len(rec.Versions))
-	for i, v := range rec.Versions {
-		ids[i] = v.ID
-	}
-	return paginate(ids, versionPrefix, opts, func(i int) (Version, error) { return rec.version(i), nil })
+	page, err := w.store.Versions(ctx, skillID, checked)
+	return page, w.explain(ctx, err, skillID, Latest)
 }
 
-// paginate walks sorted ids backwards. A page token is the last id given out,
-// which still marks the place after that item is deleted.
-func paginate[T any](ids []string, prefix string, opts *ListOptions, item func(int) (T, error)) (Page[T], error) {
-	opts = cmp.Or(opts, &ListOptions{})
-	limit := cmp.Or(opts.Limit, defaultPageSize)
-	if limit < 1 || limit > maxPageSize {
-		return Page[T]{}, errorf(ErrInvalid, "limit is %d, but must be from 1 to 1,000", limit)
+// check returns the options with their defaults. A page token is the last id
+// given out, which still marks the place after that item is deleted.
+func (o *ListOptions) check(idPrefix string) (ListOptions, error) {
+	opts := *cmp.Or(o, &ListOptions{})
+	opts.Limit = cmp.Or(opts.Limit, defaultPageSize)
+	switch {
+	case opts.Limit < 1 || opts.Limit > maxPageSize:
+		return opts, errorf(ErrInvalid, "limit is %d, but must be from 1 to 1,000", opts.Limit)
+	case opts.Page != "" && !isID(idPrefix, opts.Page):
+		return opts, errorf(ErrInvalid, "page %.80q is not a token from this list", opts.Page)
 	}
-	end := len(ids)
-	if opts.Page != "" {
-		if !isID(prefix, opts.Page) {
-			return Page[T]{}, errorf(ErrInvalid, "page %.80q is not a token from this list", opts.Page)
-		}
-		end, _ = slices.BinarySearch(ids, opts.Page)
-	}
-	var page Page[T]
-	for i := end - 1; i >= 0; i-- {
-		if len(page.Items) == limit {
-			page.Next = ids[i+1]
-			break
-		}
-		v, err := item(i)
-		if errors.Is(err, ErrNotFound) {
-			continue // deleted since the ids were read
-		}
-		if err != nil {
-			return Page[T]{}, err
-		}
-		page.Items = append(page.Items, v)
-	}
-	return page, nil
+	return opts, nil
 }

@@ -2,106 +2,47 @@ package hosted
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
-	"slices"
-	"strings"
-	"time"
+	"io"
 )
 
-// A store keeps records and archives; the rules about them are in [Workspace].
-// Ids are checked before they get here. What is absent is an [ErrNotFound].
-type store interface {
-	// ids returns the ids of all skills, sorted.
-	ids(ctx context.Context) ([]string, error)
-	record(ctx context.Context, skillID string) (*record, error)
-	archive(ctx context.Context, skillID, versionID string) ([]byte, error)
-	// update runs write while every other writer, in any process, waits.
-	update(ctx context.Context, write func(transaction) error) error
-}
+// A Store keeps the skills of one [Workspace]. [OpenDirStore] gives one in a
+// directory, and the module adapters/pgstore one in PostgreSQL. Package storetest
+// checks an implementation of your own.
+//
+// The workspace validates every argument and makes every id, so a store only
+// keeps what it is given. Ids sort bytewise from oldest to newest, and a skill's
+// latest version is the one with the greatest id. Times are in UTC and whole
+// microseconds. A description may hold any character, NUL included.
+//
+// Each method is atomic, even against other processes, and a write that returns
+// nil is durable. An error matches [ErrNotFound] if the skill or version does not
+// exist, and [ErrUnavailable] if the store cannot be reached for now.
+type Store interface {
+	// CreateSkill stores a skill and the version that its LatestVersionID names.
+	// It fails with [ErrConflict] if the id is taken, or if uniqueTitle is set and
+	// another skill has the title.
+	CreateSkill(ctx context.Context, skill Skill, version Version, archive []byte, uniqueTitle bool) error
+	// AddVersion stores a version, and moves its skill's UpdatedAt to the version's
+	// CreatedAt if that is later. It fails with [ErrConflict] if the id is taken.
+	AddVersion(ctx context.Context, version Version, archive []byte) error
+	// DeleteVersion removes a version, given its id or [Latest], and returns it.
+	// The skill's UpdatedAt moves to the present, and by a microsecond at least.
+	// It fails with [ErrConflict] for a skill's only version.
+	DeleteVersion(ctx context.Context, skillID, version string) (Version, error)
+	// DeleteSkill removes a skill with all its versions.
+	DeleteSkill(ctx context.Context, skillID string) error
 
-// A transaction makes one change, atomically and durably. An archive belongs to
-// the record's last version.
-type transaction interface {
-	insert(rec *record, archive []byte) error
-	// replace also drops the archives of versions that rec no longer has.
-	// The archive is nil if no version is new.
-	replace(rec *record, archive []byte) error
-	remove(skillID string) error
-}
-
-// A record is all that is known about a skill. Its JSON is part of the
-// workspace format.
-type record struct {
-	ID        string          `json:"id"`
-	Name      string          `json:"name"`
-	Title     string          `json:"title"`
-	CreatedAt time.Time       `json:"created_at"`
-	UpdatedAt time.Time       `json:"updated_at"`
-	Versions  []versionRecord `json:"versions"` // oldest first, never empty
-}
-
-type versionRecord struct {
-	ID          string    `json:"id"`
-	Description string    `json:"description"`
-	Digest      string    `json:"sha256"`
-	CreatedAt   time.Time `json:"created_at"`
-}
-
-func (r *record) latest() string { return r.Versions[len(r.Versions)-1].ID }
-
-func (r *record) skill() Skill {
-	return Skill{ID: r.ID, Name: r.Name, Title: r.Title, LatestVersionID: r.latest(), CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt}
-}
-
-func (r *record) version(i int) Version {
-	v := r.Versions[i]
-	return Version{ID: v.ID, SkillID: r.ID, Name: r.Name, Description: v.Description, Digest: v.Digest, CreatedAt: v.CreatedAt}
-}
-
-func (r *record) resolve(version string) (Version, error) {
-	if version == Latest {
-		version = r.latest()
-	}
-	i := slices.IndexFunc(r.Versions, func(v versionRecord) bool { return v.ID == version })
-	if i < 0 {
-		return Version{}, unknownVersion(r.ID, version)
-	}
-	return r.version(i), nil
-}
-
-// touch moves UpdatedAt forward even if the clock went back, so that the ids of
-// versions stay in order.
-func (r *record) touch() time.Time {
-	r.UpdatedAt = time.UnixMicro(max(time.Now().UnixMicro(), r.UpdatedAt.UnixMicro()+1)).UTC()
-	return r.UpdatedAt
-}
-
-const (
-	skillPrefix   = "skill_"
-	versionPrefix = "skver_"
-	idDigits      = 24
-)
-
-// newID returns an id that sorts by time: 14 hexadecimal digits of microseconds
-// and 10 random ones.
-func newID(prefix string, t time.Time) string {
-	var random [5]byte
-	rand.Read(random[:])
-	return fmt.Sprintf("%s%014x%x", prefix, t.UnixMicro(), random)
-}
-
-func isID(prefix, id string) bool {
-	digits, ok := strings.CutPrefix(id, prefix)
-	return ok && len(digits) == idDigits && isHex(digits)
-}
-
-func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
-
-func unknownSkill(id string) error {
-	return errorf(ErrNotFound, "skill %.80q was not found in the workspace", id)
-}
-
-func unknownVersion(skillID, version string) error {
-	return errorf(ErrNotFound, "version %.80q of skill %.80q was not found", version, skillID)
+	// Skill returns a skill.
+	Skill(ctx context.Context, skillID string) (Skill, error)
+	// Version returns a version, given its id or [Latest].
+	Version(ctx context.Context, skillID, version string) (Version, error)
+	// Skills returns, newest first, at most opts.Limit skills whose ids are less
+	// than opts.Page, unless that is empty. If more follow, Next is the last id.
+	Skills(ctx context.Context, opts ListOptions) (Page[Skill], error)
+	// Versions is like Skills for the versions of one skill.
+	Versions(ctx context.Context, skillID string, opts ListOptions) (Page[Version], error)
+	// OpenArchive opens a version's zip. A reader that is left open must not hold
+	// up other calls, or hold the whole zip in memory. It may fail once ctx has
+	// ended or the version has been deleted.
+	OpenArchive(ctx context.Context, skillID, versionID string) (io.ReadSeekCloser, error)
 }

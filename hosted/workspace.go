@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -37,21 +37,26 @@ type Version struct {
 }
 
 // A Workspace stores skills and their versions. Any number of goroutines and
-// processes may use one at once. A write that has returned nil is on disk, and
+// processes may use one at once. A write that has returned nil is durable, and
 // one that is interrupted takes effect whole or not at all.
 type Workspace struct {
-	store store
+	store Store
 }
 
 // OpenWorkspace opens the workspace in dir, and creates it if there is none.
-// A workspace holds no file open, so it needs no closing.
+// It removes what interrupted writes have left there. A workspace holds no file
+// open, so it needs no closing.
 func OpenWorkspace(ctx context.Context, dir string) (*Workspace, error) {
 	s, err := openDirStore(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{store: s}, nil
+	s.sweep(ctx)
+	return NewWorkspace(s), nil
 }
+
+// NewWorkspace returns the workspace that a store holds.
+func NewWorkspace(store Store) *Workspace { return &Workspace{store} }
 
 // CreateOptions are the options of [Workspace.Create]. Nil means the defaults.
 type CreateOptions struct {
@@ -73,158 +78,122 @@ func (w *Workspace) Create(ctx context.Context, b *Bundle, opts *CreateOptions) 
 	if !utf8.ValidString(title) || strings.ContainsFunc(title, breaksLine) || utf8.RuneCountInString(title) > maxTitleChars {
 		return Skill{}, errorf(ErrInvalid, "the title must be one line of UTF-8 text, with at most 255 characters")
 	}
-	archive := b.Zip()
-	version := versionRecord{Description: b.description, Digest: digest(archive)}
-	var rec *record
-	err := w.store.update(ctx, func(tx transaction) error {
-		if opts.UniqueTitle {
-			if err := w.checkTitleFree(ctx, title); err != nil {
-				return err
-			}
-		}
-		now := time.Now().UTC().Truncate(time.Microsecond)
-		version.ID, version.CreatedAt = newID(versionPrefix, now), now
-		rec = &record{
-			ID: newID(skillPrefix, now), Name: b.name, Title: title,
-			CreatedAt: now, UpdatedAt: now, Versions: []versionRecord{version},
-		}
-		return tx.insert(rec, archive)
-	})
+	now := nowAfter(time.Time{})
+	skill := Skill{ID: newID(skillPrefix, now), Name: b.name, Title: title, CreatedAt: now, UpdatedAt: now}
+	version, archive := b.version(skill.ID, now)
+	skill.LatestVersionID = version.ID
+	err := w.store.CreateSkill(ctx, skill, version, archive, opts.UniqueTitle)
+	if errors.Is(err, ErrConflict) {
+		err = fmt.Errorf("the title %q must be unique: %w", title, err)
+	}
 	if err != nil {
 		return Skill{}, err
 	}
-	return rec.skill(), nil
+	return skill, nil
 }
 
 func breaksLine(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
 
-func (w *Workspace) checkTitleFree(ctx context.Context, title string) error {
-	ids, err := w.store.ids(ctx)
-	if err != nil {
-		return err
-	}
-	for _, id := range ids {
-		rec, err := w.store.record(ctx, id)
-		if err != nil {
-			return err
-		}
-		if rec.Title == title {
-			return errorf(ErrConflict, "the title %q must be unique, but %s has it already", title, id)
-		}
-	}
-	return nil
+func (b *Bundle) version(skillID string, now time.Time) (_ Version, archive []byte) {
+	archive = b.Zip()
+	return Version{
+		ID: newID(versionPrefix, now), SkillID: skillID, Name: b.name, Description: b.description,
+		Digest: digest(archive), CreatedAt: now,
+	}, archive
 }
 
 // AddVersion stores b as the latest version of a skill, whose name it must have.
+// Of two calls that overlap in time, either may end up as the latest.
 func (w *Workspace) AddVersion(ctx context.Context, skillID string, b *Bundle) (Version, error) {
 	if err := b.check(); err != nil {
 		return Version{}, err
 	}
-	archive := b.Zip()
-	version := versionRecord{Description: b.description, Digest: digest(archive)}
-	var added Version
-	err := w.change(ctx, skillID, func(tx transaction, rec *record) error {
-		if rec.Name != b.name {
-			return refuse("SKILL.md", "name is %q, but every version of %s must have the name %q", b.name, rec.ID, rec.Name)
-		}
-		now := rec.touch()
-		version.ID, version.CreatedAt = newID(versionPrefix, now), now
-		rec.Versions = append(rec.Versions, version)
-		added = rec.version(len(rec.Versions) - 1)
-		return tx.replace(rec, archive)
-	})
+	skill, err := w.Skill(ctx, skillID)
 	if err != nil {
 		return Version{}, err
 	}
-	return added, nil
+	if skill.Name != b.name {
+		return Version{}, refuse("SKILL.md", "name is %q, but every version of %s must have the name %q", b.name, skillID, skill.Name)
+	}
+	version, archive := b.version(skillID, nowAfter(skill.UpdatedAt))
+	if err := w.store.AddVersion(ctx, version, archive); err != nil {
+		return Version{}, w.explain(ctx, err, skillID, Latest)
+	}
+	return version, nil
 }
 
 // Skill returns the skill with an id.
 func (w *Workspace) Skill(ctx context.Context, skillID string) (Skill, error) {
-	rec, err := w.record(ctx, skillID)
-	if err != nil {
+	if err := checkIDs(skillID, Latest); err != nil {
 		return Skill{}, err
 	}
-	return rec.skill(), nil
+	skill, err := w.store.Skill(ctx, skillID)
+	return skill, w.explain(ctx, err, skillID, Latest)
 }
 
 // Version returns one version of a skill, given its id or [Latest].
 func (w *Workspace) Version(ctx context.Context, skillID, version string) (Version, error) {
-	rec, err := w.record(ctx, skillID)
-	if err != nil {
+	if err := checkIDs(skillID, version); err != nil {
 		return Version{}, err
 	}
-	return rec.resolve(version)
-}
-
-// Archive returns the zip of a version that this workspace returned. It fails
-// with [ErrCorrupt] unless the zip has the version's digest.
-func (w *Workspace) Archive(ctx context.Context, v Version) ([]byte, error) {
-	if !isID(skillPrefix, v.SkillID) || !isID(versionPrefix, v.ID) {
-		return nil, unknownVersion(v.SkillID, v.ID)
-	}
-	archive, err := w.store.archive(ctx, v.SkillID, v.ID)
-	if errors.Is(err, ErrNotFound) {
-		// Tell a version that was deleted from one that has lost its content.
-		if _, err := w.Version(ctx, v.SkillID, v.ID); err != nil {
-			return nil, err
-		}
-		return nil, errorf(ErrCorrupt, "the files of version %s of %s are missing", v.ID, v.SkillID)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if got := digest(archive); got != v.Digest {
-		return nil, errorf(ErrCorrupt, "version %s of %s has changed on disk: its SHA-256 digest is %s, not %s", v.ID, v.SkillID, got, v.Digest)
-	}
-	return archive, nil
+	v, err := w.store.Version(ctx, skillID, version)
+	return v, w.explain(ctx, err, skillID, version)
 }
 
 // Delete removes a skill with all its versions. Sessions that have mounted it
 // keep their copy.
 func (w *Workspace) Delete(ctx context.Context, skillID string) error {
-	if !isID(skillPrefix, skillID) {
-		return unknownSkill(skillID)
+	if err := checkIDs(skillID, Latest); err != nil {
+		return err
 	}
-	// The record is not read, so that a damaged skill can be removed.
-	return w.store.update(ctx, func(tx transaction) error { return tx.remove(skillID) })
+	return w.explain(ctx, w.store.DeleteSkill(ctx, skillID), skillID, Latest)
 }
 
 // DeleteVersion removes one version, given its id or [Latest], and returns it.
 // A skill always has a version: removing the only one is an [ErrConflict].
 func (w *Workspace) DeleteVersion(ctx context.Context, skillID, version string) (Version, error) {
-	var deleted Version
-	err := w.change(ctx, skillID, func(tx transaction, rec *record) (err error) {
-		if deleted, err = rec.resolve(version); err != nil {
-			return err
-		}
-		if len(rec.Versions) == 1 {
-			return errorf(ErrConflict, "%s is the only version of %s; delete the skill instead", deleted.ID, rec.ID)
-		}
-		rec.touch()
-		rec.Versions = slices.DeleteFunc(rec.Versions, func(v versionRecord) bool { return v.ID == deleted.ID })
-		return tx.replace(rec, nil)
-	})
-	if err != nil {
+	if err := checkIDs(skillID, version); err != nil {
 		return Version{}, err
+	}
+	deleted, err := w.store.DeleteVersion(ctx, skillID, version)
+	if errors.Is(err, ErrConflict) {
+		err = errorf(ErrConflict, "%s is the only version of %s; delete the skill instead", version, skillID)
+	}
+	if err != nil {
+		return Version{}, w.explain(ctx, err, skillID, version)
 	}
 	return deleted, nil
 }
 
-func (w *Workspace) record(ctx context.Context, skillID string) (*record, error) {
-	if !isID(skillPrefix, skillID) {
-		return nil, unknownSkill(skillID)
+// checkIDs keeps from the store any text that could be a path, or that a database
+// cannot hold.
+func checkIDs(skillID, version string) error {
+	switch {
+	case !isID(skillPrefix, skillID):
+		return unknownSkill(skillID)
+	case version != Latest && !isID(versionPrefix, version):
+		return unknownVersion(skillID, version)
 	}
-	return w.store.record(ctx, skillID)
+	return nil
 }
 
-// change runs edit on a skill's current record while no one else writes.
-func (w *Workspace) change(ctx context.Context, skillID string, edit func(transaction, *record) error) error {
-	return w.store.update(ctx, func(tx transaction) error {
-		rec, err := w.record(ctx, skillID)
-		if err != nil {
-			return err
+// explain makes a store's [ErrNotFound] say whether the skill or the version is missing.
+func (w *Workspace) explain(ctx context.Context, err error, skillID, version string) error {
+	if !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	if version != Latest {
+		if _, err := w.store.Skill(ctx, skillID); !errors.Is(err, ErrNotFound) {
+			return unknownVersion(skillID, version)
 		}
-		return edit(tx, rec)
-	})
+	}
+	return unknownSkill(skillID)
+}
+
+func unknownSkill(id string) error {
+	return errorf(ErrNotFound, "skill %.80q was not found in the workspace", id)
+}
+
+func unknownVersion(skillID, version string) error {
+	return errorf(ErrNotFound, "version %.80q of skill %.80q was not found", version, skillID)
 }

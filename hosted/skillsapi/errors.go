@@ -1,6 +1,7 @@
 package skillsapi
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -16,9 +17,20 @@ func WriteError(w http.ResponseWriter, status int, message string) {
 		Message string `json:"message"`
 	}
 	writeJSON(w, status, struct {
-		Type  string `json:"type"`
-		Error detail `json:"error"`
-	}{"error", detail{errorType(status), message}})
+		Type      string `json:"type"`
+		Error     detail `json:"error"`
+		RequestID string `json:"request_id"`
+	}{"error", detail{errorType(status), message}, requestID(w)})
+}
+
+// requestID returns the response's request-id header, which it sets unless the
+// host's middleware has.
+func requestID(w http.ResponseWriter) string {
+	const header = "Request-Id"
+	if w.Header().Get(header) == "" {
+		w.Header().Set(header, "req_"+rand.Text())
+	}
+	return w.Header().Get(header)
 }
 
 func errorType(status int) string {
@@ -31,6 +43,8 @@ func errorType(status int) string {
 		return "not_found_error"
 	case http.StatusRequestEntityTooLarge:
 		return "request_too_large"
+	case http.StatusRequestTimeout:
+		return "timeout_error"
 	case http.StatusTooManyRequests:
 		return "rate_limit_error"
 	}
@@ -62,10 +76,18 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	// A conflict is no 409, because the SDKs would send the request again.
 	case errors.Is(err, hosted.ErrInvalid), errors.Is(err, hosted.ErrLimit), errors.Is(err, hosted.ErrConflict):
 		WriteError(w, http.StatusBadRequest, err.Error())
+	case errors.Is(err, hosted.ErrUnavailable):
+		s.report(w, r, err)
+		w.Header().Set("Retry-After", "1")
+		WriteError(w, http.StatusServiceUnavailable, "the server cannot reach its workspace for now; try again")
 	default:
-		if s.opts.OnError != nil {
-			s.opts.OnError(r, err)
-		}
+		s.report(w, r, err)
 		WriteError(w, http.StatusInternalServerError, "the server could not read or write its workspace")
+	}
+}
+
+func (s *server) report(w http.ResponseWriter, r *http.Request, err error) {
+	if s.opts.OnError != nil {
+		s.opts.OnError(r, fmt.Errorf("%s: %w", requestID(w), err))
 	}
 }

@@ -27,6 +27,7 @@ func ExampleNewHandler() {
 	byKey := map[string]http.Handler{"key-of-acme": skillsapi.NewHandler(workspace, nil)}
 
 	server := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Request-Id", "req_1") // optional: an id of the host's own
 		if api, ok := byKey[r.Header.Get("X-Api-Key")]; ok {
 			api.ServeHTTP(w, r)
 			return
@@ -42,5 +43,5 @@ func ExampleNewHandler() {
 	}
 	// Output:
 	// 200 {"data":[],"next_page":null,"has_more":false}
-	// 401 {"type":"error","error":{"type":"authentication_error","message":"unknown key"}}
+	// 401 {"type":"error","error":{"type":"authentication_error","message":"unknown key"},"request_id":"req_1"}
 }

@@ -9,12 +9,11 @@
 //
 // A version is an id or "latest". The anthropic-beta header changes nothing.
 //
-// The handler does not authenticate: wrap it in your own middleware. It holds
-// each upload in memory, so limit concurrent requests there too.
+// The handler does not authenticate: wrap it in your own middleware. Each
+// response has a request-id header; if that middleware sets one, it is kept.
 package skillsapi
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -26,18 +25,30 @@ import (
 	"time"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/internal/httpserve"
 )
 
 // Options are the options of [NewHandler]. Nil means the defaults.
 type Options struct {
-	// OnError is told the cause of each response with status 500. The client
-	// is not, since the cause may name paths on the server.
+	// OnError is told the cause of each response with status 500 or 503, and of
+	// each damaged skill that a list leaves out. The client is not, since the cause
+	// may name paths on the server.
 	OnError func(*http.Request, error)
+	// MaxUploads is how many uploads of more than 256 KiB are held in memory at
+	// once, and likewise how many smaller ones are unpacked at once. Zero means 4.
+	MaxUploads int
+	// Timeout is how long an upload waits for its turn before it gets a 429, and
+	// how long a client may take to send or accept 256 KiB. The latter yields to a
+	// ReadTimeout or WriteTimeout of the [http.Server]. Zero means 30 seconds.
+	Timeout time.Duration
 }
 
 type server struct {
 	workspace *hosted.Workspace
 	opts      Options
+	// Each holds a token for an upload in flight. Small uploads have their own, so
+	// that large ones from slow clients do not keep them waiting.
+	small, large chan struct{}
 }
 
 // An endpoint writes a successful response, or returns an error.
@@ -45,12 +56,15 @@ type endpoint func(http.ResponseWriter, *http.Request) error
 
 // NewHandler returns a handler for the Skills API on a workspace.
 func NewHandler(workspace *hosted.Workspace, opts *Options) http.Handler {
-	s := &server{workspace, *cmp.Or(opts, &Options{})}
+	s := &server{workspace: workspace, opts: *cmp.Or(opts, &Options{})}
+	s.opts.Timeout = cmp.Or(max(s.opts.Timeout, 0), httpserve.Patience)
+	uploads := cmp.Or(max(s.opts.MaxUploads, 0), defaultMaxUploads)
+	s.small, s.large = make(chan struct{}, uploads), make(chan struct{}, uploads)
 	mux := http.NewServeMux()
 	for pattern, methods := range map[string]map[string]endpoint{
-		"/v1/skills":                                    {"POST": s.createSkill, "GET": s.listSkills},
+		"/v1/skills":                                    {"POST": s.uploading(s.createSkill), "GET": s.listSkills},
 		"/v1/skills/{skill}":                            {"GET": s.getSkill, "DELETE": s.deleteSkill},
-		"/v1/skills/{skill}/versions":                   {"POST": s.createVersion, "GET": s.listVersions},
+		"/v1/skills/{skill}/versions":                   {"POST": s.uploading(s.createVersion), "GET": s.listVersions},
 		"/v1/skills/{skill}/versions/{version}":         {"GET": s.getVersion, "DELETE": s.deleteVersion},
 		"/v1/skills/{skill}/versions/{version}/content": {"GET": s.download},
 	} {
@@ -59,7 +73,10 @@ func NewHandler(workspace *hosted.Workspace, opts *Options) http.Handler {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		WriteError(w, http.StatusNotFound, fmt.Sprintf("there is no endpoint at %.200q", r.URL.Path))
 	})
-	return mux
+	return httpserve.Pace(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requestID(w)
+		mux.ServeHTTP(w, r)
+	}), s.opts.Timeout)
 }
 
 // dispatch chooses by method here, because the mux would refuse in plain text.
@@ -77,11 +94,7 @@ func (s *server) dispatch(methods map[string]endpoint) http.HandlerFunc {
 	}
 }
 
-func (s *server) createSkill(w http.ResponseWriter, r *http.Request) error {
-	up, err := readUpload(w, r)
-	if err != nil {
-		return err
-	}
+func (s *server) createSkill(w http.ResponseWriter, r *http.Request, up upload) error {
 	skill, err := s.workspace.Create(r.Context(), up.bundle, &hosted.CreateOptions{
 		Title:       cmp.Or(up.displayTitle, up.displayName),
 		UniqueTitle: up.displayTitle != "",
@@ -102,6 +115,9 @@ func (s *server) listSkills(w http.ResponseWriter, r *http.Request) error {
 	default:
 		return badRequest("source must be custom or anthropic, not %.80q", source)
 	}
+	for _, damage := range page.Damaged {
+		s.report(w, r, damage)
+	}
 	return respond(w, newPageBody(page, newSkillBody), err)
 }
 
@@ -112,14 +128,10 @@ func (s *server) getSkill(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) deleteSkill(w http.ResponseWriter, r *http.Request) error {
 	id := r.PathValue("skill")
-	return respond(w, deletedBody{Type: "skill_deleted", ID: id}, s.workspace.Delete(r.Context(), id))
+	return respond(w, deletedBody{Type: "skill_deleted", ID: id, SkillID: id}, s.workspace.Delete(r.Context(), id))
 }
 
-func (s *server) createVersion(w http.ResponseWriter, r *http.Request) error {
-	up, err := readUpload(w, r)
-	if err != nil {
-		return err
-	}
+func (s *server) createVersion(w http.ResponseWriter, r *http.Request, up upload) error {
 	version, err := s.workspace.AddVersion(r.Context(), r.PathValue("skill"), up.bundle)
 	return respond(w, newVersionBody(version), err)
 }
@@ -140,7 +152,7 @@ func (s *server) getVersion(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) deleteVersion(w http.ResponseWriter, r *http.Request) error {
 	version, err := s.workspace.DeleteVersion(r.Context(), r.PathValue("skill"), r.PathValue("version"))
-	return respond(w, deletedBody{Type: "skill_version_deleted", ID: version.ID}, err)
+	return respond(w, deletedBody{Type: "skill_version_deleted", ID: version.ID, SkillVersionID: version.ID}, err)
 }
 
 func (s *server) download(w http.ResponseWriter, r *http.Request) error {
@@ -148,15 +160,16 @@ func (s *server) download(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	archive, err := s.workspace.Archive(r.Context(), version)
+	archive, err := s.workspace.OpenArchive(r.Context(), version)
 	if err != nil {
 		return err
 	}
+	defer archive.Close()
 	w.Header().Set("Content-Type", "application/zip")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": version.Name + ".zip"}))
 	w.Header().Set("ETag", `"`+version.Digest+`"`)
 	// No time is given: that of "latest" goes back when a version is deleted.
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(archive))
+	http.ServeContent(w, r, "", time.Time{}, archive)
 	return nil
 }
 

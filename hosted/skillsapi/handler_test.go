@@ -86,6 +86,9 @@ func (a *api) send(r *http.Request, status int) *httptest.ResponseRecorder {
 	if w.Code != status {
 		a.Fatalf("%s %s: status %d, want %d: %s", r.Method, r.URL, w.Code, status, w.Body)
 	}
+	if !strings.HasPrefix(w.Header().Get("Request-Id"), "req_") {
+		a.Errorf("%s %s: the headers %v lack a request id", r.Method, r.URL, w.Header())
+	}
 	return w
 }
 
@@ -144,7 +147,7 @@ func TestWireFormat(t *testing.T) {
 	})
 	a.same(a.json(get("/v1/skills?source=custom"), 200)["data"], []any{skill})
 	a.same(a.json(get("/v1/skills?source=anthropic"), 200)["data"], []any{})
-	a.same(a.json(httptest.NewRequest("DELETE", "/v1/skills/"+id, nil), 200), map[string]any{"type": "skill_deleted", "id": id})
+	a.same(a.json(httptest.NewRequest("DELETE", "/v1/skills/"+id, nil), 200), map[string]any{"type": "skill_deleted", "id": id, "skill_id": id})
 }
 
 func TestUploadForms(t *testing.T) {
@@ -264,5 +267,13 @@ func TestServerFaultIsReportedToTheHostOnly(t *testing.T) {
 	}
 	if len(a.reported) != 1 || !errors.Is(a.reported[0], hosted.ErrCorrupt) {
 		t.Errorf("the host got %v", a.reported)
+	}
+	other := a.json(a.form("/v1/skills", part{"files[]", "SKILL.md", demo}), 200)
+	list := a.send(get("/v1/skills"), 200)
+	if body := list.Body.String(); !strings.Contains(body, other["id"].(string)) || strings.Contains(body, id) {
+		t.Errorf("the list is %s", body)
+	}
+	if len(a.reported) != 2 || !strings.Contains(a.reported[1].Error(), list.Header().Get("Request-Id")) {
+		t.Errorf("the host got %v, want the damage with the request's id", a.reported)
 	}
 }

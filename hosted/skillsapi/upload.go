@@ -7,10 +7,13 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"os"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/internal/httpserve"
 )
 
 const (
@@ -18,6 +21,10 @@ const (
 	maxBodyBytes = hosted.MaxBundleBytes + 10_000_000
 	// maxParts leaves room for clutter, which does not count as files.
 	maxParts = 3 * hosted.MaxBundleFiles
+	// smallUploadBytes are read before an upload waits for its turn. That is one
+	// stride of [httpserve.Pace], so the wait does not count against the client.
+	smallUploadBytes  = httpserve.Stride
+	defaultMaxUploads = 4
 )
 
 type upload struct {
@@ -25,20 +32,49 @@ type upload struct {
 	displayName, displayTitle string
 }
 
+// uploading makes an endpoint that reads an upload and gives it to store, with
+// only a few of them in memory at once.
+func (s *server) uploading(store func(http.ResponseWriter, *http.Request, upload) error) endpoint {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if r.ContentLength > maxBodyBytes {
+			return bodyTooLarge()
+		}
+		mediaType, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+		if mediaType != "multipart/form-data" {
+			return badRequest("the body must be multipart/form-data, with the skill in files[]")
+		}
+		body := http.MaxBytesReader(w, r.Body, maxBodyBytes)
+		head, err := io.ReadAll(io.LimitReader(body, smallUploadBytes))
+		if err != nil {
+			return bodyError(err)
+		}
+		inFlight := s.large
+		if len(head) < smallUploadBytes {
+			inFlight = s.small
+		}
+		select {
+		case inFlight <- struct{}{}:
+			defer func() { <-inFlight }()
+		case <-r.Context().Done():
+			return r.Context().Err()
+		case <-time.After(s.opts.Timeout):
+			w.Header().Set("Retry-After", "1")
+			return &requestError{http.StatusTooManyRequests, "too many uploads are in progress; try again"}
+		}
+		up, err := readUpload(io.MultiReader(bytes.NewReader(head), body), params["boundary"])
+		if err != nil {
+			return err
+		}
+		return store(w, r, up)
+	}
+}
+
 // readUpload streams the form, because ParseMultipartForm would stop at 1,000
 // parts and write temporary files.
-func readUpload(w http.ResponseWriter, r *http.Request) (upload, error) {
-	if r.ContentLength > maxBodyBytes {
-		return upload{}, bodyTooLarge()
-	}
-	mediaType, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	if mediaType != "multipart/form-data" {
-		return upload{}, badRequest("the body must be multipart/form-data, with the skill in files[]")
-	}
+func readUpload(body io.Reader, boundary string) (upload, error) {
 	// Package multipart takes a body that ends within a part's header for a whole
 	// form. So only the closing boundary, with its optional line end, may end it.
-	body := io.MultiReader(http.MaxBytesReader(w, r.Body, maxBodyBytes), strings.NewReader("\r\n"), cutShort{})
-	form := multipart.NewReader(body, params["boundary"])
+	form := multipart.NewReader(io.MultiReader(body, strings.NewReader("\r\n"), cutShort{}), boundary)
 	var up upload
 	var files []hosted.File
 	for range maxParts {
@@ -101,6 +137,9 @@ func isZip(f hosted.File) bool {
 func bodyError(err error) error {
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
 		return bodyTooLarge()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return &requestError{http.StatusRequestTimeout, "the upload arrived too slowly"}
 	}
 	return badRequest("the multipart body cannot be read: %.200s", err)
 }

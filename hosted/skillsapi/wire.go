@@ -54,8 +54,10 @@ func newVersionBody(v hosted.Version) versionBody {
 }
 
 type deletedBody struct {
-	Type string `json:"type"`
-	ID   string `json:"id"`
+	Type           string `json:"type"`
+	ID             string `json:"id"`
+	SkillID        string `json:"skill_id,omitempty"`
+	SkillVersionID string `json:"skill_version_id,omitempty"`
 }
 
 type pageBody[T any] struct {

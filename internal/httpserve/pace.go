@@ -9,9 +9,9 @@ import (
 // Patience is how long a client may stall by default.
 const Patience = 30 * time.Second
 
-// stride is how much of a request's body must arrive in each period of patience, so that a trickle
+// Stride is how much of a request's body must arrive in each period of patience, so that a trickle
 // of bytes cannot hold a connection.
-const stride = 256 << 10
+const Stride = 256 << 10
 
 // Pace cuts off a client that takes longer than patience to send 256 KiB of its body, or to accept
 // one write. Unlike a limit on the whole request, that suits large transfers and event streams. If
@@ -51,7 +51,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	// After the body, a deadline would cancel the request.
 	if b.due <= 0 && !b.ended {
 		b.extend()
-		b.due = stride
+		b.due = Stride
 	}
 	n, err := b.ReadCloser.Read(p)
 	b.due, b.ended = b.due-n, err != nil

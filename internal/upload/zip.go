@@ -71,7 +71,13 @@ func unzip(name string, f *zip.File) ([]byte, error) {
 // and execute bits always give the same bytes. For that reason nothing is
 // compressed: a compressor's output may change from one Go release to the next.
 func Zip(prefix string, files []File) []byte {
+	const entryOverhead, endRecord = 30 + 46, 22 // the fixed parts of the headers
+	size := endRecord
+	for _, f := range files {
+		size += entryOverhead + 2*len(prefix+f.Path) + len(f.Data)
+	}
 	var buf bytes.Buffer
+	buf.Grow(size)
 	w := zip.NewWriter(&buf)
 	for _, f := range files {
 		header := &zip.FileHeader{

@@ -1,0 +1,87 @@
+package hosted
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// CopyFrom copies the skills of another workspace into w, with their ids, times
+// and digests, and returns how many versions it added. It skips the versions that
+// w has and deletes nothing, so it can be run again, after a failure too.
+//
+// Whatever is damaged in the source is left out, and reported at the end in an
+// error that matches [ErrCorrupt].
+func (w *Workspace) CopyFrom(ctx context.Context, source *Workspace) (added int, err error) {
+	c := copier{from: source, to: w.store}
+	err = eachItem(func(opts *ListOptions) (Page[Skill], error) {
+		page, err := source.Skills(ctx, opts)
+		c.damaged = append(c.damaged, page.Damaged...)
+		return page, err
+	}, func(skill Skill) error {
+		// The newest version goes first, so "latest" is right while the copy runs.
+		return c.tolerate(eachItem(
+			func(opts *ListOptions) (Page[Version], error) { return source.Versions(ctx, skill.ID, opts) },
+			func(v Version) error { return c.tolerate(c.copyVersion(ctx, skill, v)) }))
+	})
+	return c.added, errors.Join(append(c.damaged, err)...)
+}
+
+type copier struct {
+	from    *Workspace
+	to      Store
+	added   int
+	damaged []error
+}
+
+// tolerate lets the copy go on past what is damaged, or has been deleted meanwhile.
+func (c *copier) tolerate(err error) error {
+	switch {
+	case errors.Is(err, ErrCorrupt):
+		c.damaged = append(c.damaged, err)
+	case !errors.Is(err, ErrNotFound):
+		return err
+	}
+	return nil
+}
+
+func (c *copier) copyVersion(ctx context.Context, skill Skill, v Version) error {
+	switch have, err := c.to.Version(ctx, v.SkillID, v.ID); {
+	case err == nil && have.Digest != v.Digest:
+		return errorf(ErrConflict, "both workspaces have version %s of %s, but with different files", v.ID, v.SkillID)
+	case !errors.Is(err, ErrNotFound):
+		return err
+	}
+	archive, err := c.from.Archive(ctx, v)
+	if err != nil {
+		return err
+	}
+	if _, err = c.to.Skill(ctx, skill.ID); errors.Is(err, ErrNotFound) {
+		skill.LatestVersionID = v.ID
+		err = c.to.CreateSkill(ctx, skill, v, archive, false)
+	} else {
+		err = c.to.AddVersion(ctx, v, archive)
+	}
+	if err != nil {
+		return fmt.Errorf("copy version %s of %s: %w", v.ID, v.SkillID, err)
+	}
+	c.added++
+	return nil
+}
+
+func eachItem[T any](list func(*ListOptions) (Page[T], error), visit func(T) error) error {
+	for opts := (&ListOptions{Limit: maxPageSize}); ; {
+		page, err := list(opts)
+		if err != nil {
+			return err
+		}
+		for _, item := range page.Items {
+			if err := visit(item); err != nil {
+				return err
+			}
+		}
+		if opts.Page = page.Next; opts.Page == "" {
+			return nil
+		}
+	}
+}
