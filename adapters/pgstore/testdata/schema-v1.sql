@@ -1,0 +1,51 @@
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+SET default_tablespace = '';
+SET default_table_access_method = heap;
+CREATE TABLE public.hosted_schema (
+    version integer NOT NULL
+);
+CREATE TABLE public.hosted_skills (
+    workspace text NOT NULL,
+    id text NOT NULL COLLATE pg_catalog."C",
+    name text NOT NULL,
+    title text NOT NULL,
+    latest_version_id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL
+);
+CREATE TABLE public.hosted_versions (
+    workspace text NOT NULL,
+    skill_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    description bytea NOT NULL,
+    digest text NOT NULL,
+    created_at timestamp with time zone NOT NULL,
+    archive bytea NOT NULL
+);
+ALTER TABLE ONLY public.hosted_versions ALTER COLUMN archive SET STORAGE EXTERNAL;
+COPY public.hosted_schema (version) FROM stdin;
+1
+\.
+COPY public.hosted_skills (workspace, id, name, title, latest_version_id, created_at, updated_at) FROM stdin;
+default	skill_0663780a4b49776993c3fd60	greet	Greetings	skver_0663780a4b54a49e64f47a0f	2026-12-25 16:44:40.195447+00	2026-12-25 16:44:40.198308+00
+\.
+COPY public.hosted_versions (workspace, skill_id, id, description, digest, created_at, archive) FROM stdin;
+default	skill_0663780a4b49776993c3fd60	skver_0663780a4b54a49e64f47a0f	\\x477265657473206279206e616d652e	833560caa4f2b48dd19c53f6bd269b9c476ec10d839d724d03485dba3020677b	2026-12-25 16:44:40.198308+00	\\x504b0304140000080000000021006f6cca8747000000470000000e00000067726565742f534b494c4c2e6d642d2d2d0a6e616d653a2067726565740a6465736372697074696f6e3a20477265657473206279206e616d652e0a2d2d2d0a52756e20736372697074732f67726565742e73682e0a504b03041400000800000000210079d43f1715000000150000001600000067726565742f736372697074732f67726565742e736823212f62696e2f73680a6563686f2068656c6c6f0a504b01021403140000080000000021006f6cca8747000000470000000e0000000000000000000000a4810000000067726565742f534b494c4c2e6d64504b010214031400000800000000210079d43f171500000015000000160000000000000000000000ed817300000067726565742f736372697074732f67726565742e7368504b0506000000000200020080000000bc0000000000
+default	skill_0663780a4b49776993c3fd60	skver_0663780a4b49776a2ddcaff3	\\x4772656574732e	6526ed3d8a425972e42cc49440e6cc33fba38ed9ab8fe65257abe377099f3f6b	2026-12-25 16:44:40.195447+00	\\x504b030414000008000000002100c3dfb5963f0000003f0000000e00000067726565742f534b494c4c2e6d642d2d2d0a6e616d653a2067726565740a6465736372697074696f6e3a204772656574732e0a2d2d2d0a52756e20736372697074732f67726565742e73682e0a504b03041400000800000000210079d43f1715000000150000001600000067726565742f736372697074732f67726565742e736823212f62696e2f73680a6563686f2068656c6c6f0a504b0102140314000008000000002100c3dfb5963f0000003f0000000e0000000000000000000000a4810000000067726565742f534b494c4c2e6d64504b010214031400000800000000210079d43f171500000015000000160000000000000000000000ed816b00000067726565742f736372697074732f67726565742e7368504b0506000000000200020080000000b40000000000
+\.
+ALTER TABLE ONLY public.hosted_skills
+    ADD CONSTRAINT hosted_skills_pkey PRIMARY KEY (workspace, id);
+ALTER TABLE ONLY public.hosted_versions
+    ADD CONSTRAINT hosted_versions_pkey PRIMARY KEY (workspace, skill_id, id);
+CREATE INDEX hosted_skills_title ON public.hosted_skills USING btree (title, workspace);
+ALTER TABLE ONLY public.hosted_versions
+    ADD CONSTRAINT hosted_versions_workspace_skill_id_fkey FOREIGN KEY (workspace, skill_id) REFERENCES public.hosted_skills(workspace, id) ON DELETE CASCADE;
