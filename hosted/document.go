@@ -1,20 +1,23 @@
 package hosted
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
-)
 
-const maxDefinitionBytes = 4 << 20
+	"github.com/skills/skills/internal/text"
+)
 
 // A document is a YAML or JSON text being read. It keeps the first fault and
 // yields empty values after it. Unlike those of package yaml, its messages name
 // the field and do not quote the value, which may be a token.
 type document struct {
+	text   []byte
 	err    error
 	visits int
 }
@@ -32,13 +35,14 @@ type value struct {
 
 func (d *document) parse(data []byte) value {
 	top := value{doc: d}
-	if len(data) > maxDefinitionBytes {
+	if len(data) > MaxDefinitionBytes {
 		d.err = errorf(ErrLimit, "the definition is larger than the limit of 4 MiB")
 		return top
 	}
-	node, err := parseNode(data)
+	d.text = text.Decode(data)
+	node, err := parseNode(d.text, utf8.Valid(data))
 	if err != nil {
-		d.err = errorf(ErrInvalid, "the definition is not valid YAML or JSON: %w", err)
+		d.err = errorf(ErrInvalid, "the definition is not valid YAML or JSON: %w", cmp.Or(findSlip(d.text, slips), err))
 		return top
 	}
 	return top.child("", node)
@@ -80,6 +84,10 @@ func (v value) fail(problem string) {
 		place = fmt.Sprintf("line %d: %s", v.line, place)
 	}
 	v.doc.err = errorf(ErrInvalid, "%s %s", place, problem)
+	// An odd space is no fault of syntax: it turns the line into something else.
+	if cause := findSlip(v.doc.text, oddSpaces); cause != nil {
+		v.doc.err = fmt.Errorf("%w (%w)", cause, v.doc.err)
+	}
 }
 
 func (v value) present() bool   { return v.node != nil }
@@ -162,7 +170,9 @@ func (v value) fields(others keyPolicy, keys ...string) map[string]value {
 		stray := value{doc: v.doc, path: v.path, line: nodes[key].Line}
 		if meant, ok := byStem[stem(key)]; ok {
 			at(key).fail("is not a known key; write " + meant)
-		} else if others == othersRefused {
+		} else if oddSpaceInKey.MatchString(key) {
+			stray.fail("has a key that holds a no-break or other unusual space")
+		} else if others == othersRefused && !isEmptyText(nodes[key]) {
 			stray.fail("has an unknown key; the keys are " + strings.Join(keys, ", "))
 		}
 	}
@@ -172,6 +182,12 @@ func (v value) fields(others keyPolicy, keys ...string) map[string]value {
 	}
 	return fields
 }
+
+// field returns the value of one key, whatever other keys there are.
+func (v value) field(key string) value { return v.fields(othersIgnored, key)[key] }
+
+// isEmptyText finds the keys that a marshalled union of an SDK has for its other variants.
+func isEmptyText(node *yaml.Node) bool { return node.ShortTag() == "!!str" && node.Value == "" }
 
 // entries returns a mapping's values by key, those merged in with "<<" included.
 // Node.Decode would take quadratic time, and panics on a merge beside a key that

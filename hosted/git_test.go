@@ -265,3 +265,36 @@ func TestCancelEndsAStalledClone(t *testing.T) {
 	wantError(t, err, context.Canceled)
 	same(t, "files in the root", tree(t, m.Root), nil)
 }
+
+func TestSkillsInSubmodulesAreReported(t *testing.T) {
+	r := newRepo(t, "app")
+	r.Write(".claude/skills/own/SKILL.md", skillText("own", "D."))
+	symlink(t, "../../vendor/kit/skills/linked", filepath.Join(r.Dir, ".claude/skills/linked"))
+	paths := []string{".claude/skills/own/scripts", ".claude/skills/shared", "vendor/kit", "web/.claude", "vendor/unrelated"}
+	declared := ""
+	for _, path := range paths {
+		declared += fmt.Sprintf("[submodule %q]\r\n\tpath = %[1]s\r\n", path)
+	}
+	commit := r.Commit(".gitmodules", declared)
+	for _, path := range paths {
+		r.Git("update-index", "--add", "--cacheinfo", "160000,"+commit+","+path)
+	}
+	r.Git("commit", "-m", "Add submodules")
+	for _, repo := range []hosted.Repository{{URL: r.URL()}, {Dir: r.Dir}} {
+		var got []string
+		for _, d := range ok(newMounter(t).Mount(t.Context(), withRepos(repo)))(t).Diagnostics {
+			got = append(got, strings.TrimPrefix(d.Path, "/workspace/app/"))
+		}
+		same(t, "submodules reported", got, paths[:4])
+	}
+}
+
+func TestLargeRepositoryLeavesNothing(t *testing.T) {
+	r := newRepo(t, "app")
+	r.Commit("large", strings.Repeat("x", 200_000))
+	m := newMounter(t)
+	m.MaxRepositoryBytes = 100_000
+	_, err := m.Mount(t.Context(), withRepos(hosted.Repository{URL: r.URL()}))
+	wantError(t, err, hosted.ErrLimit, "0.1 MB")
+	same(t, "files in the root", tree(t, m.Root), nil)
+}

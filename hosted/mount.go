@@ -32,6 +32,9 @@ type Mounter struct {
 	Loader skills.Loader
 	// GitEnv is the environment for git. Nil means that of this process.
 	GitEnv []string
+	// MaxRepositoryBytes limits each clone: its history and its files together.
+	// Zero means 2 GB. Past it, Mount fails with [ErrLimit].
+	MaxRepositoryBytes int64
 }
 
 // A Mount is a session as it was prepared. Later uploads, deletions and commits
@@ -39,6 +42,9 @@ type Mounter struct {
 type Mount struct {
 	Agents       []MountedAgent      // in the order of the definition
 	Repositories []MountedRepository // likewise
+	// Diagnostics name the skills that no catalog knows of, because they are in a
+	// git submodule. Their code is "submodule".
+	Diagnostics []skills.Diagnostic
 }
 
 // A MountedAgent holds one agent's skills.
@@ -108,14 +114,15 @@ func (m Mounter) mount(ctx context.Context, root *sessionRoot, agents []Agent, p
 		names[source.Name] = true
 	}
 	for _, r := range remotes {
-		repo, err := m.mountRepository(ctx, root, r)
+		repo, submodules, err := m.mountRepository(ctx, root, r)
 		if err != nil {
 			return nil, fmt.Errorf("repository at %s: %w", r.MountPath, err)
 		}
 		mount.Repositories = append(mount.Repositories, repo)
+		mount.Diagnostics = append(mount.Diagnostics, missingSkills(repo, submodules)...)
 		shared = append(shared, skills.Source{
 			Name: names.unique(path.Base(r.MountPath)), Dir: repo.Dir, Folder: repositorySkills, Path: r.MountPath,
-			Trusted: r.Trusted, KeepDuplicates: true, Nested: true,
+			Trusted: r.Trusted, KeepDuplicates: true, Nested: true, Fixed: true,
 		})
 	}
 	for i, agent := range agents {
@@ -127,7 +134,7 @@ func (m Mounter) mount(ctx context.Context, root *sessionRoot, agents []Agent, p
 			mounted.Skills = append(mounted.Skills, a.Attachment)
 			loader.Sources = append(loader.Sources, skills.Source{
 				Name: taken.unique(a.SkillID), Dir: root.hostPath(a.path), Path: a.path,
-				Trusted: a.Trusted, KeepDuplicates: true,
+				Trusted: a.Trusted, KeepDuplicates: true, Fixed: true,
 			})
 		}
 		if !agent.ReadDisabled {
@@ -142,18 +149,18 @@ func (m Mounter) mount(ctx context.Context, root *sessionRoot, agents []Agent, p
 	return mount, nil
 }
 
-func (m Mounter) mountRepository(ctx context.Context, root *sessionRoot, r remote) (MountedRepository, error) {
-	repo := MountedRepository{MountPath: r.MountPath, Dir: r.Dir}
+func (m Mounter) mountRepository(ctx context.Context, root *sessionRoot, r remote) (repo MountedRepository, submodules []string, err error) {
+	repo = MountedRepository{MountPath: r.MountPath, Dir: r.Dir}
 	if r.Dir != "" {
 		// The separator makes a file an error too.
 		_, err := os.Stat(r.Dir + string(filepath.Separator))
-		return repo, err
+		return repo, emptySubmodules(ctx, r.Dir), err
 	}
 	if err := root.claim(r.MountPath); err != nil {
-		return repo, err
+		return repo, nil, err
 	}
 	repo.Dir = root.hostPath(r.MountPath)
-	checkout, err := r.origin.Clone(ctx, repo.Dir, git.Options{Env: m.GitEnv, Session: true})
+	checkout, err := r.origin.Clone(ctx, repo.Dir, git.Options{Env: m.GitEnv, Session: true, MaxBytes: m.MaxRepositoryBytes})
 	repo.Commit = checkout.Commit
-	return repo, err
+	return repo, checkout.Submodules, err
 }

@@ -87,6 +87,9 @@ resources:
 	same(t, "a later session", []string{later[0].Description, later[2].Name}, []string{"Later.", "new"})
 	check(t, m.Workspace.Delete(ctx, uploaded.ID))
 
+	for _, folder := range []string{"workspace/app/.claude/skills", "skills/" + uploaded.LatestVersionID} {
+		writeTree(t, filepath.Join(m.Root, folder), files("planted/SKILL.md", skillText("planted", "Written during the session.")))
+	}
 	same(t, "change on refresh", ok(session.Refresh(ctx))(t).Note, "")
 	same(t, "lead's skills afterwards", announced(hosted.MountedAgent{Catalog: session.Catalog()}), want)
 	for i, script := range []struct{ name, content string }{{"scripts/run.sh", "echo one\n"}, {"ship.sh", "echo ship\n"}} {

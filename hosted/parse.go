@@ -1,19 +1,28 @@
 package hosted
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 )
 
-// ParseDefinition reads a session from YAML or JSON that has "agents" and
-// "resources", in the field names of the Managed Agents API. It skips what does
-// not concern skills, such as an agent's model or a file resource. The error
-// matches [ErrInvalid].
+// MaxDefinitionBytes is the size of the largest text that [ParseDefinition] and
+// [ParseAgent] read.
+const MaxDefinitionBytes = 4 << 20
+
+// ParseDefinition reads a session from YAML or JSON in the field names of the
+// Managed Agents API. Beside "resources" it has a list of "agents" or, as in a
+// session that the API returns, one "agent" whose "multiagent" holds the others.
+// What does not concern skills is skipped, such as a model or a file resource.
+// The error matches [ErrInvalid] or [ErrLimit].
 func ParseDefinition(data []byte) (*Definition, error) {
 	var doc document
-	top := doc.parse(data).fields(othersIgnored, "agents", "resources")
+	top := doc.parse(data).fields(othersIgnored, "agent", "agents", "resources")
 	var def Definition
+	if top["agent"].present() {
+		if top["agents"].present() {
+			top["agent"].fail("cannot stand beside agents; choose one")
+		}
+		def.Agents = readSessionAgents(top["agent"])
+	}
 	for _, item := range top["agents"].list() {
 		def.Agents = append(def.Agents, readAgent(item))
 	}
@@ -21,7 +30,7 @@ func ParseDefinition(data []byte) (*Definition, error) {
 		top["agents"].fail("must list at least one agent")
 	}
 	for _, item := range top["resources"].list() {
-		switch kind := item.fields(othersIgnored, "type")["type"]; kind.text() {
+		switch kind := item.field("type"); kind.text() {
 		case "github_repository", "":
 			def.Repositories = append(def.Repositories, readRepository(item))
 		case "file", "memory_store":
@@ -45,49 +54,8 @@ func ParseAgent(data []byte) (Agent, error) {
 	return agent, nil
 }
 
-func readAgent(v value) Agent {
-	fields := v.fields(othersIgnored, "name", "skills", "tools")
-	agent := Agent{
-		Name:         fields["name"].requiredText(),
-		ReadDisabled: fields["tools"].present() && !hasReadTool(fields["tools"]),
-	}
-	for _, item := range fields["skills"].list() {
-		entry := item.fields(othersRefused, "type", "skill_id", "version")
-		a := Attachment{
-			Type:    AttachmentType(entry["type"].text()),
-			SkillID: entry["skill_id"].requiredText(),
-			Version: entry["version"].text(),
-		}
-		if a.Type != Custom && a.Type != Anthropic {
-			entry["type"].fail(fmt.Sprintf("must be custom or anthropic, not %.40q", a.Type))
-		}
-		agent.Skills = append(agent.Skills, a)
-	}
-	return agent
-}
-
-// hasReadTool looks for the built-in toolset, whose type ends in a date.
-func hasReadTool(tools value) bool {
-	found := false
-	for _, item := range tools.list() {
-		toolset := item.fields(othersIgnored, "type", "default_config", "configs")
-		if !strings.HasPrefix(toolset["type"].requiredText(), "agent_toolset") {
-			continue
-		}
-		enabled := toolset["default_config"].fields(othersIgnored, "enabled")["enabled"].boolOr(true)
-		for _, config := range toolset["configs"].list() {
-			tool := config.fields(othersIgnored, "name", "type", "enabled")
-			if strings.EqualFold(cmp.Or(tool["name"].text(), tool["type"].text()), "read") {
-				enabled = tool["enabled"].boolOr(enabled)
-			}
-		}
-		found = found || enabled
-	}
-	return found
-}
-
 func readRepository(v value) Repository {
-	fields := v.fields(othersRefused, "type", "url", "mount_path", "checkout", "authorization_token")
+	fields := v.fields(othersRefused, "type", "url", "mount_path", "checkout", "authorization_token", "id", "created_at", "updated_at")
 	repo := Repository{
 		URL:       fields["url"].requiredText(),
 		MountPath: fields["mount_path"].text(),
@@ -107,12 +75,16 @@ func readCheckout(v value) (branch, commit string) {
 		}
 		return ref, ""
 	}
-	switch kind := v.fields(othersIgnored, "type")["type"]; kind.text() {
+	switch kind := v.field("type"); kind.text() {
 	case "branch":
 		branch = v.fields(othersRefused, "type", "name")["name"].requiredText()
 	case "commit":
 		commit = v.fields(othersRefused, "type", "sha")["sha"].requiredText()
 	default:
+		// The SDK's zero value, with every key empty, stands for null.
+		if fields := v.fields(othersIgnored, "name", "sha"); kind.present() && kind.text()+fields["name"].text()+fields["sha"].text() == "" {
+			break
+		}
 		kind.fail("must be branch or commit")
 	}
 	return branch, commit

@@ -7,22 +7,20 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 )
 
-// parseNode reads one YAML or JSON document. An empty text gives nil.
-func parseNode(data []byte) (*yaml.Node, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
+// parseNode reads one YAML or JSON document from decoded text, whose source was
+// valid UTF-8 or not. An empty text gives nil.
+func parseNode(data []byte, validUTF8 bool) (*yaml.Node, error) {
 	if json.Valid(data) {
 		// Not all JSON is YAML: an escaped surrogate pair, for one.
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.UseNumber()
 		return jsonNode(decoder)
+	}
+	if before, _, found := bytes.Cut(data, []byte("\uFFFD")); found && !validUTF8 {
+		return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", 1+bytes.Count(before, []byte("\n")))
 	}
 	var found *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {

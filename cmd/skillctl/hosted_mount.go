@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,12 +12,16 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/internal/git"
 )
+
+const megabyte = 1_000_000
 
 func runMount(ctx context.Context, c *call) error {
 	workspace := c.flags.String("workspace", "", "the `directory` of the workspace that holds the custom skills")
 	root := c.flags.String("root", "", "the `directory` that the agents see as /")
 	prebuilt := c.flags.String("prebuilt", "", "a `directory` with a folder for each pre-built skill, named by its id")
+	maxMB := c.flags.Int64("max-repo-mb", git.DefaultMaxBytes/megabyte, "the most `megabytes` in one clone, with its history")
 	operands, err := c.parse(1, 1)
 	if err != nil {
 		return err
@@ -23,15 +29,14 @@ func runMount(ctx context.Context, c *call) error {
 	if *root == "" {
 		return usageError("--root is missing")
 	}
-	data, err := os.ReadFile(operands[0])
+	if *maxMB < 1 {
+		return usageError("--max-repo-mb must be 1 or more")
+	}
+	def, err := readDefinition(operands[0])
 	if err != nil {
 		return err
 	}
-	def, err := hosted.ParseDefinition(data)
-	if err != nil {
-		return fmt.Errorf("%s: %w", operands[0], err)
-	}
-	mounter := hosted.Mounter{Root: *root}
+	mounter := hosted.Mounter{Root: *root, MaxRepositoryBytes: min(*maxMB, math.MaxInt64/megabyte) * megabyte}
 	if attachesCustomSkills(def) {
 		if mounter.Workspace, err = openExistingWorkspace(ctx, *workspace); err != nil {
 			return err
@@ -61,6 +66,23 @@ func runMount(ctx context.Context, c *call) error {
 	return c.print(out.String())
 }
 
+func readDefinition(name string) (*hosted.Definition, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, hosted.MaxDefinitionBytes+1)) // enough to be refused
+	if err != nil {
+		return nil, err
+	}
+	def, err := hosted.ParseDefinition(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return def, nil
+}
+
 func attachesCustomSkills(def *hosted.Definition) bool {
 	return slices.ContainsFunc(def.Agents, func(agent hosted.Agent) bool {
 		return slices.ContainsFunc(agent.Skills, func(a hosted.Attachment) bool { return a.Type == hosted.Custom })
@@ -75,7 +97,11 @@ func openExistingWorkspace(ctx context.Context, dir string) (*hosted.Workspace, 
 	if _, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("the workspace was not found: %w", err)
 	}
-	return hosted.OpenWorkspace(ctx, dir)
+	store, err := hosted.OpenDirStore(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return hosted.NewWorkspace(store), nil
 }
 
 func readPrebuilt(dir string) (map[string]*hosted.Bundle, error) {
@@ -97,13 +123,15 @@ func readPrebuilt(dir string) (map[string]*hosted.Bundle, error) {
 
 // warnAboutMount prints each problem once, though several agents may share the skill.
 func (c *call) warnAboutMount(mount *hosted.Mount) {
-	printed := map[skills.Diagnostic]bool{}
+	diagnostics := slices.Clone(mount.Diagnostics)
 	for _, agent := range mount.Agents {
-		for _, diagnostic := range agent.Catalog.Diagnostics() {
-			if diagnostic.Severity != skills.SeverityInfo && !printed[diagnostic] {
-				printed[diagnostic] = true
-				_, _ = fmt.Fprintln(c.stderr, diagnostic)
-			}
+		diagnostics = append(diagnostics, agent.Catalog.Diagnostics()...)
+	}
+	printed := map[skills.Diagnostic]bool{}
+	for _, diagnostic := range diagnostics {
+		if diagnostic.Severity != skills.SeverityInfo && !printed[diagnostic] {
+			printed[diagnostic] = true
+			_, _ = fmt.Fprintln(c.stderr, diagnostic)
 		}
 	}
 }

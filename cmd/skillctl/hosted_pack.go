@@ -7,17 +7,32 @@ import (
 	"path/filepath"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/internal/disk"
+	"github.com/skills/skills/internal/text"
 )
 
-func runPack(_ context.Context, c *call) error {
+func runPack(ctx context.Context, c *call) error {
 	output := c.flags.String("o", "", "the `file` to write, or - for standard output (default <name>.zip)")
+	all := c.flags.Bool("all", false, "keep what git ignores, and files such as .env and node_modules")
 	operands, err := c.parse(1, 1)
 	if err != nil {
 		return err
 	}
-	bundle, err := hosted.ReadDir(operands[0])
+	var bundle *hosted.Bundle
+	var leftOut []string
+	if *all {
+		bundle, err = hosted.ReadDir(operands[0])
+	} else {
+		bundle, leftOut, err = hosted.PackDir(ctx, operands[0])
+	}
 	if err != nil {
 		return err
+	}
+	if len(leftOut) > 0 {
+		_, _ = fmt.Fprintln(c.stderr, "Left out (pass --all to keep them):")
+		for _, name := range leftOut {
+			_, _ = fmt.Fprintln(c.stderr, " ", text.OneLine(name))
+		}
 	}
 	if *output == "-" {
 		_, err := c.stdout.Write(bundle.Zip())
@@ -27,13 +42,31 @@ func runPack(_ context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(target, bundle.Zip(), 0o666); err != nil {
+	if err := writeZip(target, bundle.Zip()); err != nil {
 		return err
 	}
 	if c.json {
-		return c.printJSON(map[string]string{"name": bundle.Name(), "path": target, "sha256": bundle.Digest()})
+		return c.printJSON(packReply{bundle.Name(), target, bundle.Digest(), leftOut})
 	}
 	return c.print(target)
+}
+
+type packReply struct {
+	Name    string   `json:"name"`
+	Path    string   `json:"path"`
+	SHA256  string   `json:"sha256"`
+	LeftOut []string `json:"leftOut,omitempty"`
+}
+
+// writeZip keeps the earlier zip if it fails. A link, a pipe or a device stays what it is.
+func writeZip(target string, archive []byte) error {
+	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(target, archive, 0o666)
+	}
+	if resolved, err := filepath.EvalSymlinks(target); err == nil {
+		target = resolved
+	}
+	return disk.Write(target, archive)
 }
 
 // packTarget keeps the zip out of the skill's folder, where the next pack would take it in.

@@ -166,3 +166,13 @@ func TestServeGuards(t *testing.T) {
 	sh.upload(keyed, "X-Api-Key", "sesame", 200)
 	sh.upload(keyed, "Authorization", "Bearer sesame", 200)
 }
+
+func TestPackSaysWhatItLeavesOut(t *testing.T) {
+	sh := newHostedShell(t)
+	sh.write("report/.env", "KEY=s3cret")
+	if zip := sh.run("pack -o - report", 0, "--all to keep them):\n  .env\n"); strings.Contains(zip, "s3cret") {
+		t.Error("the zip holds .env")
+	}
+	sh.run("pack report --json", 0, `"leftOut":[".env"]`)
+	sh.run("pack -o - --all report", 0, "s3cret")
+}

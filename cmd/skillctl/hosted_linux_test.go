@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bytes"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/skills/skills/internal/git/gittest"
+	"github.com/skills/skills/internal/servertest"
+)
+
+// A limit on the size of files stands in for a full disk.
+func TestFailedPackKeepsTheEarlierZip(t *testing.T) {
+	sh := newHostedShell(t)
+	want := sh.run("pack -o - report", 0, "PK")
+	sh.run("pack report", 0, "report.zip")
+	sh.write("report/data", strings.Repeat("x", 2<<20))
+
+	var old syscall.Rlimit
+	sh.check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &old))
+	sh.check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: old.Max}))
+	defer func() { sh.check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &old)) }()
+	sh.run("pack report", 1, "report.zip: file too large")
+	if got, _ := os.ReadFile("report.zip"); string(got) != want {
+		t.Errorf("the earlier zip has changed: it has %d bytes", len(got))
+	}
+}
+
+func TestPackWritesThroughALink(t *testing.T) {
+	sh := newHostedShell(t)
+	sh.write("real.zip", "old")
+	sh.check(os.Symlink("real.zip", "report.zip"))
+	sh.run("pack report", 0, "report.zip")
+	if got, _ := os.ReadFile("real.zip"); !bytes.HasPrefix(got, []byte("PK")) {
+		t.Errorf("the link's target holds %q", got)
+	}
+}
+
+func TestEndlessDefinitionIsRefused(t *testing.T) {
+	newHostedShell(t).run("mount --root root /dev/zero", 1, "4 MiB")
+}
+
+func TestHangupEndsGitAndFreesTheRoot(t *testing.T) {
+	program := servertest.Build(t, "cmd/skillctl")
+	repo, sh := gittest.New(t, "app"), newHostedShell(t)
+	asked, gitEnded := make(chan struct{}), make(chan struct{})
+	stalled := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		close(asked)
+		<-r.Context().Done()
+		close(gitEnded)
+	}))
+	defer stalled.Close()
+	sh.write("stalled.yaml", "agents: [{name: a}]\nresources: [{url: "+stalled.URL+"/app}]")
+	sh.write("good.yaml", "agents: [{name: a}]\nresources: [{url: "+repo.URL()+"}]")
+
+	// Under nohup the child would inherit an ignored SIGHUP. Listening for it undoes that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	defer signal.Reset(syscall.SIGHUP)
+	mount := exec.Command(program, "mount", "--root", "root", "stalled.yaml")
+	mount.Env = repo.Env
+	sh.check(mount.Start())
+	<-asked
+	sh.check(mount.Process.Signal(syscall.SIGHUP))
+	if err := mount.Wait(); mount.ProcessState.ExitCode() != 1 {
+		stalled.CloseClientConnections()
+		t.Fatalf("mount ended with %v, want status 1", err)
+	}
+	<-gitEnded
+	sh.run("mount --root root good.yaml", 0, `Agent "a"`)
+}
