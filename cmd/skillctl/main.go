@@ -36,7 +36,7 @@ func commands() []command {
 		{"render", "NAME [ARGS...]", "print the message for a skill that the user invokes", runRender},
 		{"session", "", "run a session over JSON lines", runSession},
 		{"search", "QUERY...", "find skills by their full text", runSearch},
-	}, inspectCommands(), hostedCommands())
+	}, inspectCommands(), installCommands(), hostedCommands())
 }
 
 // A call is one run of a command. The command adds its own flags, then calls parse.
@@ -61,6 +61,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	c := &call{flags: flag.NewFlagSet("skillctl", flag.ContinueOnError), stdin: stdin, stdout: stdout, stderr: stderr}
 	c.flags.SetOutput(io.Discard)
 	c.flags.BoolVar(&c.json, "json", false, "print JSON")
+	c.shared.Notes = stderr
 	c.shared.Register(c.flags)
 	err := c.flags.Parse(args) // shared flags may precede the command
 	name := c.flags.Arg(0)
@@ -111,7 +112,7 @@ func (c *call) finish(cmd command, err error) int {
 	case c.json:
 		_ = c.printJSON(errorReply(err))
 	}
-	_, _ = fmt.Fprintf(c.stderr, "skillctl %s: %v\n", cmd.name, err)
+	_, _ = fmt.Fprintf(c.stderr, "skillctl %s: %s\n", cmd.name, cli.Harmless(err.Error()))
 	if errors.Is(err, skills.ErrUntrusted) {
 		_, _ = fmt.Fprintln(c.stderr, "To trust the project, pass --trust.")
 	}

@@ -5,19 +5,25 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/bundled"
+	"github.com/skills/skills/install"
 	"github.com/skills/skills/search"
 )
 
 // Flags say where skills are and how they are shown.
 type Flags struct {
+	// Notes, if not nil, is told what --from has passed over.
+	Notes io.Writer
+
 	dir, managedDir, sessionID     string
 	pluginDirs, addedDirs, folders []string
+	repositories                   []string
 	trust                          bool
 	contextTokens                  int
 	effort                         skills.Effort
@@ -40,11 +46,12 @@ func (f *Flags) Register(flags *flag.FlagSet) {
 	})
 	flags.Func("plugin-dir", "a plugin's `directory` (repeatable)", appendPath(&f.pluginDirs))
 	flags.Func("add-dir", "a further `directory` whose skills load (repeatable)", appendPath(&f.addedDirs))
+	flags.Func("from", "a repository's `directory`: load all the skills and plugins that it publishes (repeatable)", appendPath(&f.repositories))
 	flags.Func("folder", "the `name` of the folders that hold skills, in place of .claude (repeatable)", func(value string) error {
 		f.folders = append(f.folders, value)
 		return nil
 	})
-	flags.BoolVar(&f.trust, "trust", false, "trust the project and added directories: their skills may run commands and grant tools")
+	flags.BoolVar(&f.trust, "trust", false, "trust the project, added directories and --from: their skills may run commands and grant tools")
 	flags.Func("context-tokens", "the size of the model's context in `tokens` (default 200000)", func(value string) (err error) {
 		if f.contextTokens, err = strconv.Atoi(value); err != nil || f.contextTokens < 1 {
 			return errors.New("it must be a whole number above 0")
@@ -62,7 +69,7 @@ func (f *Flags) Register(flags *flag.FlagSet) {
 }
 
 // Loader returns a loader for the skills that the flags name, and the bundled ones.
-func (f *Flags) Loader() (*skills.Loader, error) {
+func (f *Flags) Loader(ctx context.Context) (*skills.Loader, error) {
 	loader, err := skills.NewLoader(f.dir)
 	if err != nil {
 		return nil, err
@@ -73,12 +80,21 @@ func (f *Flags) Loader() (*skills.Loader, error) {
 	loader.PluginDirs, loader.AddedDirs, loader.Folders = f.pluginDirs, f.addedDirs, f.folders
 	loader.Sources = append(loader.Sources, bundled.Source())
 	loader.Trust = func(string) bool { return f.trust }
+	for _, dir := range f.repositories {
+		notes, err := install.LoadFrom(ctx, loader, dir, f.trust)
+		if f.Notes != nil {
+			PrintNotes(f.Notes, notes)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	return loader, nil
 }
 
 // Load loads the skills that the flags name.
 func (f *Flags) Load(ctx context.Context) (*skills.Catalog, error) {
-	loader, err := f.Loader()
+	loader, err := f.Loader(ctx)
 	if err != nil {
 		return nil, err
 	}

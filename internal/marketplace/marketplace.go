@@ -13,6 +13,7 @@ import (
 
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -30,7 +31,7 @@ type Entry struct {
 	Name             string
 	Line             int
 	Source           Source
-	Skills, Commands plugin.Paths
+	Skills, Commands plugin.Paths    // clean, and within the plugin
 	JSON             json.RawMessage // the whole entry, which may hold any key of a plugin's manifest
 }
 
@@ -99,12 +100,13 @@ func readEntry(raw json.RawMessage, pluginRoot string) (Entry, error) {
 	}
 	problem := settings.Unmarshal(raw, &written)
 	entry := Entry{Name: written.Name, Skills: written.Skills, Commands: written.Commands, JSON: raw}
-	var err error
+	err := cleanPaths(entry.Skills, entry.Commands)
 	var dir string
 	switch {
 	case problem != nil:
 		err = errors.New(problem.Message)
-	case entry.Name == "" || strings.ContainsAny(entry.Name, " \t\r\n"):
+	case err != nil:
+	case entry.Name == "" || !text.IsTypable(entry.Name):
 		err = errors.New("give it a name without spaces")
 	case written.Source == nil || string(written.Source) == "null":
 		err = errors.New(`give it a source, such as "./plugins/name"`)
@@ -113,7 +115,7 @@ func readEntry(raw json.RawMessage, pluginRoot string) (Entry, error) {
 			dir = path.Join(pluginRoot, dir)
 		}
 		entry.Source.Kind = Local
-		entry.Source.Dir, err = cleanDir(dir)
+		entry.Source.Dir, err = cleanPath(dir)
 	default:
 		entry.Source, err = readRemote(written.Source)
 	}
@@ -142,11 +144,23 @@ func readRemote(raw json.RawMessage) (Source, error) {
 		return source, fmt.Errorf("its %s source does not say where the plugin is", written.Source)
 	}
 	var err error
-	source.Dir, err = cleanDir(written.Path)
+	source.Dir, err = cleanPath(written.Path)
 	return source, err
 }
 
-func cleanDir(written string) (string, error) {
+// cleanPaths cleans the lists in place.
+func cleanPaths(lists ...plugin.Paths) (err error) {
+	for _, paths := range lists {
+		for i := range paths {
+			if paths[i], err = cleanPath(paths[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func cleanPath(written string) (string, error) {
 	dir := path.Clean(strings.ReplaceAll(written, `\`, "/"))
 	if !fs.ValidPath(dir) || tree.IsAbs(written) {
 		return "", fmt.Errorf("the path %q must stay inside the repository", written)

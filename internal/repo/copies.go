@@ -1,30 +1,36 @@
 package repo
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 )
 
-// copies recognises a skill that has been found before. It reads only folders that share a name.
+// copies recognises a skill that has been found before. It reads only those that share a name.
 type copies struct {
 	*finder
 	files   map[string]bool     // where their links lead
-	folders map[string][]string // by their last element
+	places  map[string][]string // folders and command files, by their last element
 	digests map[string]string
 }
 
 func newCopies(f *finder) copies {
-	return copies{f, map[string]bool{}, map[string][]string{}, map[string]string{}}
+	c := copies{f, map[string]bool{}, map[string][]string{}, map[string]string{}}
+	for _, skill := range f.Skills {
+		c.add(skill)
+	}
+	return c
 }
 
 func (c copies) add(skill Skill) {
 	c.files[c.realFile(skill)] = true
-	if dir, err := c.real(skill.Dir); err == nil && skill.Dir != "" {
-		c.folders[path.Base(dir)] = append(c.folders[path.Base(dir)], dir)
+	if target, err := c.real(cmp.Or(skill.Dir, skill.File)); err == nil {
+		c.places[path.Base(target)] = append(c.places[path.Base(target)], target)
 	}
 }
 
@@ -32,12 +38,8 @@ func (c copies) holds(skill Skill) bool {
 	if c.files[c.realFile(skill)] {
 		return true
 	}
-	for _, other := range c.folders[path.Base(skill.Dir)] {
-		if c.digest(other) == c.digest(skill.Dir) {
-			return true
-		}
-	}
-	return false
+	place := cmp.Or(skill.Dir, skill.File)
+	return slices.ContainsFunc(c.places[path.Base(place)], func(other string) bool { return c.digest(other) == c.digest(place) })
 }
 
 func (c copies) realFile(skill Skill) string {

@@ -2,10 +2,12 @@ package repo
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/tree"
@@ -19,46 +21,60 @@ type Plugin struct {
 	source skills.Source
 }
 
+// IsCalled reports whether name is the plugin's own, or the one that its marketplace lists it by.
+func (p *Plugin) IsCalled(name string) bool {
+	return p.Name == name || p.Entry != nil && p.Entry.Name == name
+}
+
 func (f *finder) readMarketplace(dir string) {
 	name := path.Join(dir, marketplace.Path)
 	data, err := f.readText(name)
 	if err != nil {
-		f.report(skills.SeverityError, "unreadable", name, 0, "it cannot be read: %v", err)
+		f.report(skills.SeverityError, diag.CodeUnreadable, name, 0, "it cannot be read: %v", err)
 		return
 	}
 	listed, problems := marketplace.Read(data)
 	for _, problem := range problems {
-		f.report(skills.SeverityError, "bad-plugin", name, problem.Line, "%s", problem.Message)
+		f.report(skills.SeverityError, diag.CodeBadPlugin, name, problem.Line, "%s", problem.Message)
 	}
 	for _, entry := range listed.Entries {
-		if entry.Source.Kind != marketplace.Local {
+		if entry.Source.Kind == marketplace.Local {
+			f.addEntry(dir, entry)
+		} else {
 			f.Remote = append(f.Remote, entry)
-			continue
-		}
-		target, err := f.real(path.Join(dir, entry.Source.Dir))
-		switch {
-		case err == nil && f.root.Child(target).IsDir(f.ctx):
-			f.addPlugin(target, &entry)
-		case err == nil || tree.IsMissing(err):
-			f.report(skills.SeverityError, "bad-plugin", name, entry.Line, "the plugin %q is left out: there is no folder %s", entry.Name, entry.Source.Dir)
-		default:
-			f.report(skills.SeverityError, "bad-plugin", name, entry.Line, "the plugin %q is left out: %v", entry.Name, err)
 		}
 	}
 }
 
+// addEntry adds a plugin that the marketplace in dir lists.
+func (f *finder) addEntry(dir string, entry marketplace.Entry) {
+	target, err := f.real(path.Join(dir, entry.Source.Dir))
+	if tree.IsMissing(err) || err == nil && !f.root.Child(target).IsDir(f.ctx) {
+		err = fmt.Errorf("there is no folder %s", entry.Source.Dir)
+	}
+	if err != nil {
+		f.report(skills.SeverityError, diag.CodeBadPlugin, path.Join(dir, marketplace.Path), entry.Line, "the plugin %q is left out: %v", entry.Name, err)
+		return
+	}
+	f.addPlugin(target, &entry)
+}
+
 func (f *finder) addPlugin(dir string, entry *marketplace.Entry) {
-	p := &Plugin{Dir: dir, Entry: entry, Name: path.Base(dir), source: skills.Source{Scope: skills.ScopePlugin, Folder: "skills"}}
+	p := &Plugin{Dir: dir, Entry: entry, Name: path.Base(dir), source: skills.Source{Scope: skills.ScopePlugin, Plugin: true}}
 	if dir == "." {
 		p.Name = f.name
 	}
 	if entry != nil {
-		p.Name = entry.Name
+		p.Name, p.source.Skills, p.source.Commands = entry.Name, entry.Skills, entry.Commands
+		// Plugins that share the marketplace's own folder divide its skills between them.
+		p.source.Plugin = entry.Source.Kind != marketplace.Local || entry.Source.Dir != "." || !slices.ContainsFunc(entry.Skills, func(rel string) bool { return f.exists(dir, rel) })
 	}
-	p.Name = cmp.Or(f.manifestName(dir), p.Name)
+	if p.source.Plugin {
+		p.Name = cmp.Or(f.manifestName(dir), p.Name)
+	}
 	if i := slices.IndexFunc(f.Plugins, func(other *Plugin) bool { return other.Name == p.Name }); i >= 0 {
 		if first := f.Plugins[i].Dir; first != dir {
-			f.report(skills.SeverityInfo, "duplicate", dir, 0, "the plugin %s is taken from %s, so the skills here have no prefix", p.Name, first)
+			f.report(skills.SeverityInfo, diag.CodeDuplicate, dir, 0, "the plugin %s is taken from %s, so the skills here have no prefix", p.Name, first)
 		}
 		return
 	}

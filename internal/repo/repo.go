@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/text"
@@ -33,8 +34,10 @@ type Contents struct {
 	// within a plugin or a skill is the loader's to report.
 	Problems []skills.Diagnostic
 
-	name        string
-	commandDirs []string
+	name string
+	// What loads outside the plugins.
+	looseSkills   []Skill
+	looseCommands []string
 }
 
 // A Skill is a skill's folder or a command file.
@@ -53,17 +56,18 @@ type finder struct {
 	root tree.Path
 
 	// What the walk met.
-	skillFiles, pluginDirs, marketplaceDirs []string
+	skillFiles, commandDirs, pluginDirs, marketplaceDirs []string
 }
 
 // Find searches fsys, which must implement [fs.ReadLinkFS] if it has links. It finds every skill that is
-// not inside another skill, .git or node_modules, and the files in .claude/commands. Identical copies of
-// a skill count once. name is the repository's, for a skill or plugin at the root that does not name itself.
+// not inside another skill, .git or node_modules, and the files of a commands folder that lies in .claude,
+// at the root or beside a skills folder. Identical copies count once.
+// name is the repository's, for a skill or plugin at the root that does not name itself.
 func Find(ctx context.Context, fsys fs.FS, name string) (*Contents, error) {
 	if _, err := fs.ReadDir(fsys, "."); err != nil {
 		return nil, err
 	}
-	f := &finder{Contents: Contents{name: name}, ctx: ctx, fsys: fsys, root: tree.InFS(fsys, "")}
+	f := newFinder(ctx, fsys, name)
 	f.walk(".")
 	for _, dir := range f.marketplaceDirs {
 		f.readMarketplace(dir)
@@ -73,16 +77,28 @@ func Find(ctx context.Context, fsys fs.FS, name string) (*Contents, error) {
 			f.addPlugin(dir, nil)
 		}
 	}
-	f.addLooseSkills()
-	f.addCommands()
+	seen := newCopies(f)
+	f.addLooseSkills(seen)
+	f.addLooseCommands(seen)
 	return &f.Contents, ctx.Err()
+}
+
+// FindPlugin reads only the plugin that another repository's marketplace says is in this one.
+func FindPlugin(ctx context.Context, fsys fs.FS, entry marketplace.Entry) (*Contents, error) {
+	f := newFinder(ctx, fsys, entry.Name)
+	f.addEntry(".", entry)
+	return &f.Contents, ctx.Err()
+}
+
+func newFinder(ctx context.Context, fsys fs.FS, name string) *finder {
+	return &finder{Contents: Contents{name: name}, ctx: ctx, fsys: fsys, root: tree.InFS(fsys, "")}
 }
 
 // walk follows no links: what one leads to inside the repository is met where it really is.
 func (f *finder) walk(dir string) {
 	entries, err := f.root.Child(dir).SortedDir(f.ctx)
 	if err != nil {
-		f.report(skills.SeverityError, "unreadable", dir, 0, "the folder cannot be listed: %v", err)
+		f.report(skills.SeverityError, diag.CodeUnreadable, dir, 0, "the folder cannot be listed: %v", err)
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == path.Dir(plugin.ManifestPath) }) {
 		if f.exists(dir, marketplace.Path) {
@@ -100,19 +116,18 @@ func (f *finder) walk(dir string) {
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name()); {
 		case entry.Name() == ".git" || entry.Name() == "node_modules":
-		case entry.IsDir() && isCommandsDir(name):
-			f.commandDirs = append(f.commandDirs, name)
 		case entry.IsDir():
+			if entry.Name() == "commands" && (dir == "." || path.Base(dir) == ".claude" || f.exists(dir, "skills")) {
+				f.commandDirs = append(f.commandDirs, name)
+			}
 			f.walk(name)
 		case entry.Type()&fs.ModeSymlink != 0:
 			if _, err := f.real(name); errors.Is(err, tree.ErrOutside) {
-				f.report(skills.SeverityWarning, "link-outside", name, 0, "the link leads outside the repository, so it is not followed")
+				f.report(skills.SeverityWarning, diag.CodeLinkOutside, name, 0, "the link leads outside the repository, so it is not followed")
 			}
 		}
 	}
 }
-
-func isCommandsDir(dir string) bool { return strings.HasSuffix("/"+dir, "/.claude/commands") }
 
 func (f *finder) exists(dir, name string) bool {
 	_, err := f.root.Child(path.Join(dir, name)).Lstat(f.ctx)
@@ -135,16 +150,8 @@ func (f *finder) report(severity skills.Severity, code, name string, line int, f
 }
 
 // addLooseSkills adds the skills that are neither a plugin's nor a copy of one already found.
-func (f *finder) addLooseSkills() {
-	// Of several copies, the author most likely edits the one in plain sight.
-	slices.SortStableFunc(f.skillFiles, func(a, b string) int {
-		hidden := func(name string) int { return strings.Count("/"+name, "/.") }
-		return cmp.Or(hidden(a)-hidden(b), strings.Count(a, "/")-strings.Count(b, "/"))
-	})
-	seen := newCopies(f)
-	for _, skill := range f.Skills {
-		seen.add(skill)
-	}
+func (f *finder) addLooseSkills(seen copies) {
+	slices.SortStableFunc(f.skillFiles, plainestFirst)
 	for _, file := range f.skillFiles {
 		skill := Skill{Name: path.Base(path.Dir(file)), File: file, Dir: path.Dir(file)}
 		if skill.Dir == "." {
@@ -152,9 +159,15 @@ func (f *finder) addLooseSkills() {
 		}
 		if !seen.holds(skill) {
 			seen.add(skill)
-			f.Skills = append(f.Skills, skill)
+			f.Skills, f.looseSkills = append(f.Skills, skill), append(f.looseSkills, skill)
 		}
 	}
+}
+
+// plainestFirst orders paths so that, of several copies, the one that the author most likely edits counts.
+func plainestFirst(a, b string) int {
+	hidden := func(name string) int { return strings.Count("/"+name, "/.") }
+	return cmp.Or(hidden(a)-hidden(b), strings.Count(a, "/")-strings.Count(b, "/"))
 }
 
 // rootSkillName prefers the frontmatter, since a checkout's folder may have any name.
@@ -166,23 +179,35 @@ func (f *finder) rootSkillName(file string) string {
 	return f.name
 }
 
-func isOneWord(name string) bool { return name != "" && !strings.ContainsAny(name, " \t\r\n/\\") }
+func isOneWord(name string) bool {
+	return name != "" && text.IsTypable(name) && !strings.ContainsAny(name, `/\`)
+}
 
-// addCommands leaves the reading of command folders to the loader.
-func (f *finder) addCommands() {
+// addLooseCommands adds each folder that holds a command which has not been found before.
+func (f *finder) addLooseCommands(seen copies) {
+	slices.SortStableFunc(f.commandDirs, plainestFirst)
 	for _, dir := range f.commandDirs {
-		f.Skills = append(f.Skills, f.load(".", skills.Source{Folder: dir}, nil)...)
+		commands := slices.DeleteFunc(f.load(".", skills.Source{Commands: []string{dir}}, nil), seen.holds)
+		for _, command := range commands {
+			seen.add(command)
+		}
+		if len(commands) > 0 {
+			f.Skills, f.looseCommands = append(f.Skills, commands...), append(f.looseCommands, dir)
+		}
 	}
 }
 
 // load returns the skills of a source whose root is dir.
 func (f *finder) load(dir string, source skills.Source, owner *Plugin) []Skill {
 	const shownRoot = "/repository"
-	source.FS, _ = fs.Sub(f.fsys, dir) // dir is a valid path
-	source.Path = path.Join(shownRoot, dir)
-	catalog, err := (&skills.Loader{Sources: []skills.Source{source}}).Load(f.ctx)
+	var catalog *skills.Catalog
+	var err error
+	if source.FS, err = fs.Sub(f.fsys, dir); err == nil {
+		source.Path = path.Join(shownRoot, dir)
+		catalog, err = (&skills.Loader{Sources: []skills.Source{source}}).Load(f.ctx)
+	}
 	if err != nil {
-		f.report(skills.SeverityError, "unreadable", dir, 0, "%v", err)
+		f.report(skills.SeverityError, diag.CodeUnreadable, dir, 0, "%v", err)
 		return nil
 	}
 	var found []Skill

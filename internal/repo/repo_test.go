@@ -71,6 +71,21 @@ var layouts = []struct {
 		"remote far git", "remote packaged npm",
 		"bad-plugin .claude-plugin/marketplace.json:6", "bad-plugin .claude-plugin/marketplace.json:7", "bad-plugin .claude-plugin/marketplace.json:8",
 	}},
+	{"plugins that share the marketplace's folder", map[string]string{
+		".claude-plugin/marketplace.json": `{"plugins": [
+			{"name": "docs", "source": "./", "skills": ["./skills/pdf"]},
+			{"name": "code", "source": "./", "skills": "./skills/lint"},
+			{"name": "up", "source": "./", "skills": "../x"}]}`,
+		"skills/pdf/SKILL.md": "a", "skills/lint/SKILL.md": "b", "skills/unlisted/SKILL.md": "c",
+	}, []string{"docs:pdf skills/pdf/SKILL.md", "code:lint skills/lint/SKILL.md", "unlisted skills/unlisted/SKILL.md", "bad-plugin .claude-plugin/marketplace.json:4"}},
+	{"a plugin at the root", map[string]string{
+		".claude-plugin/plugin.json": `{"name": "kit", "skills": ["./more/a"]}`,
+		"more/a/SKILL.md":            "a", "commands/go.md": "b", "skills/deep/er/SKILL.md": "c",
+	}, []string{"kit:a more/a/SKILL.md", "kit:go commands/go.md", "er skills/deep/er/SKILL.md"}},
+	{"commands outside a plugin", map[string]string{
+		"kit/commands/git/push.md": "a", "kit/skills/b/SKILL.md": "b",
+		".claude/commands/own.md": "c", "app/.claude/commands/own.md": "c", "docs/commands/manual.md": "d",
+	}, []string{"b kit/skills/b/SKILL.md", "git:push kit/commands/git/push.md", "own .claude/commands/own.md"}},
 	{"a broken marketplace", map[string]string{
 		".claude-plugin/marketplace.json": "{\n\"plugins\": [}", "plugins/p/skills/a/SKILL.md": "a",
 	}, []string{"a plugins/p/skills/a/SKILL.md", "bad-plugin .claude-plugin/marketplace.json:2"}},

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skills/skills/internal/git/gittest"
+)
+
+// expecting returns a function that runs skillctl in a new project, and checks its status and part of its output.
+func expecting(t *testing.T) func(status int, part string, args ...string) string {
+	skillctl := projectWith(t, nil)
+	return func(status int, part string, args ...string) string {
+		t.Helper()
+		got, stdout, stderr := skillctl("y\n", args...)
+		if got != status || !strings.Contains(stdout+stderr, part) || strings.Contains(stdout+stderr, "\x1b") {
+			t.Errorf("%q: want status %d and %q, got %d:\n%s%s", args, status, part, got, stdout, stderr)
+		}
+		return stdout
+	}
+}
+
+func TestFromARepositoryToAPinnedSkill(t *testing.T) {
+	expect, r := expecting(t), gittest.New(t, "upstream")
+	r.Commit("skills/docs/pdf/SKILL.md", "Fills in forms. !`git status` \x1b[2J")
+	expect(1, "pass --yes", "add", r.URL()) // a "y" that is piped in is no terminal
+	expect(1, "there is no lock", "sync", "--check")
+	expect(0, "command: git status", "add", r.URL(), "--yes")
+	expect(0, "- pdf: Fills in forms.", "list")
+	expect(0, `{"ok":true,"differences":[]}`, "sync", "--check", "--json")
+	expect(0, "Nothing to change.", "update")
+
+	r.Commit("skills/docs/pdf/SKILL.md", "!`git push`")
+	expect(1, "gains pdf: command: git push", "update")
+	expect(0, `"action":"update"`, "update", "--yes", "--json")
+
+	file := decodeAs[struct{ Entries []entry }](t, []byte(expect(0, "", "list", "--json"))).Entries[0].Path
+	if err := os.WriteFile(file, []byte("Mine."), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	expect(1, "pdf: it has been edited", "sync", "--check")
+	expect(1, "files would be lost", "remove", "pdf")
+	expect(0, "restore pdf", "sync", "--force")
+	expect(0, "remove pdf", "remove", "pdf")
+
+	expect(0, "Done.", "add", r.URL(), "--global", "--yes")
+	if _, err := os.Stat(filepath.Join(os.Getenv("HOME"), ".claude", "skills.lock")); err != nil {
+		t.Error(err)
+	}
+	expect(2, "--out is missing", "publish", r.URL())
+	expect(0, "index.json lists pdf", "publish", r.URL(), "--out", t.TempDir())
+}
+
+func TestFrom(t *testing.T) {
+	expect, r := expecting(t), gittest.New(t, "upstream")
+	expect(1, "there is no skill in", "doctor", "--from", r.Dir)
+	r.Write(".claude-plugin/marketplace.json", `{"plugins": [{"name": "kit", "source": "./kit"}, {"name": "far", "source": {"source": "github", "repo": "o/r"}}]}`,
+		"kit/skills/greet/SKILL.md", "---\nallowed-tools: Bash(echo *)\n---\nSay !`echo hello`",
+		"skills/docs/pdf/SKILL.md", "Fills in forms.", ".agents/skills/pdf/SKILL.md", "Fills in forms.", ".cursor/skills/pdf/SKILL.md", "Another.",
+		"commands/go.md", "Goes.")
+	listing := expect(0, `the plugin "far" lies elsewhere`, "list", "--from", r.Dir)
+	if want := "- pdf: Fills in forms.\n- cursor-skills:pdf: Another. (from the added directory cursor-skills)\n- go: Goes.\n- kit:greet: Say !`echo hello`\n"; !strings.Contains(listing, want) {
+		t.Errorf("got the listing\n%s\nwant\n%s", listing, want)
+	}
+	expect(0, "pdf", "search", "forms", "--from", r.Dir)
+	expect(1, "pass --trust", "render", "--from", r.Dir, "kit:greet")
+	expect(0, "Say hello", "render", "--from", r.Dir, "--trust", "kit:greet")
+}
+
+func TestAnErrorCannotControlTheTerminal(t *testing.T) {
+	r := gittest.New(t, "upstream")
+	r.Write("\x1b[2J/SKILL.md", "A.")
+	expecting(t)(1, "there are [2J", "add", r.Dir, "absent")
+}
+
+func TestNewAndVersion(t *testing.T) {
+	expect := expecting(t)
+	for _, name := range []string{"release-notes", "2024", "true"} {
+		file := strings.TrimSpace(expect(0, name, "new", name))
+		expect(0, "Errors: 0. Warnings: 0.", "lint", "--strict", file)
+		expect(1, "is there already", "new", name)
+	}
+	for _, name := range []string{"../up", "Two Words", "synced"} {
+		expect(1, "cannot be used", "new", name)
+	}
+	expect(0, "skillctl (devel)", "version")
+}

@@ -1,0 +1,192 @@
+package install
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/skills/skills/internal/disk"
+	"github.com/skills/skills/internal/parallel"
+	"github.com/skills/skills/internal/tree"
+)
+
+// A change is prepared within the skills folder, so that renaming cannot cross file systems. What
+// lies this deep does not load.
+const (
+	workDir     = ".installing"
+	stagedDir   = workDir + "/new/"
+	retiredDir  = workDir + "/old/"
+	journalName = workDir + "/journal.json"
+
+	journalVersion = 1
+)
+
+// A journal lets the next installer undo the renames of one that crashed.
+type journal struct {
+	Version int               `json:"version"`
+	Digests map[string]string `json:"digests"` // what each folder is to hold; empty if it is to go
+}
+
+// commit writes the new folders beside the old ones, swaps them by renaming, and then replaces the
+// lock. Until that last write the change has not happened, and settle takes it back.
+func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) error {
+	if len(steps) == 0 {
+		return nil
+	}
+	lockPath, err := in.locate(ctx, lockName)
+	if err != nil {
+		return err
+	}
+	if err := disk.MkdirAll(in.path(skillsDir)); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(in.path(skillsDir))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	err = stage(ctx, root, steps)
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = swap(root, steps[i])
+	}
+	if err == nil {
+		err = disk.SyncDir(root.Name())
+	}
+	if after := locked.after(steps); err == nil && !maps.EqualFunc(after, locked, (*pin).equal) {
+		err = disk.Write(lockPath, after.encode())
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err != nil {
+		return errors.Join(err, in.settle(ctx))
+	}
+	// The change has happened. Without receipts the folders still match the lock, and the next
+	// installer clears away what this one cannot.
+	_ = disk.Write(in.path(receiptsName), in.readReceipts(ctx).after(steps).encode())
+	_ = clearWork(root)
+	return nil
+}
+
+func (p pins) after(steps []*step) pins {
+	next := maps.Clone(p)
+	for _, s := range steps {
+		if next[s.name] = s.pin; s.pin == nil {
+			delete(next, s.name)
+		}
+	}
+	return next
+}
+
+// stage does all the writing that needs room, and then the journal.
+func stage(ctx context.Context, root *os.Root, steps []*step) error {
+	if err := errors.Join(root.MkdirAll(stagedDir, 0o755), root.MkdirAll(retiredDir, 0o755)); err != nil {
+		return err
+	}
+	record := journal{journalVersion, map[string]string{}}
+	for _, s := range steps {
+		if record.Digests[s.name] = s.pin.digest(); s.pin == nil {
+			continue
+		}
+		if err := writeFolder(root, stagedDir+s.name, s.files); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	if err := flush(ctx, filepath.Join(root.Name(), stagedDir)); err != nil {
+		return err
+	}
+	return disk.Write(filepath.Join(root.Name(), journalName), encodeJSON(record))
+}
+
+// flush makes all that is in dir survive a loss of power. Waiting for many files at once takes
+// little longer than for one.
+func flush(ctx context.Context, dir string) error {
+	var names []string
+	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
+		names = append(names, name)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	const workers = 16
+	return parallel.Pool{Workers: workers}.Each(ctx, len(names), func(_ context.Context, i int) error { return disk.SyncDir(names[i]) })
+}
+
+func swap(root *os.Root, s *step) error {
+	if s.state != StateMissing {
+		if err := root.Rename(s.name, retiredDir+s.name); err != nil {
+			return err
+		}
+	}
+	if s.pin == nil {
+		return nil
+	}
+	return root.Rename(stagedDir+s.name, s.name)
+}
+
+// settle ends a change that was cut short, by making each of its folders agree with the lock.
+// The caller holds the mutex.
+func (in *Installer) settle(ctx context.Context) error {
+	dir, err := in.locate(ctx, skillsDir)
+	if err != nil || !exists(filepath.Join(dir, workDir)) {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	locked, err := in.readLock(ctx)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	var record journal
+	data, err := tree.Local(dir).Child(journalName).ReadFile(ctx, tree.Local(dir), maxLockSize)
+	switch {
+	case tree.IsMissing(err): // nothing was renamed yet, or all is done
+		return clearWork(root)
+	case err != nil || json.Unmarshal(data, &record) != nil || record.Version != journalVersion:
+		return errorf(ErrInvalid, "%s holds an unfinished change that this release cannot read: take what you need from it, and delete it", filepath.Join(dir, workDir))
+	}
+	for name, digest := range record.Digests {
+		if locked.checkName(name) != nil {
+			continue
+		}
+		if err := settleFolder(root, name, digest, locked[name].digest() == digest); err != nil {
+			return fmt.Errorf("an unfinished change to %s cannot be undone: %w", name, err)
+		}
+	}
+	return clearWork(root)
+}
+
+// settleFolder never removes a folder unless it holds exactly what was staged.
+func settleFolder(root *os.Root, name, digest string, committed bool) error {
+	at := func(name string) string { return filepath.Join(root.Name(), name) }
+	placed := !exists(at(stagedDir + name))
+	if committed && placed {
+		return nil
+	}
+	if files, _ := readInstalled(at(name)); placed && files != nil && digestOf(files) == digest {
+		if err := root.Rename(name, stagedDir+name); err != nil {
+			return err
+		}
+	}
+	if exists(at(name)) || !exists(at(retiredDir+name)) {
+		return nil
+	}
+	return root.Rename(retiredDir+name, name)
+}
+
+// clearWork removes the journal first, since a journal without its folders would mislead.
+func clearWork(root *os.Root) error {
+	_ = root.Remove(journalName) // if it stays, the next call fails too
+	return root.RemoveAll(workDir)
+}

@@ -1,0 +1,111 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/skills/skills/internal/parallel"
+	"github.com/skills/skills/internal/upload"
+)
+
+func stepTo(name, text string, before *pin) *step {
+	files := []upload.File{{Path: upload.SkillFile, Data: []byte(text)}}
+	after := &pin{location: location{Kind: kindFolder, Source: "./vendor"}, Path: name, Digest: digestOf(files)}
+	return &step{parcel: parcel{name: name, pin: after, files: files}, before: before}
+}
+
+// The test takes the actions of commit one by one, and stops after each as a crash would.
+func TestACrashAtAnyPointLeavesTheOldStateOrTheNew(t *testing.T) {
+	source := writeFiles(t, t.TempDir(), "changed/SKILL.md", "One.", "removed/SKILL.md", "One.")
+	const lastAction = 7
+	for crashAfter := range lastAction + 1 {
+		p := newProject(t)
+		p.add(source)
+		p.write("skills/forced/SKILL.md", "Mine.")
+		p.Force = true
+		want, locked := p.files(), p.pins()
+		steps, _, err := p.sift(t.Context(), []*step{
+			stepTo("added", "Two.", nil), stepTo("changed", "Two.", locked["changed"]), stepTo("forced", "Two.", nil),
+			{parcel: parcel{name: "removed"}, before: locked["removed"]},
+		})
+		must(t, err)
+		root, err := os.OpenRoot(p.path(skillsDir))
+		must(t, err)
+		actions := [lastAction + 1]func() error{
+			func() error { return root.MkdirAll(stagedDir+"added", 0o755) },
+			func() error { return errors.Join(clearWork(root), stage(t.Context(), root, steps)) },
+			func() error { return swap(root, steps[0]) },
+			func() error { return root.Rename("changed", retiredDir+"changed") },
+			func() error { return root.Rename(stagedDir+"changed", "changed") },
+			func() error { return swap(root, steps[2]) },
+			func() error { return swap(root, steps[3]) },
+			func() error { return os.WriteFile(p.path(lockName), locked.after(steps).encode(), 0o644) },
+		}
+		for _, action := range actions[:crashAfter+1] {
+			must(t, action())
+		}
+		must(t, root.Close())
+		if crashAfter == lastAction {
+			want = map[string]string{
+				lockName:                string(locked.after(steps).encode()),
+				"skills/added/SKILL.md": "Two.", "skills/changed/SKILL.md": "Two.", "skills/forced/SKILL.md": "Two.",
+			}
+		}
+		if crashAfter <= 1 {
+			equal(t, []string{"changed", "forced", "removed"}, namesIn(p.catalog())) // what is staged does not load
+		}
+		p.Force = false
+		equal(t, 0, len(p.sync().Changes))
+		equal(t, want, p.files())
+	}
+}
+
+func TestAJournalCannotRemoveWhatItDidNotStage(t *testing.T) {
+	p := newProject(t)
+	p.add(writeFiles(t, t.TempDir(), "a/SKILL.md", "A."))
+	p.write("skills/mine/SKILL.md", "Mine.", "outside/SKILL.md", "Mine.")
+	want := p.files()
+	p.write("skills/"+journalName, fmt.Sprintf(`{"version": 1, "digests": {"mine": %q, "../outside": %q}}`,
+		digestOfBytes(nil), stepTo("", "Mine.", nil).pin.Digest), "skills/"+stagedDir+"x", "")
+	p.sync()
+	equal(t, want, p.files())
+}
+
+func TestManyAtOnceLoseNothing(t *testing.T) {
+	const installers = 8
+	source, p := t.TempDir(), newProject(t)
+	for i := range installers {
+		writeFiles(t, source, fmt.Sprint("skill-", i, "/SKILL.md"), fmt.Sprint(i))
+	}
+	writeFiles(t, source, "shared/SKILL.md", "Shared.")
+	must(t, parallel.Pool{Workers: installers}.Each(t.Context(), installers, func(ctx context.Context, i int) error {
+		_, err := p.Add(ctx, source, fmt.Sprint("skill-", i), "shared")
+		return err
+	}))
+	equal(t, installers+1, len(p.pins()))
+	p.differs()
+}
+
+func TestWhatChangesWhileAPersonThinksIsKept(t *testing.T) {
+	source, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "One."), newProject(t)
+	p.add(source)
+	writeFiles(t, source, "a/SKILL.md", "Two.")
+	p.Confirm = func(context.Context, *Plan) error {
+		p.write("skills/a/SKILL.md", "Mine.")
+		return nil
+	}
+	if _, err := p.Update(t.Context()); !errors.Is(err, ErrConflict) || p.files()["skills/a/SKILL.md"] != "Mine." {
+		t.Errorf("the edit was not kept: %v", err)
+	}
+	p.write("skills/a/SKILL.md", "One.")
+	p.Confirm = func(ctx context.Context, _ *Plan) error {
+		_, err := p.Remove(ctx, "a")
+		return err
+	}
+	if _, err := p.Update(t.Context()); !errors.Is(err, ErrConflict) || len(p.pins()) > 0 {
+		t.Errorf("the removal was not kept: %v", err)
+	}
+}

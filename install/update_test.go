@@ -1,0 +1,106 @@
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestUpdateShowsWhatASkillGains(t *testing.T) {
+	r, p := upstream(t), newProject(t)
+	first := r.Commit("skills/docs/pdf/SKILL.md", skillText("pdf", "!`git status`"), "skills/docs/pdf/old.txt", "old")
+	p.add(r.URL())
+	r.Git("rm", "skills/docs/pdf/old.txt")
+	second := r.Commit("skills/docs/pdf/SKILL.md", "---\nallowed-tools: Grep\n---\n!`git status` !`git push`", "skills/docs/pdf/new.txt", "new")
+
+	plan, err := p.Update(t.Context(), "pdf")
+	must(t, err)
+	equal(t, []Change{{
+		Name: "pdf", Action: ActionUpdate, Source: r.URL(), From: first, To: second,
+		Files: []FileChange{{"SKILL.md", ActionUpdate}, {"new.txt", ActionAdd}, {"old.txt", ActionRemove}},
+		Gains: []string{"pdf: command: git push", "pdf: tool: Grep"},
+	}}, plan.Changes)
+	equal(t, first, p.pins()["lint"].Commit)
+	equal(t, false, exists(p.path("skills/pdf/old.txt")))
+	p.differs()
+}
+
+func TestUpdateFollowsASkillThatMoves(t *testing.T) {
+	r, p := upstream(t), newProject(t)
+	p.add(r.URL())
+	r.Git("mv", "skills/docs/pdf", "skills/pdf")
+	r.Commit()
+	_, err := p.Update(t.Context())
+	must(t, err)
+	equal(t, "skills/pdf", p.pins()["pdf"].Path)
+
+	r.Commit(".claude-plugin/plugin.json", `{"name": "kit"}`, "skills/pdf/SKILL.md", "${CLAUDE_PLUGIN_ROOT}/x")
+	plan, err := p.Update(t.Context(), "pdf")
+	must(t, err)
+	contains(t, plan.String(), "add kit", "remove pdf")
+	equal(t, []string{"kit", "lint"}, p.pins().names())
+
+	r.Git("rm", "-r", "skills/lint")
+	r.Commit()
+	p.refuses(ErrNotFound, "lint is no longer at skills/lint", p.updating)
+}
+
+func TestEditsAreKeptUnlessForced(t *testing.T) {
+	r := upstream(t)
+	for name, edit := range map[string]func(p project){
+		"a changed file": func(p project) { p.write("skills/pdf/SKILL.md", "Mine.") },
+		"a new file":     func(p project) { p.write("skills/pdf/notes.txt", "Mine.") },
+		"a deleted file": func(p project) { must(t, os.Remove(p.path("skills/pdf/run.sh"))) },
+		"a new link":     func(p project) { must(t, os.Symlink("SKILL.md", p.path("skills/pdf/link"))) },
+		"a repository":   func(p project) { p.write("skills/pdf/.git/HEAD", "") },
+		"a link for it": func(p project) {
+			must(t, os.Rename(p.path("skills/pdf"), p.path("mine")))
+			must(t, os.Symlink("../mine", p.path("skills/pdf")))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.add(r.URL())
+			edit(p)
+			p.differs(Difference{"pdf", StateEdited})
+			r.Commit("skills/lint/SKILL.md", name)
+			_, err := p.Update(t.Context()) // nothing new for pdf, so its edits are in nobody's way
+			must(t, err)
+			p.differs(Difference{"pdf", StateEdited})
+
+			r.Commit("skills/docs/pdf/SKILL.md", name)
+			p.refuses(ErrConflict, "has been edited", p.updating)
+			p.refuses(ErrConflict, "has been edited", p.adding(r.URL()))
+			p.refuses(ErrConflict, "has been edited", p.removing("pdf"))
+			p.refuses(ErrConflict, "has been edited", p.Sync)
+			p.Force = true
+			p.sync()
+			p.differs()
+			equal(t, name == "a link for it", exists(p.path("mine/SKILL.md")))
+		})
+	}
+}
+
+func TestAFolderThatWasNotInstalledIsKeptUnlessForced(t *testing.T) {
+	r, p := upstream(t), newProject(t)
+	p.write("skills/lint/SKILL.md", skillText("lint", "One."))
+	p.refuses(ErrConflict, "was not installed", p.adding(r.URL()))
+	p.add(r.URL(), "pdf")
+	p.refuses(ErrNotFound, `there is no skill "lint"`, p.removing("lint"))
+	p.refuses(ErrConflict, "is installed from", p.adding(filepath.Join(r.Dir, "skills"), "pdf"))
+	equal(t, 0, len(p.sync().Changes))
+	p.differs()
+	p.Force = true
+	p.refuses(ErrNotFound, "there is no skill", p.removing("../skills"))
+	p.add(r.URL())
+	equal(t, []string{"lint", "pdf"}, p.pins().names())
+}
+
+func TestRemove(t *testing.T) {
+	p := newProject(t)
+	p.add(upstream(t).URL())
+	must(t, os.RemoveAll(p.path("skills/lint")))
+	_, err := p.Remove(t.Context(), "pdf", "lint")
+	must(t, err)
+	equal(t, map[string]string{lockName: "{\n  \"version\": 1,\n  \"skills\": {}\n}\n"}, p.files())
+}
