@@ -58,14 +58,15 @@ type Restriction struct {
 }
 
 func (c *Catalog) applyPolicy() {
+	deny := c.found.Policy.Deny
+	judge := permission.NewJudge(permission.Places{}, permission.Rules{Deny: deny})
 	for i := range c.all {
 		s := &c.all[i]
 		if len(c.found.Policy.Overrides) > 0 && s.origin.Plugin.Name == "" {
 			s.override = c.found.Policy.Override(s.name, s.file.Name)
 		}
-		if verdict := s.judge(permission.Rules{Deny: c.found.Policy.Deny}); verdict.Decision == permission.Deny {
-			rule := verdict.Rule
-			s.denied = &rule
+		if len(deny) > 0 {
+			s.denied = judge.SkillRestriction(permission.Deny, s.ruleNames())
 		}
 		s.waiting = c.found.Waits(s.origin, s.file)
 	}

@@ -53,7 +53,25 @@ func NewLayout(config Config) (*Layout, error) {
 
 // Places are the folders that permission rules and the model's paths are relative to.
 func (l *Layout) Places() permission.Places {
-	return permission.Places{Dir: l.Work, RealDir: l.realDir, ProjectDir: l.ProjectDir, Home: l.Home}
+	return permission.Places{Dir: l.Work, RealDir: l.realDir, ProjectDir: l.ProjectDir, Home: l.Home, SkillFolders: l.skillFolders()}
+}
+
+// skillFolders are those that hold skills or settings and nothing of the project's own.
+func (l *Layout) skillFolders() []string {
+	roots := []tree.Path{l.Personal, l.Managed}
+	for _, name := range l.PluginDirs {
+		roots = append(roots, l.onDisk(name))
+	}
+	for i, root := range l.sourceRoots {
+		roots = append(roots, root.Child(l.Sources[i].Folder))
+	}
+	folders := slices.Clone(l.Folders)
+	for _, root := range roots {
+		if _, holdsProject := tree.Below(tree.Slash(root.Shown()), tree.Slash(l.Work.Shown())); root.Shown() != "" && !holdsProject {
+			folders = append(folders, root.Shown())
+		}
+	}
+	return folders
 }
 
 // LocalSettings returns the file in which overrides are set, and what its links may not leave.

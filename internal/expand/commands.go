@@ -69,7 +69,7 @@ func notRun(kind diag.Kind, command string, cause error) error {
 func (e *expansion) segment(piece template.Piece) (shell.Segment, error) {
 	text, filled, err := e.fill(piece)
 	if !filled {
-		return shell.Segment{Text: text}, err
+		return shell.Segment{Text: text, Missing: piece.Kind == template.Word}, err
 	}
 	value := e.values[piece.Text]
 	if value == nil {

@@ -4,8 +4,10 @@ package permission
 
 import (
 	"context"
+	"time"
 
 	"github.com/skills/skills/internal/shell"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -50,31 +52,99 @@ type Verdict struct {
 	Rule     Placed // the rule that decided, if one did
 
 	// The rest explains None.
-	ReadOnly bool // all that no rule grants only reads, within the use's Reach
-	Missing  Rule // the narrowest rule that would help; zero if none would
+	ReadOnly bool   // all that no rule grants only reads, within the use's Reach
+	Cause    string // what stands in the way, if that is more than the lack of a rule
+	Missing  Rule   // the narrowest rule that would help; zero if none would
 }
 
 // Refusal says why a use with the decision None may not go ahead, and what to do. It follows the
 // words "the command `...`".
 func (v Verdict) Refusal() string {
-	return "is not granted: add " + v.Missing.String() + " to the skill's allowed-tools or to permissions.allow"
+	refusal := "is not granted"
+	if v.Cause != "" {
+		cause, _ := text.Ellipsize(v.Cause, maxQuoted, "…")
+		refusal += " (" + cause + ")"
+	}
+	if v.Missing == (Rule{}) {
+		return refusal + ", and no rule with a pattern can grant it: change the command, or move it into a script and grant that"
+	}
+	return refusal + ": add " + v.Missing.String() + " to the skill's allowed-tools or to permissions.allow"
 }
+
+// maxQuoted is how many characters of a command a refusal repeats.
+const maxQuoted = 500
 
 // Decide says what rules make of a use.
 func Decide(ctx context.Context, places Places, rules Rules, use Use) Verdict {
-	u := read(ctx, places, use)
-	if rule := u.restriction(rules.Deny); rule != nil {
-		return Verdict{Decision: Deny, Rule: *rule}
+	return NewJudge(places, rules).Decide(ctx, use)
+}
+
+// A Judge decides many uses under the same rules, which it sorts only once. It is not safe for
+// concurrent use.
+type Judge struct {
+	places Places
+	rules  Rules
+	lists  map[listKey]*ruleList
+}
+
+// NewJudge returns a Judge for rules, which must not change while it is in use.
+func NewJudge(places Places, rules Rules) *Judge {
+	return &Judge{places, rules, map[listKey]*ruleList{}}
+}
+
+// Decide says what the rules make of a use. Once ctx is done it grants nothing. It then gives up on
+// a skill's command, which will not run anyway, but still finds the restriction on any other use.
+func (j *Judge) Decide(ctx context.Context, use Use) Verdict {
+	verdict := j.decide(ctx, use)
+	switch {
+	case ctx.Err() == nil || verdict.Decision == Deny:
+		return verdict
+	case use.Script != nil:
+		return Verdict{Decision: None}
 	}
-	if rule := u.restriction(rules.Ask); rule != nil {
-		return Verdict{Decision: Ask, Rule: *rule}
+	const grace = 2 * time.Second // for a file system that is far away
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	defer cancel()
+	if verdict = j.decide(ctx, use); verdict.Decision == Deny || verdict.Decision == Ask && ctx.Err() == nil {
+		return verdict
 	}
-	granted, missing := u.granted(rules.Allow)
-	if use.Script == nil && (u.mayBeRestricted(rules.Deny) || u.mayBeRestricted(rules.Ask) || ctx.Err() != nil) {
-		granted = false
+	if ctx.Err() != nil { // any rule that has not been ruled out may be the one that denies
+		for _, tool := range []string{use.Tool, write} {
+			if rules := j.list(Deny, tool).patterns; len(rules) > 0 {
+				return Verdict{Decision: Deny, Rule: *rules[0].Placed}
+			}
+		}
 	}
-	if granted || use.ByUser {
+	return Verdict{Decision: None}
+}
+
+// A subject is a use with its input read once, for all the rules that it meets.
+type subject interface {
+	// restriction returns a rule of the Deny or the Ask list that matches any part of it.
+	restriction(list Decision) *Placed
+	// grant decides a use that no rule restricts.
+	grant() Verdict
+}
+
+func (j *Judge) decide(ctx context.Context, use Use) Verdict {
+	var s subject
+	switch {
+	case family(use.Tool) == Bash || use.Tool == PowerShell:
+		s = j.readScript(ctx, use)
+	case takesPath(use.Tool):
+		s = j.readPath(ctx, use)
+	default:
+		s = plainUse{j, use}
+	}
+	for _, list := range []Decision{Deny, Ask} {
+		if rule := s.restriction(list); rule != nil {
+			return Verdict{Decision: list, Rule: *rule}
+		}
+	}
+	if use.ByUser {
 		return Verdict{Decision: Allow}
 	}
-	return Verdict{Decision: None, Missing: missing}
+	return s.grant()
 }
+
+func granted(rule *Placed) Verdict { return Verdict{Decision: Allow, Rule: *rule} }

@@ -7,7 +7,6 @@ import (
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/shell"
-	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -24,6 +23,8 @@ type Placed struct {
 	Line   int
 	// Folders are those of the skill that has the rule: a pattern that starts with one is absolute.
 	Folders []string
+	// Base is the folder of a pattern that starts with one slash. Empty stands for the project.
+	Base string
 }
 
 // Place gives rules their origin.
@@ -93,43 +94,46 @@ const (
 	Edit       = "Edit"
 	Skill      = "Skill"
 	WebFetch   = "WebFetch"
+
+	agent = "Agent"
+	write = "Write"
 )
 
-// fileTool returns Read or Edit for a tool that takes a path: a pattern for either covers its family.
-func fileTool(tool string) string {
+// family returns the tool whose rules cover this one too, which may be itself.
+func family(tool string) string {
 	switch tool {
-	case Read, "Glob", "Grep":
+	case "Glob", "Grep", "LSP":
 		return Read
-	case Edit, "Write", "MultiEdit", "NotebookEdit":
+	case write, "MultiEdit", "NotebookEdit":
 		return Edit
+	case "Monitor":
+		return Bash
+	case "Task":
+		return agent
 	}
-	return ""
+	return tool
 }
 
-// names reports whether the rule is about tool. A grant may have a star only for the tools of one
-// MCP server, while a restriction is read broadly.
-func (r Rule) names(tool string, restriction bool) bool {
+func takesPath(tool string) bool { return family(tool) == Read || family(tool) == Edit }
+
+// names reports whether the rule is about tool, when it stands in the list of the given decision.
+// A grant may have a star only for the tools of one MCP server, while a restriction is read broadly.
+func (r Rule) names(tool string, list Decision) bool {
 	server, isMCP := strings.CutPrefix(r.Tool, "mcp__")
 	server, _, hasTool := strings.Cut(server, "__")
 	switch {
-	case r.Tool == tool, r.Pattern != "" && r.Tool == fileTool(tool), isMCP && !hasTool && strings.HasPrefix(tool, r.Tool+"__"):
+	case r.Tool == tool, r.Tool == family(tool), family(r.Tool) == agent && family(tool) == agent,
+		isMCP && !hasTool && strings.HasPrefix(tool, r.Tool+"__"):
 		return true
-	case restriction:
-		return shell.Glob(strings.ToLower(r.Tool), strings.ToLower(tool))
+	case list == Allow:
+		return isMCP && hasTool && !strings.Contains(server, "*") && shell.Glob(r.Tool, tool)
 	}
-	return isMCP && hasTool && !strings.Contains(server, "*") && shell.Glob(r.Tool, tool)
-}
-
-func (r Rule) matchesSkill(name string) bool {
-	pattern := text.CleanName(r.Pattern)
-	if prefix, ok := strings.CutSuffix(pattern, " *"); ok {
-		pattern = prefix + "*"
-	}
-	return r.CoversAll() || shell.Glob(pattern, name) || pattern == name+":*"
+	return strings.EqualFold(r.Tool, family(tool)) || list == Deny && strings.EqualFold(r.Tool, Read) && family(tool) == Edit ||
+		shell.Glob(strings.ToLower(r.Tool), strings.ToLower(tool))
 }
 
 // Removes reports whether the rule, as a restriction, forbids every use of a tool.
-func (r Rule) Removes(tool string) bool { return r.CoversAll() && r.names(tool, true) }
+func (r Rule) Removes(tool string) bool { return r.CoversAll() && r.names(tool, Deny) }
 
 // WithFolders returns the rule with each ${CLAUDE_...} that folder knows filled in. A star in a
 // folder's name is no wildcard.
@@ -142,8 +146,11 @@ func (r Rule) WithFolders(folder func(variable string) string) Rule {
 		switch {
 		case !found || !closed || value == "":
 			pattern.WriteString(rest[:len(rest)-len(after)])
-		case fileTool(r.Tool) != "":
+		case takesPath(r.Tool):
 			pattern.WriteString(before + pathmatch.Escape(tree.Slash(value)))
+		case family(r.Tool) == Bash: // which gets a folder with forward slashes on Windows too
+			value = tree.Slash(value)
+			fallthrough
 		default:
 			pattern.WriteString(before + strings.ReplaceAll(value, "*", `\*`))
 		}

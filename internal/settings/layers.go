@@ -120,6 +120,10 @@ func (p *Policy) applyText(l Layer, data []byte, notes *diag.List) *diag.Diagnos
 		}
 	}
 	p.texts[name] = data
-	p.apply(file, name, notes)
+	base := ""
+	if l.Personal {
+		base = l.Path.Parent().Shown()
+	}
+	p.apply(file, name, base, notes)
 	return nil
 }

@@ -108,7 +108,8 @@ func (p *Policy) strictest(name string) string {
 	return "on"
 }
 
-func (p *Policy) apply(file *File, path string, notes *diag.List) {
+// apply adds a file. base is the folder of a path rule that starts with one slash, if not the project.
+func (p *Policy) apply(file *File, path, base string, notes *diag.List) {
 	p.layers++
 	for name, state := range file.Overrides {
 		p.Overrides[name] = &Setting[string]{state.Value, path, state.Line, p.layers}
@@ -123,7 +124,7 @@ func (p *Policy) apply(file *File, path string, notes *diag.List) {
 				notes.Add(diag.Error, diag.CodeBadSettings, path, written.Line, "%v", err)
 			}
 			if applies {
-				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: written.Line})
+				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: written.Line, Base: base})
 			}
 		}
 	}
@@ -198,7 +199,7 @@ func (p *Policy) applyHost(h Host) {
 	if h.DisableBundled {
 		file.DisableBundled = &h.DisableBundled
 	}
-	p.apply(file, HostOrigin, nil)
+	p.apply(file, HostOrigin, "", nil)
 	p.Budget = h.Budget
 	p.Allow = append(p.Allow, permission.Place(h.Allow, HostOrigin)...)
 	p.Ask = append(p.Ask, permission.Place(h.Ask, HostOrigin)...)

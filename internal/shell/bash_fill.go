@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -13,13 +14,20 @@ type bashFiller struct {
 	variables
 	edits  []edit
 	opened map[*syntax.Redirect]bool
+	local  map[localVariable]bool
+}
+
+// A localVariable is one that a function assigns for itself.
+type localVariable struct {
+	function *syntax.FuncDecl
+	name     string
 }
 
 func fillBash(p *probe, file *syntax.File) (string, error) {
 	if len(p.slots) == 0 {
 		return p.text, nil
 	}
-	f := bashFiller{probe: p, opened: map[*syntax.Redirect]bool{}}
+	f := bashFiller{probe: p, opened: map[*syntax.Redirect]bool{}, local: map[localVariable]bool{}}
 	for i, at := range p.places(file) {
 		if err := f.fill(p.slots[i], at); err != nil {
 			return "", err
@@ -151,15 +159,9 @@ func (f *bashFiller) openHereDocument(at place) error {
 
 func (f *bashFiller) reference(value *Value, at place) string {
 	if at.quoting == bare && (len(value.Words) != 1 || value.Words[0] != value.Text) {
-		return `"${` + f.name(variable{value, true}, func(name string) string {
-			quoted := make([]string, len(value.Words))
-			for i, word := range value.Words {
-				quoted[i] = quoteBash(word)
-			}
-			return name + "=(" + strings.Join(quoted, " ") + ")"
-		}) + `[@]}"`
+		return `"${` + f.variable(variable{value, true}, at) + `[@]}"`
 	}
-	reference := "${" + f.name(variable{value, false}, func(name string) string { return name + "=" + quoteBash(value.Text) }) + "}"
+	reference := "${" + f.variable(variable{value, false}, at) + "}"
 	switch {
 	case at.quoting == singleQuotes:
 		return `'"` + reference + `"'`
@@ -169,6 +171,42 @@ func (f *bashFiller) reference(value *Value, at place) string {
 		return `"` + reference + `"`
 	}
 	return reference
+}
+
+// variable returns the name of one that holds a value. A function assigns it again for itself,
+// since it may be exported to a shell that has not seen the start of the script.
+func (f *bashFiller) variable(of variable, at place) string {
+	name := f.name(of, func(name string) string { return assignment(name, of, quoteBash) })
+	if key := (localVariable{at.function, name}); at.function != nil && !f.local[key] {
+		f.local[key] = true
+		start, end := int(at.function.Body.Cmd.Pos().Offset()), int(at.function.Body.Cmd.End().Offset())
+		f.edits = append(f.edits, edit{start, start, "{ " + assignment(name, of, escapeBash) + "; "}, edit{end, end, "; }"})
+	}
+	return name
+}
+
+func assignment(name string, of variable, quote func(string) string) string {
+	if !of.words {
+		return name + "=" + quote(of.value.Text)
+	}
+	quoted := make([]string, len(of.value.Words))
+	for i, word := range of.value.Words {
+		quoted[i] = quote(word)
+	}
+	return name + "=(" + strings.Join(quoted, " ") + ")"
+}
+
+// escapeBash quotes s without any character that could end a here-document or backquotes around it.
+func escapeBash(s string) string {
+	var text strings.Builder
+	for i := range len(s) {
+		if simpleName(s[i]) || s[i] == ' ' {
+			text.WriteByte(s[i])
+		} else {
+			fmt.Fprintf(&text, `\x%02x`, s[i])
+		}
+	}
+	return "$'" + text.String() + "'"
 }
 
 func quoteBash(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

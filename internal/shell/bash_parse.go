@@ -31,6 +31,19 @@ func ParseBash(text string) (*syntax.File, error) {
 	return file, err
 }
 
+// A parseBudget counts what has been parsed of the code that one script gives to eval or a shell.
+// Such code can hold more of its kind, so that the same text is met many times over.
+type parseBudget int
+
+func (b *parseBudget) parse(code string) (*syntax.File, bool) {
+	const overhead = 256 // of a parser, whatever it is given
+	if *b += parseBudget(len(code) + overhead); *b > 4*maxParsed {
+		return nil, false
+	}
+	file, err := ParseBash(code)
+	return file, err == nil
+}
+
 // parseLikeBash mends or refuses the corners in which the parser departs from bash, each of which
 // could hide a command from the rules. TestBashRunsNoCommandThatRulesDoNotSee looks for more.
 func parseLikeBash(text string) (*syntax.File, error) {

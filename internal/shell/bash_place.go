@@ -30,51 +30,66 @@ type place struct {
 	backquote   bool             // within `...`
 	plainWord   bool             // in a word of a simple command that is plain but for its markers
 	name        bool             // in the name of a command
-	leading     bool             // nothing is written before it in that name
+	leading     bool             // nothing is written before it in that name, or in a shell's code
 	chooses     bool             // in a substitution whose output is the whole name of a command
 	literal     *syntax.Redirect // the here-document with a quoted delimiter that it is in
+	function    *syntax.FuncDecl // the innermost one that it is in
 	call        *call
 }
 
 // A call is what a simple command means for the words in it.
 type call struct {
-	name      *syntax.Word
-	code      *syntax.Word // where the command that it evaluates starts
-	evaluated map[*syntax.Word]bool
+	name        *syntax.Word
+	words       []string
+	evaluations []evaluation
+	evaluated   map[*syntax.Word]bool // true for the first word of the code, and false for the others
 }
 
 // places finds the place of each marker. One that it does not find keeps a nil node.
 func (p *probe) places(file *syntax.File) []place {
 	places := make([]place, len(p.slots))
-	stack := []place{{}}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if node == nil {
-			stack = stack[:len(stack)-1]
-			return true
-		}
-		parent := stack[len(stack)-1]
-		here := p.descend(parent, node)
-		stack = append(stack, here)
-		text := ""
-		switch node := node.(type) {
-		case *syntax.Comment:
-			text = node.Text
-		case *syntax.SglQuoted:
-			text = node.Value
-		case *syntax.Lit:
-			switch parent.node.(type) {
-			case *syntax.Word, *syntax.DblQuoted, *syntax.ExtGlob:
-				text = node.Value
-			}
-		}
+	p.walkPlaces(file, func(parent, here place) {
+		text := markedText(parent.node, here.node)
 		here.leading = here.leading && strings.HasPrefix(text, p.mark)
 		for _, n := range p.slotsIn(text) {
 			places[n] = here
 			here.leading = here.leading && !p.slots[n].value.Argument && p.slots[n].value.Text == ""
 		}
+	}, nil)
+	return places
+}
+
+// walkPlaces calls enter with the place of each node, and leave, if set, when the node's children are done.
+func (p *probe) walkPlaces(file *syntax.File, enter func(parent, here place), leave func()) {
+	stack := []place{{}}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			if stack = stack[:len(stack)-1]; leave != nil {
+				leave()
+			}
+			return true
+		}
+		parent := stack[len(stack)-1]
+		stack = append(stack, p.descend(parent, node))
+		enter(parent, stack[len(stack)-1])
 		return true
 	})
-	return places
+}
+
+// markedText returns the text of a node in which a marker can stand for data.
+func markedText(parent, node syntax.Node) string {
+	switch node := node.(type) {
+	case *syntax.Comment:
+		return node.Text
+	case *syntax.SglQuoted:
+		return node.Value
+	case *syntax.Lit:
+		switch parent.(type) {
+		case *syntax.Word, *syntax.DblQuoted, *syntax.ExtGlob:
+			return node.Value
+		}
+	}
+	return ""
 }
 
 // descend returns the place of child, given that of its parent.
@@ -108,7 +123,9 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 	case *syntax.ArrayElem:
 		here.evaluated = here.evaluated || child == node.Index
 	case *syntax.DeclClause:
-		here.evaluated = here.evaluated || p.declaresEvaluated(node)
+		assign, ok := child.(*syntax.Assign)
+		isList := ok && assign.Array != nil && !strings.ContainsAny(declarationOptions(node), "in")
+		here.evaluated = here.evaluated || !isList && declaresEvaluated(node)
 	case *syntax.BinaryTest:
 		here.compared = here.compared || comparesNumbers(node)
 	case *syntax.UnaryTest:
@@ -124,9 +141,10 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 	case *syntax.CallExpr:
 		if word, ok := child.(*syntax.Word); ok {
 			here.name = word == parent.call.name
-			here.leading = here.name || word == parent.call.code
+			startsCode, isCode := parent.call.evaluated[word]
+			here.leading = here.name || startsCode
 			here.chooses = here.chooses || here.name && isSubstitution(word.Parts)
-			here.evaluated = here.evaluated || parent.call.evaluated[word]
+			here.evaluated = here.evaluated || isCode
 			here.plainWord = p.isPlainWord(word)
 		}
 	}
@@ -138,6 +156,8 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 		if here.quoting = singleQuotes; node.Dollar {
 			here.quoting = dollarQuotes
 		}
+	case *syntax.FuncDecl:
+		here.function = node
 	case *syntax.CallExpr:
 		here.call = p.newCall(node.Args)
 	}
@@ -146,7 +166,7 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 
 // substitution starts afresh, but for what becomes of its output.
 func (p place) substitution(child syntax.Node) place {
-	return place{node: child, evaluated: p.evaluated, backquote: p.backquote, chooses: p.chooses}
+	return place{node: child, evaluated: p.evaluated, backquote: p.backquote, chooses: p.chooses, function: p.function}
 }
 
 // isLeading reports that all that precedes child among parts may come to nothing.
@@ -193,21 +213,24 @@ func (p *probe) namesByValue(word *syntax.Word) bool {
 }
 
 func (p *probe) newCall(args []*syntax.Word) *call {
-	c := &call{evaluated: map[*syntax.Word]bool{}}
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = p.written(arg)
+	c := &call{words: p.writtenAll(args), evaluated: map[*syntax.Word]bool{}}
+	for i, word := range c.words {
 		// These builtins run the word after their options, unless asked with -v where it is.
-		passes := words[i] == "exec" || words[i] == "command" || words[i] == "builtin" ||
-			i > 0 && strings.HasPrefix(words[i], "-") && !strings.ContainsAny(words[i], "vV"+p.mark)
-		if c.name == nil && !passes {
-			c.name = arg
+		passes := word == "exec" || word == "command" || word == "builtin" ||
+			i > 0 && strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "vV"+p.mark)
+		if !passes {
+			c.name = args[i]
+			break
 		}
 	}
-	if from := evaluatedFrom(words); from >= 0 {
-		for i, arg := range args[from:] {
-			if c.evaluated[arg] = true; i == 0 && words[from-1] != "let" {
-				c.code = arg
+	c.evaluations = evaluations(c.words)
+	for _, e := range c.evaluations {
+		for i := e.options; i < e.to; i++ {
+			if i >= e.from {
+				c.evaluated[args[i]] = i == e.from && c.words[i-1] != "let"
+			} else if isShell := c.words[e.options-1] != "source" && c.words[e.options-1] != "."; isShell &&
+				p.startsWithArgument(c.words[i]) && p.valueIn(c.words[i], (*Value).isOption) {
+				c.evaluated[args[i]] = true // it could be -c, and make code of what follows
 			}
 		}
 	}
@@ -222,14 +245,21 @@ func (p *probe) isPlainWord(word *syntax.Word) bool {
 }
 
 // declaresEvaluated reports options under which a declaration evaluates what it assigns.
-func (p *probe) declaresEvaluated(node *syntax.DeclClause) bool {
-	for _, arg := range node.Args {
+func declaresEvaluated(node *syntax.DeclClause) bool {
+	return strings.ContainsAny(declarationOptions(node), "iaAn")
+}
+
+func declarationOptions(node *syntax.DeclClause) string {
+	const maxOptions = 16 // this runs for each word of the declaration
+	var options strings.Builder
+	for i, arg := range node.Args {
+		if i == maxOptions {
+			return "in" // the worst that the rest could hold
+		}
 		if !arg.Naked || arg.Value == nil || !strings.HasPrefix(arg.Value.Lit(), "-") {
 			break
 		}
-		if strings.ContainsAny(arg.Value.Lit(), "iaAn") {
-			return true
-		}
+		options.WriteString(arg.Value.Lit())
 	}
-	return false
+	return options.String()
 }

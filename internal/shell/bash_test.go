@@ -1,11 +1,9 @@
 package shell
 
 import (
-	"errors"
 	"flag"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +22,9 @@ func TestBashRunsNoCommandThatRulesDoNotSee(t *testing.T) {
 	candidates := []string{"ok #\\\nhidden", "ok\r#;hidden", "ok \\\r\nhidden", "ok <<E\nE\\\n\nhidden\nE", "ok <<$'E'\nE\nhidden\n$E", "ok $(ok <<E\nE)\nhidden\nE\n)",
 		"ok <<E\"\"#;hidden\nE", "ok <<E\na\\\nE\nok '$(hidden)'\nE", "ok <<E\n${x}\\\nE\nok '$(hidden)'\nE", "ok <<E\n${x}E\nok '$(hidden)'\nE", "ok <<E\n$(ok '\nE\nhidden\n')\nE"}
 	random := rand.New(rand.NewPCG(7, 8))
+	isNotGranted := func(c Command) bool {
+		return len(c.Assignments) > 0 || !Match("ok *", Join(c.Words)) || slices.ContainsFunc(c.Redirects, func(r Redirect) bool { return r.Reads || r.Writes })
+	}
 	var granted []string
 	for i := 0; len(granted) < *scripts; i++ {
 		text := "ok "
@@ -34,7 +35,7 @@ func TestBashRunsNoCommandThatRulesDoNotSee(t *testing.T) {
 			text = candidates[i]
 		}
 		script, _ := Bash([]Segment{{Text: text}})
-		if strings.Contains(text, "hidden") && !script.Opaque && !slices.ContainsFunc(script.Parts, func(part string) bool { return !Match("ok *", part) }) {
+		if strings.Contains(text, "hidden") && script.Opaque == "" && !slices.ContainsFunc(script.Commands, isNotGranted) {
 			granted = append(granted, text)
 		}
 	}
@@ -45,9 +46,7 @@ func TestBashRunsNoCommandThatRulesDoNotSee(t *testing.T) {
 	}
 	result, err := process.Job{Script: all + "echo done", Dir: dir, MaxOutput: 1000}.Run(t.Context())
 	output := result.Output
-	if errors.Is(err, exec.ErrNotFound) {
-		t.Skip(err)
-	}
+	skipWithoutShell(t, err)
 	if ran, _ := os.ReadFile(filepath.Join(dir, "ran")); len(ran) > 0 || output != "done\n" {
 		t.Errorf("bash printed %q (%v), and ran the hidden command in:\n%.3000s", output, err, ran)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -72,9 +73,7 @@ func checkSurroundings(t *testing.T, powerShell bool, values []string, surroundi
 			}
 			result, err := process.Job{Script: all, PowerShell: powerShell, Dir: t.TempDir(), MaxOutput: 1 << 24}.Run(t.Context())
 			output := result.Output
-			if errors.Is(err, exec.ErrNotFound) {
-				t.Skip(err)
-			}
+			skipWithoutShell(t, err)
 			outputs := strings.Split(strings.TrimPrefix(output, "<end>"), "<end>")
 			if err != nil || len(outputs) != len(sent)+1 {
 				t.Fatalf("%d outputs for %d values, %v:\n%.2000s", len(outputs)-1, len(sent), err, output)
@@ -141,7 +140,7 @@ func TestRefusals(t *testing.T) {
 			"command -p §", "exec -- §", "eval §", "sh -c '§'", `"$unset"§`, "$(echo §) a"},
 		errEvaluated: {"echo $((§))", "((§))", "echo $[§]", "let §", "echo ${a[§]}", "echo ${a:§}", "a[§]=1", "a=([§]=1)", "[[ § -eq 1 ]]",
 			"[[ -v § ]]", "for ((i=§;;)); do :; done", "declare -i a=§", "export §", "eval a §", "command eval a §", "trap 'a §' EXIT", `sh -c "a §"`,
-			"/bin/bash -lc 'a §'", "sudo bash -o pipefail -c a §", `find . -exec sh -c 'a §' \\;`, `eval "$(echo §)"`, "echo >&§", "echo @(§)", `$BASH -c "a §"`},
+			"/bin/bash -lc 'a §'", "sudo bash -o pipefail -c 'a §'", `find . -exec sh -c 'a §' \\;`, `eval "$(echo §)"`, "echo >&§", "echo @(§)", `$BASH -c "a §"`},
 	} {
 		for _, script := range scripts {
 			if _, err := Bash(with(script, argument("a b"))); !errors.Is(err, want) {
@@ -179,8 +178,15 @@ func TestRefusals(t *testing.T) {
 func TestPlainCommandsReadAsWritten(t *testing.T) {
 	value := &Value{Text: "12 v1.2", Words: []string{"12", "v1.2"}, Argument: true}
 	for script, want := range map[string]string{"gh pr view § --json": "gh pr view 12 v1.2 --json", "ls a/§": "ls a/12 v1.2"} {
-		if got, err := Bash(with(script, value)); got.Text != want || got.Parts[0] != want || err != nil {
+		if got, err := Bash(with(script, value)); got.Text != want || Join(got.Commands[0].Words) != want || err != nil {
 			t.Errorf("%s became %+v, %v", script, got, err)
 		}
+	}
+}
+
+func skipWithoutShell(t *testing.T, err error) {
+	t.Helper()
+	if errors.Is(err, exec.ErrNotFound) && os.Getenv("CI") == "" {
+		t.Skip(err)
 	}
 }

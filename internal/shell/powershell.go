@@ -10,7 +10,7 @@ import (
 
 // PowerShell is [Bash] for a PowerShell script.
 func PowerShell(segments []Segment) (Script, error) {
-	p, err := newProbe(segments)
+	p, err := newProbe(withoutMissingIndexes(segments))
 	if err != nil {
 		return Script{}, err
 	}
@@ -18,15 +18,46 @@ func PowerShell(segments []Segment) (Script, error) {
 	if !closed && len(p.slots) > 0 {
 		return Script{}, errors.New("the command has an unclosed string, comment or bracket, so a value has no safe place in it")
 	}
-	f := psFiller{probe: &p, script: Script{Opaque: !closed}, evaluated: evaluatesText(p.text)}
+	f := psFiller{probe: &p, opaque: !closed, evaluated: evaluatesText(p.text)}
 	if err := f.read(tokens); err != nil {
 		return Script{}, err
 	}
 	f.script.Text = f.prelude.String() + p.apply(f.edits)
-	if f.script.Opaque || f.evaluated {
-		f.script.addUnparsed(p.reveal(p.text, true))
+	if f.opaque {
+		f.script.Opaque = "it has brackets, an expression or a redirect, which no pattern grants in PowerShell"
+	}
+	if f.opaque || f.evaluated {
+		f.script.addUnparsed(strings.ReplaceAll(p.reveal(p.text, true), `\`, "/"))
+	}
+	if f.tooDeep {
+		return f.script, ErrTooDeep
 	}
 	return f.script, nil
+}
+
+// withoutMissingIndexes makes an empty value of each $ARGUMENTS[N] that has no word, outside single
+// quotes. A missing $1 can stay: to PowerShell it is a variable that is not set.
+func withoutMissingIndexes(segments []Segment) []Segment {
+	if !slices.ContainsFunc(segments, func(s Segment) bool { return s.Missing }) {
+		return segments
+	}
+	var text strings.Builder
+	offsets := make([]int, len(segments))
+	for i, segment := range segments {
+		offsets[i] = text.Len()
+		text.WriteString(segment.Text)
+	}
+	tokens, _ := tokenize(text.String())
+	segments, empty := slices.Clone(segments), &Value{}
+	for i, segment := range segments {
+		for len(tokens) > 0 && tokens[0].end <= offsets[i] {
+			tokens = tokens[1:]
+		}
+		if segment.Missing && strings.HasSuffix(segment.Text, "]") && len(tokens) > 0 && tokens[0].kind != psLiteral {
+			segments[i].Value = empty
+		}
+	}
+	return segments
 }
 
 // stopParsing acts on the arguments of a program even when it comes from a variable.
@@ -40,6 +71,8 @@ type psFiller struct {
 	edits     []edit
 	script    Script
 	evaluated bool
+	opaque    bool
+	tooDeep   bool
 }
 
 // A psCommand is a command or an expression, as far as it has been read.
@@ -62,7 +95,8 @@ func (f *psFiller) read(tokens []token) error {
 	for _, t := range append(tokens, token{kind: psSeparator}) {
 		switch t.kind {
 		case psOpen:
-			outer, f.script.Opaque = append(outer, current), true
+			outer, f.opaque = append(outer, current), true
+			f.tooDeep = f.tooDeep || len(outer) > maxNesting
 			current = psCommand{invoked: current.invoked && len(current.words) == 0 && f.text[t.start] == '('}
 		case psSeparator, psClose:
 			if err := f.command(current.words, current.invoked); err != nil {
@@ -94,14 +128,16 @@ func evaluatesText(script string) bool {
 	words := strings.FieldsFunc(script, func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(psSeparators+`"'`, r)
 	})
-	return slices.Contains(words, "iex") || slices.Contains(words, "invoke-expression") || shellCodeFrom(words) >= 0 ||
+	// The leading word keeps an echo at the start from vouching for the whole script.
+	startsShell := slices.ContainsFunc(evaluations(append([]string{"&"}, words...)), func(e evaluation) bool { return e.from < e.to })
+	return slices.Contains(words, "iex") || slices.Contains(words, "invoke-expression") || startsShell ||
 		slices.Contains(words, "/c") || strings.Contains(script, "scriptblock]") || strings.Contains(script, "$executioncontext")
 }
 
 // command records one command and fills its words. invoked says that it follows the call operator.
 func (f *psFiller) command(words [][]token, invoked bool) error {
 	if len(words) > 1 && len(words[0]) == 1 && words[0][0].content == "." {
-		words, invoked, f.script.Opaque = words[1:], true, true
+		words, invoked, f.opaque = words[1:], true, true
 	}
 	if len(words) == 0 {
 		return nil
@@ -111,22 +147,19 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 		return errCommandName
 	}
 	isCommand := invoked || first.kind == psBare && !strings.ContainsAny(first.content[:1], "$[@!-+0123456789")
-	f.script.Opaque = f.script.Opaque || !isCommand
-	shown, known := make([]string, len(words)), true
+	f.opaque = f.opaque || !isCommand
+	shown := make([]Word, len(words))
 	for i, word := range words {
 		var text strings.Builder
 		for _, t := range word {
 			text.WriteString(f.reveal(t.text(), t.kind != psBare))
 			// A # within a word may or may not start a comment, and after --% nothing is parsed.
 			harmless := len(word) == 1 && slices.Contains([]string{"2>&1", ">$null", "2>$null", "*>$null"}, t.content)
-			f.script.Opaque = f.script.Opaque || t.kind == psBare && !harmless && (strings.ContainsAny(t.content, "<>#") || t.content == stopParsing)
+			f.opaque = f.opaque || t.kind == psBare && !harmless && (strings.ContainsAny(t.content, "<>#") || t.content == stopParsing)
 		}
-		shown[i] = text.String()
-		if !isCommand && i > 0 && shown[i-1] == "." && f.startsWithArgument(word[0].content) {
+		shown[i] = powerShellWord(text.String(), word)
+		if !isCommand && i > 0 && shown[i-1].Text == "." && f.startsWithArgument(word[0].content) {
 			return errCommandName
-		}
-		if before, _, computed := strings.Cut(shown[i], "$"); computed && known {
-			f.script.Computed, known = append(f.script.Computed, strings.Join(append(shown[:i:i], before), " ")), false
 		}
 		if i == 0 && !invoked && first.kind == psBare && strings.HasPrefix(first.content, f.mark) {
 			f.edits = append(f.edits, edit{first.start, first.start, "& "}) // a string alone would only be printed
@@ -135,9 +168,19 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 			return err
 		}
 	}
-	f.script.addPart(shown)
-	f.script.ExitOneIsAnswer = exitOneIsAnswer(shown)
+	f.script.add(Command{Words: shown, Dirs: []string{""}})
+	f.script.ExitOneIsAnswer = exitOneIsAnswer(Texts(shown))
 	return nil
+}
+
+// powerShellWord describes the word that tokens make, which reads as text.
+func powerShellWord(text string, tokens []token) Word {
+	word := Word{Text: text, Home: strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`)}
+	expands := slices.ContainsFunc(tokens, func(t token) bool { return t.kind != psLiteral && strings.Contains(t.content, "$") })
+	if dollar := strings.IndexByte(text, '$'); expands && dollar >= 0 && !strings.HasSuffix(text, ">$null") {
+		word.Expansions, word.known = []string{text[dollar:]}, dollar
+	}
+	return word
 }
 
 // fill makes a word refer to its values. Single quotes become double ones, which can hold a reference.

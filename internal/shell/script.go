@@ -2,8 +2,6 @@ package shell
 
 import (
 	"errors"
-	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,24 +15,30 @@ type Value struct {
 	Argument bool     // the caller chose it, so it may not name a command
 }
 
+func (v *Value) isOption() bool {
+	return v.Argument && slices.ContainsFunc(v.Words[:min(len(v.Words), 1)], func(word string) bool { return strings.IndexAny(word, "-+") == 0 })
+}
+
 // A Segment is script text or, where Value is set, the place of a value.
 type Segment struct {
 	Text  string
 	Value *Value
+	// Missing says that Text is a position, such as $1, for which there is no word. It is left out
+	// wherever the shell would expand it as its own.
+	Missing bool
 }
 
 // A Script is a command with what permission rules need to know about it.
 type Script struct {
 	Text string
-	// Parts are its simple commands, each as unquoted words joined by one space.
-	Parts []string
-	// Disguised are commands that the parts may run in turn, such as the "rm x" of "sudo rm x".
-	// A restriction matches these too; a grant does not.
-	Disguised []string
-	// Computed holds, for each part with a word that is only known when it runs, the text before that.
-	Computed []string
-	// Opaque says that it does more than its parts show, so no pattern can grant it.
-	Opaque bool
+	// Commands are its simple commands, those in substitutions included.
+	Commands []Command
+	// Indirect are commands that those may run in turn, such as the "rm x" of "sudo rm x". Some are
+	// guesses. A restriction matches these too; a grant does not.
+	Indirect []Command
+	// Opaque, unless empty, says why it does more than its commands show, so that no pattern can
+	// grant it: "it defines a function".
+	Opaque string
 	// ExitOneIsAnswer says that its last command uses exit status 1 for "no", as grep does.
 	ExitOneIsAnswer bool
 
@@ -100,12 +104,14 @@ func newProbe(segments []Segment) (probe, error) {
 			return probe{}, errNUL
 		}
 		start := text.Len()
-		fmt.Fprintf(&text, "%s%d%s", p.mark, len(p.slots), p.mark)
+		text.WriteString(p.marker(len(p.slots)))
 		p.slots = append(p.slots, slot{segment.Value, start, text.Len()})
 	}
 	p.text = text.String()
 	return p, nil
 }
+
+func (p *probe) marker(n int) string { return p.mark + strconv.Itoa(n) + p.mark }
 
 // slotsIn returns the numbers of the markers in s.
 func (p *probe) slotsIn(s string) []int {
@@ -141,6 +147,11 @@ func (p *probe) reveal(s string, quoted bool) string {
 func (p *probe) startsWithArgument(s string) bool {
 	numbers := p.slotsIn(s)
 	return len(numbers) > 0 && strings.HasPrefix(s, p.mark) && p.slots[numbers[0]].value.Argument
+}
+
+// valueIn reports whether s has the marker of a value for which is holds.
+func (p *probe) valueIn(s string, is func(*Value) bool) bool {
+	return slices.ContainsFunc(p.slotsIn(s), func(n int) bool { return is(p.slots[n].value) })
 }
 
 // An edit replaces a stretch of a probe.
@@ -184,93 +195,4 @@ func (v *variables) name(of variable, assignment func(name string) string) strin
 		v.prelude.WriteString(assignment(name) + "; ")
 	}
 	return name
-}
-
-// addPart records a simple command, with the commands that it may be a disguise for.
-func (s *Script) addPart(words []string) {
-	const maxWrapperWords = 16
-	part := strings.Join(words, " ")
-	s.Parts = append(s.Parts, part)
-	if !isWrapper(words[0]) {
-		words = words[:1]
-	}
-	for i, word := range words[:min(len(words), maxWrapperWords)] {
-		if i > 0 {
-			s.Disguised = append(s.Disguised, part)
-		}
-		if slash := strings.LastIndexByte(word, '/'); slash >= 0 {
-			s.Disguised = append(s.Disguised, part[slash+1:])
-		}
-		part = part[min(len(word)+1, len(part)):]
-	}
-}
-
-// addUnparsed records the commands that text seems to hold, for restrictions to match.
-func (s *Script) addUnparsed(text string) {
-	var guess Script
-	text = strings.NewReplacer(`"`, "", "'", "", `\`, "").Replace(text)
-	for command := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|(){}`\n", r) }) {
-		words := strings.Fields(command)
-		for len(words) > 0 && (strings.Contains(words[0], "=") || slices.Contains([]string{"if", "then", "else", "do", "while", "!"}, words[0])) {
-			words = words[1:]
-		}
-		if len(words) > 0 {
-			guess.addPart(words)
-		}
-	}
-	s.Disguised = append(append(s.Disguised, guess.Parts...), guess.Disguised...)
-}
-
-func isWrapper(name string) bool {
-	switch path.Base(name) {
-	case "builtin", "command", "doas", "env", "exec", "nice", "nohup", "setsid", "stdbuf", "sudo", "time", "timeout", "xargs":
-		return true
-	}
-	return false
-}
-
-// evaluatedFrom returns the index of the first word that a shell will read as code, or -1.
-func evaluatedFrom(words []string) int {
-	for i, word := range words {
-		if (word == "eval" || word == "trap" || word == "let") && (i == 0 || isWrapper(words[0])) {
-			return i + 1
-		}
-	}
-	// Many programs run a command that follows them, so only those known not to are exempt.
-	if len(words) == 0 || slices.Contains([]string{"echo", "printf", "grep", "egrep", "fgrep", "rg"}, words[0]) {
-		return -1
-	}
-	return shellCodeFrom(words)
-}
-
-// shellCodeFrom returns the index of the word after the -c of a shell, or -1.
-func shellCodeFrom(words []string) int {
-	shell := false
-	for i, word := range words {
-		switch strings.TrimSuffix(path.Base(word), ".exe") {
-		case "sh", "bash", "zsh", "dash", "ksh", "ash", "pwsh", "powershell", "$BASH", "${BASH}", "$SHELL", "${SHELL}":
-			shell = true
-		}
-		shortOptions := strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")
-		if shell && shortOptions && (strings.Contains(word, "c") || word == "-Command") {
-			return i + 1
-		}
-	}
-	return -1
-}
-
-func exitOneIsAnswer(words []string) bool {
-	switch path.Base(words[0]) {
-	case "grep", "egrep", "fgrep", "rg", "find", "diff", "test", "[":
-		return true
-	case "git":
-		for i := 1; i < len(words); i++ {
-			if words[i] == "-C" || words[i] == "-c" {
-				i++
-			} else if !strings.HasPrefix(words[i], "-") {
-				return words[i] == "diff" || words[i] == "grep"
-			}
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,7 +68,7 @@ func FuzzRules(f *testing.F) {
 		}
 		for _, parse := range []func([]Segment) (Script, error){Bash, PowerShell} {
 			script, err := parse([]Segment{{Text: "rm x; " + command}})
-			if err != nil || !slices.Contains(slices.Concat(script.Parts, script.Disguised), "rm x") {
+			if err != nil && !errors.Is(err, ErrTooDeep) || !slices.ContainsFunc(slices.Concat(script.Commands, script.Indirect), func(c Command) bool { return Join(c.Words) == "rm x" }) {
 				t.Fatalf("the first command of %q is not seen: %+v, %v", command, script, err)
 			}
 			// A value may be refused, but never crashes the filler.

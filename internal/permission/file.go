@@ -1,0 +1,164 @@
+package permission
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/pathmatch"
+	"github.com/skills/skills/internal/tree"
+)
+
+// A file is a path with where it leads. Each comes in all its spellings, comparable: where the home
+// directory is reached through a link, what is in it has two.
+type file struct {
+	given, target []string // target is empty where there is no telling
+}
+
+// files judges paths for the length of one decision.
+type files struct {
+	*Judge
+	*disk
+	reach   *Reach
+	aliases [][2]string // for each folder that rules start from and that is reached through a link: where it leads, and itself
+	ready   bool
+}
+
+func (j *Judge) newFiles(ctx context.Context, reach *Reach) *files {
+	return &files{Judge: j, disk: newDisk(ctx, j.places, reach), reach: reach}
+}
+
+// look takes a path as [Places.join] gives it.
+func (f *files) look(name string) file {
+	found := file{given: f.spellings(path.Clean(name[:min(len(name), MaxPathLength)]))}
+	if target, ok := f.resolve(name); ok {
+		found.target = f.spellings(target)
+	}
+	return found
+}
+
+func (f *files) spellings(name string) []string {
+	if !f.ready {
+		f.findAliases()
+	}
+	spellings := []string{f.comparable(name)}
+	for _, alias := range f.aliases {
+		if rel, ok := tree.Below(alias[0], spellings[0]); ok {
+			spellings = append(spellings, path.Join(alias[1], rel))
+		}
+	}
+	return spellings
+}
+
+func (f *files) findAliases() {
+	f.ready = true
+	folders := append([]string{f.Dir.Shown(), f.ProjectDir, f.Home.Shown()}, f.SkillFolders...)
+	for _, list := range [][]Placed{f.rules.Deny, f.rules.Ask, f.rules.Allow} {
+		for i := range list {
+			if r := &list[i]; takesPath(r.Tool) {
+				top, _, _ := strings.Cut(strings.TrimLeft(r.Pattern, "/"), "/")
+				if folders = append(append(folders, r.Base), r.Folders...); strings.HasPrefix(r.Pattern, "/") {
+					folders = append(folders, "/"+top) // such as /tmp on macOS
+				}
+			}
+		}
+	}
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		if folder = tree.Slash(folder); !tree.IsAbs(folder) {
+			continue
+		}
+		if resolved, ok := f.resolve(folder); ok && resolved != folder {
+			f.aliases = append(f.aliases, [2]string{f.comparable(resolved), f.comparable(folder)})
+		}
+	}
+}
+
+// restricting returns a rule with a pattern that matches the file as given, or where it leads.
+func (l *ruleList) restricting(f file) *Placed {
+	for _, name := range slices.Compact(slices.Concat(f.given, f.target)) {
+		if rule := l.findPattern(strings.ToLower(name), func(p *pattern) bool { return p.matchesPath(name) }); rule != nil {
+			return rule
+		}
+	}
+	return nil
+}
+
+// granting returns a rule that matches the file both as given and where it leads.
+func (l *ruleList) granting(f file) *Placed {
+	for _, name := range f.given {
+		if rule := l.find(strings.ToLower(name), func(p *pattern) bool {
+			return p.matchesPath(name) && slices.ContainsFunc(f.target, p.matchesPath)
+		}); rule != nil {
+			return rule
+		}
+	}
+	return nil
+}
+
+func (p *pattern) matchesPath(name string) bool {
+	for i := range p.scopes {
+		if p.scopes[i].matches(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *files) isProtected(found file) bool {
+	return slices.ContainsFunc(slices.Concat(found.given, found.target), f.protects)
+}
+
+// isWithin reports whether a file, with its links resolved, lies in one of folders.
+func (f *files) isWithin(found file, folders ...tree.Path) bool {
+	return len(found.target) > 0 && slices.ContainsFunc(folders, func(folder tree.Path) bool {
+		resolved, ok := f.resolve(tree.Slash(folder.Shown()))
+		_, below := tree.Below(f.comparable(resolved), found.target[0])
+		return ok && below && folder.Shown() != ""
+	})
+}
+
+// A pathUse is one of a tool that takes a path.
+type pathUse struct {
+	*files
+	tool string
+	file file // it has no spellings if the tool was given no path
+}
+
+func (j *Judge) readPath(ctx context.Context, use Use) pathUse {
+	u := pathUse{files: j.newFiles(ctx, use.Reach), tool: use.Tool}
+	if use.Input != "" || use.Tool == "Glob" || use.Tool == "Grep" { // which then search the working directory
+		u.file = u.look(u.join(tree.Slash(u.Dir.Shown()), u.withHome(use.Input)))
+	}
+	return u
+}
+
+func (u pathUse) restriction(list Decision) *Placed {
+	rules := u.list(list, u.tool)
+	if rules.all != nil {
+		return rules.all
+	}
+	return rules.restricting(u.file)
+}
+
+func (u pathUse) grant() Verdict {
+	rules := u.list(Allow, u.tool)
+	switch {
+	case len(u.file.given) == 0 && rules.all != nil:
+		return granted(rules.all)
+	case len(u.file.target) == 0:
+		return Verdict{Decision: None, Cause: "there is no telling where the path leads"}
+	case family(u.tool) == Edit && u.isProtected(u.file):
+		return Verdict{Decision: None, Cause: "the path is protected"}
+	}
+	if rule := rules.granting(u.file); rule != nil {
+		return granted(rule)
+	}
+	verdict := Verdict{Decision: None, Missing: Rule{family(u.tool), "/" + pathmatch.Escape(u.file.given[0])}}
+	if u.reach != nil && family(u.tool) == Read {
+		isMarkdown := strings.EqualFold(path.Ext(u.file.target[0]), ".md")
+		verdict.ReadOnly = u.isWithin(u.file, u.reach.Folders...) || isMarkdown && u.isWithin(u.file, u.reach.Markdown)
+	}
+	return verdict
+}

@@ -1,0 +1,105 @@
+// Package readonly knows the commands that only read, and which files they read.
+//
+// It lists what is harmless, never what is harmful: a program or an option that is not in its
+// tables is not read-only. The tables follow the GNU programs, and leave out an option that does
+// harm in the BSD program of the same name.
+package readonly
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/shell"
+)
+
+// An Access says how far a command looks into a path.
+type Access uint8
+
+// The kinds of access, from the least to the most.
+const (
+	Lookup     Access = iota // whether it exists, and what it is
+	Content                  // its content or, for a folder, the names below it
+	Tree                     // also the content of the files below it
+	LinkedTree               // also what the links below it lead to
+)
+
+// A File is a path as a command names it.
+type File struct {
+	Name   string
+	Access Access
+}
+
+// Files returns what a program would read, given its name and arguments. Unless the error is nil,
+// the command may do more than read, and the files are a best guess.
+func Files(words []string) ([]File, error) {
+	c := call{name: words[0]}
+	if check := programNamed(c.name); check != nil {
+		check(&c, words[1:])
+	} else {
+		c.refuse("%s is not a read-only program", c.name)
+		if has(otherReaders, c.name) {
+			c.parse(options{}, words[1:])
+			c.read(Content, c.operands...)
+		}
+	}
+	return c.files, c.err
+}
+
+// Knows reports whether [Files] has any use for the arguments of a program.
+func Knows(program string) bool { return programNamed(program) != nil || has(otherReaders, program) }
+
+// CheckForm says why the shell would make a command do more than its words show, or returns nil.
+func CheckForm(c shell.Command) error {
+	if c.Within != "" {
+		return fmt.Errorf("a command in %s does not count as read-only", c.Within)
+	}
+	if len(c.Assignments) > 0 {
+		return fmt.Errorf("it assigns %s", c.Assignments[0].Text)
+	}
+	for _, r := range c.Redirects {
+		if r.Writes {
+			return fmt.Errorf("it redirects to %s", r.Target.Text)
+		}
+		if len(r.Target.Expansions) > 0 {
+			return computed(r.Target.Expansions[0])
+		}
+	}
+	words := c.Unwrapped()
+	for _, word := range words {
+		name := words[0].Text
+		if word.Glob != "" && (has("find git sed sort", name) || !words[0].IsFixed()) {
+			return fmt.Errorf("the unquoted wildcard in %s could give %s an option", word.Text, name)
+		}
+		for _, expansion := range word.Expansions {
+			if name != "echo" || !IsOrdinaryVariable(expansion) {
+				return computed(expansion)
+			}
+		}
+	}
+	if len(words) > 0 && words[0].Text == "git" && !slices.Equal(c.Dirs, []string{""}) {
+		return errors.New("git after a cd could read the configuration of another repository")
+	}
+	return nil
+}
+
+func computed(expansion string) error {
+	return fmt.Errorf("%s is only known when it runs", expansion)
+}
+
+// IsOrdinaryVariable reports an expansion, such as $HOME, that gives neither a secret nor an option.
+func IsOrdinaryVariable(expansion string) bool {
+	name, ok := strings.CutPrefix(expansion, "$")
+	return ok && has("? HOME HOSTNAME LANG LOGNAME OLDPWD OSTYPE PATH PWD SHELL TERM TMPDIR USER", strings.Trim(name, "{}"))
+}
+
+// has reports whether word is one of those in list.
+func has(list, word string) bool {
+	for field := range strings.FieldsSeq(list) {
+		if field == word {
+			return true
+		}
+	}
+	return false
+}

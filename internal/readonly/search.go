@@ -1,0 +1,134 @@
+package readonly
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// searched returns the operands that are files. The first is the pattern, unless an option gave one.
+func (c *call) searched(patternOptions string) []string {
+	if c.gave(patternOptions) || len(c.operands) == 0 {
+		return c.operands
+	}
+	return c.operands[1:]
+}
+
+func orHere(names []string) []string {
+	if len(names) == 0 {
+		return []string{"."}
+	}
+	return names
+}
+
+func grep(c *call, args []string) {
+	c.parse(options{switches: `abcEFGhHiIlLnoPqrRsTUvwxzZ --basic-regexp --byte-offset --color --colour --count --dereference-recursive
+		--extended-regexp --files-with-matches --files-without-match --fixed-strings --ignore-case --initial-tab --invert-match
+		--line-buffered --line-number --line-regexp --no-filename --no-group-separator --no-ignore-case --no-messages --null
+		--null-data --only-matching --perl-regexp --quiet --recursive --silent --text --with-filename --word-regexp --context`,
+		values: `ABCem --after-context --before-context --binary-files --exclude --exclude-dir --group-separator --include --label
+		--max-count --regexp`, files: "f --exclude-from --file", count: true}, args)
+	switch files := c.searched("ef --file --regexp"); {
+	case c.gave("R --dereference-recursive"):
+		c.read(LinkedTree, orHere(files)...)
+	case c.gave("r --recursive"):
+		c.read(Tree, orHere(files)...)
+	default:
+		c.read(Content, files...)
+	}
+}
+
+func ripgrep(c *call, args []string) {
+	c.parse(options{switches: `.0abcFHiIlLnNopPqsSuUvwx --byte-offset --case-sensitive --column --count --count-matches --crlf --files
+		--files-with-matches --files-without-match --fixed-strings --follow --glob-case-insensitive --heading --hidden --ignore-case
+		--include-zero --invert-match --json --line-number --line-regexp --max-columns-preview --multiline --multiline-dotall
+		--no-config --no-filename --no-heading --no-ignore --no-ignore-dot --no-ignore-parent --no-ignore-vcs --no-line-number
+		--no-messages --null --one-file-system --only-matching --passthru --pcre2 --pretty --quiet --smart-case --stats --text --trim
+		--type-list --unrestricted --vimgrep --with-filename --word-regexp`,
+		values: `ABCeEgjmMrtT --after-context --before-context --color --colors --context --context-separator --encoding --engine --glob
+		--iglob --max-columns --max-count --max-depth --max-filesize --regexp --replace --sort --sortr --threads --type --type-add
+		--type-not`, files: "f --file --ignore-file"}, args)
+	for _, value := range c.values("f") {
+		if name, ok := strings.CutPrefix(value, "="); ok { // rg takes -f=x as -f x
+			c.read(Content, name)
+		}
+	}
+	switch files := orHere(c.searched("ef --file --files --regexp")); {
+	case c.gave("L --follow"):
+		c.read(LinkedTree, files...)
+	case c.gave("--files"):
+		c.read(Content, files...)
+	default:
+		c.read(Tree, files...)
+	}
+}
+
+// FindActions are the words with which find runs a program, or changes a file.
+const FindActions = "-delete -exec -execdir -fls -fprint -fprint0 -fprintf -ok -okdir"
+
+func find(c *call, args []string) {
+	const (
+		alone = `! ( ) , -a -and -daystart -depth -empty -executable -false -ls -mount -nogroup -noleaf -not -nouser -o -or -print
+			-print0 -prune -quit -readable -true -writable -xdev`
+		withValue = `-amin -atime -cmin -ctime -fstype -gid -group -ilname -iname -inum -ipath -iregex -iwholename -links -lname -maxdepth
+			-mindepth -mmin -mtime -name -newerat -newerct -newermt -path -perm -printf -regex -regextype -size -type -uid -user
+			-wholename -xtype`
+		withFile = "-anewer -cnewer -newer -samefile"
+	)
+	access := Content
+	for ; len(args) > 0 && has("-E -H -L -P", args[0]); args = args[1:] {
+		if args[0] == "-L" {
+			access = LinkedTree
+		}
+	}
+	for ; len(args) > 0 && !strings.HasPrefix(args[0], "-") && !has("! (", args[0]); args = args[1:] {
+		c.operands = append(c.operands, args[0])
+	}
+	c.read(access, orHere(c.operands)...)
+	for ; len(args) > 0; args = args[1:] {
+		switch word := args[0]; {
+		case has(alone, word):
+		case has(withValue, word) && len(args) > 1:
+			args = args[1:]
+		case has(withFile, word) && len(args) > 1:
+			args = args[1:]
+			c.read(Lookup, args[0])
+		default:
+			c.refuseWord(word)
+		}
+	}
+}
+
+func sed(c *call, args []string) {
+	c.parse(options{switches: "Enrsuz --null-data --quiet --regexp-extended --separate --silent --unbuffered", values: "e --expression"}, args)
+	scripts, files := c.values("e --expression"), c.searched("ef --expression --file")
+	if len(files) < len(c.operands) {
+		scripts = c.operands[:1]
+	}
+	if !c.gave("n --quiet --silent") || c.optionAfterOperand { // BSD sed would take the first operand as its script
+		c.refuse("sed is read-only only with -n, and with its options first")
+	}
+	for _, script := range scripts {
+		if !printingScript().MatchString(script) {
+			c.refuse("the sed script %s may do more than print", script)
+		}
+	}
+	c.read(Content, files...)
+}
+
+// printingScript matches the sed scripts that only select, substitute and print. The seds differ on
+// whether a delimiter or a backslash counts within [ ], so neither may stand there.
+var printingScript = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		pattern     = `(?:[^D\\\[\n]|\\.|\[(?:\^?\[:[a-z]+:\]|\^[^D\\\[\]\n]|[^D\\\[\]\n^])(?:\[:[a-z]+:\]|[^D\\\[\]\n])*\])*`
+		replacement = `(?:[^D\\\n]|\\.)*`
+	)
+	var substitutions []string
+	for _, delimiter := range []string{"/", `\|`, "#", ","} {
+		substitutions = append(substitutions, strings.ReplaceAll("sD"+pattern+"D"+replacement+"D[gpiI0-9]*", "D", delimiter))
+	}
+	address := `(?:[+~]?\d+(?:~\d+)?|\$|/` + strings.ReplaceAll(pattern, "D", "/") + `/I?)`
+	selection := `(?:` + address + `(?: *, *` + address + `)?)? *!? *`
+	command := `(?:[pPqQdn=]|` + strings.Join(substitutions, "|") + `)`
+	return regexp.MustCompile(`^(?:[\s;}]|` + selection + `(?:\{|` + command + ` *(?:[;}\n]|$)))*$`)
+})

@@ -1,0 +1,195 @@
+package shell
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Command is a simple command, with its values filled in. It has no words if it only assigns, or
+// if it stands for the redirects of a compound command.
+type Command struct {
+	Assignments []Word // NAME=value, before the command's name
+	Words       []Word
+	Redirects   []Redirect
+	// Within is the innermost construct around the command that is more than a sequence, a pipeline
+	// or a condition, in words: "a loop", "a substitution". It is empty outside any.
+	Within string
+	// Dirs are the folders in which the command may run. Each is "" for the one in which the script
+	// started, a path as cd would take it from there, or [UnknownDir].
+	Dirs []string
+}
+
+// UnknownDir is where a cd leads whose target is only known when it runs.
+const UnknownDir = "\x00"
+
+// A Word is one word of a command.
+type Word struct {
+	Text       string   // without quotes, and with its expansions as written
+	Expansions []string // what is only known when it runs, as written: $x, $(date), {a,b}
+	Glob       string   // for a word with unquoted wildcards, the pattern as [path.Match] takes it
+	Home       bool     // it starts with a ~ that stands for the home directory
+
+	known int // in a word with Expansions or a Glob, the length of the Text before the first
+}
+
+// A Redirect is one that opens a file or gives text. Those to /dev/null and between descriptors
+// are left out.
+type Redirect struct {
+	Operator      string
+	Target        Word // the file or, if it neither reads nor writes one, the text
+	Reads, Writes bool
+}
+
+// IsFixed reports whether the program will get the word as it is written.
+func (w Word) IsFixed() bool { return len(w.Expansions) == 0 && w.Glob == "" }
+
+// Texts returns the Text of each word.
+func Texts(words []Word) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = word.Text
+	}
+	return texts
+}
+
+// Join returns words as rules match them.
+func Join(words []Word) string { return strings.Join(Texts(words), " ") }
+
+// KnownStart returns what [Join] gives before the first expansion or wildcard, if there is one.
+func KnownStart(words []Word) (start string, computed bool) {
+	i := slices.IndexFunc(words, func(word Word) bool { return !word.IsFixed() })
+	if i < 0 {
+		return "", false
+	}
+	return strings.Join(append(Texts(words[:i]), words[i].Text[:words[i].known]), " "), true
+}
+
+// xargsInput stands for the words that xargs adds to a command.
+const xargsInput = "..."
+
+// transparent holds the programs that only run the command after them, each with the words that
+// may come between.
+var transparent = map[string]*regexp.Regexp{
+	"builtin": regexp.MustCompile(`^(-- )?`),
+	"command": regexp.MustCompile(`^(-p )?(-- )?`),
+	"nice":    regexp.MustCompile(`^((-n ?|--adjustment[= ]|-)[-+]?\d+ )?(-- )?`),
+	"nohup":   regexp.MustCompile(`^(-- )?`),
+	"stdbuf":  regexp.MustCompile(`^((-[ioe] ?|--(input|output|error)[= ])\w+ )*(-- )?`),
+	"time":    regexp.MustCompile(`^(-p )?(-- )?`),
+	"timeout": regexp.MustCompile(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*(-- )?[\d.]+[smhd]? `),
+	"xargs":   regexp.MustCompile(`^`),
+}
+
+// Unwrapped returns the words of the command that really runs, past timeout, nice and their like.
+// It stops at a wrapper with an option that it does not know.
+func (c Command) Unwrapped() []Word {
+	words, fed := c.Words, false
+	for len(words) > 1 && transparent[words[0].Text] != nil {
+		var head strings.Builder
+		for _, word := range words[1:min(len(words), maxWrapperWords)] {
+			if !word.IsFixed() || strings.Contains(word.Text, " ") {
+				break
+			}
+			head.WriteString(word.Text + " ")
+		}
+		options := transparent[words[0].Text].FindStringIndex(head.String())
+		if options == nil {
+			break
+		}
+		rest := words[1+strings.Count(head.String()[:options[1]], " "):]
+		if len(rest) == 0 || strings.HasPrefix(rest[0].Text, "-") {
+			break
+		}
+		words, fed = rest, fed || words[0].Text == "xargs"
+	}
+	if fed {
+		return append(slices.Clip(words), Word{Text: xargsInput, Expansions: []string{xargsInput}})
+	}
+	return words
+}
+
+// maxWrapperWords is how far into a wrapper's words its command is looked for.
+const maxWrapperWords = 16
+
+// IsWrapper reports a program that runs a command given somewhere in its words.
+func IsWrapper(name string) bool {
+	switch name = path.Base(name); name {
+	case "doas", "env", "exec", "flock", "ionice", "setsid", "sudo", "watch":
+		return true
+	}
+	return transparent[name] != nil
+}
+
+// add records a command, with those that it may be a disguise for.
+func (s *Script) add(c Command) {
+	s.Commands = append(s.Commands, c)
+	words := c.Unwrapped()
+	if len(words) == 0 {
+		return
+	}
+	if words[0].Text != c.Words[0].Text {
+		s.Indirect = append(s.Indirect, Command{Words: words, Dirs: c.Dirs})
+	}
+	s.addWithoutFolder(words, c.Dirs)
+	guesses := 0
+	for i := 1; i < len(words) && guesses < maxWrapperWords; i++ {
+		// A computed word further on is more likely an operand than the command.
+		wrapped := IsWrapper(words[0].Text) && (i == 1 || words[i].IsFixed() || words[i].known > 0)
+		if wrapped || slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, words[i-1].Text) {
+			s.Indirect, guesses = append(s.Indirect, Command{Words: words[i:], Dirs: c.Dirs}), guesses+1
+			s.addWithoutFolder(words[i:], c.Dirs)
+		}
+	}
+}
+
+// addWithoutFolder records /bin/rm as rm.
+func (s *Script) addWithoutFolder(words []Word, dirs []string) {
+	if slash := strings.LastIndexByte(words[0].Text, '/'); slash >= 0 {
+		s.Indirect = append(s.Indirect, Command{Words: append([]Word{{Text: words[0].Text[slash+1:]}}, words[1:]...), Dirs: dirs})
+	}
+}
+
+// addIndirect records all that another script runs.
+func (s *Script) addIndirect(other Script) {
+	s.Indirect = append(append(s.Indirect, other.Commands...), other.Indirect...)
+}
+
+// addUnparsed records the commands that text seems to hold, for restrictions to match.
+func (s *Script) addUnparsed(text string) {
+	var guess Script
+	text = strings.NewReplacer(`"`, "", "'", "", `\`, "", ">>", " > ", ">", " > ", "<", " < ").Replace(text)
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|(){}`\n", r) }) {
+		c, before := Command{Dirs: []string{""}}, ""
+		for field := range strings.FieldsSeq(line) {
+			word := Word{Text: field, Home: strings.HasPrefix(field, "~/")}
+			switch {
+			case field == "<" || field == ">":
+			case before == "<" || before == ">":
+				c.Redirects = append(c.Redirects, Redirect{before, word, before == "<", before == ">"})
+			case len(c.Words) > 0 || !strings.Contains(field, "=") && !slices.Contains([]string{"if", "then", "else", "do", "while", "!"}, field):
+				c.Words = append(c.Words, word)
+			}
+			before = field
+		}
+		guess.add(c)
+	}
+	s.addIndirect(guess)
+}
+
+func exitOneIsAnswer(words []string) bool {
+	switch path.Base(words[0]) {
+	case "grep", "egrep", "fgrep", "rg", "find", "diff", "test", "[":
+		return true
+	case "git":
+		for i := 1; i < len(words); i++ {
+			if words[i] == "-C" || words[i] == "-c" {
+				i++
+			} else if !strings.HasPrefix(words[i], "-") {
+				return words[i] == "diff" || words[i] == "grep"
+			}
+		}
+	}
+	return false
+}
