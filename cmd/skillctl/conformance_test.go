@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ type conformanceCase struct {
 	Env              map[string]string
 	Plugins, AddDirs []string
 	Trust            *bool
+	Git              bool
 	ContextTokens    int
 	Steps            []map[string]json.RawMessage
 }
@@ -48,6 +50,11 @@ func (c conformanceCase) play(t *testing.T) {
 	root := scratchRoot(t)
 	for name, value := range c.Env {
 		t.Setenv(name, strings.ReplaceAll(value, "{root}", root))
+	}
+	if c.Git {
+		if output, err := exec.Command("git", "init", "-q", filepath.Join(root, "project")).CombinedOutput(); err != nil {
+			t.Fatalf("git init: %v: %s", err, output)
+		}
 	}
 	writeCaseFiles(t, root, c.Files)
 	ask := startSession(t, c.arguments(t, root))
