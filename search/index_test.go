@@ -258,6 +258,7 @@ func TestConfidentSearch(t *testing.T) {
 	var index Index
 	for message, want := range map[string]string{
 		"merge these PDFs":                   "pdf",
+		"split PDF files into Excel charts":  "pdf", // spreadsheets fits far less
 		"deploy my blog":                     "deploy",
 		"/code review":                       "code-review",
 		"aply the databse migratoins":        "migrations",
