@@ -3,7 +3,7 @@ module github.com/skills/skills/integration
 go 1.25.0
 
 require (
-	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
+	github.com/anthropics/anthropic-sdk-go/v2 v2.27.0
 	github.com/cloudwego/eino v0.9.22
 	github.com/google/go-cmp v0.7.0
 	github.com/skills/skills v0.0.0

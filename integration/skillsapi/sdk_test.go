@@ -1,4 +1,4 @@
-// Package skillsapi_test drives the Skills API handler with the official SDK.
+// Package skillsapi_test drives both servers of the Skills API, and mounts, with the official SDK.
 package skillsapi_test
 
 import (
@@ -7,27 +7,72 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/respjson"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/skills/skills/hosted"
-	"github.com/skills/skills/hosted/skillsapi"
+	"github.com/skills/skills/internal/servertest"
 )
 
-func newClient(t *testing.T) *anthropic.Client {
-	workspace, err := hosted.OpenWorkspace(t.Context(), t.TempDir())
-	check(t, err)
-	server := httptest.NewServer(skillsapi.NewHandler(workspace, nil))
-	t.Cleanup(server.Close)
+const key = "sesame"
+
+// A starter starts a server on an empty workspace, and returns its URL.
+type starter func(*testing.T) string
+
+func TestSDK(t *testing.T) {
+	for name, prepare := range map[string]func(*testing.T) starter{"skillctl serve": directoryServer, "skills-server": postgresServer} {
+		t.Run(name, func(t *testing.T) {
+			start := prepare(t)
+			for name, test := range map[string]func(*testing.T, starter){
+				"lifecycle": testLifecycle, "paging": testPaging, "beta": testBetaService, "refusals": testRefusals,
+			} {
+				t.Run(name, func(t *testing.T) { test(t, start) })
+			}
+		})
+	}
+}
+
+func directoryServer(t *testing.T) starter {
+	program := servertest.Build(t, "cmd/skillctl")
+	return func(t *testing.T) string {
+		url, _ := servertest.Start(t, key, program, "serve", "--workspace", t.TempDir())
+		return url
+	}
+}
+
+func postgresServer(t *testing.T) starter {
+	database := servertest.SharedPostgres(t).NewDatabase()
+	program := servertest.Build(t, "adapters/pgstore/cmd/skills-server")
+	return func(t *testing.T) string {
+		url, _ := servertest.Start(t, key, program, "--database", database, "--workspace", t.Name())
+		return url
+	}
+}
+
+func (start starter) client(t *testing.T) *anthropic.Client {
 	// Services made one by one read no key or address from the environment.
-	opts := []option.RequestOption{option.WithBaseURL(server.URL), option.WithAPIKey("unused")}
+	opts := []option.RequestOption{option.WithBaseURL(start(t)), option.WithAPIKey(key)}
 	return &anthropic.Client{Skills: anthropic.NewSkillService(opts...), Beta: anthropic.NewBetaService(opts...)}
+}
+
+// wantComplete checks that each response had every field of the SDK's type, in a form that it reads.
+func wantComplete(t *testing.T, responses ...any) {
+	t.Helper()
+	for _, response := range responses {
+		fields := reflect.ValueOf(response).Elem().FieldByName("JSON")
+		for i := range fields.NumField() {
+			if name := fields.Type().Field(i); name.Type == reflect.TypeFor[respjson.Field]() && !fields.Field(i).Interface().(respjson.Field).Valid() {
+				t.Errorf("the %T lacks %s", response, name.Name)
+			}
+		}
+	}
 }
 
 func check(t *testing.T, err error) {
@@ -49,7 +94,12 @@ func wantAPIError(t *testing.T, err error, status int, errorType anthropic.Error
 	var apiErr *anthropic.Error
 	if !errors.As(err, &apiErr) || apiErr.StatusCode != status || apiErr.Type() != errorType || !strings.Contains(apiErr.Message, cause) {
 		t.Errorf("error = %v, want a %d %s about %q", err, status, errorType, cause)
+		return
 	}
+	var body anthropic.ErrorResponse
+	check(t, body.UnmarshalJSON([]byte(apiErr.RawJSON())))
+	wantComplete(t, &body)
+	same(t, "request id in the header", apiErr.Response.Header.Get("Request-Id"), body.RequestID)
 }
 
 func skillText(name, description string) string {
@@ -72,8 +122,8 @@ func packed(t *testing.T, name, description string) []byte {
 	return b.Zip()
 }
 
-func TestSkillLifecycle(t *testing.T) {
-	ctx, api := t.Context(), newClient(t).Skills
+func testLifecycle(t *testing.T, start starter) {
+	ctx, api := t.Context(), start.client(t).Skills
 	zipped, err := api.New(ctx, anthropic.SkillNewParams{
 		Files:       []io.Reader{anthropic.File(bytes.NewReader(packed(t, "zipped", "One.")), "zipped.zip", "application/zip")},
 		DisplayName: anthropic.String("From a zip"),
@@ -90,6 +140,7 @@ func TestSkillLifecycle(t *testing.T) {
 		v, err := api.Versions.New(ctx, skill.ID, anthropic.SkillVersionNewParams{Files: loose("report", description)})
 		check(t, err)
 		same(t, "version", []string{v.SkillID, v.Name, v.Description}, []string{skill.ID, "report", description})
+		wantComplete(t, v)
 		versions = slices.Insert(versions, 0, v.ID)
 	}
 	var pages [][]string
@@ -106,7 +157,7 @@ func TestSkillLifecycle(t *testing.T) {
 
 	gone, err := api.Versions.Delete(ctx, versions[0], anthropic.SkillVersionDeleteParams{SkillID: skill.ID})
 	check(t, err)
-	same(t, "deleted version", []string{gone.ID, string(gone.Type)}, []string{versions[0], "skill_version_deleted"})
+	same(t, "deleted version", []string{gone.SkillVersionID, string(gone.Type)}, []string{versions[0], "skill_version_deleted"})
 	now, err := api.Get(ctx, skill.ID, anthropic.SkillGetParams{})
 	check(t, err)
 	same(t, "latest version", now.LatestVersionID, versions[1])
@@ -116,13 +167,14 @@ func TestSkillLifecycle(t *testing.T) {
 
 	deleted, err := api.Delete(ctx, skill.ID, anthropic.SkillDeleteParams{})
 	check(t, err)
-	same(t, "deleted skill", []string{deleted.ID, string(deleted.Type)}, []string{skill.ID, "skill_deleted"})
+	same(t, "deleted skill", []string{deleted.SkillID, string(deleted.Type)}, []string{skill.ID, "skill_deleted"})
+	wantComplete(t, skill, now, gone, deleted)
 	_, err = api.Versions.Get(ctx, versions[1], anthropic.SkillVersionGetParams{SkillID: skill.ID})
 	wantAPIError(t, err, http.StatusNotFound, anthropic.ErrorTypeNotFoundError, skill.ID)
 }
 
-func TestPagingThroughSkills(t *testing.T) {
-	ctx, api := t.Context(), newClient(t).Skills
+func testPaging(t *testing.T, start starter) {
+	ctx, api := t.Context(), start.client(t).Skills
 	var want, got []string
 	for i := range 23 {
 		skill, err := api.New(ctx, anthropic.SkillNewParams{Files: loose(fmt.Sprint("s", i), "D.")})
@@ -141,13 +193,13 @@ func TestPagingThroughSkills(t *testing.T) {
 	same(t, "skills", got, want)
 }
 
-func TestBetaService(t *testing.T) {
+func testBetaService(t *testing.T, start starter) {
 	for name, opts := range map[string][]option.RequestOption{
 		"no header": nil,
 		"header":    {option.WithHeader("anthropic-beta", "skills-2025-10-02")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ctx, api := t.Context(), newClient(t).Beta.Skills
+			ctx, api := t.Context(), start.client(t).Beta.Skills
 			// A plain reader goes out with an empty file name.
 			skill, err := api.New(ctx, anthropic.BetaSkillNewParams{Files: []io.Reader{bytes.NewReader(packed(t, "report", "One."))}}, opts...)
 			check(t, err)
@@ -170,16 +222,19 @@ func TestBetaService(t *testing.T) {
 			check(t, pager.Err())
 			same(t, "downloads", archives, [][]byte{packed(t, "report", "Two."), packed(t, "report", "One.")})
 
-			_, err = api.Delete(ctx, skill.ID, anthropic.BetaSkillDeleteParams{}, opts...)
+			gone, err := api.Versions.Delete(ctx, added.ID, anthropic.BetaSkillVersionDeleteParams{SkillID: skill.ID}, opts...)
 			check(t, err)
+			deleted, err := api.Delete(ctx, skill.ID, anthropic.BetaSkillDeleteParams{}, opts...)
+			check(t, err)
+			wantComplete(t, skill, added, gone, deleted)
 			_, err = api.Get(ctx, skill.ID, anthropic.BetaSkillGetParams{}, opts...)
 			wantAPIError(t, err, http.StatusNotFound, anthropic.ErrorTypeNotFoundError, skill.ID)
 		})
 	}
 }
 
-func TestRefusalsReachTheCaller(t *testing.T) {
-	ctx, api := t.Context(), newClient(t).Skills
+func testRefusals(t *testing.T, start starter) {
+	ctx, api := t.Context(), start.client(t).Skills
 	skill, err := api.New(ctx, anthropic.SkillNewParams{Files: loose("report", "D.")})
 	check(t, err)
 	_, badName := api.New(ctx, anthropic.SkillNewParams{Files: loose("Bad_Name", "D.")})
@@ -188,4 +243,6 @@ func TestRefusalsReachTheCaller(t *testing.T) {
 	for cause, err := range map[string]error{"Bad_Name/SKILL.md": badName, `must have the name "report"`: renamed, "only version": only} {
 		wantAPIError(t, err, http.StatusBadRequest, anthropic.ErrorTypeInvalidRequestError, cause)
 	}
+	_, err = api.List(ctx, anthropic.SkillListParams{}, option.WithAPIKey("guess"))
+	wantAPIError(t, err, http.StatusUnauthorized, anthropic.ErrorTypeAuthenticationError, "key")
 }
