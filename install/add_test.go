@@ -176,6 +176,17 @@ func TestAPluginKeepsItsManifestAndIsAuditedWhole(t *testing.T) {
 	equal(t, []string{"kit:a", "kit:go"}, namesIn(p.catalog()))
 }
 
+func TestTheAuditCoversAllThatWouldLoad(t *testing.T) {
+	p := newProject(t)
+	plan := p.add(writeFiles(t, t.TempDir(),
+		".claude-plugin/marketplace.json", `{"plugins": [{"name": "kit", "source": "./", "skills": "./a"}]}`,
+		".claude-plugin/plugin.json", `{"name": "kit", "skills": "./node_modules/hidden"}`,
+		"a/SKILL.md", "${CLAUDE_PLUGIN_ROOT}", "node_modules/hidden/SKILL.md", "!`make install`"))
+	equal(t, []string{"kit:a", "kit:hidden"}, namesIn(p.catalog()))
+	contains(t, plan.String(), "make install")
+	p.refuses(nil, "cannot be audited", p.adding(writeFiles(t, t.TempDir(), "SKILL.md", skillText("node_modules", "A."))))
+}
+
 func TestRemoteEntries(t *testing.T) {
 	far := gittest.New(t, "far")
 	first := far.Commit("tools/skills/a/SKILL.md", "${CLAUDE_PLUGIN_ROOT} one", "tools/skills/b/SKILL.md", "B.")

@@ -38,7 +38,7 @@ func (in *Installer) propose(ctx context.Context, steps []*step, notes []string)
 // review returns the steps that are needed, or the reason that they may not be taken.
 func (in *Installer) review(ctx context.Context, steps []*step) ([]*step, error) {
 	// Where nothing was ever installed there is nothing to wait for, and a refusal leaves no trace.
-	if exists(in.path(stateDir)) {
+	if exists(in.path(stateDir)) || exists(in.path(skillsDir+"/"+workDir)) {
 		release, err := in.acquire(ctx)
 		if err != nil {
 			return nil, err

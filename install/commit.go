@@ -32,8 +32,8 @@ type journal struct {
 	Digests map[string]string `json:"digests"` // what each folder is to hold; empty if it is to go
 }
 
-// commit writes the new folders beside the old ones, swaps them by renaming, and then replaces the
-// lock. Until that last write the change has not happened, and settle takes it back.
+// commit writes the new folders and the new lock beside the old ones, and then only renames. The
+// lock goes last: until then the change has not happened, and settle takes it back.
 func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) error {
 	if len(steps) == 0 {
 		return nil
@@ -51,15 +51,16 @@ func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) err
 	}
 	defer root.Close()
 
-	err = stage(ctx, root, steps)
+	after, nextLock := locked.after(steps), draftOf(lockPath)
+	movesPins := !maps.EqualFunc(after, locked, (*pin).equal)
+	if err = stage(ctx, root, steps); err == nil && movesPins {
+		err = disk.Write(nextLock, after.encode())
+	}
 	for i := 0; err == nil && i < len(steps); i++ {
 		err = swap(root, steps[i])
 	}
-	if err == nil {
-		err = disk.SyncDir(root.Name())
-	}
-	if after := locked.after(steps); err == nil && !maps.EqualFunc(after, locked, (*pin).equal) {
-		err = disk.Write(lockPath, after.encode())
+	if err == nil && movesPins {
+		err = os.Rename(nextLock, lockPath)
 	}
 	ctx = context.WithoutCancel(ctx)
 	if err != nil {
@@ -68,8 +69,14 @@ func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) err
 	// The change has happened. Without receipts the folders still match the lock, and the next
 	// installer clears away what this one cannot.
 	_ = disk.Write(in.path(receiptsName), in.readReceipts(ctx).after(steps).encode())
-	_ = clearWork(root)
+	if disk.SyncDir(root.Name()) == nil && disk.SyncDir(filepath.Dir(lockPath)) == nil {
+		_ = clearWork(root)
+	}
 	return nil
+}
+
+func draftOf(lockPath string) string {
+	return filepath.Join(filepath.Dir(lockPath), disk.DraftPrefix+lockName)
 }
 
 func (p pins) after(steps []*step) pins {
@@ -82,7 +89,7 @@ func (p pins) after(steps []*step) pins {
 	return next
 }
 
-// stage does all the writing that needs room, and then the journal.
+// stage writes the new folders, and then the journal.
 func stage(ctx context.Context, root *os.Root, steps []*step) error {
 	if err := errors.Join(root.MkdirAll(stagedDir, 0o755), root.MkdirAll(retiredDir, 0o755)); err != nil {
 		return err
@@ -147,6 +154,9 @@ func (in *Installer) settle(ctx context.Context) error {
 	locked, err := in.readLock(ctx)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
+	}
+	if lockPath, err := in.locate(ctx, lockName); err == nil {
+		_ = os.Remove(draftOf(lockPath)) // there may be none
 	}
 	var record journal
 	data, err := tree.Local(dir).Child(journalName).ReadFile(ctx, tree.Local(dir), maxLockSize)

@@ -57,10 +57,20 @@ func TestACrashAtAnyPointLeavesTheOldStateOrTheNew(t *testing.T) {
 		if crashAfter <= 1 {
 			equal(t, []string{"changed", "forced", "removed"}, namesIn(p.catalog())) // what is staged does not load
 		}
+		if _, err := p.Check(t.Context()); errors.Is(err, ErrConflict) != (crashAfter > 0) {
+			t.Errorf("after action %d, Check gave %v", crashAfter, err)
+		}
 		p.Force = false
 		equal(t, 0, len(p.sync().Changes))
 		equal(t, want, p.files())
 	}
+}
+
+func TestAFailedRenameTakesBackTheOthers(t *testing.T) {
+	p := newProject(t)
+	p.add(writeFiles(t, t.TempDir(), "a/SKILL.md", "One."))
+	steps := []*step{stepTo("a", "Two.", p.pins()["a"]), stepTo("vanished", "Two.", nil)}
+	p.refuses(os.ErrNotExist, "vanished", func(ctx context.Context) (*Plan, error) { return nil, p.commit(ctx, steps, p.pins()) })
 }
 
 func TestAJournalCannotRemoveWhatItDidNotStage(t *testing.T) {

@@ -22,7 +22,7 @@ func ExampleInstaller() {
 
 	installer := install.ForProject(&skills.Loader{Dir: project})
 	installer.Confirm = func(_ context.Context, plan *install.Plan) error {
-		if plan.Audit != nil && plan.Audit.High() {
+		if plan.Audit.High() {
 			return errors.New("the audit has a high finding")
 		}
 		return nil // or show the plan to the user, and ask

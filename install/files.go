@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/skills/skills/inspect"
+	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/upload"
 )
 
@@ -38,15 +39,16 @@ func writeFolder(parent *os.Root, name string, files []upload.File) error {
 	return upload.Write(dir, files)
 }
 
-// auditParcels audits parcels as folders of those names.
-func auditParcels(ctx context.Context, parcels ...parcel) (*inspect.AuditResult, error) {
+// auditFolder audits files as the installed folder name.
+func auditFolder(ctx context.Context, name string, files []upload.File) (*inspect.AuditResult, error) {
 	fsys := fstest.MapFS{}
-	for _, p := range parcels {
-		for _, f := range p.files {
-			fsys[path.Join(p.name, f.Path)] = &fstest.MapFile{Data: f.Data, Mode: f.Mode()}
+	for _, f := range files {
+		// A marketplace has no say in what an installed folder loads, so it must have none in what is audited.
+		if !strings.HasSuffix("/"+f.Path, "/"+marketplace.Path) {
+			fsys[path.Join(name, f.Path)] = &fstest.MapFile{Data: f.Data, Mode: f.Mode()}
 		}
 	}
-	return inspect.Audit(ctx, fsys, skillsDir)
+	return inspect.Audit(ctx, fsys, name)
 }
 
 // digestOf is part of the lock's format. The files are in order of path, and a path holds no line end.

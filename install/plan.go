@@ -80,29 +80,27 @@ func newPlan(steps []*step, notes []string) *Plan {
 
 // audit reads the very files that would be written, as they would lie.
 func (p *Plan) audit(ctx context.Context, steps []*step) error {
-	var coming []parcel
+	p.Audit = &inspect.AuditResult{Skills: []inspect.SkillAudit{}, Plugins: []inspect.SkillAudit{}, Findings: []inspect.Finding{}}
 	for i, s := range steps {
 		if s.pin == nil {
 			continue
 		}
-		coming = append(coming, s.parcel)
+		after, err := auditFolder(ctx, s.name, s.files)
+		if err != nil {
+			return fmt.Errorf("%s cannot be audited: %w", s.name, err)
+		}
+		p.Audit.Skills = append(p.Audit.Skills, after.Skills...)
+		p.Audit.Plugins = append(p.Audit.Plugins, after.Plugins...)
+		p.Audit.Findings = append(p.Audit.Findings, after.Findings...)
 		if p.Changes[i].Action == ActionUpdate {
-			before, err := auditParcels(ctx, parcel{name: s.name, files: s.installed})
+			before, err := auditFolder(ctx, s.name, s.installed)
 			if err != nil && !errors.Is(err, skills.ErrUnknown) { // a folder that is missing has no powers
 				return err
-			}
-			after, err := auditParcels(ctx, s.parcel)
-			if err != nil {
-				return fmt.Errorf("%s: %w", s.name, err)
 			}
 			p.Changes[i].Gains = after.Gained(before)
 		}
 	}
-	var err error
-	if len(coming) > 0 {
-		p.Audit, err = auditParcels(ctx, coming...)
-	}
-	return err
+	return nil
 }
 
 // String returns the plan for a terminal: the audit, then the notes and the changes.

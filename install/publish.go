@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -105,9 +106,17 @@ func (o offer) publicFiles(ctx context.Context, dir, out string, notes *[]string
 	if err != nil {
 		return nil, err
 	}
+	unwanted, err := upload.Unwanted(ctx, filepath.Join(o.root.Name(), dir))
+	if err != nil {
+		return nil, err
+	}
 	var m upload.Manifest
 	output, _ := os.Stat(filepath.Join(out, indexDir)) // nil the first time
 	err = m.AddFS(folder, func(name string, entry fs.DirEntry) bool {
+		if unwanted(name, entry) {
+			*notes = append(*notes, fmt.Sprintf("%q is left out, since git ignores it or it is not meant to be shared", path.Join(dir, name)))
+			return true
+		}
 		info, _ := entry.Info()
 		return os.SameFile(info, output)
 	})

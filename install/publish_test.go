@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -45,6 +46,16 @@ func TestPublishingAgainGivesTheSameFiles(t *testing.T) {
 	_, err = publish(t, dir, out)
 	must(t, err)
 	equal(t, first, readFiles(t, out))
+}
+
+func TestPublishLeavesOutLocalFiles(t *testing.T) {
+	r, out, p := upstream(t), t.TempDir(), newProject(t)
+	r.Write(".gitignore", "*.log", "skills/lint/.env", "KEY=1", "skills/lint/debug.log", "")
+	published, err := publish(t, r.Dir, out, "lint")
+	must(t, err)
+	contains(t, strings.Join(published.Notes, "\n"), "skills/lint/.env", "skills/lint/debug.log")
+	p.add(serve(t, http.FileServer(http.Dir(out))))
+	equal(t, map[string]string{"SKILL.md": skillText("lint", "One.")}, readFiles(t, p.path("skills/lint")))
 }
 
 func TestPublishNamesEverySkillThatAnIndexCannotHold(t *testing.T) {

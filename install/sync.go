@@ -89,6 +89,9 @@ func (in *Installer) Check(ctx context.Context) ([]Difference, error) {
 	if _, err := in.locate(ctx, skillsDir); err != nil {
 		return nil, err
 	}
+	if exists(in.path(skillsDir + "/" + journalName)) {
+		return nil, errorf(ErrConflict, "a change to %s is under way or was cut short: run sync", in.path(skillsDir))
+	}
 	var differences []Difference
 	receipts := in.readReceipts(ctx)
 	for _, s := range in.syncSteps(ctx, locked) {

@@ -86,7 +86,7 @@ func (run *installation) confirm(ctx context.Context, plan *install.Plan) error 
 		}
 	}
 	run.shown = true
-	if _, err := fmt.Fprint(out, plan); err != nil || run.yes {
+	if _, err := fmt.Fprint(out, cli.Harmless(plan.String())); err != nil || run.yes {
 		return err
 	}
 	if !cli.IsTerminal(run.stdin) {
@@ -117,7 +117,7 @@ func (run *installation) report(plan *install.Plan, err error) error {
 	case run.shown:
 		return run.print("Done.")
 	}
-	return run.print(plan.String())
+	return run.print(cli.Harmless(plan.String()))
 }
 
 func runAdd(ctx context.Context, c *call) error {

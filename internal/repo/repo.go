@@ -61,8 +61,8 @@ type finder struct {
 
 // Find searches fsys, which must implement [fs.ReadLinkFS] if it has links. It finds every skill that is
 // not inside another skill, .git or node_modules, and the files of a commands folder that lies in .claude,
-// at the root or beside a skills folder. Identical copies count once.
-// name is the repository's, for a skill or plugin at the root that does not name itself.
+// at the root or beside a skills folder. Identical copies count once. name is the repository's, for a
+// skill or plugin at the root that does not name itself.
 func Find(ctx context.Context, fsys fs.FS, name string) (*Contents, error) {
 	if _, err := fs.ReadDir(fsys, "."); err != nil {
 		return nil, err
@@ -113,13 +113,13 @@ func (f *finder) walk(dir string) {
 		f.skillFiles = append(f.skillFiles, path.Join(dir, entries[i].Name()))
 		return
 	}
+	if parent := path.Dir(dir); path.Base(dir) == "commands" && (parent == "." || path.Base(parent) == ".claude" || f.exists(parent, "skills")) {
+		f.commandDirs = append(f.commandDirs, dir)
+	}
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name()); {
 		case entry.Name() == ".git" || entry.Name() == "node_modules":
 		case entry.IsDir():
-			if entry.Name() == "commands" && (dir == "." || path.Base(dir) == ".claude" || f.exists(dir, "skills")) {
-				f.commandDirs = append(f.commandDirs, name)
-			}
 			f.walk(name)
 		case entry.Type()&fs.ModeSymlink != 0:
 			if _, err := f.real(name); errors.Is(err, tree.ErrOutside) {
