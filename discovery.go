@@ -73,6 +73,8 @@ type Loader struct {
 	Settings Settings
 	// PowerShell makes "shell: powershell" take effect. Otherwise bash runs those commands.
 	PowerShell bool
+	// NoBash makes PowerShell run every command and hook, as on Windows without Git Bash.
+	NoBash bool
 }
 
 // A Source is a host's own collection of skills, each in <Folder>/<name>/SKILL.md.
@@ -150,7 +152,8 @@ func NewLoader(dir string) (*Loader, error) {
 	case "darwin":
 		l.ManagedDir = "/Library/Application Support/ClaudeCode"
 	case "windows":
-		l.ManagedDir, l.PowerShell = `C:\Program Files\ClaudeCode`, process.FindBash(nil) == ""
+		l.ManagedDir, l.NoBash = `C:\Program Files\ClaudeCode`, process.FindBash(nil) == ""
+		l.PowerShell = l.NoBash
 	}
 	if value := os.Getenv("CLAUDE_CODE_USE_POWERSHELL_TOOL"); value != "" {
 		l.PowerShell, _ = text.ParseBool(value)

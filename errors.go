@@ -33,6 +33,9 @@ type Error struct {
 	Code    ErrorCode
 	Skill   string // its name, if one is concerned
 	Message string
+	// Detail is what a runner or a file system said. It may hold the host's secrets, so it is in
+	// the text of the error but never in what [Session.CallTool] gives the model.
+	Detail string
 	// Candidates are the names that the caller may have meant, for [ErrUnknown].
 	Candidates []string
 	// Command is the command concerned, if any. Output and ExitCode are set if it ran.
@@ -43,6 +46,13 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
+	if e.Detail != "" {
+		return e.forModel() + ": " + e.Detail
+	}
+	return e.forModel()
+}
+
+func (e *Error) forModel() string {
 	if e.Skill == "" {
 		return e.Message
 	}
@@ -106,8 +116,8 @@ func convert[From, To any](list []From, twin func(From) To) []To {
 // publicError turns the failure of an internal package into an [*Error]. Any other error stays as it is.
 func publicError(err error, skill string) error {
 	var failure *diag.Failure
-	if !errors.As(err, &failure) {
+	if err == nil || !errors.As(err, &failure) {
 		return err
 	}
-	return &Error{Code: ErrorCode(failure.Kind), Skill: skill, Message: failure.Message, Command: failure.Command, Err: failure.Err}
+	return &Error{Code: ErrorCode(failure.Kind), Skill: skill, Message: failure.Message, Detail: failure.Detail, Command: failure.Command, Err: failure.Err}
 }

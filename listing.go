@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skills/skills/internal/discover"
@@ -47,6 +48,9 @@ type Lister struct {
 	// used, then the rest in listing order, each if it still fits.
 	Pinned []string
 	Usage  Usage
+	// Fit keeps the listing within its budget even where the names alone would pass it. Skills are
+	// then left out, and a last line sends the model to the tool of [SessionOptions.Search] for them.
+	Fit bool
 }
 
 // A Listing is the text for the model, and an account of it. Costs are in characters, a wide East
@@ -55,8 +59,9 @@ type Listing struct {
 	Text     string
 	Entries  []Entry
 	Budget   int // or NoBudget
-	Cost     int // of Text: above Budget only if the names alone are
+	Cost     int // of Text: above Budget only if the names alone are, and never with [Lister.Fit]
 	FullCost int // what Text would cost with no description dropped
+	Omitted  int // how many skills [Lister.Fit] left out
 }
 
 // An Entry is one skill in a [Listing].
@@ -119,7 +124,15 @@ func (l Lister) list(p *settings.Policy, skills []*Skill, listed func(*Skill) bo
 	}
 	frame := len(form.head) + len(form.foot) - len("\n")
 	listing.Cost, listing.FullCost = listing.Cost+frame, listing.FullCost+frame
-	for _, i := range l.rank(listing.Entries) {
+	order, pinned := l.rank(listing.Entries)
+	needed := listing.Cost
+	for _, i := range order[:pinned] {
+		needed += listing.Entries[i].FullCost - listing.Entries[i].Cost
+	}
+	if l.Fit && listing.Budget != NoBudget && needed > listing.Budget {
+		return form.fit(listing, order)
+	}
+	for _, i := range order {
 		entry := &listing.Entries[i]
 		if extra := entry.FullCost - entry.Cost; extra == 0 || listing.Budget == NoBudget || listing.Cost+extra <= listing.Budget {
 			listing.Cost, entry.Cost = listing.Cost+extra, entry.FullCost
@@ -131,14 +144,14 @@ func (l Lister) list(p *settings.Policy, skills []*Skill, listed func(*Skill) bo
 	return listing
 }
 
-// rank returns the positions of entries in the order in which their descriptions go in.
-func (l Lister) rank(entries []Entry) []int {
-	order := make([]int, len(entries))
+// rank returns the positions of entries in the order in which their descriptions go in, and how many are pinned.
+func (l Lister) rank(entries []Entry) (order []int, pins int) {
+	order = make([]int, len(entries))
 	for i := range order {
 		order[i] = i
 	}
 	if len(l.Pinned) == 0 && len(l.Usage) == 0 {
-		return order
+		return order, 0
 	}
 	pinned := map[string]bool{}
 	for _, pin := range l.Pinned {
@@ -157,7 +170,33 @@ func (l Lister) rank(entries []Entry) []int {
 	mostUsed := func(a, b int) int { return cmp.Or(cmp.Compare(uses[b], uses[a]), a-b) }
 	slices.SortFunc(first, mostUsed)
 	slices.SortFunc(rest, mostUsed)
-	return append(first, rest...)
+	return append(first, rest...), len(first)
+}
+
+// fit keeps whole entries, in the order given, while they fit beside the line that counts the rest.
+func (f *form) fit(listing Listing, order []int) Listing {
+	rest := func(n int) string {
+		return "Not listed: " + strconv.Itoa(n) + " more. Call the " + ToolSkillSearch + " tool to find a skill for your task."
+	}
+	all := listing.Entries
+	room := listing.Budget - len(rest(len(all))) - len(f.head) - len(f.foot)
+	order = slices.DeleteFunc(order, func(i int) bool {
+		fits := all[i].FullCost < room
+		if fits {
+			all[i].Cost, room = all[i].FullCost, room-all[i].FullCost-len("\n")
+		}
+		return !fits
+	})
+	slices.Sort(order)
+	listing.Entries, listing.Omitted = convert(order, func(i int) Entry { return all[i] }), len(all)-len(order)
+	if len(order) > 0 {
+		listing.Text = f.write(listing.Entries, listing.Budget) + "\n"
+	}
+	if listing.Text += rest(listing.Omitted); len(order) == 0 && len(listing.Text) > listing.Budget {
+		listing.Text = ""
+	}
+	listing.Cost = text.Width(listing.Text)
+	return listing
 }
 
 // A form is the fixed text of a format.

@@ -1,11 +1,14 @@
 package skills
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/toolcall"
 )
 
 // A Rule is a permission rule: Tool, or Tool(Pattern). In JSON it is that text.
@@ -42,11 +45,31 @@ func internalRules(rules []Rule) []permission.Rule {
 	return convert(rules, func(r Rule) permission.Rule { return permission.Rule(r) })
 }
 
-// A ToolUse is a call that the model wants to make, in the tool names that skills use: Bash, Read,
-// Edit, Write, WebFetch, mcp__server__tool and so on.
+// A ToolUse is a call that the model wants to make. Tool is one of [SessionOptions.HostTools], or a
+// name that skills use: Bash, Read, Edit, Write, WebFetch, mcp__server__tool and so on.
 type ToolUse struct {
 	Tool  string
 	Input string // what a pattern is about: the command, the path or the URL
+}
+
+// A HostTool says which of the tools that skills know one of the host's own is.
+type HostTool struct {
+	Tool  string // such as Read or Bash
+	Field string // of its JSON input, for the path, the command or the URL; the default is Claude Code's
+}
+
+func (s *Session) hostTool(name string) HostTool {
+	mapped := s.options.HostTools[name]
+	mapped.Tool = cmp.Or(mapped.Tool, name)
+	mapped.Field = cmp.Or(mapped.Field, toolcall.Field(mapped.Tool))
+	return mapped
+}
+
+// ToolUse takes from a call's JSON input the text that rules are about. It fails with [ErrRequest]
+// for input that a tool might read otherwise than the rules do, which the host should not run.
+func (s *Session) ToolUse(tool string, input []byte) (ToolUse, error) {
+	subject, err := toolcall.Text(input, s.hostTool(tool).Field)
+	return ToolUse{tool, subject}, publicError(err, "")
 }
 
 // A Decision says whether a tool may run.
@@ -63,28 +86,72 @@ const (
 // A Permission is the answer of [Session.Permit].
 type Permission struct {
 	Decision Decision
-	// Rule is the restriction that matched, for [DecisionAsk] and [DecisionDeny]. Origin says where
-	// it stands: in which settings file, or in which skill.
+	// Rule is the rule that decided, and Origin says in which settings file or skill it stands.
+	// For a tool that a fork's agent lacks, there is only the Origin.
 	Rule   Rule
 	Origin string
 }
 
 // Permit says whether a tool may run in this turn. A restriction beats a grant. A compound command
-// needs every part granted, and one denied part denies it. A path below the working directory is
-// judged both as given and with its links followed.
+// needs every part granted, and one denied part denies it. A path is judged both as given and with
+// its links followed.
 func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
-	s.mu.Lock()
-	c := s.catalog
-	rules := permission.Rules{Deny: slices.Concat(c.found.Policy.Deny, s.turn.disallowed("")), Ask: c.found.Policy.Ask, Allow: s.turn.allowed()}
-	s.mu.Unlock()
-	use := permission.Use{Tool: toolUse.Tool, Input: toolUse.Input}
-	if use.Tool == ToolSkill {
-		if skill := c.named(text.CleanName(use.Input)); skill != nil {
+	now := s.snapshot()
+	answer := publicPermission(s.decide(ctx, now, now.turn.grants(), toolUse))
+	s.options.Renderer.observe(ctx, Event{Kind: EventPermission, ToolUse: toolUse, Permission: answer})
+	return answer
+}
+
+// decide judges a use of a tool under the name that skills know, and restricts it under the host's too.
+func (s *Session) decide(ctx context.Context, now turnSnapshot, allow []permission.Placed, toolUse ToolUse) permission.Verdict {
+	use, limits := now.catalog.use(s.hostTool(toolUse.Tool).Tool, toolUse.Input), now.turn.limits("")
+	verdict := now.catalog.decide(ctx, limits, allow, use)
+	if use.Tool != toolUse.Tool && verdict.Decision != permission.Deny {
+		use.Tool, limits.toolsets = toolUse.Tool, nil
+		if own := now.catalog.decide(ctx, limits, nil, use); own.Decision != permission.None {
+			return own
+		}
+	}
+	return verdict
+}
+
+func (c *Catalog) use(tool, input string) permission.Use {
+	use := permission.Use{Tool: tool, Input: input}
+	if tool == ToolSkill {
+		if skill := c.named(text.CleanName(input)); skill != nil {
 			use.Names = skill.ruleNames()
 		}
 	}
-	verdict := permission.Decide(ctx, c.found.Layout.Places(), rules, use)
-	return Permission{Decision(verdict.Decision), Rule(verdict.Rule.Rule), verdict.Rule.Origin}
+	return use
+}
+
+// turnLimits are the restrictions that skills and agents add to those of the settings.
+type turnLimits struct {
+	deny     []permission.Placed
+	toolsets []permission.Toolset
+}
+
+// decide is the one way to the permission engine. allow holds all the grants that count for this use.
+func (c *Catalog) decide(ctx context.Context, limits turnLimits, allow []permission.Placed, use permission.Use) permission.Verdict {
+	rules := permission.Rules{Deny: c.found.Policy.Deny, Ask: c.found.Policy.Ask, Allow: allow}
+	if len(limits.deny) > 0 {
+		rules.Deny = slices.Concat(rules.Deny, limits.deny)
+	}
+	for _, toolset := range limits.toolsets {
+		if !toolset.Admits(ctx, c.found.Layout.Places(), use) {
+			return permission.Verdict{Decision: permission.Deny, Rule: permission.Placed{Origin: toolset.Origin}}
+		}
+	}
+	return permission.Decide(ctx, c.found.Layout.Places(), rules, use)
+}
+
+func publicPermission(v permission.Verdict) Permission {
+	return Permission{Decision(v.Decision), Rule(v.Rule.Rule), v.Rule.Origin}
+}
+
+// denier names the restriction behind a verdict.
+func denier(v permission.Verdict) string {
+	return strings.TrimPrefix(v.Rule.String()+" in "+v.Rule.Origin, " in ")
 }
 
 // ruleNames are all the names by which a Skill rule can mean the skill.
@@ -95,14 +162,6 @@ func (s *Skill) ruleNames() []string {
 	}
 	s.eachAlias(func(alias string) { names = append(names, alias) })
 	return names
-}
-
-// judge says what rules make of the model's invoking the skill.
-func (s *Skill) judge(rules permission.Rules) permission.Verdict {
-	if len(rules.Deny) == 0 && len(rules.Ask) == 0 {
-		return permission.Verdict{Decision: permission.None}
-	}
-	return permission.Decide(context.Background(), permission.Places{}, rules, permission.Use{Tool: ToolSkill, Names: s.ruleNames()})
 }
 
 // fillRules returns a copy of rules with the skill's folders filled in.

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
+	"github.com/skills/skills/internal/attach"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/frontmatter"
-	"github.com/skills/skills/internal/permission"
-	"github.com/skills/skills/internal/shell"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
@@ -28,20 +26,18 @@ type Renderer struct {
 	Runner Runner
 	// Approve decides where the rules leave it to the user. Without it, the answer is no.
 	Approve func(ctx context.Context, question Approval) (bool, error)
+	// Trust, if set, decides what one skill may do, in place of [Skill.Trusted]. It is asked at each
+	// invocation. digest is the SHA-256, in hexadecimal, of the very file that will be rendered.
+	Trust func(ctx context.Context, skill *Skill, digest string) (Powers, error)
+	// Withhold takes powers from every skill. With [PowerAttachments], no file is attached.
+	Withhold Powers
+	// Observe, if set, hears of all that happens. Parallel calls may call it at the same time.
+	Observe func(ctx context.Context, event Event)
 	// Timeout bounds each command. The default is two minutes.
 	Timeout time.Duration
 	// SessionID and Effort fill ${CLAUDE_SESSION_ID} and ${CLAUDE_EFFORT}, which otherwise stay as written.
 	SessionID string
 	Effort    Effort
-}
-
-// An Approval asks whether a skill may run a command or, if Command is empty, whether the model
-// may invoke the skill.
-type Approval struct {
-	Skill   *Skill
-	Command string
-	// Rule is the ask rule that matched or, if none did, a rule that would grant the command.
-	Rule Rule
 }
 
 // A Caller is who invokes a skill.
@@ -59,67 +55,25 @@ type Request struct {
 	Caller Caller
 }
 
-// An Invocation is a rendered skill: a message for the model, and what the host is to change for
-// this turn. For an untrusted skill there is nothing to change.
-type Invocation struct {
-	Skill *Skill
-	Name  string
-	Args  string // trimmed
-	// Content is the rendered body. Message is what goes to the model: the skill's folder and its
-	// content, or a short note for a repeat.
-	Content string
-	Message string
-	// Repeat says that the same content is still in the model's context. Only a [Session] sets it.
-	Repeat bool
-	// Variants are nested or added skills of the same name, which Message mentions.
-	Variants []string
-	// Diagnostics are about the body, which a load does not read to its end.
-	Diagnostics []Diagnostic
-
-	AllowedTools    []Rule
-	DisallowedTools []Rule
-	Model           string
-	Effort          Effort
-	Hooks           any // as in [Frontmatter]; running them is up to the host
-
-	// Fork, if set, says that Message is the task for a subagent that starts without the
-	// conversation. The tools, model and effort are then the subagent's; see [Session.Fork].
-	Fork *Fork
-}
-
-// A Fork says how to start the subagent for a skill with "context: fork".
-type Fork struct {
-	Agent      string `json:"agent"`      // the type of agent
-	Background bool   `json:"background"` // the conversation need not wait for it
-}
-
-// Render reads the skill's body, fills in its placeholders and runs its commands. Every command is
-// checked before the first runs. Errors are of type [*Error], or that of ctx, a [Variable] or Approve.
+// Render reads the skill's body, fills in its placeholders, runs its commands and attaches the files
+// that it mentions. Every command is checked before the first runs. Errors are of type [*Error], or
+// that of ctx, a [Variable], Approve or Trust.
 func (r Renderer) Render(ctx context.Context, skill *Skill, request Request) (*Invocation, error) {
-	if skill == nil {
-		return nil, newError(ErrRequest, "", "there is no skill to render")
-	}
-	invocations, err := renderAll(&rendering{Renderer: r, ctx: ctx, skill: skill, Request: request})
-	if err != nil {
+	job := &rendering{Renderer: r, ctx: ctx, skill: skill, Request: request}
+	if err := render(job); err != nil {
 		return nil, err
 	}
-	return invocations[0], nil
+	r.report(ctx, job.inv)
+	return job.inv, nil
 }
 
-func renderAll(renderings ...*rendering) ([]*Invocation, error) {
-	invocations := make([]*Invocation, len(renderings))
-	for _, step := range []func(*rendering) error{(*rendering).fill, (*rendering).authorize, (*rendering).finish} {
-		for i, r := range renderings {
-			if err := step(r); err != nil {
-				return nil, err
-			}
-			invocations[i] = r.inv
-		}
-	}
-	return invocations, nil
+// Plan returns what Render would run and ask, in order, and neither runs nor asks anything. It fails
+// where Render would fail before it asks. Without a Runner there are no commands to plan.
+func (r Renderer) Plan(ctx context.Context, skill *Skill, request Request) ([]Step, error) {
+	return (&rendering{Renderer: r, ctx: ctx, skill: skill, Request: request}).plan()
 }
 
-// A rendering is one call of Render.
+// A rendering is one invocation on its way.
 type rendering struct {
 	Renderer
 	Request
@@ -127,43 +81,128 @@ type rendering struct {
 	skill *Skill
 
 	// What a session adds.
-	lister     Lister
-	disallowed []permission.Placed // by other skills in this turn
-	files      bool                // the model has the tool that reads a skill's files
+	lister   Lister
+	limits   turnLimits // set by other skills in this turn
+	fileTool bool       // the model has the tool that reads a skill's files
+	named    bool       // the user's message names the skill
+	running  bool       // the session was forked for it
+	inline   bool       // it is preloaded, so it forks no further
 
-	inv        *Invocation
-	headLength int // of the message, before the content
-	body       expand.Result
+	inv      *Invocation
+	heading  string
+	body     expand.Result
+	targets  []attach.Target
+	steps    []Step
+	preloads []*rendering // for the agent of a fork
+	problems diag.List
 }
 
-// fill writes all of the message but the output of its commands.
-func (r *rendering) fill() error {
+func stages() []func(*rendering) error {
+	return []func(*rendering) error{(*rendering).check, (*rendering).ask, (*rendering).finish}
+}
+
+// render takes all renderings through each stage before the next, so that none runs a command
+// until every one has been checked.
+func render(renderings ...*rendering) error {
+	for _, stage := range stages() {
+		for _, r := range renderings {
+			if err := r.advance(stage); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *rendering) advance(stage func(*rendering) error) error {
+	if r.skill == nil || r.skill.file == nil {
+		return newError(ErrRequest, "", "there is no skill to render")
+	}
+	if err := publicError(stage(r), r.skill.name); err != nil {
+		r.refuse(r.ctx, r.skill, err)
+		return err
+	}
+	return r.advancePreloads(stage)
+}
+
+func (r *rendering) plan() ([]Step, error) {
+	r.Observe = nil // nothing happens
+	if err := r.advance((*rendering).check); err != nil {
+		return nil, err
+	}
+	for _, preload := range r.preloads {
+		r.steps = append(r.steps, preload.steps...)
+	}
+	return r.steps, nil
+}
+
+// check writes all of the content but the output of its commands, and applies the rules.
+func (r *rendering) check() error {
 	if err := r.admit(); err != nil {
 		return err
 	}
-	r.inv = r.newInvocation()
-	var problems diag.List
-	data, err := r.skill.file.Contents(r.ctx, r.skill.origin.Boundary(), &problems)
-	r.inv.Diagnostics = publicDiagnostics(problems)
-	if err != nil {
-		return publicError(err, r.skill.name)
-	}
 	s := r.skill
-	in := expand.Input{Heading: r.heading(), Body: string(frontmatter.Split(data).Body), Args: r.inv.Args, Names: s.file.Fields().Arguments, Variable: r.variable}
-	if !r.commandsDisabled() {
-		for command := range template.Commands(in.Body) {
-			if !s.Trusted() {
-				return r.commandError(ErrUntrusted, command.Script, "it runs %s, but %s is not trusted: the user can read the skill and then trust its directory", expand.Quote(command.Script), s.Path())
-			}
-			break
-		}
-		if in.Shell = shell.Bash; r.shell() == ShellPowerShell {
-			in.Shell = shell.PowerShell
+	data, err := s.file.Contents(r.ctx, s.origin.Boundary(), &r.problems)
+	if err != nil {
+		return err
+	}
+	powers, err := r.describe(data)
+	if err != nil {
+		return err
+	}
+	in := expand.Input{
+		Heading: s.heading(r.fileTool), Body: string(frontmatter.Split(data).Body), Args: r.inv.Args, ByModel: r.Caller != CallerUser,
+		Names: s.file.Fields().Arguments, Variable: r.variable, Pathless: s.pathless,
+		PowerShell: s.shell(s.file.Fields().Shell) == ShellPowerShell, Mentions: powers&PowerAttachments != 0,
+	}
+	if powers&PowerCommands != 0 {
+		in.Commands = expand.Enabled
+	} else if r.withheld(s)&PowerCommands == 0 {
+		in.Commands = expand.Untrusted
+	}
+	r.heading = in.Heading
+	if r.body, err = expand.Body(r.ctx, in); err != nil {
+		return err
+	}
+	if err := r.checkCommands(); err != nil {
+		return err
+	}
+	return r.checkAttachments()
+}
+
+// describe sets what the invocation asks of the host, and returns the powers of the skill, whose file
+// holds data. A skill that is trusted at all keeps its restrictions, whatever powers it lacks.
+func (r *rendering) describe(data []byte) (Powers, error) {
+	s, fields := r.skill, r.skill.file.Fields()
+	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.variants, func(v *Skill) bool {
+		return v.ModelInvocable() || r.Caller == CallerUser && v.UserInvocable()
+	})}
+	if r.inv = inv; fields.Fork && !r.inline {
+		inv.Fork = &Fork{Agent: skillfile.DefaultAgent, Background: fields.Background}
+	}
+	powers, err := r.trust(r.ctx, s, data)
+	if powers == 0 || err != nil {
+		return 0, err
+	}
+	powers &^= r.withheld(s)
+	inv.DisallowedTools, inv.Model, inv.Effort = s.fillRules(fields.DisallowedTools), fields.Model, Effort(fields.Effort)
+	if inv.Fork != nil {
+		err = r.useAgent(fields.Agent)
+	}
+	if powers&PowerModel == 0 {
+		inv.Model, inv.Effort = "", ""
+	}
+	if powers&PowerGrants != 0 {
+		inv.AllowedTools = s.fillRules(fields.AllowedTools)
+	}
+	if powers&PowerHooks != 0 && fields.HasHooks {
+		inv.Hooks = s.Frontmatter().Hooks
+		_, problems := hook.Parse(inv.Hooks)
+		for _, problem := range problems {
+			r.problems.Add(diag.Error, diag.CodeBadValue, s.Path(), s.file.FrontLine, "%s", problem)
 		}
 	}
-	r.headLength = len(in.Heading)
-	r.body, err = expand.Body(r.ctx, in)
-	return publicError(err, s.name)
+	return powers, err
 }
 
 func (r *rendering) finish() error {
@@ -171,91 +210,29 @@ func (r *rendering) finish() error {
 	if err != nil {
 		return err
 	}
-	r.inv.Content, r.inv.Message = message[r.headLength:], message+variantsNote(r.inv.Variants)
-	if len(r.inv.Content) > expand.MaxContentSize {
-		return publicError(expand.TooLarge(), r.skill.name)
+	inv := r.inv
+	if inv.Content = message[len(r.heading):]; len(inv.Content) > expand.MaxContentSize {
+		return expand.TooLarge()
 	}
-	return nil
+	attachments, attached := attach.Read(r.ctx, r.targets, &r.problems)
+	inv.Attachments = convert(attachments, func(a attach.Attachment) Attachment { return Attachment(a) })
+	inv.Message, inv.Diagnostics = message+attached+variantsNote(inv.Variants), publicDiagnostics(r.problems)
+	return r.ctx.Err()
 }
 
-func (r *rendering) admit() error {
-	s := r.skill
-	if r.Caller != "" && r.Caller != CallerModel && r.Caller != CallerUser {
-		return newError(ErrRequest, s.name, "%q is not a caller", r.Caller)
-	}
-	if len(r.Args) > maxArgumentsSize {
-		return newError(ErrLimit, s.name, "the arguments are over the limit of 1 MiB")
-	}
-	if err := s.admit(r.Caller); err != nil || r.Caller == CallerUser {
-		return err
-	}
-	switch verdict := s.judge(permission.Rules{Deny: r.disallowed, Ask: s.catalog.found.Policy.Ask}); verdict.Decision {
-	case permission.Deny:
-		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: %s has %s", verdict.Rule.Origin, verdict.Rule)
-	case permission.Ask:
-		return r.approve(Approval{Skill: s, Rule: Rule(verdict.Rule.Rule)}, "the rule "+verdict.Rule.String()+" in "+verdict.Rule.Origin+" asks for the user's approval")
-	}
-	return nil
-}
-
-func (r *rendering) approve(question Approval, need string) error {
-	refusal := newError(ErrDenied, r.skill.name, "%s", need)
-	refusal.Command = question.Command
-	if r.Approve == nil {
-		return refusal
-	}
-	approved, err := r.Approve(r.ctx, question)
-	if err != nil || approved {
-		return err
-	}
-	refusal.Message = "the user did not approve " + cmp.Or(expand.Quote(question.Command), "it")
-	return refusal
-}
-
-func (r *rendering) newInvocation() *Invocation {
-	s, fields := r.skill, r.skill.file.Fields()
-	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.variants, func(v *Skill) bool {
-		return v.ModelInvocable() || r.Caller == CallerUser && v.UserInvocable()
-	})}
-	if fields.Fork {
-		inv.Fork = &Fork{Agent: skillfile.DefaultAgent, Background: fields.Background}
-	}
-	if !s.Trusted() {
-		return inv
-	}
-	inv.AllowedTools, inv.DisallowedTools = s.fillRules(fields.AllowedTools), s.fillRules(fields.DisallowedTools)
-	inv.Model, inv.Effort = fields.Model, Effort(fields.Effort)
-	if fields.Fork {
-		inv.Fork.Agent = fields.Agent
-	}
-	if fields.HasHooks {
-		inv.Hooks = s.Frontmatter().Hooks
-	}
-	return inv
-}
-
-func (r *rendering) heading() string {
-	f := r.skill.file
-	dir := f.Dir()
-	if dir == "" && r.files && !f.Command {
+// heading goes before the content, and says where the skill's files are.
+func (s *Skill) heading(fileTool bool) string {
+	if s.Dir() == "" && fileTool && !s.file.Command {
 		return "Any files that this skill mentions can be read with the " + ToolSkillFile + " tool.\n\n"
 	}
-	return folderHeading(dir)
+	return folderHeading(s.Dir())
 }
 
 func folderHeading(dir string) string {
 	if dir == "" {
 		return ""
 	}
-	return "Base directory for this skill: " + asOneLine(dir) + "\n\n"
-}
-
-// asOneLine quotes a path that would otherwise add lines of its own to a message.
-func asOneLine(path string) string {
-	if strings.ContainsFunc(path, unicode.IsControl) {
-		return strconv.Quote(path)
-	}
-	return path
+	return "Base directory for this skill: " + text.QuoteIfControl(dir) + "\n\n"
 }
 
 func variantsNote(variants []string) string {
@@ -275,6 +252,10 @@ func (r *rendering) variable(name string) (value string, known bool, err error) 
 		value = string(cmp.Or(r.inv.Effort, r.Effort))
 	default:
 		value = s.folderVariable(name)
+	}
+	if key, ok := strings.CutPrefix(name, template.UserConfig); ok {
+		value, known = s.catalog.found.UserConfig(s.origin, key)
+		return value, known, nil
 	}
 	compute := s.catalog.loader.variable(s.origin.Source, name)
 	if value != "" || compute == nil {
@@ -299,4 +280,10 @@ func (s *Skill) folderVariable(name string) string {
 		return s.origin.Plugin.Data
 	}
 	return ""
+}
+
+// pathless reports a folder's variable that is the skill's to use and has no value.
+func (s *Skill) pathless(name string) bool {
+	applies := s.origin.Plugin.Name != "" || !strings.HasPrefix(name, "CLAUDE_PLUGIN_")
+	return applies && s.folderVariable(name) == "" && s.catalog.loader.variable(s.origin.Source, name) == nil
 }

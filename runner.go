@@ -6,20 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/skills/skills/internal/expand"
-	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/process"
 )
 
 const defaultTimeout = 2 * time.Minute
 
-// A Runner runs a skill's commands, on this machine or in the host's sandbox.
+// A Runner runs a skill's commands and hooks, on this machine or in the host's sandbox.
 type Runner interface {
-	// Run runs the command in a fresh shell, without stdin, and stops it when ctx is done.
+	// Run runs the command in a fresh shell, as its Process says, and stops it when ctx is done.
 	// A command that ran and failed is a result, not an error.
 	Run(ctx context.Context, command Command) (CommandResult, error)
 }
@@ -40,16 +40,35 @@ type Command struct {
 	Shell  Shell
 	Dir    string // the working directory; empty if the catalog has none
 	Skill  *Skill
+	// Written is the command as its author wrote it, for logs and tests. Never run it.
+	Written string
+	// Process is never nil in a command that a [Renderer] or a [Session] runs.
+	Process *Process
 }
+
+// A Process is what a [Command] needs beside its script.
+type Process struct {
+	Env  []string // KEY=value, to add to the environment
+	Path []string // folders to add at the end of PATH
+	// The rest is for hooks. Args, if there are any, are a program and its arguments, to run with
+	// no shell; a runner that has only a shell can run the Script, which does the same.
+	Args           []string
+	Stdin          string
+	SeparateStderr bool
+}
+
+// Environ returns the environment base with Env and Path added.
+func (p *Process) Environ(base []string) []string { return process.Environ(base, p.Env, p.Path) }
 
 // A CommandResult is how a command ended.
 type CommandResult struct {
-	Output   string // stdout and stderr, merged
+	Output   string // stdout and stderr, merged unless the command asks to have them separate
 	ExitCode int
+	Stderr   string
 }
 
-// LocalShell runs commands on this machine with bash or PowerShell. On Linux and macOS it kills the
-// whole process group when the command ends or is cancelled; on Windows, the tree when it is cancelled.
+// LocalShell runs commands on this machine with bash or PowerShell. On Linux and macOS it kills all
+// that a command started when it ends or is cancelled; on Windows, only when it is cancelled.
 type LocalShell struct {
 	// Env is the environment, as in [os/exec.Cmd]: nil stands for that of this process.
 	Env []string
@@ -57,98 +76,81 @@ type LocalShell struct {
 
 // Run runs the command. It keeps only as much output as a [Renderer] can show.
 func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, error) {
-	if s := command.Skill; s != nil && s.origin.Plugin.Data != "" && strings.Contains(command.Script, s.origin.Plugin.Data) {
+	if s := command.Skill; s != nil && s.origin.Plugin.Data != "" && strings.Contains(command.Written, "CLAUDE_PLUGIN_DATA") {
 		if err := os.MkdirAll(s.origin.Plugin.Data, 0o700); err != nil {
 			return CommandResult{}, err
 		}
 	}
-	job := process.Job{Script: command.Script, PowerShell: command.Shell == ShellPowerShell, Dir: command.Dir, Env: l.Env, MaxOutput: 8 * expand.MaxOutputLength}
-	result, err := job.Run(ctx)
-	return CommandResult{result.Output, result.ExitCode}, err
+	p := cmp.Or(command.Process, &Process{})
+	if l.Env == nil {
+		l.Env = (&exec.Cmd{Dir: command.Dir}).Environ() // with the PWD that belongs to Dir
+	}
+	result, err := process.Job{
+		Script: command.Script, PowerShell: command.Shell == ShellPowerShell, Args: p.Args, Dir: command.Dir, Env: p.Environ(l.Env),
+		Stdin: p.Stdin, SeparateStderr: p.SeparateStderr, MaxOutput: 8 * expand.MaxOutputLength,
+	}.Run(ctx)
+	return CommandResult{result.Output, result.ExitCode, result.Stderr}, err
 }
 
-func (r *rendering) shell() Shell {
-	if r.skill.catalog.loader.PowerShell {
-		return Shell(r.skill.file.Fields().Shell)
+// shell is the one that runs what the skill wrote for the declared one.
+func (s *Skill) shell(declared string) Shell {
+	if l := s.catalog.loader; l.NoBash || l.PowerShell && Shell(declared) == ShellPowerShell {
+		return ShellPowerShell
 	}
 	return ShellBash
 }
 
-func (r *rendering) commandsDisabled() bool {
-	scope := r.skill.Scope()
-	return r.Runner == nil || r.skill.catalog.found.Policy.DisableShell.Value && scope != ScopeManaged && scope != ScopeBundled
+// command gives a script of a skill its directory and its environment.
+func (r Renderer) command(c *Catalog, skill *Skill, shell Shell, script, written string) Command {
+	p := &Process{Env: append(slices.Clone(c.found.Policy.Env), "CLAUDECODE=1"), Path: c.found.PluginBins()}
+	if r.SessionID != "" {
+		p.Env = append(p.Env, "CLAUDE_CODE_SESSION_ID="+r.SessionID)
+	}
+	return Command{script, shell, c.loader.Dir, skill, written, p}
 }
 
-func (r *rendering) commandError(code ErrorCode, command, format string, args ...any) *Error {
-	err := newError(code, r.skill.name, format, args...)
-	err.Command = command
+// run runs a command within a timeout. The event has an error if it did not run to its end.
+func (r Renderer) run(ctx context.Context, command Command, timeout time.Duration) (CommandResult, Event) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	start := time.Now()
+	result, err := r.Runner.Run(limited, command)
+	event := Event{Kind: EventCommand, Skill: command.Skill, Command: command, ExitCode: result.ExitCode, Duration: time.Since(start)}
+	switch {
+	case ctx.Err() != nil:
+		event.Err = ctx.Err()
+	case limited.Err() != nil:
+		event.Err = command.failure(ErrCommand, "was stopped after the timeout of %v", timeout).because(limited.Err())
+	case err != nil:
+		failure := command.failure(ErrCommand, "could not run").because(err)
+		failure.Detail, event.Err = err.Error(), failure
+	}
+	return result, event
+}
+
+func (c Command) failure(code ErrorCode, format string, args ...any) *Error {
+	err := newError(code, c.Skill.name, "the command %s %s", expand.Quote(c.Script), fmt.Sprintf(format, args...))
+	err.Command = c.Script
 	return err
-}
-
-// authorize applies the rules to every command, and only then troubles the user with questions.
-func (r *rendering) authorize() error {
-	if len(r.body.Commands) == 0 {
-		return nil
-	}
-	c := r.skill.catalog
-	own := permission.Place(internalRules(r.inv.AllowedTools), "the allowed-tools of "+r.skill.name)
-	rules := permission.Rules{Deny: slices.Concat(c.found.Policy.Deny, r.disallowed), Ask: c.found.Policy.Ask, Allow: slices.Concat(own, c.found.Policy.Allow)}
-	use := permission.Use{Tool: permission.Bash, ByUser: r.Caller == CallerUser, Reach: c.found.Reach(r.skill.origin, r.skill.file)}
-	if r.shell() == ShellPowerShell {
-		use.Tool = permission.PowerShell
-	}
-	type question struct {
-		Approval
-		need string
-	}
-	var questions []question
-	for _, command := range r.body.Commands {
-		use.Script = &command.Script
-		verdict, shown := permission.Decide(r.ctx, c.found.Layout.Places(), rules, use), expand.Quote(command.Text)
-		switch rule := verdict.Rule; {
-		case verdict.Decision == permission.Deny:
-			return r.commandError(ErrDenied, command.Text, "the command %s is denied by %s in %s", shown, rule, rule.Origin)
-		case r.ctx.Err() != nil:
-			return r.ctx.Err()
-		case verdict.Decision == permission.Ask:
-			need := fmt.Sprintf("the command %s needs the user's approval, because of %s in %s", shown, rule, rule.Origin)
-			questions = append(questions, question{Approval{r.skill, command.Text, Rule(rule.Rule)}, need})
-		case verdict.Decision == permission.None && (!verdict.ReadOnly || r.Approve != nil):
-			questions = append(questions, question{Approval{r.skill, command.Text, Rule(verdict.Missing)}, "the command " + shown + " " + verdict.Refusal()})
-		}
-	}
-	for _, q := range questions {
-		if err := r.approve(q.Approval, q.need); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *rendering) runCommand(script expand.Command) (string, error) {
 	if err := r.ctx.Err(); err != nil {
 		return "", err
 	}
-	timeout := cmp.Or(max(r.Timeout, 0), defaultTimeout)
-	ctx, cancel := context.WithTimeout(r.ctx, timeout)
-	defer cancel()
-	result, err := r.Runner.Run(ctx, Command{script.Text, r.shell(), r.skill.catalog.loader.Dir, r.skill})
-	output, outcome := expand.TidyOutput(result.Output), ""
-	switch {
-	case r.ctx.Err() != nil:
-		return "", r.ctx.Err()
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		outcome, err = fmt.Sprintf("was stopped after the timeout of %v", timeout), ctx.Err()
-	case err != nil:
-		outcome = "could not run: " + err.Error()
-	case result.ExitCode == 0 || result.ExitCode == 1 && script.ExitOneIsAnswer:
-		return output, nil
-	default:
-		outcome = fmt.Sprintf("failed with exit status %d", result.ExitCode)
+	s := r.skill
+	command := r.command(s.catalog, s, s.shell(s.file.Fields().Shell), script.Text, script.Written)
+	result, event := r.run(r.ctx, command, cmp.Or(max(r.Timeout, 0), defaultTimeout))
+	if event.Err == nil && result.ExitCode != 0 && (result.ExitCode != 1 || !script.ExitOneIsAnswer) {
+		event.Err = command.failure(ErrCommand, "failed with exit status %d", result.ExitCode)
 	}
-	failure := r.commandError(ErrCommand, script.Text, "the command %s %s", expand.Quote(script.Text), outcome).because(err)
-	if failure.Output, failure.ExitCode = output, result.ExitCode; output != "" {
-		failure.Message += ":\n" + output
+	output := expand.TidyOutput(result.Output)
+	var failure *Error
+	if errors.As(event.Err, &failure) {
+		if failure.Output, failure.ExitCode = output, result.ExitCode; output != "" && failure.Detail == "" {
+			failure.Message += ":\n" + output
+		}
 	}
-	return "", failure
+	r.observe(r.ctx, event)
+	return output, event.Err
 }

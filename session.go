@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skills/skills/internal/history"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -26,27 +28,39 @@ type SessionOptions struct {
 	// HostCommands are the names of the host's own slash commands, such as "compact".
 	// [Session.Slash] leaves them to the host, and no skill can take them.
 	HostCommands []string
+	// HostTools says, by the host's own names for its tools, which of the tools in skills' rules and
+	// hooks each is. Without it, a tool called read_file matches no Read rule.
+	HostTools map[string]HostTool
+	// Dialect is the form of JSON Schema in [Session.Tools].
+	Dialect Dialect
+	// NoRepeats sends a skill in full each time, for a host that cannot tell what the model still has.
+	NoRepeats bool
+	// Owner, such as a tenant's id, is saved with the session. [ResumeSession] refuses another's state.
+	Owner string
 }
 
 // A Session is the skills' side of one conversation; [NewSession] makes one. It is safe for
 // concurrent use, holds no goroutine or open file between calls, and needs no closing.
 type Session struct {
-	options   SessionOptions
-	forkedFor []string // ids of the skills that this session or an ancestor was forked for
+	options       SessionOptions
+	forkedFor     []string // ids of the skills that this session or an ancestor was forked for
+	promptChanged bool
 
 	// loading is held through a touch or a refresh, which may be slow, and guards the next two.
 	loading      chan struct{}
 	seenDirs     map[string]bool
 	touchedFiles map[string]bool
 
-	mu      sync.Mutex // guards the rest, and is never held while a file is read or a command runs
-	catalog *Catalog
-	ranking Usage // as of the start or the last compaction
-	usage   *usageCounter
-	listing *Listing // nil when it is out of date
-	prompt  string
-	turn    turnState
-	history []record // the latest invocation of each skill, oldest first
+	mu        sync.Mutex // guards the rest, and is never held while a file is read or a command runs
+	catalog   *Catalog
+	ranking   Usage // as of the start or the last compaction
+	usage     *usageCounter
+	listing   *Listing // nil when it is out of date
+	prompt    string
+	turn      turnState
+	history   history.History
+	hooks     []*activeHook   // replaced, never changed in place
+	suggested map[string]bool // ids of the skills that Suggest has shown the model
 }
 
 // A usageCounter is shared by a session and its forks.
@@ -70,10 +84,11 @@ func NewSession(catalog *Catalog, opts *SessionOptions) *Session {
 
 func newSession(catalog *Catalog, options SessionOptions) *Session {
 	options.Lister.Pinned, options.HostCommands = slices.Clone(options.Lister.Pinned), slices.Clone(options.HostCommands)
+	options.HostTools = maps.Clone(options.HostTools)
 	options.Renderer.SessionID = cmp.Or(options.Renderer.SessionID, newUUID())
 	s := &Session{
 		options: options, catalog: catalog.orEmpty(), loading: make(chan struct{}, 1),
-		seenDirs: map[string]bool{}, touchedFiles: map[string]bool{}, usage: &usageCounter{counts: Usage{}},
+		seenDirs: map[string]bool{}, touchedFiles: map[string]bool{}, suggested: map[string]bool{}, usage: &usageCounter{counts: Usage{}},
 	}
 	maps.Copy(s.usage.counts, options.Lister.Usage)
 	s.ranking = s.Usage()
@@ -146,14 +161,15 @@ func (s *Session) isForkedFor(skill *Skill) bool {
 
 func (s *Session) writePrompt() string {
 	listing := s.currentListing()
-	if listing.Text == "" {
+	lacksTool := slices.ContainsFunc(s.turn.limits("").toolsets, func(t permission.Toolset) bool { return !t.Offers(ToolSkill) })
+	if listing.Text == "" || lacksTool {
 		return ""
 	}
 	return "The following skills are available for use with the " + ToolSkill + " tool:\n\n" + listing.Text + s.searchHint(listing)
 }
 
 func (s *Session) searchHint(listing *Listing) string {
-	if s.options.Search == nil || listing.Cost == listing.FullCost {
+	if s.options.Search == nil || listing.Cost == listing.FullCost || listing.Omitted > 0 {
 		return ""
 	}
 	return "\n\nSome skills are listed by name alone for lack of room. Before you start on a task that no description " +

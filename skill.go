@@ -3,6 +3,7 @@ package skills
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,8 +12,10 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/history"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
@@ -116,7 +119,8 @@ func Parse(name string, data []byte, opts *ParseOptions) (*Skill, error) {
 	if f.Broken != nil {
 		return nil, publicError(f.Failure(), f.Name)
 	}
-	return &Skill{file: f, name: f.Name, origin: discover.InMemory("parsed", opts.Trusted), catalog: emptyCatalog()}, nil
+	id := "parsed:" + history.Digest(opts.Path + "\x00" + opts.Dir + "\x00" + f.Revision())[:32]
+	return &Skill{file: f, name: f.Name, origin: discover.InMemory(id, opts.Trusted), catalog: emptyCatalog()}, nil
 }
 
 // ID identifies the skill across refreshes and processes, whatever its name. Treat it as opaque.
@@ -174,6 +178,21 @@ func (s *Skill) Frontmatter() Frontmatter {
 		f.Model, Effort(f.Effort), f.Fork, f.Agent, f.Background, Shell(f.Shell),
 		f.Metadata, f.Hooks, f.Extra, convert(f.Keys, func(k skillfile.Key) Key { return Key(k) }),
 	}
+}
+
+// JoinArguments returns the text that gives each of the skill's named arguments its value. It fails
+// with [ErrRequest] for a name that the skill does not declare.
+func (s *Skill) JoinArguments(byName map[string]string) (string, error) {
+	declared, words := s.file.Fields().Arguments, []string{}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		i := slices.Index(declared, name)
+		if i < 0 {
+			return "", newError(ErrRequest, s.name, "it has no argument %.40q, only %v", name, declared)
+		}
+		words = append(words, make([]string, max(0, i+1-len(words)))...)
+		words[i] = byName[name]
+	}
+	return shell.JoinWords(words), nil
 }
 
 // A Body is the text of a skill after its frontmatter, before anything is filled in.

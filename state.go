@@ -6,70 +6,172 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/history"
+	"github.com/skills/skills/internal/text"
 )
 
-// stateVersion is that of the saved form. testdata/state holds a sample of each that was released.
-const stateVersion = 1
+// stateVersion is that of the saved form. testdata/state holds a sample of each.
+const stateVersion = 2
 
 // savedState holds no skill: a resumed session loads them again, under the trust and the settings of that day.
 type savedState struct {
-	Version   int      `json:"version"`
-	SessionID string   `json:"sessionId"`
-	ForkedFor []string `json:"forkedFor,omitempty"`
-	Touched   []string `json:"touched,omitempty"`
-	Usage     Usage    `json:"usage,omitempty"`
-	Ranking   Usage    `json:"ranking,omitempty"`
-	Prompt    string   `json:"prompt"`
-	Listing   string   `json:"listingDigest"` // of what the prompt and the notes since have told the model
-	Turn      []grant  `json:"turn,omitempty"`
-	History   []record `json:"history,omitempty"`
+	Version   int             `json:"version"`
+	SessionID string          `json:"sessionId"`
+	Owner     string          `json:"owner,omitempty"`
+	ForkedFor []string        `json:"forkedFor,omitempty"`
+	Touched   []string        `json:"touched,omitempty"`
+	Usage     Usage           `json:"usage,omitempty"`
+	Ranking   Usage           `json:"ranking,omitempty"`
+	Prompt    string          `json:"prompt"`
+	Listing   string          `json:"listingDigest"` // of what the prompt and the notes since have told the model
+	Turn      []turnEffect    `json:"turn,omitempty"`
+	Named     []string        `json:"named,omitempty"`
+	History   history.History `json:"history,omitempty"`
+	Hooks     []savedHooks    `json:"hooks,omitempty"`
 }
 
-// Save returns the session as JSON, for [ResumeSession]. The result holds rendered content and this
-// turn's grants, so keep it as safe as the conversation itself.
+// savedHooks say that a skill's hooks apply. They hold no command, so a state cannot make one run.
+type savedHooks struct {
+	ID    string   `json:"id"`
+	Spent []string `json:"spent,omitempty"` // keys of those that were to run once, and have
+}
+
+// Save returns the session as JSON, for [ResumeSession]. The result holds this turn's grants and as much
+// rendered content as a compaction would carry, so keep it as safe as the conversation itself.
 func (s *Session) Save() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var hooks []savedHooks
+	for _, h := range s.hooks {
+		if len(hooks) == 0 || hooks[len(hooks)-1].ID != h.skill.ID() {
+			hooks = append(hooks, savedHooks{ID: h.skill.ID()})
+		}
+		if last := &hooks[len(hooks)-1]; h.spent.Load() {
+			last.Spent = append(last.Spent, h.Key())
+		}
+	}
 	return json.Marshal(savedState{
-		stateVersion, s.options.Renderer.SessionID, s.forkedFor, s.catalog.found.Touched(), s.Usage(), s.ranking,
-		s.prompt, digest(s.currentListing().Text), s.turn.grants, s.history,
+		stateVersion, s.ID(), s.options.Owner, s.forkedFor, s.catalog.found.Touched(), s.Usage(), s.ranking, s.prompt,
+		history.Digest(s.currentListing().Text), s.turn.effects, s.turn.named, s.history.Saved(s.options.Lister.charsPerToken()), hooks,
 	})
 }
 
 // ResumeSession continues a session that was saved, in this or another process, on a freshly
-// loaded catalog. If the skills are as they were, the prompt and the listing are the same bytes as
-// before; if not, the prompt is written anew. The saved usage replaces that of opts.Lister.
+// loaded catalog. Every restriction holds, but only the grants, model and hooks that its skills have
+// today. If the skills are as they were, the prompt has the same bytes as before; see
+// [Session.PromptChanged]. The saved usage replaces that of opts.Lister.
 func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *SessionOptions) (*Session, error) {
 	var state savedState
-	err := json.Unmarshal(saved, &state)
-	switch {
+	options := *cmp.Or(opts, &SessionOptions{})
+	switch err := json.Unmarshal(saved, &state); {
 	case state.Version > stateVersion:
 		return nil, newError(ErrRequest, "", "the saved session has format version %d, and this release reads up to %d: use a newer one", state.Version, stateVersion)
 	case err != nil:
-		return nil, newError(ErrRequest, "", "the saved session cannot be read: %v", err).because(err)
+		return nil, newError(ErrRequest, "", "the saved session cannot be read, so it is damaged or from a newer release: %v", err).because(err)
 	case state.Version < 1:
 		return nil, newError(ErrRequest, "", "the data is not a saved session: it has no version")
+	case state.Version > 1 && state.Owner != options.Owner: // version 1 has no owner
+		return nil, newError(ErrDenied, "", "the saved session has another owner")
 	}
-	options := *cmp.Or(opts, &SessionOptions{})
-	options.Renderer.SessionID = cmp.Or(options.Renderer.SessionID, state.SessionID)
-	options.Lister.Usage = state.Usage
+	options.Renderer.SessionID, options.Lister.Usage = cmp.Or(options.Renderer.SessionID, state.SessionID), state.Usage
 	s := newSession(catalog, options)
-	s.forkedFor, s.ranking, s.history = state.ForkedFor, maps.Clone(state.Ranking), state.History
+	s.forkedFor, s.ranking, s.history, s.turn.named = state.ForkedFor, maps.Clone(state.Ranking), state.History, state.Named
 	if _, err := s.Touch(ctx, state.Touched...); err != nil {
 		return nil, err
 	}
-	for _, g := range state.Turn {
-		// Every restriction holds, but only what the skill would still grant today.
-		if skill := s.catalog.ByID(g.ID); skill == nil || !skill.Trusted() || !skill.ModelInvocable() && !skill.UserInvocable() {
-			g = grant{ID: g.ID, Name: g.Name, Disallowed: g.Disallowed, Lasting: g.Lasting}
-		} else {
-			today := skill.fillRules(skill.file.Fields().AllowedTools)
-			g.Allowed = slices.DeleteFunc(g.Allowed, func(r Rule) bool { return !slices.Contains(today, r) })
+	for _, e := range state.Turn {
+		today, err := s.today(ctx, e.ID)
+		if err != nil {
+			return nil, err
 		}
-		s.turn.grants = append(s.turn.grants, g)
+		kept := e.restrictionsOnly()
+		kept.Allowed = slices.DeleteFunc(e.Allowed, func(r Rule) bool { return !slices.Contains(today.AllowedTools, r) })
+		if e.Model != "" || e.Effort != "" {
+			kept.Model, kept.Effort = today.Model, today.Effort
+		}
+		s.turn.effects = append(s.turn.effects, kept)
 	}
-	if s.prompt = state.Prompt; digest(s.currentListing().Text) != state.Listing {
+	for _, saved := range state.Hooks {
+		today, err := s.today(ctx, saved.ID)
+		if err != nil {
+			return nil, err
+		}
+		s.activate(today.Skill, today.Hooks)
+		for _, h := range s.hooks {
+			h.spent.CompareAndSwap(false, h.skill == today.Skill && slices.Contains(saved.Spent, h.Key()))
+		}
+	}
+	if s.prompt = state.Prompt; history.Digest(s.currentListing().Text) != state.Listing {
 		s.prompt = s.writePrompt()
 	}
+	s.promptChanged = s.prompt != state.Prompt
 	return s, nil
+}
+
+// today returns what invoking a skill would now ask of the host, which is nothing for one that is gone.
+func (s *Session) today(ctx context.Context, id string) (*Invocation, error) {
+	skill := s.catalog.ByID(id)
+	if skill == nil || skill.file.Broken != nil {
+		return &Invocation{}, nil
+	}
+	r := &rendering{Renderer: s.options.Renderer, ctx: ctx, skill: skill}
+	var data []byte
+	var err error
+	if r.Trust != nil {
+		data, err = skill.file.Contents(ctx, skill.origin.Boundary(), &r.problems)
+	}
+	if err == nil {
+		_, err = r.describe(data)
+	}
+	if err == nil && !skill.ModelInvocable() && !skill.UserInvocable() {
+		r.inv = &Invocation{Skill: skill, Hooks: r.inv.Hooks}
+	}
+	return r.inv, publicError(err, skill.name)
+}
+
+// PromptChanged reports whether [ResumeSession] wrote the prompt anew, because the skills are not
+// as they were. A host that stores the system prompt must then replace it.
+func (s *Session) PromptChanged() bool { return s.promptChanged }
+
+func (s *Session) pastInvocation(inv *Invocation) history.Invocation {
+	after := strings.TrimPrefix(strings.TrimPrefix(inv.Message, inv.Skill.heading(s.options.FileTool)), inv.Content)
+	past := history.Invocation{ID: inv.Skill.ID(), Name: inv.Name, Dir: inv.Skill.Dir(), Content: inv.Content, Attached: strings.TrimSuffix(after, variantsNote(inv.Variants))}
+	images := slices.DeleteFunc(convert(inv.Attachments, func(a Attachment) []byte { return a.Data }), func(data []byte) bool { return data == nil })
+	return past.Trimmed(images, s.options.Lister.charsPerToken())
+}
+
+// Forget tells the session that the model no longer has the text of these skills or, with no names, of
+// any: after a run that failed and is tried again, say. They are next sent in full, and a compaction
+// does not carry them. Their hooks and this turn's restrictions stay.
+func (s *Session) Forget(names ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.history = slices.DeleteFunc(s.history, func(past history.Invocation) bool {
+		return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
+			skill := s.catalog.named(text.CleanName(name))
+			return name == past.Name || skill != nil && skill.ID() == past.ID
+		})
+	})
+}
+
+// Compact tells the session that the host has replaced the conversation by a summary. It returns
+// the invocations whose messages are to follow that summary, newest first and marked as history:
+// the first 5,000 tokens of each, and 25,000 in all. They grant nothing, and Skill is nil in one
+// whose skill is gone. Prompt is written anew, ranked by the usage so far.
+func (s *Session) Compact() []*Invocation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.history, s.ranking, s.listing, s.suggested = s.history.Compacted(s.options.Lister.charsPerToken()), s.Usage(), nil, map[string]bool{}
+	s.prompt = s.writePrompt()
+	var carried []*Invocation
+	for _, past := range slices.Backward(s.history) {
+		skill, heading := s.catalog.ByID(past.ID), folderHeading(past.Dir)
+		if skill != nil && heading == "" {
+			heading = skill.heading(s.options.FileTool)
+		}
+		carried = append(carried, &Invocation{Skill: skill, Name: past.Name, Content: past.Content, Message: past.Message(heading)})
+	}
+	return carried
 }

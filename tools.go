@@ -6,12 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/toolcall"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -25,7 +25,6 @@ const (
 const (
 	defaultSearchLimit = 10
 	maxSearchLimit     = 50
-	filePageLength     = 50_000
 )
 
 // A Tool is a tool definition that any provider's API can be given.
@@ -59,50 +58,34 @@ type SearchRequest struct {
 	Confident bool
 }
 
+// A Dialect is the subset of JSON Schema that a provider takes. The zero Dialect suits Anthropic and MCP.
+type Dialect string
+
+// The other dialects.
+const (
+	DialectOpenAIStrict Dialect = "openai-strict" // every property is required, and an optional one may be null
+	DialectGemini       Dialect = "gemini"        // there is no additionalProperties
+)
+
 // Tools returns the definitions of the session's tools. They depend on its options alone, so they
 // never change, whatever skills come and go.
 func (s *Session) Tools() []Tool {
-	tools := []Tool{{
-		ToolSkill,
-		"Invoke a skill: a set of instructions for one kind of task. The available skills are listed in the conversation. " +
-			"When one fits the task, invoke it before you do anything else, and follow the instructions that come back. Use only names that you were given.",
-		schema(`"skill":{"type":"string","description":"The skill's name, exactly as listed."},`+
-			`"args":{"type":"string","description":"Arguments for the skill, as a user would type them."}`, "skill"),
-	}}
+	definitions := []toolcall.Definition{toolcall.Skill()}
 	if s.options.FileTool {
-		tools = append(tools, Tool{
-			ToolSkillFile,
-			"Read a file that comes with a skill, such as a reference or a script that its instructions mention. Leave out the path to list its files.",
-			schema(`"skill":{"type":"string","description":"The skill's name."},`+
-				`"path":{"type":"string","description":"The file, relative to the skill's folder."},`+
-				`"offset":{"type":"integer","minimum":0,"description":"Where to go on in a long file, as the previous result said."}`, "skill"),
-		})
+		definitions = append(definitions, toolcall.File())
 	}
 	if s.options.Search != nil {
-		tools = append(tools, Tool{
-			ToolSkillSearch,
-			"Search the full text of all skills for those that fit a task. Returns their names and descriptions, best first.",
-			schema(`"query":{"type":"string","description":"The task in a sentence or two, with the tools, formats and terms that it involves."},`+
-				`"limit":{"type":"integer","minimum":1,"maximum":50,"description":"How many results to return. The default is 10."}`, "query"),
-		})
+		definitions = append(definitions, toolcall.Search())
 	}
-	return tools
-}
-
-func schema(properties, required string) json.RawMessage {
-	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":["` + required + `"],"additionalProperties":false}`)
-}
-
-// toolInput holds the fields of every tool.
-type toolInput struct {
-	Skill, Args, Path, Query string
-	Offset, Limit            int
+	return convert(definitions, func(d toolcall.Definition) Tool {
+		return Tool{d.Name, d.Description, d.Schema(s.options.Dialect == DialectOpenAIStrict, s.options.Dialect == DialectGemini)}
+	})
 }
 
 // CallTool answers the model's call of one of the session's Tools. ok is false for any other
 // name, which is the host's own to answer.
 func (s *Session) CallTool(ctx context.Context, name string, input []byte) (result ToolResult, ok bool) {
-	var run func(context.Context, toolInput) (ToolResult, error)
+	var run func(context.Context, toolcall.Input) (ToolResult, error)
 	switch {
 	case name == ToolSkill:
 		run = s.callSkill
@@ -113,31 +96,33 @@ func (s *Session) CallTool(ctx context.Context, name string, input []byte) (resu
 	default:
 		return ToolResult{}, false
 	}
-	var in toolInput
-	decoder := json.NewDecoder(bytes.NewReader(input))
-	decoder.DisallowUnknownFields() // or "arguments" in place of "args" would be lost in silence
-	err := decoder.Decode(&in)
+	in, err := toolcall.Read(input)
 	switch {
 	case err != nil:
-		err = newError(ErrRequest, "", "the input does not fit the tool's schema: %v", err).because(err)
 	case name != ToolSkillSearch && strings.TrimSpace(in.Skill) == "":
 		err = newError(ErrRequest, "", "the input has no skill")
 	default:
-		result, err = run(ctx, in)
+		if result, err = run(ctx, in); err == nil {
+			return result, true
+		} else if name == ToolSkill { // the observer has heard of it
+			return refusal(name, err), true
+		}
 	}
-	if err != nil {
-		result = ToolResult{Content: err.Error() + "\n\n" + advice(name, err), Err: err}
-	}
-	return result, true
+	err = publicError(err, "")
+	s.options.Renderer.refuse(ctx, nil, err)
+	return refusal(name, err), true
+}
+
+// refusal keeps from the model the text of an error that is not this package's own.
+func refusal(tool string, err error) ToolResult {
+	known := &Error{Message: "the host could not answer the call"}
+	errors.As(err, &known)
+	return ToolResult{Content: known.forModel() + "\n\n" + advice(tool, known.Code), Err: err}
 }
 
 // advice tells the model what to do after a refusal.
-func advice(tool string, err error) string {
-	var refusal *Error
-	if !errors.As(err, &refusal) {
-		refusal = &Error{}
-	}
-	switch code := refusal.Code; {
+func advice(tool string, code ErrorCode) string {
+	switch {
 	case code == ErrRequest:
 		return "Correct the input and call the tool again."
 	case tool == ToolSkillFile && code != ErrHidden:
@@ -152,7 +137,7 @@ func advice(tool string, err error) string {
 	return "Tell the user what went wrong, and go on without the skill if you can."
 }
 
-func (s *Session) callSkill(ctx context.Context, in toolInput) (ToolResult, error) {
+func (s *Session) callSkill(ctx context.Context, in toolcall.Input) (ToolResult, error) {
 	inv, err := s.Invoke(ctx, in.Skill, in.Args)
 	if err != nil {
 		return ToolResult{}, err
@@ -160,28 +145,47 @@ func (s *Session) callSkill(ctx context.Context, in toolInput) (ToolResult, erro
 	return ToolResult{Content: cmp.Or(inv.Message, "The skill has no instructions."), Invocation: inv}, nil
 }
 
-// readable returns a skill whose files the model may read: one that it may call, or whose
+// readable returns a skill whose files the model may read: one that it may call unasked, or whose
 // instructions it has been given.
-func (s *Session) readable(name string) (*Skill, error) {
-	skill, err := s.Catalog().lookup(name, s.offersModel)
+func (s *Session) readable(ctx context.Context, name string) (*Skill, error) {
+	c := s.Catalog()
+	skill, err := c.lookup(name, s.offersModel)
 	if err != nil {
 		return nil, err
 	}
-	id := skill.ID()
 	s.mu.Lock()
-	given := s.isForkedFor(skill) || slices.ContainsFunc(s.history, func(r record) bool { return r.ID == id })
+	given, limits := s.isForkedFor(skill) || s.history.Has(skill.ID()), s.turn.limits("")
 	s.mu.Unlock()
 	if given {
 		return skill, nil
 	}
-	if v := skill.judge(permission.Rules{Ask: skill.catalog.found.Policy.Ask}); v.Decision == permission.Ask {
-		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s in %s", v.Rule, v.Rule.Origin)
+	if err := skill.admit(CallerModel); err != nil {
+		return nil, err
 	}
-	return skill, skill.admit(CallerModel)
+	if verdict := c.decide(ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: skill.ruleNames()}); verdict.Decision != permission.None {
+		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s", denier(verdict))
+	}
+	return skill, nil
 }
 
-func (s *Session) callFile(ctx context.Context, in toolInput) (ToolResult, error) {
-	skill, err := s.readable(in.Skill)
+func (s *Session) readText(ctx context.Context, skill *Skill, name string) (string, error) {
+	now := s.snapshot()
+	// A skill or an agent that removes the host's Read tool does not mean the skill's own files.
+	limits := turnLimits{deny: slices.DeleteFunc(now.turn.limits("").deny, permission.Placed.CoversAll)}
+	use := permission.Use{Tool: permission.Read, Input: tree.Abs(skill.Dir(), strings.ReplaceAll(name, `\`, "/"))}
+	if verdict := now.catalog.decide(ctx, limits, nil, use); verdict.Decision != permission.None {
+		return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s", name, denier(verdict))
+	}
+	data, err := skill.ReadFile(ctx, name)
+	decoded := text.Decode(data)
+	if bytes.IndexByte(decoded, 0) >= 0 {
+		return "", newError(ErrUnreadable, skill.name, "%s is not text: it holds %d bytes of binary data", name, len(data))
+	}
+	return string(decoded), err
+}
+
+func (s *Session) callFile(ctx context.Context, in toolcall.Input) (ToolResult, error) {
+	skill, err := s.readable(ctx, in.Skill)
 	if err != nil {
 		return ToolResult{}, err
 	}
@@ -192,48 +196,18 @@ func (s *Session) callFile(ctx context.Context, in toolInput) (ToolResult, error
 			return ToolResult{}, err
 		}
 		for i, name := range files {
-			files[i] = asOneLine(name)
+			files[i] = text.QuoteIfControl(name)
 		}
 		content = strings.Join(files, "\n")
 	} else if content, err = s.readText(ctx, skill, in.Path); err != nil {
 		return ToolResult{}, err
 	}
-	if in.Offset < 0 || in.Offset > len(content) {
-		return ToolResult{}, newError(ErrRequest, skill.name, "the offset must be from 0 to %d", len(content))
-	}
-	page, cut := text.Ellipsize(content[in.Offset:], filePageLength, "")
-	if cut {
-		page += fmt.Sprintf("\n\n[There is more: call again with offset %d.]", in.Offset+len(page))
-	}
-	return ToolResult{Content: cmp.Or(strings.ToValidUTF8(page, ""), "[The file has nothing more.]")}, nil
+	page, err := toolcall.Page(content, int(in.Offset))
+	return ToolResult{Content: page}, publicError(err, skill.name)
 }
 
-func (s *Session) readText(ctx context.Context, skill *Skill, name string) (string, error) {
-	if dir := skill.Dir(); dir != "" {
-		path := tree.Abs(dir, strings.ReplaceAll(name, `\`, "/"))
-		c := s.Catalog()
-		s.mu.Lock()
-		// A skill that removes the host's Read tool does not mean its own files.
-		ofTurn := slices.DeleteFunc(s.turn.disallowed(""), func(r permission.Placed) bool { return r.CoversAll() })
-		s.mu.Unlock()
-		rules := permission.Rules{Deny: slices.Concat(c.found.Policy.Deny, c.found.Policy.Ask, ofTurn)}
-		if v := permission.Decide(ctx, c.found.Layout.Places(), rules, permission.Use{Tool: permission.Read, Input: path}); v.Decision == permission.Deny {
-			return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s in %s", name, v.Rule, v.Rule.Origin)
-		}
-	}
-	data, err := skill.ReadFile(ctx, name)
-	if err != nil {
-		return "", err
-	}
-	decoded := text.Decode(data)
-	if bytes.IndexByte(decoded, 0) >= 0 {
-		return "", newError(ErrUnreadable, skill.name, "%s is not text: it holds %d bytes of binary data", name, len(data))
-	}
-	return string(decoded), nil
-}
-
-func (s *Session) callSearch(ctx context.Context, in toolInput) (ToolResult, error) {
-	found, err := s.Search(ctx, in.Query, min(in.Limit, maxSearchLimit))
+func (s *Session) callSearch(ctx context.Context, in toolcall.Input) (ToolResult, error) {
+	found, err := s.Search(ctx, in.Query, min(int(in.Limit), maxSearchLimit))
 	if err != nil {
 		return ToolResult{}, err
 	}
@@ -243,7 +217,35 @@ func (s *Session) callSearch(ctx context.Context, in toolInput) (ToolResult, err
 // Search lists the skills that the model may call and that best fit a query, best first and with
 // no description dropped. A limit below 1 stands for 10. It needs [SessionOptions.Search].
 func (s *Session) Search(ctx context.Context, query string, limit int) (Listing, error) {
-	switch {
+	return s.search(ctx, SearchRequest{Query: query, Limit: cmp.Or(max(limit, 0), defaultSearchLimit)})
+}
+
+// Suggest returns a short note on the skills that fit the user's message and whose descriptions the
+// model has not seen, or "" if there are none. Append it to the message: the prompt stays as it is.
+// It needs [SessionOptions.Search].
+func (s *Session) Suggest(ctx context.Context, message string) (note string, err error) {
+	const most, searchedLength = 3, 4000
+	if listing := s.Listing(); listing.Cost == listing.FullCost || strings.TrimSpace(message) == "" {
+		return "", nil
+	}
+	found, err := s.search(ctx, SearchRequest{Query: text.FitWidth(message, searchedLength), Limit: most, Confident: true})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	unseen := s.describe(convert(found.Entries, func(e Entry) *Skill { return e.Skill }), func(skill *Skill) bool {
+		described := slices.ContainsFunc(s.currentListing().Entries, func(e Entry) bool { return e.Skill.file == skill.file && !e.Dropped })
+		return !described && !s.suggested[skill.ID()] && !s.history.Has(skill.ID())
+	})
+	if err != nil || len(unseen.Entries) == 0 {
+		return "", err
+	}
+	for _, entry := range unseen.Entries {
+		s.suggested[entry.Skill.ID()] = true
+	}
+	return "These skills may fit the request, and are available with the " + ToolSkill + " tool:\n\n" + unseen.Text, nil
+}
+
+func (s *Session) search(ctx context.Context, request SearchRequest) (Listing, error) {
+	switch query := request.Query; {
 	case s.options.Search == nil:
 		return Listing{}, newError(ErrRequest, "", "the session has no search function")
 	case strings.TrimSpace(query) == "":
@@ -251,21 +253,29 @@ func (s *Session) Search(ctx context.Context, query string, limit int) (Listing,
 	case len(query) > maxArgumentsSize:
 		return Listing{}, newError(ErrLimit, "", "the query is over the limit of 1 MiB")
 	}
-	c, limit := s.Catalog(), cmp.Or(max(limit, 0), defaultSearchLimit)
-	offered := slices.DeleteFunc(c.Skills(), func(skill *Skill) bool { return !s.offersModel(skill) })
-	found, err := s.options.Search(ctx, SearchRequest{Query: query, Limit: limit, Skills: offered})
+	c := s.Catalog()
+	request.Skills = slices.DeleteFunc(c.Skills(), func(skill *Skill) bool { return !s.offersModel(skill) })
+	found, err := s.options.Search(ctx, request)
 	if err != nil {
 		return Listing{}, err
 	}
 	// The function may answer with the skills of another catalog, whose visibility is not ours.
 	var own []*Skill
 	for _, skill := range found {
-		if skill == nil || len(own) == limit {
+		if skill == nil || len(own) == request.Limit {
 			continue
 		}
 		if skill = c.ByID(skill.ID()); skill != nil && c.byName[skill.name] == skill && s.offersModel(skill) && !slices.Contains(own, skill) {
 			own = append(own, skill)
 		}
 	}
-	return Lister{Budget: NoBudget, Format: s.options.Lister.Format}.list(c.found.Policy, own, s.offersModel), nil
+	return s.describe(own, s.offersModel), nil
+}
+
+// describe lists some skills with no description dropped.
+func (s *Session) describe(skills []*Skill, listed func(*Skill) bool) Listing {
+	if len(skills) == 0 {
+		return Listing{Budget: NoBudget}
+	}
+	return Lister{Budget: NoBudget, Format: s.options.Lister.Format}.list(skills[0].catalog.found.Policy, skills, listed)
 }

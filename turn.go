@@ -20,115 +20,168 @@ type Turn struct {
 	Effort          Effort // empty for the host's own
 	AllowedTools    []Rule
 	DisallowedTools []Rule
+	// OnlyTools, if not nil, are all the tools that a fork's agent has.
+	OnlyTools []Rule
 }
 
 // Removes reports whether every use of a tool is disallowed, so that the model need not be offered it.
 func (t Turn) Removes(tool string) bool {
-	return slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return permission.Rule(r).Removes(tool) })
+	return slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return permission.Rule(r).Removes(tool) }) ||
+		t.OnlyTools != nil && tool != ToolSkillFile && !permission.Toolset{Rules: internalRules(t.OnlyTools)}.Offers(tool)
 }
 
+// A turnState is replaced, never changed in place, so a copy of it needs no lock.
 type turnState struct {
-	number int
-	grants []grant // one for each skill, oldest first
+	number  int
+	effects []turnEffect // one for each skill, oldest first
+	named   []string     // ids of the skills that the user's message names
 }
 
-// A grant is one skill's part in a turn.
-type grant struct {
+// A turnEffect is one skill's part in a turn. Its JSON is part of a saved session.
+type turnEffect struct {
 	ID         string   `json:"id"`
 	Name       string   `json:"name"`
 	Model      string   `json:"model,omitempty"`
 	Effort     Effort   `json:"effort,omitempty"`
 	Allowed    []Rule   `json:"allowedTools,omitempty"`
 	Disallowed []Rule   `json:"disallowedTools,omitempty"`
-	Folders    []string `json:"folders,omitempty"` // that variables may have put into Allowed
+	Only       []Rule   `json:"onlyTools,omitzero"`
+	Folders    []string `json:"folders,omitempty"` // that variables may have put into the rules
 	Lasting    bool     `json:"lasting,omitempty"` // a fork was started with it, so no turn ends it
 }
 
-func (t *turnState) add(inv *Invocation) {
-	id := inv.Skill.ID()
-	g := grant{ID: id, Name: inv.Name, Model: inv.Model, Effort: inv.Effort, Allowed: slices.Clone(inv.AllowedTools), Disallowed: slices.Clone(inv.DisallowedTools)}
-	if plugin := inv.Skill.origin.Plugin; len(g.Allowed) > 0 {
-		g.Folders = slices.DeleteFunc([]string{inv.Skill.Dir(), plugin.Root.Shown(), plugin.Data}, func(folder string) bool { return folder == "" })
+func effectOf(inv *Invocation) turnEffect {
+	s := inv.Skill
+	e := turnEffect{ID: s.ID(), Name: inv.Name, Model: inv.Model, Effort: inv.Effort, Allowed: slices.Clone(inv.AllowedTools), Disallowed: slices.Clone(inv.DisallowedTools)}
+	if inv.Fork != nil && inv.Fork.Definition != nil {
+		e.Only = slices.Clone(inv.Fork.Definition.Tools)
 	}
-	t.grants = append(slices.DeleteFunc(t.grants, func(old grant) bool { return old.ID == id && !old.Lasting }), g)
+	if len(e.Allowed) > 0 || len(e.Only) > 0 {
+		e.Folders = slices.DeleteFunc([]string{s.Dir(), s.origin.Plugin.Root.Shown(), s.origin.Plugin.Data}, func(folder string) bool { return folder == "" })
+	}
+	return e
 }
 
-// disallowed returns the restrictions of the turn, but for those of the skill with the id except.
-func (t *turnState) disallowed(except string) []permission.Placed {
-	var rules []permission.Placed
-	for _, g := range t.grants {
-		if g.ID != except {
-			rules = append(rules, permission.Place(internalRules(g.Disallowed), "the disallowed-tools of "+g.Name)...)
+func (e turnEffect) grants() []permission.Placed {
+	return permission.Place(internalRules(e.Allowed), "the allowed-tools of "+e.Name, e.Folders...)
+}
+
+func (e turnEffect) restrictionsOnly() turnEffect {
+	e.Model, e.Effort, e.Allowed = "", "", nil
+	return e
+}
+
+func (e turnEffect) lasting() turnEffect {
+	e.Lasting = true
+	return e
+}
+
+func (t *turnState) add(e turnEffect) {
+	t.effects = append(slices.DeleteFunc(slices.Clone(t.effects), func(old turnEffect) bool { return old.ID == e.ID && !old.Lasting }), e)
+}
+
+// limits returns the restrictions of the turn, but for the disallowed tools of the skill with the id except.
+func (t turnState) limits(except string) (limits turnLimits) {
+	for _, e := range t.effects {
+		if e.ID != except {
+			limits.deny = append(limits.deny, permission.Place(internalRules(e.Disallowed), "the disallowed-tools of "+e.Name)...)
+		}
+		if e.Only != nil {
+			limits.toolsets = append(limits.toolsets, permission.Toolset{Rules: internalRules(e.Only), Origin: "the tools of the agent of " + e.Name, Folders: e.Folders})
 		}
 	}
+	return limits
+}
+
+func (t turnState) grants() (rules []permission.Placed) {
+	for _, e := range t.effects {
+		rules = append(rules, e.grants()...)
+	}
 	return rules
 }
 
-func (t *turnState) allowed() []permission.Placed {
-	var rules []permission.Placed
-	for _, g := range t.grants {
-		rules = append(rules, permission.Place(internalRules(g.Allowed), "the allowed-tools of "+g.Name, g.Folders...)...)
-	}
-	return rules
+// A turnSnapshot is the session as it was when a call began.
+type turnSnapshot struct {
+	catalog *Catalog
+	lister  Lister
+	turn    turnState
+	hooks   []*activeHook
+}
+
+func (s *Session) snapshot() turnSnapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return turnSnapshot{s.catalog, s.lister(), s.turn, s.hooks}
 }
 
 // BeginTurn ends what skills have granted, removed and chosen. Call it at each user message that
 // does not go through [Session.Slash].
-func (s *Session) BeginTurn() { s.beginTurn() }
+func (s *Session) BeginTurn() { s.beginTurn("") }
 
-func (s *Session) beginTurn() call {
+// beginTurn lets the model call, for this turn, each skill that message has as a word after a slash.
+func (s *Session) beginTurn(message string) turnSnapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.turn = turnState{s.turn.number + 1, slices.DeleteFunc(s.turn.grants, func(g grant) bool { return !g.Lasting })}
-	return call{s.catalog, s.lister(), s.turn.number}
+	s.turn = turnState{number: s.turn.number + 1, effects: slices.DeleteFunc(slices.Clone(s.turn.effects), func(e turnEffect) bool { return !e.Lasting })}
+	for word := range strings.FieldsSeq(message) {
+		if name, _ := cutSlash(strings.TrimRight(word, ".,;:!?")); name != "" {
+			if skill := s.catalog.named(name); skill != nil && s.offersUser(skill) && !slices.Contains(s.turn.named, skill.ID()) {
+				s.turn.named = append(s.turn.named, skill.ID())
+			}
+		}
+	}
+	return turnSnapshot{s.catalog, s.lister(), s.turn, s.hooks}
 }
 
 // Turn returns the state of this turn. Ask before each request to the model: an invocation may
 // have changed it. Where skills disagree on the model or the effort, the latest wins.
 func (s *Session) Turn() Turn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	var turn Turn
-	for _, g := range s.turn.grants {
-		turn.Model, turn.Effort = cmp.Or(g.Model, turn.Model), cmp.Or(g.Effort, turn.Effort)
-		turn.AllowedTools, turn.DisallowedTools = append(turn.AllowedTools, g.Allowed...), append(turn.DisallowedTools, g.Disallowed...)
+	for _, e := range s.snapshot().turn.effects {
+		if e.Only != nil { // a fork within a fork has only what both agents have
+			turn.OnlyTools = slices.DeleteFunc(slices.Clone(e.Only), func(r Rule) bool { return Turn{OnlyTools: turn.OnlyTools}.Removes(r.Tool) })
+		}
+		turn.Model, turn.Effort = cmp.Or(e.Model, turn.Model), cmp.Or(e.Effort, turn.Effort)
+		turn.AllowedTools, turn.DisallowedTools = append(turn.AllowedTools, e.Allowed...), append(turn.DisallowedTools, e.Disallowed...)
+	}
+	known := turn
+	for _, name := range slices.Sorted(maps.Keys(s.options.HostTools)) { // so that Removes answers to the host's names
+		if known.Removes(s.hostTool(name).Tool) {
+			turn.DisallowedTools = append(turn.DisallowedTools, Rule{Tool: name})
+		} else if turn.OnlyTools != nil {
+			turn.OnlyTools = append(turn.OnlyTools, Rule{Tool: name})
+		}
 	}
 	return turn
 }
 
-// A call is the session as it was when an invocation began.
-type call struct {
-	catalog *Catalog
-	lister  Lister
-	turn    int
-}
-
 // Slash takes a message from the user, begins a new turn, and invokes the skills that the message
 // starts with: "/a /b 1" invokes both with "1". Send their messages in place of the user's.
+// All skills of a stack are checked before any runs a command, and if one fails none grants anything.
 //
 // It returns none, and no error, for a message that is not for it: ordinary text, a path such as
-// /usr/bin/env, or one of [SessionOptions.HostCommands], which also leaves the turn as it is.
-// All skills of a stack are checked before any runs a command, and if one fails none grants anything.
+// /usr/bin/env, or one of [SessionOptions.HostCommands], which also leaves the turn as it is. A /name
+// in ordinary text lets the model call that skill in this turn, even one that is only for the user.
 func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, error) {
 	name, args := cutSlash(message)
-	if name != "" && s.isHostCommand(name) {
+	switch isPath := strings.Contains(name, "/") && !strings.Contains(name, ":") && s.Catalog().named(name) == nil; {
+	case name == "" || isPath && !s.isHostCommand(name):
+		s.beginTurn(message)
+		return nil, nil
+	case s.isHostCommand(name):
 		return nil, nil
 	}
-	c := s.beginTurn()
-	if name == "" {
-		return nil, nil
-	}
-	first, err := c.catalog.lookup(name, s.offersUser)
+	now := s.beginTurn("")
+	first, err := now.catalog.lookup(name, s.offersUser)
 	if err != nil {
-		if strings.Contains(name, "/") && !strings.Contains(name, ":") {
-			return nil, nil
-		}
+		err = cmp.Or(s.typedWithSpaces(now.catalog, name+args), err)
+		s.options.Renderer.refuse(ctx, nil, err)
 		return nil, err
 	}
 	stack := []*Skill{first}
 	for count, open := 1, first.file.Stacks(); open && count < maxStacked; count++ {
 		name, rest := cutSlash(args)
-		next := c.catalog.named(name)
+		next := now.catalog.named(name)
 		if next == nil || !s.offersUser(next) || !next.file.Stacks() {
 			break
 		}
@@ -136,7 +189,7 @@ func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, err
 			stack = append(stack, next)
 		}
 	}
-	return s.invoke(ctx, c, stack, Request{args, CallerUser})
+	return s.invoke(ctx, now, stack, Request{args, CallerUser})
 }
 
 // cutSlash returns the name that a message starts with after a slash, if it does.
@@ -151,85 +204,98 @@ func cutSlash(message string) (name, rest string) {
 	return text.CleanName("/" + name), rest
 }
 
+// typedWithSpaces explains a message that starts with a skill's name as its frontmatter writes it.
+func (s *Session) typedWithSpaces(c *Catalog, typed string) error {
+	for _, skill := range c.winners {
+		label := strings.ToLower(skill.file.Alias)
+		if strings.Contains(label, " ") && strings.HasPrefix(strings.ToLower(typed), label) && s.offersUser(skill) {
+			err := newError(ErrUnknown, "", "a name ends at a space: did you mean %q?", typable(skill.name))
+			err.Candidates = []string{typable(skill.name)}
+			return err
+		}
+	}
+	return nil
+}
+
 // Invoke invokes a skill as the model. [Session.CallTool] does it from the tool's JSON input.
 func (s *Session) Invoke(ctx context.Context, name, args string) (*Invocation, error) {
-	s.mu.Lock()
-	c := call{s.catalog, s.lister(), s.turn.number}
-	s.mu.Unlock()
-	skill, err := c.catalog.lookup(name, s.offersModel)
+	return s.invokeByName(ctx, s.snapshot(), name, Request{args, CallerModel})
+}
+
+// InvokeAsUser begins a new turn and invokes one skill as the user, for a menu or a form. Unlike
+// [Session.Slash], it finds no further skill in args. [Skill.JoinArguments] makes args from names.
+func (s *Session) InvokeAsUser(ctx context.Context, name, args string) (*Invocation, error) {
+	return s.invokeByName(ctx, s.beginTurn(""), name, Request{args, CallerUser})
+}
+
+// Plan is [Renderer.Plan] for an invocation in this session. It changes nothing.
+func (s *Session) Plan(ctx context.Context, name string, request Request) ([]Step, error) {
+	now := s.snapshot()
+	if request.Caller == CallerUser { // the user's invocation would begin a new turn
+		now.turn.effects = slices.DeleteFunc(slices.Clone(now.turn.effects), func(e turnEffect) bool { return !e.Lasting })
+	}
+	skill, err := s.lookup(now.catalog, name, request.Caller)
 	if err != nil {
 		return nil, err
 	}
-	invocations, err := s.invoke(ctx, c, []*Skill{skill}, Request{args, CallerModel})
+	return s.newRendering(ctx, now, skill, request).plan()
+}
+
+func (s *Session) lookup(c *Catalog, name string, caller Caller) (*Skill, error) {
+	if caller == CallerUser {
+		return c.lookup(name, s.offersUser)
+	}
+	return c.lookup(name, s.offersModel)
+}
+
+func (s *Session) invokeByName(ctx context.Context, now turnSnapshot, name string, request Request) (*Invocation, error) {
+	skill, err := s.lookup(now.catalog, name, request.Caller)
+	if err != nil {
+		s.options.Renderer.refuse(ctx, nil, err)
+		return nil, err
+	}
+	invocations, err := s.invoke(ctx, now, []*Skill{skill}, request)
 	if err != nil {
 		return nil, err
 	}
 	return invocations[0], nil
 }
 
-func (s *Session) invoke(ctx context.Context, c call, skills []*Skill, request Request) ([]*Invocation, error) {
-	var renderings []*rendering
-	for _, skill := range skills {
-		if s.isForkedFor(skill) {
-			return nil, newError(ErrHidden, skill.name, "this task is already running it: follow the instructions you were given")
-		}
-		r := &rendering{Renderer: s.options.Renderer, Request: request, ctx: ctx, skill: skill, lister: c.lister, files: s.options.FileTool}
-		r.lister.Usage = maps.Clone(c.lister.Usage)
-		s.mu.Lock()
-		r.disallowed = s.turn.disallowed(skill.ID())
-		s.mu.Unlock()
-		renderings = append(renderings, r)
+func (s *Session) newRendering(ctx context.Context, now turnSnapshot, skill *Skill, request Request) *rendering {
+	now.lister.Usage = maps.Clone(now.lister.Usage)
+	return &rendering{
+		Renderer: s.options.Renderer, Request: request, ctx: ctx, skill: skill, lister: now.lister, limits: now.turn.limits(skill.ID()),
+		fileTool: s.options.FileTool, named: slices.Contains(now.turn.named, skill.ID()), running: s.isForkedFor(skill),
 	}
-	invocations, err := renderAll(renderings...)
-	if err != nil {
+}
+
+func (s *Session) invoke(ctx context.Context, now turnSnapshot, skills []*Skill, request Request) ([]*Invocation, error) {
+	renderings := convert(skills, func(skill *Skill) *rendering { return s.newRendering(ctx, now, skill, request) })
+	if err := render(renderings...); err != nil {
 		return nil, err
 	}
-	records := make([]record, len(invocations))
-	for i, inv := range invocations {
+	invocations := convert(renderings, func(r *rendering) *Invocation { return r.inv })
+	for _, inv := range invocations {
 		s.usage.add(inv.Skill.ID())
-		records[i] = newRecord(inv, c.lister)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i, inv := range invocations {
-		if inv.Fork != nil {
-			continue
-		}
-		late := c.turn != s.turn.number
-		if !late {
-			s.turn.add(inv)
-		}
-		if s.remember(records[i], late) && request.Caller == CallerModel {
+		if inv.Fork == nil && s.enter(inv, effectOf(inv), now.turn.number) && request.Caller == CallerModel && !s.options.NoRepeats {
 			inv.Repeat = true
 			inv.Message = "The instructions of the skill " + text.Inline(inv.Name) + " are already above in this conversation, unchanged. Follow them." +
 				variantsNote(inv.Variants)
 		}
+		s.options.Renderer.report(ctx, inv)
 	}
 	return invocations, nil
 }
 
-// Fork returns the session for the subagent that runs inv. It has this session's catalog and no
-// history. For as long as it lives, it holds inv's tools, model and effort, and what this turn
-// disallows. It cannot invoke a skill that it or an ancestor was forked for, and changes nothing here
-// but the usage counts. With a nil inv it suits a subagent that no skill asked for.
-func (s *Session) Fork(inv *Invocation) *Session {
+// enter makes an invocation part of the conversation, and reports whether the model has its content
+// already. Its effect belongs to the turn in which it began, so a late one has none.
+func (s *Session) enter(inv *Invocation, effect turnEffect, turn int) (repeat bool) {
+	past := s.pastInvocation(inv)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	child := newSession(s.catalog, s.options)
-	child.usage, child.ranking = s.usage, s.ranking
-	child.forkedFor = slices.Clone(s.forkedFor)
-	for _, g := range s.turn.grants {
-		if len(g.Disallowed) > 0 {
-			child.turn.grants = append(child.turn.grants, grant{ID: g.ID, Name: g.Name, Disallowed: g.Disallowed})
-		}
+	if turn == s.turn.number {
+		s.turn.add(effect)
 	}
-	if inv != nil && inv.Skill != nil {
-		child.forkedFor = append(child.forkedFor, inv.Skill.ID())
-		child.turn.add(inv)
-	}
-	for i := range child.turn.grants {
-		child.turn.grants[i].Lasting = true
-	}
-	child.prompt = child.writePrompt()
-	return child
+	s.activate(inv.Skill, inv.Hooks)
+	return s.history.Add(past, turn != s.turn.number)
 }

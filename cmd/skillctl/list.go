@@ -11,6 +11,7 @@ import (
 func runList(ctx context.Context, c *call) error {
 	xml := c.flags.Bool("xml", false, "list as <available_skills>, with locations")
 	unbounded := c.flags.Bool("no-budget", false, "keep every description")
+	fit := c.flags.Bool("fit", false, "leave skills out rather than pass the budget")
 	if _, err := c.parse(0, 0); err != nil {
 		return err
 	}
@@ -19,6 +20,7 @@ func runList(ctx context.Context, c *call) error {
 		return err
 	}
 	lister := c.shared.lister()
+	lister.Fit = *fit
 	if *xml {
 		lister.Format = skills.FormatXML
 	}

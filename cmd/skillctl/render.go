@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/shell"
 )
 
 func runRender(ctx context.Context, c *call) error {
@@ -29,7 +30,12 @@ func runRender(ctx context.Context, c *call) error {
 	if renderer.SessionID == "" {
 		renderer.SessionID = rand.Text()
 	}
-	inv, err := renderer.Render(ctx, skill, skills.Request{Args: joinArguments(operands[1:]), Caller: skills.CallerUser})
+	// One operand is all that was typed. Several get back the quotes that the user's shell removed.
+	typed := shell.JoinWords(operands[1:])
+	if len(operands) == 2 {
+		typed = operands[1]
+	}
+	inv, err := renderer.Render(ctx, skill, skills.Request{Args: typed, Caller: skills.CallerUser})
 	diagnostics := skill.Diagnostics()
 	if err == nil {
 		diagnostics = slices.Compact(append(inv.Diagnostics, diagnostics...))
@@ -41,7 +47,7 @@ func runRender(ctx context.Context, c *call) error {
 	case err != nil:
 		return err
 	case c.json:
-		return c.printJSON(newInvocation(inv))
+		return c.printJSON(inv)
 	}
 	return c.print(inv.Message)
 }
@@ -74,20 +80,4 @@ func flagsFirst(flags *flag.FlagSet, args []string) []string {
 func isSwitch(f *flag.Flag) bool {
 	value, ok := f.Value.(interface{ IsBoolFlag() bool })
 	return ok && value.IsBoolFlag()
-}
-
-// joinArguments takes one operand as all that was typed. Among several, it restores the quotes
-// that the user's shell removed.
-func joinArguments(operands []string) string {
-	if len(operands) == 1 {
-		return operands[0]
-	}
-	words := make([]string, len(operands))
-	for i, word := range operands {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\r\n\"") {
-			inner := strings.TrimRight(word, `\`) // a backslash at the end would protect the closing quote
-			words[i] = `"` + strings.ReplaceAll(inner, `"`, `\"`) + `"` + word[len(inner):]
-		}
-	}
-	return strings.Join(words, " ")
 }

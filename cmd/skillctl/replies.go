@@ -5,6 +5,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/install"
 )
 
 // The JSON that skillctl prints. docs/skillctl.md describes it, and its fields are supported for good.
@@ -18,11 +19,14 @@ func errorReply(err error) reply {
 	failure := reply{"code": "failed", "message": err.Error()}
 	for code, kind := range map[string]error{
 		"invalid": hosted.ErrInvalid, "not-found": hosted.ErrNotFound, "conflict": hosted.ErrConflict,
-		"corrupt": hosted.ErrCorrupt, "newer-format": hosted.ErrNewerFormat,
+		"corrupt": hosted.ErrCorrupt, "newer-format": hosted.ErrNewerFormat, "mismatch": install.ErrMismatch,
 	} {
 		if errors.Is(err, kind) {
 			failure["code"] = code
 		}
+	}
+	if errors.Is(err, install.ErrConflict) {
+		failure["code"] = "conflict"
 	}
 	if errors.Is(err, hosted.ErrLimit) {
 		failure["code"] = skills.ErrLimit
@@ -49,43 +53,24 @@ func listingReply(listing skills.Listing) reply {
 	for i, e := range listing.Entries {
 		entries[i] = entry{e.Name, e.Description, e.Skill.Path(), e.Cost, e.Dropped}
 	}
-	return reply{"entries": entries, "text": listing.Text, "cost": listing.Cost, "budget": listing.Budget}
-}
-
-type invocation struct {
-	Name            string        `json:"name"`
-	Dir             string        `json:"dir"`
-	Content         string        `json:"content"`
-	Message         string        `json:"message"`
-	Repeat          bool          `json:"repeat"`
-	Variants        []string      `json:"variants"`
-	AllowedTools    []skills.Rule `json:"allowedTools"`
-	DisallowedTools []skills.Rule `json:"disallowedTools"`
-	Model           string        `json:"model"`
-	Effort          skills.Effort `json:"effort"`
-	Hooks           any           `json:"hooks,omitempty"`
-	Fork            *skills.Fork  `json:"fork,omitempty"`
-}
-
-func newInvocation(inv *skills.Invocation) invocation {
-	dir := ""
-	if inv.Skill != nil {
-		dir = inv.Skill.Dir()
-	}
-	return invocation{
-		inv.Name, dir, inv.Content, inv.Message, inv.Repeat, orEmpty(inv.Variants),
-		orEmpty(inv.AllowedTools), orEmpty(inv.DisallowedTools), inv.Model, inv.Effort, inv.Hooks, inv.Fork,
-	}
+	return reply{"entries": entries, "text": listing.Text, "cost": listing.Cost, "budget": listing.Budget, "omitted": listing.Omitted}
 }
 
 func invocationsReply(invocations ...*skills.Invocation) reply {
-	list := make([]invocation, len(invocations))
-	for i, inv := range invocations {
-		list[i] = newInvocation(inv)
-	}
-	return reply{"invocations": list}
+	return reply{"invocations": orEmpty(invocations)}
 }
 
 func changeReply(change skills.Change) reply {
 	return reply{"added": orEmpty(change.Added), "changed": orEmpty(change.Changed), "removed": orEmpty(change.Removed), "note": change.Note}
+}
+
+func hookReply(result skills.HookResult) any {
+	failures := []string{}
+	for _, err := range result.Failures {
+		failures = append(failures, err.Error())
+	}
+	return struct {
+		skills.HookResult
+		Failures []string `json:"failures"`
+	}{result, failures}
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/skills/skills"
 )
@@ -16,9 +17,9 @@ import (
 const maxRequestSize = 16 << 20
 
 type request struct {
-	Op, Input, Skill, Args, Path, Tool, Query string
-	Limit                                     int
-	State                                     json.RawMessage
+	Op, Input, Skill, Args, Path, Tool, Query, Event string
+	Limit                                            int
+	State, ToolInput, ToolResponse                   json.RawMessage
 }
 
 type server struct {
@@ -87,7 +88,7 @@ func badRequest(format string, args ...any) error {
 	return &skills.Error{Code: skills.ErrRequest, Message: fmt.Sprintf(format, args...)}
 }
 
-func (s *server) answer(ctx context.Context, line []byte) (reply, error) {
+func (s *server) answer(ctx context.Context, line []byte) (any, error) {
 	if len(line) > maxRequestSize {
 		return nil, &skills.Error{Code: skills.ErrLimit, Message: "the request is over the limit of 16 MiB"}
 	}
@@ -95,7 +96,7 @@ func (s *server) answer(ctx context.Context, line []byte) (reply, error) {
 	if err := json.Unmarshal(line, &r); err != nil {
 		return nil, badRequest("a request is one JSON object on a line: %v", err)
 	}
-	for op, field := range map[string]struct{ name, value string }{"model": {"skill", r.Skill}, "touch": {"path", r.Path}, "permit": {"tool", r.Tool}} {
+	for op, field := range map[string]struct{ name, value string }{"model": {"skill", r.Skill}, "touch": {"path", r.Path}, "permit": {"tool", r.Tool}, "hook": {"event", r.Event}} {
 		if r.Op == op && field.value == "" {
 			return nil, badRequest("%s needs %q", op, field.name)
 		}
@@ -103,7 +104,7 @@ func (s *server) answer(ctx context.Context, line []byte) (reply, error) {
 	return s.dispatch(ctx, r)
 }
 
-func (s *server) dispatch(ctx context.Context, r request) (reply, error) {
+func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 	switch session := s.session; r.Op {
 	case "list":
 		return listingReply(session.Listing()), nil
@@ -129,6 +130,15 @@ func (s *server) dispatch(ctx context.Context, r request) (reply, error) {
 	case "permit":
 		permission := session.Permit(ctx, skills.ToolUse{Tool: r.Tool, Input: r.Input})
 		return reply{"decision": permission.Decision, "rule": permission.Rule, "origin": permission.Origin}, nil
+	case "hook":
+		result, err := session.RunHooks(ctx, skills.HookEvent{Name: r.Event, Tool: r.Tool, ToolInput: r.ToolInput, ToolResponse: r.ToolResponse, Prompt: r.Input})
+		return hookReply(result), err
+	case "suggest":
+		note, err := session.Suggest(ctx, r.Input)
+		return reply{"note": note}, err
+	case "forget":
+		session.Forget(strings.Fields(r.Skill)...)
+		return reply{}, nil
 	case "compact":
 		return invocationsReply(session.Compact()...), nil
 	case "diagnostics":
@@ -140,9 +150,10 @@ func (s *server) dispatch(ctx context.Context, r request) (reply, error) {
 		state, err := session.Save()
 		return reply{"state": json.RawMessage(state)}, err
 	case "resume":
-		return reply{}, s.resume(ctx, r.State)
+		err := s.resume(ctx, r.State)
+		return reply{"promptChanged": s.session.PromptChanged()}, err
 	}
-	return nil, badRequest("there is no op %q: use list, prompt, menu, user, model, touch, refresh, permit, compact, diagnostics, search, save or resume", r.Op)
+	return nil, badRequest("there is no op %q: use list, prompt, menu, user, model, touch, refresh, permit, hook, forget, compact, diagnostics, search, suggest, save or resume", r.Op)
 }
 
 func (s *server) resume(ctx context.Context, state []byte) error {

@@ -35,6 +35,8 @@ const (
 	CodeUntypableName  = "untypable-name"
 	CodeDuplicate      = "duplicate"
 	CodeSkipped        = "skipped"
+	CodeNotAttached    = "not-attached"
+	CodeNotPreloaded   = "not-preloaded"
 	CodeBadPlugin      = "bad-plugin"
 	CodeBadSettings    = "bad-settings"
 	CodeIgnoredSetting = "ignored-setting"

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 )
 
 // A Kind is the reason for a [Failure]. Its text is that of the root package's ErrorCode.
@@ -25,6 +26,7 @@ const (
 type Failure struct {
 	Kind    Kind
 	Message string
+	Detail  string // for the host alone: the words of a file system or a runner, which may hold its secrets
 	Command string // the command concerned, if any
 	Err     error  // the cause, if there is one
 }
@@ -40,7 +42,7 @@ func (f *Failure) Because(cause error) *Failure {
 	return f
 }
 
-func (f *Failure) Error() string { return f.Message }
+func (f *Failure) Error() string { return strings.TrimSuffix(f.Message+": "+f.Detail, ": ") }
 
 // Unwrap returns the cause.
 func (f *Failure) Unwrap() error { return f.Err }

@@ -2,6 +2,7 @@ package expand
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 const (
@@ -28,13 +30,16 @@ type Command struct {
 
 // command fills in a command and sets it aside.
 func (e *expansion) command(written string) error {
+	if e.Commands == Untrusted {
+		return notRun(diag.Untrusted, written, errors.New("the skill is not trusted to run commands, so the user must read it and then trust it or its directory"))
+	}
 	var segments []shell.Segment
 	for piece := range template.Pieces(strings.ReplaceAll(written, "\r\n", "\n"), e.names) {
 		segment, err := e.segment(piece)
 		if err != nil {
 			return err
 		}
-		if e.Shell == nil {
+		if e.Commands == Disabled {
 			continue // its placeholders still count as used
 		}
 		if segment.Value != nil {
@@ -46,10 +51,17 @@ func (e *expansion) command(written string) error {
 			return notRun(diag.Limit, written, shell.ErrTooLong)
 		}
 	}
-	if e.Shell == nil {
+	if e.Commands == Disabled {
 		return e.write(disabledCommand)
 	}
-	script, err := e.Shell(segments)
+	if err := NeedsPath(written, e.Pathless); err != nil {
+		return notRun(diag.Unsafe, written, err)
+	}
+	fill := shell.Bash
+	if e.PowerShell {
+		fill = shell.PowerShell
+	}
+	script, err := fill(segments)
 	if errors.Is(err, shell.ErrLimit) {
 		return notRun(diag.Limit, written, err)
 	} else if err != nil {
@@ -57,6 +69,22 @@ func (e *expansion) command(written string) error {
 	}
 	e.commands = append(e.commands, Command{script, written, e.text.Len()})
 	return e.ctx.Err()
+}
+
+// FolderVariables lists the variables that stand for a folder.
+func FolderVariables() []string {
+	return []string{"CLAUDE_SKILL_DIR", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}
+}
+
+// NeedsPath fails for a command that uses the variable of a folder with no path: to a shell,
+// ${CLAUDE_SKILL_DIR}/go.sh would then be /go.sh. A command that gives a default of its own is fine.
+func NeedsPath(written string, pathless func(variable string) bool) error {
+	for _, name := range FolderVariables() {
+		if (strings.Contains(written, "${"+name+"}") || strings.Contains(written, "$"+name)) && pathless(name) {
+			return fmt.Errorf("${%s} has no value here, because the skill has no such folder that a command could reach", name)
+		}
+	}
+	return nil
 }
 
 func notRun(kind diag.Kind, command string, cause error) error {
@@ -73,6 +101,9 @@ func (e *expansion) segment(piece template.Piece) (shell.Segment, error) {
 	}
 	value := e.values[piece.Text]
 	if value == nil {
+		if !e.PowerShell && strings.HasPrefix(piece.Text, "${CLAUDE_") {
+			text = tree.Slash(text) // Git Bash on Windows takes C:/a, and programs that it starts may eat a backslash
+		}
 		value = &shell.Value{Text: text, Words: []string{text}, Argument: piece.Kind != template.Variable}
 		if piece.Kind == template.Arguments {
 			value.Words = e.words()

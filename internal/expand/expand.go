@@ -22,17 +22,33 @@ type Input struct {
 	Heading string // goes before the content as it is
 	Body    string
 	Args    string   // as typed, trimmed
+	ByModel bool     // the model passed Args
 	Names   []string // of the arguments, by position
 	// Variable returns the value of ${name}. If known is false, the placeholder stays as written.
 	Variable func(name string) (value string, known bool, err error)
-	// Shell puts values into a command. If it is nil, each command becomes a note that commands are off.
-	Shell func([]shell.Segment) (shell.Script, error)
+	// Pathless reports the variable of a folder that no shell can reach.
+	Pathless func(variable string) bool
+
+	Commands   Mode
+	PowerShell bool
+	Mentions   bool // look for @path
 }
+
+// A Mode says what becomes of a body's commands.
+type Mode uint8
+
+// The modes.
+const (
+	Disabled  Mode = iota // each becomes a note that says so
+	Untrusted             // the first fails the expansion
+	Enabled
+)
 
 // A Result is the heading and the content, but for the output of the commands.
 type Result struct {
 	Text     string
 	Commands []Command
+	Mentions []string // the paths after an @, as they stand in Text
 }
 
 // An expansion is one call of [Body].
@@ -48,6 +64,9 @@ type expansion struct {
 	values        map[string]*shell.Value // by placeholder, so that a script assigns each once
 	valuesSize    int                     // of all that was put into commands
 	commands      []Command
+
+	mayMention bool
+	insertions []insertion // in order
 }
 
 // Body fills in the placeholders of a body, and sets its commands aside.
@@ -59,6 +78,7 @@ func Body(ctx context.Context, in Input) (Result, error) {
 		}
 	}
 	e := &expansion{Input: in, ctx: ctx, names: template.NewNames(in.Names)}
+	e.mayMention = in.Mentions && (strings.Contains(in.Body, "@") || strings.Contains(in.Args, "@"))
 	e.text.Grow(len(in.Heading) + len(in.Body) + len(in.Args) + 256)
 	e.text.WriteString(in.Heading)
 	at := 0
@@ -74,18 +94,25 @@ func Body(ctx context.Context, in Input) (Result, error) {
 	err := e.prose(in.Body[at:])
 	if err == nil && in.Args != "" && !e.usedArguments {
 		err = e.write("\n\nARGUMENTS: " + in.Args)
+		e.note(len(in.Args), false)
 	}
-	return Result{e.text.String(), e.commands}, err
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{e.text.String(), e.commands, e.mentions()}, nil
 }
 
 func (e *expansion) prose(body string) error {
 	for piece := range template.Pieces(body, e.names) {
-		filled, _, err := e.fill(piece)
+		text, filled, err := e.fill(piece)
 		if err == nil {
-			err = e.write(filled)
+			err = e.write(text)
 		}
 		if err != nil {
 			return err
+		}
+		if filled {
+			e.note(len(text), piece.Kind == template.Variable)
 		}
 	}
 	return nil

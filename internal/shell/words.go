@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -85,4 +86,18 @@ func partner(text []rune, open int) int {
 		}
 	}
 	return -1
+}
+
+// JoinWords returns the text that [Words] splits into these words.
+func JoinWords(words []string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		// A backslash at the end would protect the closing quote or the next space, so it goes in single quotes.
+		if inner := strings.TrimRight(word, `\`); inner != word {
+			quoted[i] = `"` + strings.ReplaceAll(inner, `"`, `\"`) + `"'` + word[len(inner):] + `'`
+		} else if word == "" || strings.ContainsFunc(word, func(r rune) bool { return isASCIISpace(r) || isQuote(r) }) {
+			quoted[i] = `"` + strings.ReplaceAll(word, `"`, `\"`) + `"`
+		}
+	}
+	return strings.Join(quoted, " ")
 }

@@ -20,6 +20,9 @@ const (
 	Variable       // ${NAME}, which the caller may or may not know
 )
 
+// UserConfig starts the name of a [Variable] that stands for an option of a plugin.
+const UserConfig = "user_config."
+
 // A Piece is a stretch of the body.
 type Piece struct {
 	Kind   Kind
@@ -95,7 +98,11 @@ func placeholder(text string, dollar int, names *Names) (piece Piece, escapable 
 		return found(Word, n, position(rest[:n])), true
 	}
 	if inner, ok := strings.CutPrefix(rest, "{"); ok {
-		if n := span(inner, isWord); n > 0 && strings.HasPrefix(inner[n:], "}") {
+		n := span(inner, isWord)
+		if key, ok := strings.CutPrefix(inner, UserConfig); ok {
+			n = len(UserConfig) + span(key, func(c byte) bool { return isWord(c) || c == '-' })
+		}
+		if n > 0 && strings.HasPrefix(inner[n:], "}") {
 			return found(Variable, n+2, 0), false
 		}
 	}

@@ -4,7 +4,9 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"iter"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -236,4 +238,21 @@ func IsTypable(name string) bool {
 		}
 	}
 	return strings.IndexByte(name, ' ') < 0
+}
+
+// QuoteIfControl quotes a path that would otherwise add lines of its own to a message.
+func QuoteIfControl(path string) string {
+	if strings.ContainsFunc(path, unicode.IsControl) {
+		return strconv.Quote(path)
+	}
+	return path
+}
+
+// JSON is json.Marshal without the escapes of < > and &, which people and grep would have to read past.
+func JSON(value any) ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
 }

@@ -1,0 +1,110 @@
+package skills
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/skills/skills/internal/diag"
+)
+
+// Fork returns the session for the subagent that runs inv. It has this session's catalog and hooks,
+// and no history but the agent's preloaded skills. For as long as it lives, it holds inv's tools, model,
+// effort and hooks, the tools of its agent, and what this turn disallows. It cannot invoke a skill that
+// it or an ancestor was forked for, and changes nothing here but the usage counts. With a nil inv it
+// suits a subagent that no skill asked for.
+func (s *Session) Fork(inv *Invocation) *Session {
+	now := s.snapshot()
+	child := newSession(now.catalog, s.options)
+	child.usage, child.ranking, child.hooks, child.forkedFor = s.usage, now.lister.Usage, now.hooks, slices.Clone(s.forkedFor)
+	for _, e := range now.turn.effects {
+		if len(e.Disallowed) > 0 || e.Only != nil {
+			child.turn.add(e.restrictionsOnly().lasting())
+		}
+	}
+	if inv != nil && inv.Skill != nil {
+		child.forkedFor = append(child.forkedFor, inv.Skill.ID())
+		child.turn.add(effectOf(inv).lasting())
+		child.activate(inv.Skill, inv.Hooks)
+		if inv.Fork != nil && inv.Fork.Definition != nil {
+			for _, preloaded := range inv.Fork.Definition.Preloaded {
+				child.enter(preloaded, effectOf(preloaded).restrictionsOnly().lasting(), 0)
+			}
+		}
+	}
+	child.prompt = child.writePrompt()
+	return child
+}
+
+// Preload renders skills without arguments for a subagent of the host's own: call it on the session
+// that Fork(nil) returned, and send their messages before the task. They keep their restrictions and
+// hooks, and grant nothing. One that is missing, or that the model may not call, is left out with a diagnostic.
+func (s *Session) Preload(ctx context.Context, names ...string) ([]*Invocation, []Diagnostic, error) {
+	now, agent := s.snapshot(), &AgentDefinition{}
+	r := &rendering{Renderer: s.options.Renderer, ctx: ctx, lister: now.lister, limits: now.turn.limits(""), fileTool: s.options.FileTool}
+	r.inv = &Invocation{Fork: &Fork{Definition: agent}}
+	r.preload(now.catalog, names)
+	for _, stage := range stages() {
+		if err := r.advancePreloads(stage); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, inv := range agent.Preloaded {
+		s.enter(inv, effectOf(inv).restrictionsOnly().lasting(), now.turn.number)
+		r.report(ctx, inv)
+	}
+	return agent.Preloaded, publicDiagnostics(r.problems), nil
+}
+
+// useAgent gives a fork what its agent's file defines.
+func (r *rendering) useAgent(name string) error {
+	inv := r.inv
+	agent, err := r.skill.catalog.found.Agent(r.ctx, name)
+	if inv.Fork.Agent = name; agent == nil {
+		return err
+	}
+	inv.Fork.Definition = &AgentDefinition{Path: agent.Path, Prompt: agent.Prompt}
+	if agent.Tools != nil {
+		inv.Fork.Definition.Tools = append([]Rule{}, r.skill.fillRules(agent.Tools)...)
+	}
+	inv.Model, inv.Effort = cmp.Or(inv.Model, agent.Model), cmp.Or(inv.Effort, Effort(agent.Effort))
+	inv.DisallowedTools = append(inv.DisallowedTools, r.skill.fillRules(agent.DisallowedTools)...)
+	r.problems = append(r.problems, agent.Problems...)
+	r.preload(r.skill.catalog, agent.Skills)
+	return nil
+}
+
+func (r *rendering) preload(c *Catalog, names []string) {
+	for _, name := range names {
+		if skill, err := c.Lookup(name); err != nil {
+			r.problems.Add(diag.Warning, diag.CodeNotPreloaded, r.inv.Fork.Definition.Path, 0, "%v", err)
+		} else if !slices.ContainsFunc(r.preloads, func(p *rendering) bool { return p.skill == skill }) {
+			r.preloads = append(r.preloads, &rendering{
+				Renderer: r.Renderer, ctx: r.ctx, skill: skill, lister: r.lister, limits: r.limits, fileTool: r.fileTool, inline: true, running: skill == r.skill,
+			})
+		}
+	}
+}
+
+// advancePreloads takes the agent's skills through a stage, and leaves out those that are refused.
+func (r *rendering) advancePreloads(stage func(*rendering) error) error {
+	if len(r.preloads) == 0 {
+		return nil
+	}
+	var kept []*rendering
+	agent := r.inv.Fork.Definition
+	for _, preload := range r.preloads {
+		var refusal *Error
+		if err := preload.advance(stage); err == nil {
+			kept = append(kept, preload)
+		} else if !errors.As(err, &refusal) {
+			return err
+		} else {
+			r.problems.Add(diag.Warning, diag.CodeNotPreloaded, agent.Path, 0, "%v", err)
+		}
+	}
+	r.preloads, r.inv.Diagnostics = kept, publicDiagnostics(r.problems)
+	agent.Preloaded = convert(kept, func(p *rendering) *Invocation { return p.inv })
+	return nil
+}

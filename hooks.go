@@ -1,0 +1,185 @@
+package skills
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/skills/skills/internal/hook"
+	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/toolcall"
+)
+
+// A Hook is one handler under the hooks key of a frontmatter.
+type Hook struct {
+	Event   string        `json:"event"`
+	Matcher string        `json:"matcher,omitempty"`
+	Type    string        `json:"type"` // a session runs "command"; the host runs any other, such as "prompt"
+	Command string        `json:"command,omitempty"`
+	Args    []string      `json:"args,omitempty"` // if not nil, Command is a program, and there is no shell
+	If      string        `json:"if,omitempty"`   // a permission rule that the tool's use must match
+	Timeout time.Duration `json:"-"`
+	Once    bool          `json:"once,omitempty"`
+	Shell   string        `json:"shell,omitempty"`
+	// Fields are all of its keys as written, such as the prompt or the url of another type.
+	Fields map[string]any `json:"fields"`
+}
+
+// Hooks returns the hooks that the skill declares, whether or not it is trusted to have them.
+func (s *Skill) Hooks() []Hook {
+	hooks, _ := hook.Parse(s.Frontmatter().Hooks) // an invocation reports those that are malformed
+	return convert(hooks, func(h hook.Hook) Hook { return Hook(h) })
+}
+
+// A HookEvent is something that happened in the host, as [Session.RunHooks] tells it to hooks.
+type HookEvent struct {
+	Name string // PreToolUse, PostToolUse, UserPromptSubmit, Stop and so on
+
+	Tool                    string // as in [ToolUse]
+	ToolInput, ToolResponse json.RawMessage
+	Prompt                  string
+	StopHookActive          bool           // the model is going on because a Stop hook blocked
+	Extra                   map[string]any // further fields for the hook's input
+}
+
+// A HookResult is what the hooks of one event said together.
+type HookResult struct {
+	// Decision is [DecisionDeny] if a hook blocked: the tool must not run, the message must not be
+	// sent or, for Stop, the model must go on. Before a tool, the deny and ask rules count too.
+	Decision Decision `json:"decision"`
+	Reason   string   `json:"reason"`
+	Context  string   `json:"context"` // to add to the conversation, for the model
+	// UpdatedInput, if set, replaces the tool's input.
+	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
+	// Stop says that the agent is to stop altogether, and SystemMessage is for the user.
+	Stop          bool   `json:"stop"`
+	SystemMessage string `json:"systemMessage"`
+	// ForHost are the hooks that match and that only the host can run.
+	ForHost []Hook `json:"forHost,omitempty"`
+	// Failures are those of hooks that hung, failed or printed broken JSON. They block nothing.
+	Failures []error `json:"-"`
+}
+
+// An activeHook is one whose skill has been invoked. A session shares it with its forks.
+type activeHook struct {
+	hook.Hook
+	skill *Skill
+	spent atomic.Bool // it was to run once, and has
+}
+
+// activate puts an invocation's hooks in the place of any that its skill had. s.mu is held.
+func (s *Session) activate(skill *Skill, declared any) {
+	hooks, _ := hook.Parse(declared)
+	if len(hooks) == 0 {
+		return
+	}
+	s.hooks = slices.DeleteFunc(slices.Clone(s.hooks), func(h *activeHook) bool { return h.skill.ID() == skill.ID() })
+	for _, h := range hooks {
+		s.hooks = append(s.hooks, &activeHook{Hook: h, skill: skill})
+	}
+}
+
+// RunHooks runs, one after another, the command hooks that match an event. A skill's hooks apply from
+// its invocation to the end of the session, and none runs unless the host calls this. It fails only
+// for a malformed event, or if ctx is done; a tool must not run then.
+func (s *Session) RunHooks(ctx context.Context, event HookEvent) (HookResult, error) {
+	now, tool := s.snapshot(), s.hostTool(event.Tool)
+	e := hook.Event{
+		Name: hook.KnownEvent(event.Name), SessionID: s.ID(), Dir: now.catalog.loader.Dir, Tool: tool.Tool,
+		ToolResponse: event.ToolResponse, Prompt: event.Prompt, StopHookActive: event.StopHookActive, Extra: event.Extra,
+	}
+	if e.Name == "" {
+		return HookResult{}, newError(ErrRequest, "", "%.40q is not an event: use one of %s", event.Name, strings.Join(hook.Events(), ", "))
+	}
+	var result HookResult
+	answer, input := hook.Answer{Decision: permission.None}, event.ToolInput
+	use, err := s.ToolUse(event.Tool, input)
+	for _, h := range now.hooks {
+		if err != nil || !s.applies(now.catalog, h) {
+			continue
+		}
+		matches, problem := h.Matches(e)
+		switch {
+		case !matches || !h.Guards(ctx, now.catalog.found.Layout.Places(), now.catalog.use(tool.Tool, use.Input)):
+		case h.Type != hook.TypeCommand:
+			h.spent.Store(h.Once)
+			result.ForHost = append(result.ForHost, Hook(h.Hook))
+		default:
+			e.ToolInput = toolcall.Rename(input, tool.Field, toolcall.Field(tool.Tool))
+			said, failure := s.runHook(ctx, now.catalog, h, e, problem)
+			if failure != nil {
+				result.Failures = append(result.Failures, failure)
+			}
+			if errors.Is(failure, ErrRequest) {
+				err = failure
+			} else if answer.Add(said); said.UpdatedInput != nil { // later hooks and the rules judge what will really run
+				input = toolcall.Rename(said.UpdatedInput, toolcall.Field(tool.Tool), tool.Field)
+				result.UpdatedInput = input
+				use, err = s.ToolUse(event.Tool, input)
+			}
+		}
+	}
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return HookResult{}, err
+	}
+	if e.AsksPermission() {
+		// A hook's allow counts as a grant of the whole tool, and so stops where any grant does.
+		verdict := s.decide(ctx, now, permission.Place([]permission.Rule{{Tool: tool.Tool}}, "a hook"), use)
+		if verdict.Decision == permission.Deny || verdict.Decision == permission.Ask {
+			answer.Add(hook.Answer{Decision: verdict.Decision, Reason: "it is restricted by " + denier(verdict)})
+		} else if verdict.Decision == permission.None && answer.Decision == permission.Allow {
+			answer.Decision = permission.None
+		}
+	}
+	result.Decision, result.Reason, result.Context = Decision(answer.Decision), answer.Reason, answer.Context
+	result.Stop, result.SystemMessage = answer.Stop, answer.SystemMessage
+	return result, nil
+}
+
+// applies reports whether a hook still runs. An edit or the removal of its skill does not lift it,
+// but the settings, withdrawn trust and a plugin that is gone do.
+func (s *Session) applies(c *Catalog, h *activeHook) bool {
+	today := c.ByID(h.skill.ID())
+	distrusted := today == nil && h.skill.Scope() == ScopePlugin || today != nil && h.skill.Trusted() && !today.Trusted()
+	return !h.spent.Load() && !distrusted && c.withholds(h.skill.Scope())&PowerHooks == 0
+}
+
+// runHook runs one command hook. doubt is what was wrong with its matcher.
+func (s *Session) runHook(ctx context.Context, c *Catalog, h *activeHook, e hook.Event, doubt error) (hook.Answer, error) {
+	r, skill, shell := s.options.Renderer, h.skill, h.skill.shell(h.Shell)
+	stdin, err := e.Stdin()
+	if err != nil {
+		return hook.Answer{}, newError(ErrRequest, "", "the event is not JSON: %v", err).because(err)
+	}
+	program, err := h.Program(shell == ShellPowerShell, skill.origin.Plugin.Name != "", skill.folderVariable, func(key string) (string, bool) {
+		return skill.catalog.found.UserConfig(skill.origin, key)
+	})
+	command := r.command(c, skill, shell, program.Script, h.Command)
+	p := command.Process
+	p.Env, p.Args, p.Stdin, p.SeparateStderr = append(p.Env, program.Env...), program.Args, stdin, true
+	answer, event := hook.Answer{Decision: permission.None}, Event{Skill: skill, Command: command}
+	if err == nil && r.Runner == nil {
+		err = errors.New("the session has no Runner")
+	}
+	if err == nil {
+		var result CommandResult
+		if result, event = r.run(ctx, command, h.Timeout); event.Err == nil {
+			answer, err = hook.Read(e, result.ExitCode, result.Output, result.Stderr)
+			h.spent.Store(h.Once && answer.Decision != permission.Deny)
+		}
+	}
+	if err = cmp.Or(err, doubt); err != nil && event.Err == nil {
+		event.Err = command.failure(ErrCommand, "of its %s hook: %v", h.Event, err)
+	}
+	if answer.Decision == permission.Allow && (doubt != nil || (r.Withhold|c.withholds(skill.Scope()))&PowerGrants != 0) {
+		answer.Decision = permission.None
+	}
+	event.Kind, event.Hook, event.Permission.Decision = EventHook, (*Hook)(&h.Hook), Decision(answer.Decision)
+	r.observe(ctx, event)
+	return answer, event.Err
+}

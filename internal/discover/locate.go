@@ -1,0 +1,58 @@
+package discover
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/attach"
+	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/tree"
+)
+
+// Locate says where a path is that a skill mentions. It looks in the skill's own folder, in the
+// host's sources and on the project's file system, so a project in a sandbox reaches none of the
+// host's other files.
+func (s *Snapshot) Locate(ctx context.Context, o *Origin, f *skillfile.File, written string) attach.Place {
+	l := s.Layout
+	within := func(folder tree.Path, rel string) attach.Place {
+		if rel = path.Clean(rel); folder.IsZero() || !fs.ValidPath(rel) {
+			return attach.Place{}
+		}
+		return attach.Place{Shown: rel, File: folder.Child(rel), Boundary: confine(ctx, folder, false)}
+	}
+	// These stay as written in a skill that has no path.
+	for variable, folder := range map[string]tree.Path{"${CLAUDE_SKILL_DIR}": f.Folder(), "${CLAUDE_PLUGIN_ROOT}": o.Plugin.Root} {
+		if rest, ok := strings.CutPrefix(written, variable); ok {
+			return within(folder, "."+rest)
+		}
+	}
+	shown := l.Places().Absolute(written)
+	if !tree.IsAbs(shown) { // there is no working directory
+		return within(f.Folder(), shown)
+	}
+	roots := slices.Concat([]tree.Path{f.Folder(), o.Plugin.Root, s.workRoot()}, s.Reach(o, f).Folders, l.sourceRoots, []tree.Path{l.Personal})
+	for _, root := range roots {
+		if rel, ok := tree.Below(tree.Slash(root.Shown()), shown); ok && root.Shown() != "" && (!root.IsLocal() || root.Shown() != root.Name() || !l.hasLocalProject()) {
+			return attach.Place{Shown: shown, File: root.Child(rel)}
+		}
+	}
+	if l.hasLocalProject() {
+		return attach.Place{Shown: shown, File: tree.Local(filepath.FromSlash(shown))}
+	}
+	return attach.Place{}
+}
+
+func (l *Layout) hasLocalProject() bool { return !l.Work.IsZero() && l.Work.IsLocal() }
+
+// workRoot is the top of the project's file system.
+func (s *Snapshot) workRoot() tree.Path {
+	root := s.Layout.Work
+	for !root.IsZero() && root.Parent() != root {
+		root = root.Parent()
+	}
+	return root
+}

@@ -1,0 +1,51 @@
+package expand
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/skills/skills/internal/template"
+)
+
+// An insertion is a stretch of the result's text that the body does not have.
+type insertion struct {
+	start, end int
+	byModel    bool // the model passed it; otherwise it is the value of a variable
+}
+
+// note keeps track of what was just put in, where that bears on mentions.
+func (e *expansion) note(length int, isVariable bool) {
+	if e.mayMention && (isVariable || e.ByModel && e.Args != "") {
+		e.insertions = append(e.insertions, insertion{e.text.Len() - length, e.text.Len(), !isVariable})
+	}
+}
+
+// mentions returns the paths that the content mentions, each once. The value of a variable is one
+// piece of a path whatever it holds, and a path that the model had any part in names no file.
+func (e *expansion) mentions() []string {
+	if !e.mayMention {
+		return nil
+	}
+	text := e.text.String()
+	masked := []byte(text)
+	for _, in := range append(e.insertions, insertion{0, max(len(e.Heading)-1, 0), false}) {
+		for i := in.start; i < in.end; i++ {
+			masked[i] = 'x'
+		}
+	}
+	var paths []string
+	seen := map[string]bool{}
+	passed := slices.DeleteFunc(e.insertions, func(in insertion) bool { return !in.byModel })
+	for m := range template.Mentions(string(masked)) {
+		for len(passed) > 0 && passed[0].end < m.Start {
+			passed = passed[1:]
+		}
+		// An empty value after the path may follow punctuation that was dropped, as in @docs/$name.
+		end := m.End + len(text[m.End:]) - len(strings.TrimLeftFunc(text[m.End:], unicode.IsPunct))
+		if path := text[m.Start:m.End]; !seen[path] && (len(passed) == 0 || passed[0].start > end) {
+			seen[path], paths = true, append(paths, path)
+		}
+	}
+	return paths
+}
