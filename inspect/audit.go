@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/parallel"
 	"github.com/skills/skills/internal/repo"
@@ -95,8 +96,9 @@ func Audit(ctx context.Context, fsys fs.FS, name string) (*AuditResult, error) {
 	r := &AuditResult{slices.Clip(audits[:n]), slices.DeleteFunc(audits[n:], idle), passedOver(contents)}
 	if n == 0 && len(r.Plugins) == 0 {
 		message := "there is no skill here to audit"
-		for _, f := range r.Findings[:min(len(r.Findings), foldAbove)] {
-			message += "; " + position(f.Path, f.Line) + ": " + f.Message
+		const examples = 5
+		for _, f := range r.Findings[:min(len(r.Findings), examples)] {
+			message += "; " + diag.Position(f.Path, f.Line) + ": " + f.Message
 		}
 		return nil, &skills.Error{Code: skills.ErrUnknown, Message: text.OneLine(message)}
 	}
@@ -237,6 +239,6 @@ func (a SkillAudit) write(p *page) {
 
 func writeFindings(p *page, findings []Finding) {
 	for _, f := range findings {
-		p.line("  [%s] %s: %s: %s", f.Severity, position(f.Path, f.Line), f.Code, f.Message)
+		p.line("  [%s] %s: %s: %s", f.Severity, diag.Position(f.Path, f.Line), f.Code, f.Message)
 	}
 }

@@ -98,8 +98,7 @@ func (a *auditor) main(data []byte, names map[string]bool) {
 	commands := body.Commands()
 	for _, command := range commands {
 		a.Commands = append(a.Commands, command.Text)
-		first, _, _ := strings.Cut(body.Text[command.Offset:], command.Text)
-		a.unseen("a command", a.Path, command.Line+strings.Count(first, "\n"), command.Text, front.Shell)
+		a.unseen("a command", a.Path, scriptLine(body, command), command.Text, front.Shell)
 	}
 	a.prose(a.Path, whole, commands)
 	a.hooks(a.Path, whole, front.Hooks)

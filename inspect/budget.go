@@ -53,10 +53,10 @@ func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Li
 	case s.trusts(s.top):
 	case s.trusts(s.dir):
 		file = s.projectSettings()
-	case s.personal.isZero():
+	case s.personal.IsZero():
 		return variable("no settings file of yours is trusted")
 	default:
-		if file = s.personalSettings(); !s.dir.isZero() {
+		if file = s.personalSettings(); !s.dir.IsZero() {
 			note = " (the project is not trusted, so its own settings cannot change the budget)"
 		}
 	}
@@ -70,7 +70,7 @@ func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Li
 func (s site) managesFraction(ctx context.Context) bool {
 	const probe = math.SmallestNonzeroFloat64
 	loader := skills.Loader{
-		ManagedDir: s.local(s.loader.ManagedDir).name, Skip: []skills.Scope{skills.ScopeManaged},
+		ManagedDir: s.local(s.loader.ManagedDir).Name(), Skip: []skills.Scope{skills.ScopeManaged},
 		Settings: skills.Settings{ListingBudgetFraction: probe},
 	}
 	catalog, err := loader.Load(ctx)

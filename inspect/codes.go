@@ -8,26 +8,8 @@ import (
 	"github.com/skills/skills"
 )
 
-// The codes of diagnostics. docs/authoring.md lists them.
+// The codes that only this package gives; package diag has those of a load. docs/authoring.md lists them.
 const (
-	// A load reports these too.
-	codeBadValue       = "bad-value"
-	codeBadPattern     = "bad-pattern"
-	codeUnclosed       = "unclosed-frontmatter"
-	codeBelowTitle     = "frontmatter-not-first"
-	codeRepaired       = "repaired"
-	codeRepeatedKey    = "repeated-key"
-	codeEncoding       = "encoding"
-	codeUnreadable     = "unreadable"
-	codeLimit          = "limit"
-	codeMisplaced      = "misplaced"
-	codeLinkOutside    = "link-outside"
-	codeReservedName   = "reserved-name"
-	codeDuplicate      = "duplicate"
-	codeIgnoredSetting = "ignored-setting"
-	codeSkipped        = "skipped"
-	codeBadSettings    = "bad-settings"
-
 	codeMisspeltKey     = "misspelt-key"
 	codeIgnoredKey      = "ignored-key"
 	codeNoDescription   = "no-description"
@@ -39,9 +21,21 @@ const (
 	codeDeadLink        = "dead-link"
 	codeShellParameter  = "shell-parameter"
 	codeExampleCommand  = "example-command"
+	codeMisspeltValue   = "misspelt-value"
+	codeBadVariable     = "bad-variable"
+	codeBadHook         = "bad-hook"
+	codeMissingGrant    = "missing-grant"
+	codeShellSyntax     = "shell-syntax"
+	codeFirstArgument   = "first-argument"
+	codeMissingFile     = "missing-file"
+	codeDuplicateName   = "duplicate-name"
+	codeSecret          = "secret"
+	codeNoSkills        = "no-skills"
 	codeInvisible       = "invisible-characters"
 
 	codeSpecFile          = "spec-file"
+	codeSpecYAML          = "spec-yaml"
+	codeSpecUpload        = "spec-upload"
 	codeSpecKey           = "spec-key"
 	codeSpecName          = "spec-name"
 	codeSpecDescription   = "spec-description"
@@ -56,6 +50,18 @@ type findings struct {
 
 func (f *findings) add(severity skills.Severity, code string, line int, format string, args ...any) {
 	f.list = append(f.list, skills.Diagnostic{Path: f.path, Line: line, Severity: severity, Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+func (f *findings) warn(code string, line int, format string, args ...any) {
+	f.add(skills.SeverityWarning, code, line, format, args...)
+}
+
+// adopt adds diagnostics that are about this file, whatever path they give.
+func (f *findings) adopt(diagnostics []skills.Diagnostic) {
+	for _, d := range diagnostics {
+		d.Path = f.path
+		f.list = append(f.list, d)
+	}
 }
 
 func (f *findings) has(codes ...string) bool {

@@ -6,11 +6,14 @@ import (
 	"slices"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/tree"
 )
 
 // A Report is the state of a catalog and of its listing. Costs are in characters.
 type Report struct {
-	// OK says that the listing fits and that no diagnostic is an error or a warning.
+	// OK says that the listing fits and that no diagnostic is an error or a warning. Finding no skill
+	// but the bundled ones is a warning.
 	OK       bool     `json:"ok"`
 	Budget   int      `json:"budget"`   // or skills.NoBudget
 	Cost     int      `json:"cost"`     // of the listing as the model gets it
@@ -38,11 +41,12 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
 		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(ctx),
 	}
-	r.Diagnostics = s.withMisplaced()
-	c := newChecker(catalog)
+	c := newChecker(s.site, catalog)
+	var checked []*subject
 	for _, skill := range slices.Concat(catalog.Skills(), s.nested) {
-		r.Diagnostics = append(r.Diagnostics, s.lint(ctx, c, skill)...)
+		checked = append(checked, c.loaded(skill))
 	}
+	r.Diagnostics = gather(append(s.withMisplaced(), s.emptiness()...), checked)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -51,9 +55,29 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 	return r, nil
 }
 
-func (s site) lint(ctx context.Context, c checker, skill *skills.Skill) []skills.Diagnostic {
-	f := &findings{path: skill.Path()}
-	c.skill(ctx, f, skill, s.locate(skill.Path()))
+// emptiness keeps a report on nothing, or on none of the skills that are in plain sight, from reading as health.
+func (s *survey) emptiness() []skills.Diagnostic {
+	own := slices.DeleteFunc(slices.Clone(s.touched.Skills()), func(skill *skills.Skill) bool { return skill.Scope() == skills.ScopeBundled })
+	inProject := func(shown string) bool {
+		_, ok := below(s.top.Shown(), shown)
+		return ok
+	}
+	unread := 0
+	for _, file := range s.strays {
+		if isSkillFile(file.Base()) && inProject(file.String()) {
+			unread++
+		}
+	}
+	f := findings{path: cmp.Or(s.dir.Shown(), ".")}
+	const from = "to check a repository's own layout, run skillctl doctor --from DIR"
+	switch {
+	case len(own) == 0 && unread == 0:
+		f.warn(codeNoSkills, 0, "no skill was found, so nothing was checked: add one at %s/skills/<name>/%s", s.folders[0], skillFileName)
+	case len(own) == 0:
+		f.warn(codeNoSkills, 0, "no skill loads here, though the project has %s: %s", plural(unread, skillFileName+" file"), from)
+	case unread > 0 && !slices.ContainsFunc(own, func(skill *skills.Skill) bool { return inProject(skill.Path()) }):
+		f.warn(codeNoSkills, 0, "no skill of this project loads, though it has %s: %s", plural(unread, skillFileName+" file"), from)
+	}
 	return f.list
 }
 
@@ -93,10 +117,10 @@ func (s *survey) withMisplaced() []skills.Diagnostic {
 		if _, err := s.touched.Lookup(stray.Name); stray.severity == "" || err == nil && !inConfig {
 			continue // a copy for another tool, if a skill of that name loads
 		}
-		found[slashes(file.shown)] = skills.Diagnostic{Path: file.shown, Severity: stray.severity, Code: codeMisplaced, Message: stray.Message + ": " + stray.Fix}
+		found[tree.Slash(file.String())] = skills.Diagnostic{Path: file.String(), Severity: stray.severity, Code: diag.CodeMisplaced, Message: stray.Message + ": " + stray.Fix}
 	}
 	// These name the very folder to move to, where the load may have only <name>.
-	diagnostics := slices.DeleteFunc(slices.Clone(s.diagnostics), func(d skills.Diagnostic) bool { return d.Code == found[slashes(d.Path)].Code })
+	diagnostics := slices.DeleteFunc(slices.Clone(s.diagnostics), func(d skills.Diagnostic) bool { return d.Code == found[tree.Slash(d.Path)].Code })
 	for _, d := range found {
 		diagnostics = append(diagnostics, d)
 	}

@@ -109,15 +109,46 @@ func TestTheProposedChangeMakesTheListingFit(t *testing.T) {
 	}
 }
 
-func TestDoctorFoldsManyLesserFindings(t *testing.T) {
-	contents := files{}
-	for i := range 6 {
-		contents[fmt.Sprintf("repo/.claude/skills/s%d/SKILL.md", i)] = skillText("description: x", "model: opus") + "[a](a.md) [b](b.md)"
+func TestDoctorSumsUpALargeCollection(t *testing.T) {
+	contents := crowd(200)
+	for name := range contents {
+		contents[name] = skillText("description: "+strings.Repeat("word ", 40), "model: sonet") + "[a](a.md) [b](b.md)"
 	}
-	report := doctor(t, newMachine(t, contents).load(), skills.Lister{Budget: skills.NoBudget})
-	wantText(t, report.String(), "has no budget", "12 dead-link warnings in 6 skills", "have no effect (6):\n  s0, s1, s2, s3, s4, s5\n")
-	if len(report.Diagnostics) != 12 || len(report.Reasons) != 6 {
-		t.Errorf("the report keeps %d diagnostics and %d reasons, want 12 and 6", len(report.Diagnostics), len(report.Reasons))
+	contents["repo/.claude/skills/zzz/SKILL.md"] = skillText("descriptin: x")
+	report := doctor(t, newMachine(t, contents).load(), skills.Lister{})
+	summary, full := report.String(), report.Full()
+	if lines := strings.Count(summary, "\n"); lines > 80 {
+		t.Errorf("the summary has %d lines", lines)
+	}
+	rest := summary
+	for _, part := range []string{"zzz/SKILL.md:2: misspelt-key", "more misspelt-value in", "more dead-link in", `more of the cause "untrusted"`, "--all", "600 warnings"} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", part, summary)
+		}
+	}
+	if strings.Count(full, ": dead-link: ") != 400 || strings.Contains(full, "--all") || !strings.Contains(full, " s199\n") {
+		t.Errorf("the full report leaves something out:\n%s", full[len(full)-3000:])
+	}
+	for i := range 100 {
+		report.Diagnostics = append(report.Diagnostics, skills.Diagnostic{Severity: skills.SeverityInfo, Code: fmt.Sprint(i)})
+	}
+	if summary = report.String(); strings.Count(summary, "\n") != 80 || !strings.Contains(summary, "600 warnings") {
+		t.Errorf("with more kinds than lines:\n%s", summary)
+	}
+}
+
+func TestDoctorDoesNotCallNothingHealthy(t *testing.T) {
+	const published = "repo/plugins/p/skills/a/SKILL.md"
+	for want, contents := range map[string]files{
+		"no skill was found":             nil,
+		"the project has 1 SKILL.md":     {published: plain},
+		"no skill of this project loads": {published: plain, "home/.claude/skills/mine/SKILL.md": plain},
+	} {
+		report := doctor(t, newMachine(t, contents).load(), skills.Lister{})
+		if wantText(t, report.String(), want); report.OK {
+			t.Errorf("it is OK:\n%s", report)
+		}
 	}
 }
 

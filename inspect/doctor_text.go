@@ -1,7 +1,8 @@
 package inspect
 
 import (
-	"path"
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,38 +12,126 @@ import (
 )
 
 const (
+	summaryLines   = 80
 	chartRows      = 10
 	chartWidth     = 40
 	chartNameWidth = 36
-	// More findings of one lesser kind than this are given as a list of names, so that they do not bury the rest.
-	foldAbove = 5
+	namesPerLine   = 4 // roughly
 )
 
-// String returns the report for a terminal or a model.
+// String returns a summary of at most 80 lines for a terminal or a model, with the worst first. Where
+// that cannot hold everything, it gives the first few findings of each kind and counts the rest.
 func (r *Report) String() string {
-	var p page
-	r.writeListing(&p)
-	r.writeChart(&p)
-	if len(r.Dropped) > 0 {
-		p.heading("Listed by name alone, for lack of room (%d):", len(r.Dropped))
-		p.names("  ", r.Dropped)
-	}
-	diagnostics, folded := r.fold()
-	p.diagnostics(diagnostics)
-	r.writeReasons(&p)
-	for _, code := range foldedCodes() {
-		if names := folded[code]; len(names) > 0 {
-			p.heading("%s in %s (lint and explain give each line and its fix):", plural(len(names), code+" warning"), plural(len(slices.Compact(slices.Clone(names))), "skill"))
-			p.names("  ", slices.Compact(names))
+	for _, limit := range []int{summaryLines, 20, 10, 5, 3, 2, 1} {
+		if text := r.text(limit); strings.Count(text, "\n") <= summaryLines {
+			return text
 		}
 	}
+	// There are more kinds than lines. The last three are a gap, the hint and the totals.
+	lines := slices.Collect(strings.Lines(r.text(0)))
+	return strings.Join(slices.Delete(lines, min(len(lines), summaryLines)-3, len(lines)-3), "")
+}
+
+// Full is [Report.String] with nothing left out.
+func (r *Report) Full() string { return r.text(math.MaxInt32 / namesPerLine) }
+
+// A summary is a page that shows no more than limit items of one kind.
+type summary struct {
+	page
+	limit int
+	cut   bool
+}
+
+// show returns how many of n items there is room for, if each takes a share of a line.
+func (s *summary) show(n, perLine int) int {
+	s.cut = s.cut || n > s.limit*perLine
+	return min(n, s.limit*perLine)
+}
+
+func (r *Report) text(limit int) string {
+	s := &summary{limit: limit}
+	r.writeListing(&s.page)
+	s.writeDiagnostics(r.Diagnostics)
+	s.writeReasons(r.Reasons)
+	if len(r.Dropped) > 0 {
+		s.heading("Listed by name alone, for lack of room (%d):", len(r.Dropped))
+		names := slices.Clone(r.Dropped[:s.show(len(r.Dropped), namesPerLine)])
+		if more := len(r.Dropped) - len(names); more > 0 {
+			names = append(names, fmt.Sprintf("and %d more", more))
+		}
+		s.names("  ", names)
+	}
+	r.writeChart(&s.page, min(chartRows, max(limit, chartRows/2)))
+	if s.line(""); s.cut {
+		s.line("This is a summary: skillctl doctor --all prints everything.")
+	}
 	if r.OK {
-		p.heading("No problems found.")
+		s.line("No problems found.")
 	} else {
-		p.heading("%s, %s, %s dropped.", plural(count(r.Diagnostics, skills.SeverityError), "error"),
+		s.line("%s, %s, %s dropped.", plural(count(r.Diagnostics, skills.SeverityError), "error"),
 			plural(count(r.Diagnostics, skills.SeverityWarning), "warning"), plural(len(r.Dropped), "description"))
 	}
-	return p.String()
+	return s.String()
+}
+
+// grouped divides items by a key. The groups are in the order of their first items.
+func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		i, ok := index[key(item)]
+		if !ok {
+			i, index[key(item)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// writeDiagnostics takes them in the order of [bySeverity].
+func (s *summary) writeDiagnostics(diagnostics []skills.Diagnostic) {
+	for _, alike := range grouped(diagnostics, func(d skills.Diagnostic) skills.Severity { return d.Severity }) {
+		s.heading("%s:", severityTitle(alike[0].Severity))
+		weight := 1
+		if alike[0].Severity == skills.SeverityError {
+			weight = 3
+		}
+		kinds := grouped(alike, func(d skills.Diagnostic) string { return d.Code })
+		slices.SortStableFunc(kinds, func(a, b []skills.Diagnostic) int { return urgency(a[0].Code) - urgency(b[0].Code) })
+		for _, kind := range kinds {
+			shown := s.show(len(kind), weight)
+			for _, d := range kind[:shown] {
+				s.line("  %s", d)
+			}
+			if rest := kind[shown:]; len(rest) > 0 {
+				files := grouped(rest, func(d skills.Diagnostic) string { return d.Path })
+				s.line("  … and %d more %s in %s", len(rest), kind[0].Code, plural(len(files), "file"))
+			}
+		}
+	}
+}
+
+// urgency puts first the codes that mean harm, and last those that never keep a skill from working.
+func urgency(code string) int {
+	switch code {
+	case codeSecret, codeInvisible, codeNoSkills:
+		return 0
+	case codeShellParameter, codeDeadLink, codeMissingFile, codeLongBody, codeLongDescription:
+		return 2
+	}
+	return 1
+}
+
+func (s *summary) writeReasons(reasons []Reason) {
+	if len(reasons) > 0 {
+		s.heading("Hidden or held back:")
+	}
+	for _, kind := range grouped(reasons, func(r Reason) skills.Cause { return r.Cause }) {
+		shown := s.show(len(kind), 1)
+		if s.reasons(kind[:shown], true); shown < len(kind) {
+			s.line("  … and %d more of the cause %q", len(kind)-shown, kind[0].Cause)
+		}
+	}
 }
 
 func (r *Report) writeListing(p *page) {
@@ -65,13 +154,13 @@ func (r *Report) writeListing(p *page) {
 	}
 }
 
-func (r *Report) writeChart(p *page) {
+func (r *Report) writeChart(p *page, limit int) {
 	rows := slices.DeleteFunc(slices.Clone(r.Skills), func(row Status) bool { return row.FullCost == 0 })
 	if len(rows) == 0 {
 		return
 	}
 	slices.SortStableFunc(rows, func(a, b Status) int { return b.FullCost - a.FullCost })
-	rows = rows[:min(len(rows), chartRows)]
+	rows = rows[:min(len(rows), limit)]
 	labels, labelWidth := make([]string, len(rows)), 0
 	for i, row := range rows {
 		if labels[i] = text.OneLine(row.Name); text.Width(labels[i]) > chartNameWidth {
@@ -89,55 +178,4 @@ func (r *Report) writeChart(p *page) {
 		gap := labelWidth - text.Width(labels[i]) + 2 + len(strconv.Itoa(largest)) - len(cost)
 		p.WriteString("  " + labels[i] + strings.Repeat(" ", gap) + cost + " " + strings.Repeat(bar, max(1, row.FullCost*chartWidth/largest)) + note + "\n")
 	}
-}
-
-func (r *Report) writeReasons(p *page) {
-	var itemised []Reason
-	var weakened []string
-	for _, reason := range r.Reasons {
-		if reason.Cause == CauseUntrusted && !reason.User {
-			weakened = append(weakened, reason.Name)
-		}
-	}
-	for _, reason := range r.Reasons {
-		if reason.Cause != CauseUntrusted || reason.User || len(weakened) <= foldAbove {
-			itemised = append(itemised, reason)
-		}
-	}
-	if len(itemised) > 0 {
-		p.heading("Hidden or held back:")
-		p.reasons(itemised, true)
-	}
-	if len(weakened) > foldAbove {
-		p.heading("Not trusted, so the tools, model, effort, agent or hooks that they set have no effect (%d):", len(weakened))
-		p.names("  ", weakened)
-		p.line("    Fix: %s.", trustFix)
-	}
-}
-
-// foldedCodes are about a body, and never decide whether a skill shows up.
-func foldedCodes() []string { return []string{codeShellParameter, codeDeadLink, codeLongBody} }
-
-// fold takes out the diagnostics that are many and of a lesser kind, and returns their skills by code.
-func (r *Report) fold() (rest []skills.Diagnostic, folded map[string][]string) {
-	names := map[string]string{}
-	for _, row := range r.Skills {
-		names[row.Path] = row.Name
-	}
-	folded = map[string][]string{}
-	for _, d := range r.Diagnostics {
-		if slices.Contains(foldedCodes(), d.Code) {
-			name, ok := names[d.Path]
-			if !ok { // a nested skill
-				name = path.Base(path.Dir(slashes(d.Path)))
-			}
-			folded[d.Code] = append(folded[d.Code], name)
-		}
-	}
-	for code, skills := range folded {
-		if len(skills) <= foldAbove {
-			delete(folded, code)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(r.Diagnostics), func(d skills.Diagnostic) bool { return folded[d.Code] != nil }), folded
 }

@@ -10,7 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 // An Explanation is all that bears on one name.
@@ -62,12 +64,12 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 }
 
 // leftOut returns the folders that a load passed over, such as a plugin that is not enabled.
-func leftOut(ctx context.Context, catalog *skills.Catalog) []place {
-	var dirs []place
+func leftOut(ctx context.Context, catalog *skills.Catalog) []tree.Path {
+	var dirs []tree.Path
 	s := newSite(ctx, catalog)
 	for _, d := range loadProblems(catalog.Diagnostics()) {
-		if dir := s.locate(d.Path); dir != nil && (d.Code == codeSkipped || d.Code == codeDuplicate) && dir.isDir() {
-			dirs = append(dirs, *dir)
+		if dir := s.locate(d.Path); !dir.IsZero() && (d.Code == diag.CodeSkipped || d.Code == diag.CodeDuplicate) && dir.IsDir(s.ctx) {
+			dirs = append(dirs, dir)
 		}
 	}
 	return dirs
@@ -92,14 +94,14 @@ func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lis
 		e.Reasons = append(e.Reasons, Reason{skill.Name(), skills.Restriction{Cause: CauseBudget, Path: skill.Path(), Message: message},
 			s.fit(ctx, s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"})
 	}
-	diagnostics := s.lint(ctx, newChecker(s.catalog), skill)
+	var diagnostics []skills.Diagnostic
 	for _, d := range s.diagnostics {
-		isSetting := d.Code == codeIgnoredSetting || d.Code == codeBadSettings
-		if d.Path == skill.Path() || isSetting && mentions(d.Message, skill.Name()) || d.Code == codeBadSettings && !strings.Contains(d.Message, "is ignored") {
+		isSetting := d.Code == diag.CodeIgnoredSetting || d.Code == diag.CodeBadSettings
+		if d.Path == skill.Path() || isSetting && mentions(d.Message, skill.Name()) || d.Code == diag.CodeBadSettings && !strings.Contains(d.Message, "is ignored") {
 			diagnostics = append(diagnostics, d)
 		}
 	}
-	e.Diagnostics = sorted(diagnostics, bySeverity)
+	e.Diagnostics = sorted(gather(diagnostics, []*subject{newChecker(s.site, s.catalog).loaded(skill)}), bySeverity)
 }
 
 // mentions reports whether a message about settings names a skill, as the core writes those.
@@ -145,46 +147,46 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 	for _, file := range s.strays {
 		_, steps, inConfig := s.allFolders.configOf(file)
 		inFolderOfName := inConfig && len(steps) > 2 && steps[1] == name
-		if own := s.strayName(file); answersTo(name, own, &file) || unknown && (own == unnamed || inFolderOfName) {
+		if own := s.strayName(file); s.answersTo(name, own, file) || unknown && (own == unnamed || inFolderOfName) {
 			reasons = append(reasons, s.diagnose(file).Reason)
 		}
 	}
 	loaded := map[string]bool{}
 	for _, skill := range slices.Concat(s.touched.Skills(), s.touched.Shadowed()) {
-		loaded[slashes(skill.Path())], loaded[slashes(skill.Dir())] = true, true
+		loaded[tree.Slash(skill.Path())], loaded[tree.Slash(skill.Dir())] = true, true
 	}
 	for _, d := range s.diagnostics {
-		shown := slashes(d.Path)
-		if loaded[shown] || d.Code != codeMisplaced && !slices.Contains(s.problems, d) || covers(shown) {
+		shown := tree.Slash(d.Path)
+		if loaded[shown] || d.Code != diag.CodeMisplaced && !slices.Contains(s.problems, d) || covers(shown) {
 			continue
 		}
 		own := path.Base(shown)
-		if folder := path.Base(path.Dir(shown)); isSkillFile(own) || d.Code == codeMisplaced && !isSkillsLike(folder) {
+		if folder := path.Base(path.Dir(shown)); isSkillFile(own) || d.Code == diag.CodeMisplaced && !isSkillsLike(folder) {
 			own = folder
 		} else if isMarkdown(own) {
 			own = stem(own)
 		}
-		if answersTo(name, norm.NFC.String(own), nil) {
+		if s.answersTo(name, norm.NFC.String(own), tree.Path{}) {
 			reasons = append(reasons, fromDiagnostic(name, d))
 		}
 	}
 	for _, config := range s.configs() {
-		if dir := config.join("skills/" + name); isPlainName(name) && !loaded[slashes(dir.shown)] && !covers(dir.shown) && dir.isDir() && !hasSkillFile(dir) && !isPlugin(dir) {
-			reasons = append(reasons, blocked(name, CauseMisplaced, dir.shown, "the folder has no "+skillFileName, "put the skill's text in "+dir.join(skillFileName).shown))
+		if dir := config.Child("skills/" + name); isPlainName(name) && !loaded[tree.Slash(dir.String())] && !covers(dir.String()) && dir.IsDir(s.ctx) && !hasSkillFile(s.ctx, dir) && !isPlugin(s.ctx, dir) {
+			reasons = append(reasons, blocked(name, CauseMisplaced, dir.String(), "the folder has no "+skillFileName, "put the skill's text in "+dir.Child(skillFileName).String()))
 		}
 	}
 	return reasons
 }
 
 // configs are the user's and the project's config folders.
-func (s site) configs() []place {
-	var configs []place
-	if !s.personal.isZero() {
+func (s site) configs() []tree.Path {
+	var configs []tree.Path
+	if !s.personal.IsZero() {
 		configs = append(configs, s.personal)
 	}
 	for _, dir := range s.dirs {
 		for _, name := range s.folders {
-			configs = append(configs, dir.join(name))
+			configs = append(configs, dir.Child(name))
 		}
 	}
 	return configs

@@ -73,6 +73,9 @@ func (m *machine) load() *skills.Catalog {
 
 // short takes the scratch folder out of a text.
 func (m *machine) short(text string) string {
+	if m.root == "" {
+		return text
+	}
 	return filepath.ToSlash(strings.ReplaceAll(text, m.root+string(filepath.Separator), ""))
 }
 

@@ -30,7 +30,7 @@ func lintTree(t *testing.T) *machine {
 		"repo/.claude/commands/fe/c.md":              bare,
 		"repo/.claude/commands/fe/._c.md":            bare,
 		"repo/web/.claude/skills/n/skill.md":         bare,
-		"repo/plug/.claude-plugin/plugin.json":       "{}",
+		"repo/plug/.claude-plugin/plugin.json":       `{"name": "plug"}`,
 		"repo/plug/commands/p.md":                    bare,
 		"repo/examples/group/e/SKILL.md":             bare,
 		"repo/examples/group/e/references/more.md":   bare,
@@ -130,6 +130,76 @@ func TestLintFollowsLinksAsALoadDoes(t *testing.T) {
 	if diff := cmp.Diff(want, m.positions(result.Diagnostics)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
+}
+
+func TestLintOfWholeRepositories(t *testing.T) {
+	const manifest, market = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
+	const named = `{"name": "p"}`
+	for name, c := range map[string]struct {
+		files files
+		want  []string
+	}{
+		"links from a linked folder": {files{".claude/skills/a": "-> ../../lib/a", "lib/a/SKILL.md": plain + "[x](../x.md)", "lib/x.md": ""}, nil},
+		"links from a linked file":   {files{".claude/skills/a/SKILL.md": "-> ../../../lib/a.md", "lib/a.md": plain + "[x](x.md)", "lib/x.md": ""}, nil},
+		"duplicate names": {files{
+			"skills/a/x/SKILL.md": plain, "skills/b/x/SKILL.md": body("b"), "skills/c/SKILL.md": skillText("description: x", "name: x"),
+			"skills/copy/x/SKILL.md": plain, "commands/x.md": body("c"), "other/skills/x/SKILL.md": body("d"),
+		}, []string{"commands/x.md:1 duplicate-name", "skills/b/x/SKILL.md:1 duplicate-name", "skills/c/SKILL.md:3 duplicate-name"}},
+		"script run from the wrong folder": {files{"a/SKILL.md": skillText("description: x", "allowed-tools: Bash") + "!`sh scripts/a.sh`", "a/scripts/a.sh": ""},
+			[]string{"a/SKILL.md:6 missing-file"}},
+		"secret in a script":      {files{"a/SKILL.md": plain, "a/s/a.py": "\nkey = 'AKIA" + "Q7W2E8R4T6Y1U3I5'"}, []string{"a/s/a.py:2 secret"}},
+		"misspelt config folder":  {files{".cluade/skills/a/SKILL.md": plain}, []string{".cluade/skills/a/SKILL.md:0 misplaced"}},
+		"plugin's root elsewhere": {files{".claude/skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}"}, []string{".claude/skills/a/SKILL.md:5 bad-variable"}},
+		"plugin's files":          {files{manifest: named, "bin/x": "", "skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}/bin/x\n${CLAUDE_PLUGIN_ROOT}/bin/y"}, []string{"skills/a/SKILL.md:6 missing-file"}},
+		"misspelt agent of the project": {files{
+			".claude/agents/r.md": skillText("name: reviewer"), ".claude/skills/a/SKILL.md": skillText("description: x", "context: fork", "agent: reviwer"),
+		}, []string{".claude/skills/a/SKILL.md:4 misspelt-value"}},
+		"manifest that is not JSON": {files{manifest: "{\n\"name\" \"p\"}"}, []string{manifest + ":2 bad-plugin"}},
+		"manifest's mistakes": {files{manifest: "{\n\"comands\": \"./c\",\n\"agents\": [\"./gone\"],\n\"hooks\": \"../h.json\"}"},
+			[]string{manifest + ":1 bad-plugin", manifest + ":2 bad-plugin", manifest + ":3 bad-plugin", manifest + ":4 bad-plugin"}},
+		"commands that a manifest names": {files{manifest: `{"name": "p", "commands": "./prompts"}`, "prompts/a.md": bare}, []string{"prompts/a.md:1 no-description"}},
+		"skills that a plugin does not load": {files{
+			manifest: `{"name": "p", "skills": "./skills/listed"}`, "skills/listed/a/SKILL.md": plain, "skills/group/b/SKILL.md": plain,
+			".claude-plugin/skills/c/SKILL.md": plain, "examples/d/SKILL.md": plain, "skills/e/SKILL.md": plain, "skills/e/template/SKILL.md": plain,
+		}, []string{".claude-plugin/skills/c/SKILL.md:0 misplaced", "skills/group/b/SKILL.md:0 misplaced"}},
+		"marketplace": {files{
+			market:            `{"name": "m", "plugins": [` + "\n" + `{"name": "a", "source": "./a"},` + "\n" + `{"name": "a", "source": "./gone"},` + "\n" + `{"name": "c"}]}`,
+			"a/commands/x.md": bare,
+		}, []string{market + ":1 bad-plugin", market + ":3 duplicate-name", market + ":3 bad-plugin", market + ":4 bad-plugin", "a/commands/x.md:1 no-description"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result, err := inspect.Lint(t.Context(), []string{"."}, &inspect.LintOptions{FS: fsOf(c.files)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(c.want, new(machine).positions(result.Diagnostics)); diff != "" || result.Errors > 0 {
+				t.Errorf("(-want +got):\n%s\n%s", diff, result)
+			}
+		})
+	}
+}
+
+func TestLintIgnoresAndExcludes(t *testing.T) {
+	fsys := fsOf(files{"r/a/SKILL.md": bare + "[x](x.md)", "r/vendor/b/SKILL.md": bare, "r/c/SKILL.md": bare})
+	opts := &inspect.LintOptions{FS: fsys, Ignore: []string{"dead-link"}, Exclude: []string{"vendor", "r/c/**"}}
+	result, err := inspect.Lint(t.Context(), []string{"r"}, opts)
+	if err != nil || result.Files != 1 || result.Warnings != 1 {
+		t.Errorf("got %v and %v", result, err)
+	}
+	for pattern, want := range map[string]error{"*.md": skills.ErrUnknown, "[": skills.ErrRequest} {
+		if _, err := inspect.Lint(t.Context(), []string{"r"}, &inspect.LintOptions{FS: fsys, Exclude: []string{pattern}}); !errors.Is(err, want) {
+			t.Errorf("excluding %s gives %v, want %v", pattern, err, want)
+		}
+	}
+}
+
+func TestStrictRefusesALinkAsPackDoes(t *testing.T) {
+	fsys := fsOf(files{"a/SKILL.md": skillText("name: a", "description: x"), "a/x": "-> SKILL.md", "a/node_modules/y": "-> ../SKILL.md"})
+	result, err := inspect.Lint(t.Context(), []string{"a"}, &inspect.LintOptions{FS: fsys, Strict: true})
+	if err != nil || result.Errors != 1 {
+		t.Fatalf("got %v and %v", result, err)
+	}
+	wantText(t, result.String(), "spec-upload", "is a link")
 }
 
 func TestLintTakesTheCapFromTheSettings(t *testing.T) {

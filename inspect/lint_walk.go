@@ -1,15 +1,19 @@
 package inspect
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 // maxLintDepth ends a loop of links in a file system that does not show them.
@@ -17,23 +21,34 @@ const maxLintDepth = 64
 
 // A target is a file to lint.
 type target struct {
-	file    place
-	command bool
+	file              tree.Path
+	command, inPlugin bool
 }
 
 // A lintWalk finds the files to lint, and what is wrong with where they are.
 type lintWalk struct {
-	ctx      context.Context
-	folders  folders
-	targets  []target
-	problems []skills.Diagnostic
-	visited  map[visit]bool // from one root
+	site
+	fsys    fs.FS // nil for the disk
+	exclude pathmatch.Set
+	roots   []lintRoot
+
+	targets   []target
+	problems  []skills.Diagnostic
+	manifests int            // how many were checked
+	visited   map[visit]bool // from one root
+	published map[tree.Key]*published
+}
+
+// A lintRoot is a path to lint, and how the user wrote it.
+type lintRoot struct {
+	tree.Path
+	given string
 }
 
 // A visit is a folder, whichever link led to it, and how it was read.
 type visit struct {
-	identity string
-	as       reading
+	folder tree.Key
+	as     reading
 }
 
 // A reading is how the files of a folder are taken.
@@ -45,59 +60,136 @@ const (
 	asCommands                // each .md file
 )
 
-func (w *lintWalk) found() int { return len(w.targets) + len(w.problems) }
+func newLintWalk(s site, paths []string, opts *LintOptions) (*lintWalk, error) {
+	w := &lintWalk{site: s, fsys: opts.FS, published: map[tree.Key]*published{}}
+	var bad []string
+	var err error
+	if w.exclude, bad, err = pathmatch.Compile(opts.Exclude); err != nil || len(bad) > 0 {
+		return nil, &skills.Error{Code: skills.ErrRequest, Message: fmt.Sprintf("the patterns to exclude cannot be read: %q", opts.Exclude), Err: err}
+	}
+	if len(paths) == 0 {
+		w.fsys = s.loader.ProjectFS
+		err = w.project()
+	}
+	inFS := tree.InFS(opts.FS, "")
+	for _, name := range paths {
+		root := lintRoot{inFS.Child(path.Clean(name)), path.Clean(name)}
+		if name == "" { // as from a variable that is not set
+			return nil, &skills.Error{Code: skills.ErrRequest, Message: "an empty path has nothing to lint"}
+		}
+		if opts.FS == nil {
+			abs, _ := filepath.Abs(name) // if that fails, reading says what is wrong
+			root = lintRoot{tree.Local(abs), filepath.Clean(name)}
+		}
+		if err := w.root(root); err != nil {
+			return nil, err
+		}
+	}
+	seen := map[tree.Key]bool{}
+	w.targets = slices.DeleteFunc(w.targets, func(t target) bool {
+		file := realPath(s.ctx, t.file).Key()
+		if seen[file] || w.excludes(t.file.String()) {
+			return true
+		}
+		seen[file] = true
+		return false
+	})
+	if err == nil && w.found() == 0 {
+		err = nothingToLint("what is not excluded")
+	}
+	return w, err
+}
 
-func (w *lintWalk) project(s site) error {
-	if s.dir.isZero() {
+func (w *lintWalk) found() int { return len(w.targets) + len(w.problems) + w.manifests }
+
+func (w *lintWalk) report(severity skills.Severity, code string, p tree.Path, line int, format string, args ...any) {
+	w.problems = append(w.problems, skills.Diagnostic{Path: p.String(), Line: line, Severity: severity, Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+func (w *lintWalk) excludes(shown string) bool {
+	return len(w.exclude) > 0 && slices.ContainsFunc(w.roots, func(root lintRoot) bool {
+		rel, ok := root.rel(shown)
+		return ok && (w.exclude.Match(rel) || !tree.IsAbs(root.given) && w.exclude.Match(path.Join(filepath.ToSlash(root.given), rel)))
+	})
+}
+
+func (r lintRoot) rel(shown string) (string, bool) {
+	if r.String() == "." {
+		return shown, true
+	}
+	return below(r.String(), shown)
+}
+
+// asGiven writes the paths of a diagnostic the way that the user wrote the root that holds them.
+func (w *lintWalk) asGiven(d skills.Diagnostic) skills.Diagnostic {
+	for _, root := range w.roots {
+		if rel, ok := root.rel(d.Path); ok && root.given != root.String() {
+			d.Path = filepath.Join(root.given, rel)
+			if cwd, ok := strings.CutSuffix(root.String(), root.given); ok {
+				d.Message = strings.ReplaceAll(d.Message, " "+cwd, " ")
+			} else if root.given == "." {
+				d.Message = strings.ReplaceAll(d.Message, " "+root.String()+string(filepath.Separator), " ")
+			}
+			break
+		}
+	}
+	return d
+}
+
+func (w *lintWalk) project() error {
+	if w.dir.IsZero() {
 		return &skills.Error{Code: skills.ErrRequest, Message: "there is neither a path nor a project to lint"}
 	}
 	w.visited = map[visit]bool{}
-	for _, dir := range s.dirs {
+	for _, dir := range w.dirs {
+		w.roots = append(w.roots, lintRoot{dir, dir.String()})
 		for _, name := range w.folders {
-			if config := dir.join(name); config.isDir() {
+			if config := dir.Child(name); config.IsDir(w.ctx) {
 				w.walk(config, asSkills, 0)
 			}
 		}
 	}
-	if !s.isHome(s.dir) { // what is below it belongs to other projects
-		w.walk(s.dir, asNothing, 0)
+	if !w.isHome(w.dir) { // what is below it belongs to other projects
+		w.walk(w.dir, asNothing, 0)
 	}
-	if w.found() == 0 || isPlugin(s.dir) || s.dir.join(skillFileName).exists() {
-		return w.root(s.dir)
+	if w.found() == 0 || isPlugin(w.ctx, w.dir) || w.dir.Child(skillFileName).Exists(w.ctx) {
+		return w.root(lintRoot{w.dir, w.dir.String()})
 	}
 	return w.ctx.Err()
 }
 
-func (w *lintWalk) root(root place) error {
-	info, err := root.stat()
+func (w *lintWalk) root(root lintRoot) error {
+	info, err := root.Stat(w.ctx)
 	if err != nil {
-		return &skills.Error{Code: skills.ErrUnreadable, Message: fmt.Sprintf("%s cannot be read: %v", text.OneLine(root.shown), cause(err)), Err: err}
+		return cmp.Or(w.ctx.Err(), error(&skills.Error{Code: skills.ErrUnreadable, Message: fmt.Sprintf("%s cannot be read: %s", text.OneLine(root.given), diag.Reason(err)), Err: err}))
 	}
 	before := w.found()
-	if config, steps, ok := w.folders.configOf(root); ok && steps[0] == "skills" && len(steps) > 1 {
-		w.checkFolder(config.join("skills"), root)
+	w.roots, w.visited = append(w.roots, root), map[visit]bool{}
+	if config, steps, ok := w.folders.configOf(root.Path); ok && steps[0] == "skills" && len(steps) > 1 {
+		w.checkFolder(config.Child("skills"), root.Path)
 	}
-	w.visited = map[visit]bool{}
-	switch folder, _ := root.parent(); {
+	switch {
 	case info.IsDir():
-		w.walk(root, w.readingOf(root), 0)
-	case isSkillFile(root.base()):
-		w.addSkill(root)
-	case isMarkdown(root.base()):
-		w.targets = append(w.targets, target{root, w.readingOf(folder) == asCommands})
+		w.walk(root.Path, w.readingOf(root.Path), 0)
+	case isSkillFile(root.Base()):
+		w.addSkill(root.Path)
+	case isMarkdown(root.Base()):
+		w.add(root.Path, w.readingOf(root.Parent()) == asCommands)
+	default:
+		w.checkManifest(root.Path)
 	}
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
 	if w.found() == before {
-		return nothingToLint(root)
+		return nothingToLint(root.given)
 	}
 	return nil
 }
 
 // readingOf decides for a folder that the user named.
-func (w *lintWalk) readingOf(dir place) reading {
-	if dirs, _ := dir.lineage(); dir.base() == "commands" || slices.ContainsFunc(dirs, w.holdsCommands) {
+func (w *lintWalk) readingOf(dir tree.Path) reading {
+	if dirs, _ := ancestors(w.ctx, dir); dir.Base() == "commands" || slices.ContainsFunc(dirs, w.holdsCommands) {
 		return asCommands
 	}
 	return asSkills
@@ -105,21 +197,23 @@ func (w *lintWalk) readingOf(dir place) reading {
 
 // holdsCommands tells a folder of commands from source code or a manual of the same name.
 // A plugin needs no manifest, so a folder of skills beside it is sign enough.
-func (w *lintWalk) holdsCommands(dir place) bool {
-	parent, ok := dir.parent()
-	return ok && dir.base() == "commands" && (w.folders.isConfig(parent) || isPlugin(parent) || parent.join("skills").isDir())
+func (w *lintWalk) holdsCommands(dir tree.Path) bool {
+	return dir.Base() == "commands" && (w.loadsFrom(dir.Parent()) || dir.Parent().Child("skills").IsDir(w.ctx))
 }
 
-func (w *lintWalk) holdsSkills(dir place) bool {
-	parent, ok := dir.parent()
-	return ok && dir.base() == "skills" && (w.folders.isConfig(parent) || isPlugin(parent))
+func (w *lintWalk) holdsSkills(dir tree.Path) bool {
+	return dir.Base() == "skills" && w.loadsFrom(dir.Parent())
 }
 
-func (w *lintWalk) walk(dir place, as reading, depth int) {
+func (w *lintWalk) loadsFrom(dir tree.Path) bool {
+	return w.folders.isConfig(dir) || isPlugin(w.ctx, dir)
+}
+
+func (w *lintWalk) walk(dir tree.Path, as reading, depth int) {
 	if w.ctx.Err() != nil || depth > maxLintDepth {
 		return
 	}
-	entries, err := dir.list()
+	entries, err := dir.SortedDir(w.ctx)
 	switch {
 	case w.folders.isConfig(dir):
 		as = asSkills
@@ -128,10 +222,10 @@ func (w *lintWalk) walk(dir place, as reading, depth int) {
 		as = asCommands
 	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isSkillFile(e.Name()) }):
 		as = asSkills // the other files of a skill's folder are its material
-	case depth == 1 && dir.base() == "commands" && !hasSkillFile(dir.join("..")):
+	case depth == 1 && dir.Base() == "commands" && !hasSkillFile(w.ctx, dir.Parent()):
 		as = asCommands // of a plugin that has nothing else
 	}
-	key := visit{dir.identity(), as}
+	key := visit{realPath(w.ctx, dir).Key(), as}
 	if w.visited[key] {
 		return
 	}
@@ -140,48 +234,59 @@ func (w *lintWalk) walk(dir place, as reading, depth int) {
 	if holdsSkills {
 		w.checkFolder(dir, dir)
 	} else if err != nil && as != asNothing {
-		w.problems = append(w.problems, skills.Diagnostic{Path: dir.shown, Severity: skills.SeverityError, Code: codeUnreadable,
-			Message: fmt.Sprintf("the folder cannot be listed: %v", cause(err))})
+		w.report(skills.SeverityError, diag.CodeUnreadable, dir, 0, "the folder cannot be listed: %s", diag.Reason(err))
 	}
 	for _, entry := range entries {
-		switch child := dir.join(entry.Name()); {
+		switch child := dir.Child(entry.Name()); {
 		case entry.IsDir() && !isSkillFile(entry.Name()):
-			if !w.folders.skips(child) {
+			if !w.folders.skips(w.ctx, child) {
 				w.walk(child, as, depth+1)
 			}
-		case !entry.Type().IsRegular() && !isSkillFile(entry.Name()) && child.isDir():
+		case !entry.Type().IsRegular() && !isSkillFile(entry.Name()) && child.IsDir(w.ctx):
 			// Follow a link only where a load would: another may lead to the whole disk.
-			if w.folders.isConfig(child) || as == asCommands ||
-				as == asSkills && (child.join(skillFileName).exists() || w.holdsSkills(child) || w.holdsCommands(child) || holdsSkills && isPlugin(child)) {
+			if w.folders.isConfig(child) || as == asCommands || as == asSkills &&
+				(child.Child(skillFileName).Exists(w.ctx) || w.holdsSkills(child) || w.holdsCommands(child) || holdsSkills && isPlugin(w.ctx, child)) {
 				w.walk(child, as, depth+1)
 			}
-		case as != asNothing && isSkillFile(entry.Name()):
+		case as == asNothing:
+		case isSkillFile(entry.Name()):
 			w.addSkill(child)
 		case as == asCommands && isMarkdown(entry.Name()):
-			w.targets = append(w.targets, target{child, true})
+			w.add(child, true)
+		default:
+			w.checkManifest(child)
 		}
 	}
 }
 
-func (w *lintWalk) addSkill(file place) {
-	w.targets = append(w.targets, target{file: file})
+func (w *lintWalk) add(file tree.Path, command bool) {
+	w.targets = append(w.targets, target{file, command, !w.pluginOf(file).IsZero()})
+}
+
+func (w *lintWalk) addSkill(file tree.Path) {
+	w.add(file, false)
+	w.checkPlaceInPlugin(file)
 	config, steps, ok := w.folders.configOf(file)
-	if !ok || w.folders.skips(config.join(steps[0])) {
+	if !ok {
+		holder := file.Parent().Parent().Parent()
+		if meant := text.Nearest(holder.Base(), w.folders); meant != "" && strings.HasPrefix(holder.Base(), ".") {
+			w.report(skills.SeverityWarning, diag.CodeMisplaced, file, 0, "no skill is read from %s: rename that folder to %s", holder.Base(), meant)
+		}
 		return
 	}
-	if _, isMaterial := enclosing(file, len(steps)-2); isMaterial {
+	if _, isMaterial := enclosing(w.ctx, file, len(steps)-2); isMaterial || w.folders.skips(w.ctx, config.Child(steps[0])) {
 		return
 	}
-	if problem, fix := misplacement(file, config, steps); problem != "" {
-		w.problems = append(w.problems, skills.Diagnostic{Path: file.shown, Severity: skills.SeverityError, Code: codeMisplaced, Message: problem + ": " + fix})
+	if problem, fix := misplacement(w.ctx, file, config, steps); problem != "" {
+		w.report(skills.SeverityError, diag.CodeMisplaced, file, 0, "%s: %s", problem, fix)
 	}
 }
 
 // checkFolder loads a folder of skills, for what the load says about the names and links in part of it.
-func (w *lintWalk) checkFolder(dir, part place) {
-	source := skills.Source{FS: dir.fsys, Folder: dir.name, Trusted: true}
-	if dir.fsys == nil {
-		source = skills.Source{Dir: dir.name, Trusted: true}
+func (w *lintWalk) checkFolder(dir, part tree.Path) {
+	source := skills.Source{FS: w.fsys, Folder: dir.Name(), Trusted: true}
+	if dir.IsLocal() {
+		source = skills.Source{Dir: dir.Name(), Trusted: true}
 	}
 	catalog, err := (&skills.Loader{Sources: []skills.Source{source}}).Load(w.ctx)
 	if err != nil {
@@ -194,11 +299,10 @@ func (w *lintWalk) checkFolder(dir, part place) {
 		}
 	}
 	for _, d := range catalog.Diagnostics() {
-		rel, inPart := below(part.name, d.Path)
+		rel, inPart := below(part.Name(), d.Path)
 		// addSkill knows more about a misplaced SKILL.md than a load does.
-		if inPart && !inFiles[d] && (d.Code != codeMisplaced || !isSkillFile(path.Base(slashes(d.Path)))) {
-			d.Path, d.Message = part.join(rel).shown, strings.ReplaceAll(d.Message, dir.name, dir.shown)
-			w.problems = append(w.problems, d)
+		if at := part.Child(rel); inPart && !inFiles[d] && (d.Code != diag.CodeMisplaced || !isSkillFile(at.Base())) {
+			w.report(d.Severity, d.Code, at, d.Line, "%s", strings.ReplaceAll(d.Message, dir.Name(), dir.String()))
 		}
 	}
 }

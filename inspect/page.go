@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -56,7 +57,7 @@ func (p *page) reasons(reasons []Reason, named bool) {
 		if named {
 			label = r.Name
 		}
-		p.line("  %s: %s (%s)", label, r.Message, position(r.Path, r.Line))
+		p.line("  %s: %s (%s)", label, r.Message, diag.Position(r.Path, r.Line))
 		if i == len(reasons)-1 || reasons[i+1].Fix != r.Fix {
 			p.line("    Fix: %s.", r.Fix)
 		}
@@ -65,20 +66,16 @@ func (p *page) reasons(reasons []Reason, named bool) {
 
 // diagnostics takes them in the order of [bySeverity].
 func (p *page) diagnostics(diagnostics []skills.Diagnostic) {
-	titles := map[skills.Severity]string{skills.SeverityError: "Errors", skills.SeverityWarning: "Warnings", skills.SeverityInfo: "Notes"}
 	for i, d := range diagnostics {
 		if i == 0 || diagnostics[i-1].Severity != d.Severity {
-			p.heading("%s:", titles[d.Severity])
+			p.heading("%s:", severityTitle(d.Severity))
 		}
 		p.line("  %s", d)
 	}
 }
 
-func position(path string, line int) string {
-	if line == 0 {
-		return path
-	}
-	return path + ":" + strconv.Itoa(line)
+func severityTitle(severity skills.Severity) string {
+	return map[skills.Severity]string{skills.SeverityError: "Errors", skills.SeverityWarning: "Warnings", skills.SeverityInfo: "Notes"}[severity]
 }
 
 func plural(n int, noun string) string {

@@ -142,11 +142,11 @@ func kind(skill *skills.Skill) string {
 // notLoaded is the reason of a nested skill that waits for a touch.
 func (s site) notLoaded(skill *skills.Skill) Reason {
 	dir := "its directory"
-	if file := s.locate(skill.Path()); file != nil {
-		if config, _, ok := s.folders.configOf(*file); ok {
-			dir = s.folders.owner(config).shown
+	if file := s.locate(skill.Path()); !file.IsZero() {
+		if config, _, ok := s.folders.configOf(file); ok {
+			dir = s.folders.owner(config).String()
 		}
 	}
 	return blocked(skill.Name(), CauseNotLoaded, skill.Path(), "it is not loaded yet: a nested skill loads once the agent reads or edits a file under "+dir,
-		"to have it from the start, start the agent in that directory, or move the skill to "+s.dir.join(s.folders[0]+"/skills").shown)
+		"to have it from the start, start the agent in that directory, or move the skill to "+s.dir.Child(s.folders[0]+"/skills").String())
 }

@@ -1,8 +1,6 @@
 package inspect
 
 import (
-	"net/url"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,44 +11,46 @@ import (
 
 const maxBodyLines = 500
 
-// bodyRules hold the patterns that the rules for a body share, compiled once for a run.
-type bodyRules struct {
+// bodyPatterns hold the patterns that the rules for a body share, compiled once for a run.
+type bodyPatterns struct {
 	links linkFinder
 	// ownParameters marks shell code that is called with arguments of its own.
 	ownParameters *regexp.Regexp
 	// numbersItsOwn marks a line of SQL, or one that replaces by a regular expression.
 	numbersItsOwn *regexp.Regexp
+	// notAnArgument marks a line of prose whose $1 is money, or the parameter of some code that it speaks of.
+	notAnArgument *regexp.Regexp
+	// ownFile finds a path in the folders that the open format gives a skill.
+	ownFile  *regexp.Regexp
+	variable *regexp.Regexp
 }
 
-func newBodyRules() bodyRules {
-	return bodyRules{
+func newBodyPatterns() bodyPatterns {
+	return bodyPatterns{
 		links:         newLinkFinder(),
 		ownParameters: regexp.MustCompile(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`),
+		notAnArgument: regexp.MustCompile(`(?i)\$1(?:[-–/+]| (?:per|each|an?|million|billion|trillion)\b)|\$(?:\d\d|\d[.,]\d|[#@])|\b(?:costs?|price|spen[dt]|SQL|SELECT|WHERE|awk|regex\w*|capture group|back-?references?|parameteri[sz]ed)\b`),
+		variable:      regexp.MustCompile(`\$\{?((?i:CLAUDE)_\w+|ARGUMENTS?\b)\}?`),
+		ownFile:       regexp.MustCompile(`(?:^|[\s"'` + "`" + `])((?:\./)?(?:scripts|references|assets)/[\w./-]*\w\.[a-z]\w*)`),
 		numbersItsOwn: regexp.MustCompile(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`),
 	}
 }
 
-// check applies the rules for a body. file is nil if there is no folder to look for links in.
-func (r bodyRules) check(f *findings, skill *skills.Skill, front skills.Frontmatter, body skills.Body, file *place) {
-	if !strings.Contains(body.Text, "\n") {
-		body.Text = strings.ReplaceAll(body.Text, "\r", "\n") // as old editors end lines
-	}
+func (s *subject) checkBody() {
+	front, body := s.front, s.body
 	trimmed := strings.TrimRight(body.Text, " \t\r\n")
 	switch lines := 1 + strings.Count(trimmed, "\n"); {
 	case trimmed == "" && front.Fork:
-		f.add(skills.SeverityError, codeEmptyFork, keyLine(front, "context"), "the body is all that a fork's subagent is told, and it is empty: write the task below the frontmatter")
+		s.add(skills.SeverityError, codeEmptyFork, keyLine(front, "context"), "the body is all that a fork's subagent is told, and it is empty: write the task below the frontmatter")
 	case trimmed == "":
-		f.add(skills.SeverityWarning, codeEmptyBody, 1, "the body is empty, so an invocation tells the model nothing: write the instructions below the frontmatter")
+		s.warn(codeEmptyBody, 1, "the body is empty, so an invocation tells the model nothing: write the instructions below the frontmatter")
 	case lines > maxBodyLines:
-		f.add(skills.SeverityWarning, codeLongBody, body.Line+maxBodyLines,
+		s.warn(codeLongBody, body.Line+maxBodyLines,
 			"the body has %d lines, and each invocation sends them all: keep it to %d, and move reference material to files that it links to", lines, maxBodyLines)
 	}
-	blocks, commands := splitBlocks(body.Text, body.Line), body.Commands()
-	checkExampleCommands(f, blocks, commands)
-	r.checkParameters(f, blocks, commands, body, front.ArgumentHint != "" || len(front.Arguments) > 0 || skill.IsCommandFile())
-	if file != nil {
-		r.checkLinks(f, blocks, *file)
-	}
+	s.checkExampleCommands()
+	s.checkParameters()
+	s.checkFirstArgument()
 }
 
 // within cuts off the spans that start in b. They must be in order, with none before b.
@@ -62,15 +62,16 @@ func within(b block, spans []skills.Span) (inside, rest []skills.Span) {
 	return spans[:n], spans[n:]
 }
 
-func checkExampleCommands(f *findings, blocks []block, commands []skills.Span) {
-	for _, b := range blocks {
+func (s *subject) checkExampleCommands() {
+	commands := s.commands
+	for _, b := range s.blocks {
 		var inside []skills.Span
 		if inside, commands = within(b, commands); len(inside) == 0 || !b.fenced || strings.HasPrefix(b.language, "!") || framesOutput(b) {
 			continue
 		}
 		for _, command := range inside {
 			short, _ := text.Ellipsize(text.OneLine(command.Text), 60, "…")
-			f.add(skills.SeverityWarning, codeExampleCommand, command.Line,
+			s.warn(codeExampleCommand, command.Line,
 				"%q runs at each invocation, though it stands in a code fence: if it is an example, put a backslash before the !", short)
 		}
 	}
@@ -86,16 +87,20 @@ func framesOutput(fence block) bool {
 	return !fence.isMarkdown()
 }
 
-// checkParameters finds a $N that belongs to the code around it. expectsArguments says that the
-// frontmatter, or the kind of file, gives reason to think that it is the skill's own.
-func (r bodyRules) checkParameters(f *findings, blocks []block, commands []skills.Span, body skills.Body, expectsArguments bool) {
-	placeholders := body.Placeholders()
+// expectsArguments reports whether the frontmatter, or the kind of file, gives reason to think that a $N is the skill's own.
+func (s *subject) expectsArguments() bool {
+	return s.front.ArgumentHint != "" || len(s.front.Arguments) > 0 || s.command
+}
+
+// checkParameters finds a $N that belongs to the code around it.
+func (s *subject) checkParameters() {
+	r, blocks, body, placeholders := s.patterns, s.blocks, s.body, s.body.Placeholders()
 	isNumbered := func(s skills.Span) bool {
 		return len(s.Text) <= len("$99") && strings.Trim(s.Text[1:], "0123456789") == ""
 	}
-	expectsArguments = expectsArguments || slices.ContainsFunc(placeholders, func(s skills.Span) bool { return strings.HasPrefix(s.Text, "$ARGUMENTS") })
+	expectsArguments := s.expectsArguments() || slices.ContainsFunc(placeholders, func(s skills.Span) bool { return strings.HasPrefix(s.Text, "$ARGUMENTS") })
 	runs := map[int]bool{} // lines with a command, where a placeholder is what the author wants
-	for _, command := range commands {
+	for _, command := range s.commands {
 		runs[command.Line] = true
 	}
 	inFence, taken := make([][]skills.Span, len(blocks)), map[string]bool{} // taken: the skill uses it elsewhere too
@@ -128,7 +133,7 @@ func (r bodyRules) checkParameters(f *findings, blocks []block, commands []skill
 			}
 			single := len(span.Text) == len("$1") // a larger number is money, except in SQL
 			if r.numbersItsOwn.MatchString(before+after) || single && (isScript || isShell && !expectsArguments && !taken[span.Text]) || numbersParameters(b.language) {
-				f.add(skills.SeverityWarning, codeShellParameter, span.Line,
+				s.warn(codeShellParameter, span.Line,
 					`%s looks like a parameter of this code, but an invocation with enough arguments replaces it: write \%[1]s to keep it`, span.Text)
 			}
 		}
@@ -150,47 +155,32 @@ func numbersParameters(language string) bool {
 	return slices.Contains([]string{"sql", "pgsql", "plpgsql", "postgres", "postgresql", "psql", "awk", "perl", "swift", "nginx", "apache"}, language)
 }
 
-func (r bodyRules) checkLinks(f *findings, blocks []block, file place) {
-	folder, _ := file.parent()
-	// A model also reads a path from the root of the project.
-	starts := []place{folder}
-	if dirs, inRepository := folder.lineage(); inRepository {
-		starts = append(starts, dirs[len(dirs)-1])
+// checkFirstArgument finds a skill that counts its arguments from 1, as a shell does.
+func (s *subject) checkFirstArgument() {
+	placeholders := s.body.Placeholders()
+	uses := func(written ...string) bool {
+		return slices.ContainsFunc(placeholders, func(span skills.Span) bool { return slices.Contains(written, span.Text) })
 	}
-	checked := map[string]bool{}
-	for _, b := range blocks {
-		if b.fenced {
-			continue
-		}
-		for line, target := range r.links.targets(b) {
-			name := linkedFile(target)
-			if name == "" || checked[name] {
+	if uses("$0", "$ARGUMENTS[0]") || len(s.front.Arguments) > 0 && uses("$"+s.front.Arguments[0]) {
+		return
+	}
+	for _, b := range s.blocks {
+		var inside []skills.Span
+		inside, placeholders = within(b, placeholders)
+		for _, span := range inside {
+			if span.Text != "$1" && span.Text != "$ARGUMENTS[1]" {
 				continue
 			}
-			checked[name] = true
-			if !slices.ContainsFunc(starts, func(start place) bool { return start.join(name).exists() }) {
-				f.add(skills.SeverityWarning, codeDeadLink, line, "the link to %.200q leads nowhere: add the file, or correct the path", name)
+			before, after := lineAround(s.body.Text, span.Offset)
+			isSample := b.fenced && !strings.HasPrefix(b.language, "!") && !strings.Contains(before, "!`") && (!s.expectsArguments() || s.has(codeShellParameter))
+			if span.Text != "$1" || !isSample && (s.expectsArguments() || !s.patterns.notAnArgument.MatchString(before+after)) {
+				s.warn(codeFirstArgument, span.Line, "%s is the second argument, and nothing uses the first: they count from 0, so write %s",
+					span.Text, strings.Replace(span.Text, "1", "0", 1))
 			}
+			if !b.fenced || s.has(codeFirstArgument) || s.has(codeShellParameter) {
+				return
+			}
+			break
 		}
 	}
-}
-
-// linkedFile returns the relative path that a link's target names, or "" if it names none.
-func linkedFile(target string) string {
-	name := strings.TrimPrefix(target, "${CLAUDE_SKILL_DIR}/")
-	if end := strings.IndexAny(name, "#?"); end >= 0 {
-		name = name[:end]
-	}
-	if decoded, err := url.PathUnescape(name); err == nil {
-		name = decoded
-	}
-	name = strings.NewReplacer(`\_`, "_", `\-`, "-").Replace(name)
-	isElsewhere := strings.Contains(name, ":") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~") || strings.HasPrefix(name, "www.")
-	// Prose about links has (url), (path/to/file) or (<name>.md) where a target would stand.
-	isStandIn := strings.ContainsAny(name, "${}*|…") || strings.Contains(name, "...") || strings.Contains(name, "path/to") ||
-		path.Ext(name) == "" && !strings.Contains(name, "/")
-	if isElsewhere || isStandIn {
-		return ""
-	}
-	return name
 }

@@ -9,25 +9,27 @@ import (
 	"unicode/utf8"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 )
 
-// checkFrontmatter applies the rules that need no body. f holds what parsing found.
-func checkFrontmatter(f *findings, skill *skills.Skill, front skills.Frontmatter, descriptionCap int) {
-	misspelt := checkKeys(f, front)
-	checkValues(f, front, skill.IsCommandFile())
+// checkFrontmatter applies the rules that need no body.
+func (s *subject) checkFrontmatter() {
+	front := s.front
+	misspelt := s.checkKeys()
+	s.checkValues()
 	// A description that was written and not read has been reported as that.
-	if front.Description == "" && !misspelt["description"] && !f.has(codeUnclosed, codeBelowTitle) {
-		f.add(skills.SeverityWarning, codeNoDescription, max(keyLine(front, "description"), 1),
+	if front.Description == "" && !misspelt["description"] && !s.has(diag.CodeUnclosed, diag.CodeBelowTitle) {
+		s.warn(codeNoDescription, max(keyLine(front, "description"), 1),
 			"there is no description, so the model has only the first line of the body to go by: add one that says what it does and when to use it")
 	}
-	listed, subject := text.Inline(skill.Description()), "the description has"
+	listed, what := text.Inline(s.skill.Description()), "the description has"
 	if when := text.Inline(front.WhenToUse); when != "" {
-		listed, subject = listed+" - "+when, "description and when_to_use have"
+		listed, what = listed+" - "+when, "description and when_to_use have"
 	}
-	if length := utf8.RuneCountInString(listed); length > descriptionCap {
-		f.add(skills.SeverityWarning, codeLongDescription, cmp.Or(keyLine(front, "description"), keyLine(front, "when_to_use")),
-			"%s %d characters, and the listing cuts at %d: put what matters first, and move the rest to the body", subject, length, descriptionCap)
+	if length := utf8.RuneCountInString(listed); length > s.descriptionCap {
+		s.warn(codeLongDescription, cmp.Or(keyLine(front, "description"), keyLine(front, "when_to_use")),
+			"%s %d characters, and the listing cuts at %d: put what matters first, and move the rest to the body", what, length, s.descriptionCap)
 	}
 }
 
@@ -42,7 +44,8 @@ func keyLine(front skills.Frontmatter, known string) int {
 }
 
 // checkKeys returns the known keys that were meant and missed.
-func checkKeys(f *findings, front skills.Frontmatter) map[string]bool {
+func (s *subject) checkKeys() map[string]bool {
+	front := s.front
 	present, missed := map[string]bool{}, map[string]bool{}
 	for _, key := range front.Keys {
 		present[key.Known] = true
@@ -50,7 +53,7 @@ func checkKeys(f *findings, front skills.Frontmatter) map[string]bool {
 	for _, key := range front.Keys {
 		if key.Known != "" {
 			if key.Name != key.Known {
-				f.add(skills.SeverityWarning, codeMisspeltKey, key.Line, "%s is read here, but other runtimes may ignore it: write %s", key.Name, key.Known)
+				s.warn(codeMisspeltKey, key.Line, "%s is read here, but other runtimes may ignore it: write %s", key.Name, key.Known)
 			}
 			continue
 		}
@@ -58,9 +61,9 @@ func checkKeys(f *findings, front skills.Frontmatter) map[string]bool {
 		if meant == "" {
 			meant, severity = borrowedKey(key.Name, front.Extra[key.Name]), skills.SeverityWarning
 		}
-		if meant != "" && !present[meant] {
+		if ignored := s.command && (meant == "name" || meant == "paths"); meant != "" && !present[meant] && !ignored {
 			missed[meant] = true
-			f.add(severity, codeMisspeltKey, key.Line, "the key %q has no effect: write %s", key.Name, meant)
+			s.add(severity, codeMisspeltKey, key.Line, "the key %q has no effect: write %s", key.Name, meant)
 		}
 	}
 	return missed
@@ -112,35 +115,44 @@ func borrowedKey(name string, value any) string {
 	return ""
 }
 
-func checkValues(f *findings, front skills.Frontmatter, command bool) {
-	if line := keyLine(front, "context"); line > 0 && !front.Fork {
-		f.add(skills.SeverityWarning, codeBadValue, line, "context is not fork, so the skill runs inline: write fork, or remove the key")
+func (s *subject) checkValues() {
+	front := s.front
+	if line := keyLine(front, "context"); line > 0 && !front.Fork && !s.saysInline() {
+		s.warn(diag.CodeBadValue, line, "context is not fork, so the skill runs inline: write fork, or remove the key")
 	} else if !front.Fork {
 		for _, key := range []string{"agent", "background"} {
 			if line := keyLine(front, key); line > 0 {
-				f.add(skills.SeverityWarning, codeIgnoredKey, line, "%s counts only in a fork: add context: fork, or remove the key", key)
+				s.warn(codeIgnoredKey, line, "%s counts only in a fork: add context: fork, or remove the key", key)
 			}
 		}
 	}
 	for _, key := range front.Keys {
 		if _, kept := front.Extra[key.Name]; kept && key.Known == "metadata" {
-			f.add(skills.SeverityWarning, codeBadValue, key.Line, "metadata is not a map: write key: value pairs on indented lines below it")
+			s.warn(diag.CodeBadValue, key.Line, "metadata is not a map: write key: value pairs on indented lines below it")
 		}
 	}
 	if front.DisableModelInvocation && !front.UserInvocable {
-		f.add(skills.SeverityWarning, codeUninvocable, keyLine(front, "user-invocable"),
+		s.warn(codeUninvocable, keyLine(front, "user-invocable"),
 			"neither the model nor the user may invoke it: remove disable-model-invocation or user-invocable")
 	}
 	line := keyLine(front, "paths")
-	if command && line > 0 {
-		f.add(skills.SeverityWarning, codeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
+	if s.command && line > 0 {
+		s.warn(codeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
 	}
 	for _, pattern := range front.Paths {
 		if strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "~/") {
-			f.add(skills.SeverityError, codeBadPattern, line, "the pattern %q matches nothing: patterns are relative to the working directory, and stay within it", pattern)
+			s.add(skills.SeverityError, diag.CodeBadPattern, line, "the pattern %q matches nothing: patterns are relative to the working directory, and stay within it", pattern)
 		}
 	}
 	if len(front.Paths) > 0 && !slices.ContainsFunc(front.Paths, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }) {
-		f.add(skills.SeverityError, codeBadPattern, line, `every pattern leaves files out, so none matches: put one that selects files first, such as "**"`)
+		s.add(skills.SeverityError, diag.CodeBadPattern, line, `every pattern leaves files out, so none matches: put one that selects files first, such as "**"`)
 	}
+}
+
+// saysInline reports a value of context that asks for what happens anyway.
+func (s *subject) saysInline() bool {
+	lines := strings.SplitN(s.source, "\n", keyLine(s.front, "context")+1)
+	_, value, _ := strings.Cut(lines[min(keyLine(s.front, "context"), len(lines))-1], ":")
+	value, _, _ = strings.Cut(value, " #")
+	return slices.Contains([]string{"", "inline", "inherit", "main", "default"}, strings.ToLower(strings.Trim(value, " \t\"'")))
 }

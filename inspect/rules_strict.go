@@ -1,14 +1,19 @@
 package inspect
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+	"gopkg.in/yaml.v3"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/upload"
 )
 
 // The limits of the open Agent Skills format, in characters.
@@ -18,11 +23,12 @@ const (
 	maxSpecCompatibility = 500
 )
 
-// checkOpenFormat holds a skill to the open Agent Skills format. f holds what the other rules found.
-func checkOpenFormat(f *findings, front skills.Frontmatter, file place) {
+// checkOpenFormat holds a skill to the open Agent Skills format, once the other rules have been applied.
+func (s *subject) checkOpenFormat(data []byte) {
+	f, front, file := &s.findings, s.front, s.file
 	// What this runtime forgives, a plain YAML reader does not.
 	for i, d := range f.list {
-		if slices.Contains([]string{codeRepaired, codeRepeatedKey, codeBadValue, codeEncoding}, d.Code) {
+		if slices.Contains([]string{diag.CodeRepaired, diag.CodeRepeatedKey, diag.CodeBadValue, diag.CodeEncoding}, d.Code) {
 			f.list[i].Severity = skills.SeverityError
 		}
 	}
@@ -30,7 +36,7 @@ func checkOpenFormat(f *findings, front skills.Frontmatter, file place) {
 	report := func(code, key, format string, args ...any) {
 		f.add(skills.SeverityError, code, max(keyLine(front, key), 1), format, args...)
 	}
-	if file.base() != skillFileName {
+	if file.Base() != skillFileName {
 		f.add(skills.SeverityError, codeSpecFile, 1, "the open format reads only a file named exactly %s: rename it", skillFileName)
 	}
 	allowed := []string{"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
@@ -39,8 +45,7 @@ func checkOpenFormat(f *findings, front skills.Frontmatter, file place) {
 			f.add(skills.SeverityError, codeSpecKey, key.Line, "the open format has no key %q: use only %s; keys of your own go under metadata", key.Name, strings.Join(allowed, ", "))
 		}
 	}
-	folder, _ := file.parent()
-	folderName := norm.NFC.String(folder.base())
+	folderName := norm.NFC.String(file.Parent().Base())
 	if front.Name == "" {
 		report(codeSpecName, "name", "the open format needs a name: add one that is the name of the folder")
 	} else if !isSpecName(front.Name) {
@@ -57,6 +62,71 @@ func checkOpenFormat(f *findings, front skills.Frontmatter, file place) {
 	}
 	if length := utf8.RuneCountInString(front.Compatibility); length > maxSpecCompatibility {
 		report(codeSpecCompatibility, "compatibility", "compatibility has %d characters: shorten it to %d", length, maxSpecCompatibility)
+	}
+	s.checkStrictYAML(data)
+	s.checkUpload()
+}
+
+// checkStrictYAML finds what the format's reference validator cannot read. It wants the fence in the
+// first bytes, ends the frontmatter at the next three hyphens, and takes only a plain part of YAML.
+func (s *subject) checkStrictYAML(data []byte) {
+	refuse := func(line int, what, fix string) {
+		s.add(skills.SeverityError, codeSpecYAML, line, "the open format's validator cannot read %s: %s", what, fix)
+	}
+	document := frontmatter.Split([]byte(s.source))
+	switch {
+	case document.Form != frontmatter.Closed:
+		return
+	case len(data) > 0 && data[0] >= utf8.RuneSelf:
+		refuse(1, "a byte order mark", "save the file as UTF-8 without one")
+	case !strings.HasPrefix(s.source, "---"):
+		refuse(1, "anything before the frontmatter", "start the file with ---")
+	}
+	if before, _, found := bytes.Cut(document.Front, []byte("---")); found {
+		refuse(document.Line+1+bytes.Count(before, []byte("\n")), "--- within the frontmatter", "write it another way")
+	}
+	var root yaml.Node
+	if yaml.Unmarshal(document.Front, &root) != nil {
+		return // the entry has been reported as repaired
+	}
+	var visit func(node *yaml.Node)
+	visit = func(node *yaml.Node) {
+		switch line := document.Line + node.Line; {
+		case node.Style&yaml.FlowStyle != 0:
+			refuse(line, "a list or a map in brackets", "put the value in quotes, or give each item a line of its own")
+			return
+		case node.Anchor != "" || node.Style&yaml.TaggedStyle != 0:
+			refuse(line, "an anchor or a tag", "write the value out, in quotes if it starts with & or !")
+		}
+		for _, child := range node.Content {
+			visit(child)
+		}
+	}
+	visit(&root)
+}
+
+// checkUpload finds what else pack and the Skills API would refuse.
+func (s *subject) checkUpload() {
+	refuse := func(line int, err error) {
+		if err != nil {
+			s.add(skills.SeverityError, codeSpecUpload, max(line, 1), "an upload would be refused: %v", err)
+		}
+	}
+	if !s.has(codeSpecName) {
+		refuse(keyLine(s.front, "name"), upload.CheckName(s.front.Name))
+	}
+	if !s.has(codeSpecDescription) {
+		refuse(keyLine(s.front, "description"), upload.CheckDescription(s.front.Description))
+	}
+	var manifest upload.Manifest
+	for file, entry := range s.otherFiles {
+		if info, err := entry.Info(); err == nil {
+			rel, _ := s.file.Parent().Rel(file)
+			if err := manifest.Add(rel, info.Mode(), uint64(info.Size()), nil); err != nil {
+				refuse(1, err)
+				return
+			}
+		}
 	}
 }
 

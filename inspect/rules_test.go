@@ -57,6 +57,7 @@ func TestFrontmatterRules(t *testing.T) {
 		{"bad boolean", with("user-invocable: maybe"), []string{"3 bad-value error"}},
 		{"bad effort", with("effort: huge"), []string{"3 bad-value error"}},
 		{"bad context", with("context: forked", "agent: Plan"), []string{"3 bad-value warning"}},
+		{"context that asks for the default", with("context: inherit"), nil},
 		{"metadata that is text", with("metadata: x"), []string{"3 bad-value warning"}},
 		{"agent without a fork", with("agent: Plan"), []string{"3 ignored-key warning"}},
 		{"agent with a fork", with("agent: Plan", "context: fork"), nil},
@@ -76,6 +77,8 @@ func TestFrontmatterRules(t *testing.T) {
 		{"Latin-1 far down", plain + strings.Repeat("a", 5000) + "\ncaf\xe9\n", []string{"6 encoding warning"}},
 	})
 	runRuleCases(t, "commands/go.md", true, []ruleCase{
+		{"another tool's key for paths", with("globs: src"), nil},
+		{"the folder that a command lacks", with() + "${CLAUDE_SKILL_DIR}", []string{"5 bad-variable warning"}},
 		{"paths in a command, which strict leaves alone", with("paths: src", "model: opus"), []string{"3 ignored-key warning"}},
 	})
 }
@@ -106,7 +109,7 @@ func TestBodyRules(t *testing.T) {
 		{"the skill's own argument", body("Review $0.", "´´´sh", "gh pr view $0", "´´´"), nil},
 		{"protected", body("´´´sh", `f() { echo \$1 ${2}; }`, "awk '{print $1}'", "´´´"), nil},
 		{"money", body("´´´sh", "buy # costs $5", "echo $20", "´´´", "´´´", "Price: $5", "´´´"), nil},
-		{"in a command", body("´´´!", "echo $1", "´´´"), nil},
+		{"in a command", body("´´´!", "echo $0 $1", "´´´"), nil},
 
 		{"example command", body("´´´markdown", "Status: !´git status´", "´´´"), []string{"5 example-command warning"}},
 		{"example block", body("´´´´md", "´´´!", "date", "´´´", "´´´´"), []string{"5 example-command warning"}},
@@ -116,12 +119,53 @@ func TestBodyRules(t *testing.T) {
 	})
 }
 
+func TestMistakesInNamesAndCommands(t *testing.T) {
+	with := func(lines ...string) string { return skillText(append([]string{"description: x"}, lines...)...) }
+	token := "ghp_" + strings.Repeat("aB3", 12)
+	runRuleCases(t, "demo/SKILL.md", false, []ruleCase{
+		{"tools", with("allowed-tools:", "  - Read", "  - bash(ls)", "  - mcp_a_b", "disallowed-tools: WebFetsh"),
+			[]string{"5 misspelt-value warning", "6 misspelt-value warning", "7 misspelt-value warning"}},
+		{"a host's tools", with("allowed-tools: Task mcp__a__* run_query"), nil},
+		{"model", with("model: sonet"), []string{"3 misspelt-value warning"}},
+		{"model in full", with("model: claude-opsu-4-5"), []string{"3 misspelt-value warning"}},
+		{"other models", with("model: claude-sonnet-4-5[1m]"), nil},
+		{"agent", with("context: fork", "agent: Explorer"), []string{"4 misspelt-value warning"}},
+		{"a host's agent", with("context: fork", "agent: reviewer"), nil},
+
+		{"variables", body("${CLAUDE_SKIL_DIR} ${CLAUDE_SKIL_DIR}", "${CLAUDE_PLUGIN_DIR}", "$CLAUDE_SKILL_DIR", "${ARGUMENTS}"),
+			[]string{"4 bad-variable warning", "5 bad-variable warning", "6 bad-variable warning", "7 bad-variable warning"}},
+		{"variable in a rule", with("allowed-tools: Bash(${CLAUDE_SKILL_ROOT}/a *)"), []string{"3 bad-variable warning"}},
+		{"variables of the environment", body("${CLAUDE_CONFIG_DIR} $CLAUDE_ENV_FILE ${CLAUDE_PLUGIN_ROOT} ${CLAUDE_SKILL_DIR:-.} $ARGUMENTS"), nil},
+
+		{"first argument", body("Fix issue $1, as $2."), []string{"4 first-argument warning"}},
+		{"first argument in a fence", with("argument-hint: n") + "```sh\ngh pr view $1\n```\n", []string{"7 first-argument warning"}},
+		{"second argument", body("Move $0 to $1."), nil},
+		{"a dollar", body("It costs $1 a day."), nil},
+
+		{"syntax", with("disable-model-invocation: true") + "```!\ndate\necho 'a\n```\n", []string{"8 shell-syntax warning"}},
+		{"placeholders are no syntax", with("disable-model-invocation: true") + "!`echo ${user_config.a} $ARGUMENTS[0]`", nil},
+
+		{"missing files", body("Run ${CLAUDE_SKILL_DIR}/go.sh", "and ´python scripts/a.py´", "with @refs/gone.md and @${CLAUDE_SKILL_DIR}/b.csv"),
+			[]string{"4 missing-file warning", "5 missing-file warning", "6 missing-file warning", "6 missing-file warning"}},
+		{"attachment beside the skill", body("@SKILL.md"), []string{"4 missing-file warning"}},
+		{"files that need not be here", body("@types/node @package.json > ${CLAUDE_SKILL_DIR}/out.json ${CLAUDE_SKILL_DIR}/scripts/<name>.sh", "e.g. scripts/a.py"), nil},
+
+		{"secret", body("", "TOKEN="+token), []string{"5 secret warning"}},
+		{"private key", body("-----BEGIN PRIVATE KEY-----", strings.Repeat("MIIEv", 12)), []string{"4 secret warning"}},
+		{"stand-ins", body("ghp_"+strings.Repeat("x", 36), "AKIAIOSFODNN7EXAMPLE", "task-"+strings.Repeat("a1", 30), "-----BEGIN PRIVATE KEY-----", "..."), nil},
+		{"invisible", with("when_to_use: a\u200bb"), []string{"3 invisible-characters warning"}},
+
+		{"silenced", with("model: sonet", "metadata:", "  lint-ignore: dead-link, secret") + "[a](a.md) " + token, []string{"3 misspelt-value warning"}},
+		{"silenced by a list", with("model: sonet", "metadata: {lint-ignore: [misspelt-value]}"), nil},
+	})
+}
+
 func TestStrict(t *testing.T) {
 	named := func(name string, more ...string) string {
 		return skillText(append([]string{"name: " + name, "description: x"}, more...)...)
 	}
 	runRuleCases(t, "demo/SKILL.md", true, []ruleCase{
-		{"every key", named("demo", "license: MIT", "compatibility: "+strings.Repeat("é", 500), "metadata: {a: b}", "allowed-tools: Read"), nil},
+		{"every key", named("demo", "license: MIT", "compatibility: "+strings.Repeat("é", 500), "metadata:", "  a: b", "allowed-tools: Read"), nil},
 		{"other keys", named("demo", "model: opus", "version: 1"), []string{"4 spec-key error", "5 spec-key error"}},
 		{"another folder", named("other"), []string{"2 spec-name error"}},
 		{"no frontmatter", "Do it.\n", []string{"1 spec-name error", "1 spec-description error"}},
@@ -129,17 +173,26 @@ func TestStrict(t *testing.T) {
 		{"long description", skillText("name: demo", "description: "+strings.Repeat("é", 1025)), []string{"3 spec-description error"}},
 		{"long compatibility", named("demo", "compatibility: "+strings.Repeat("a", 501)), []string{"4 spec-compatibility error"}},
 		{"not YAML", skillText("name: demo", "description: a: b"), []string{"3 repaired error"}},
+		{"flow style", named("demo", "allowed-tools: [Read]", "metadata:", "  a: {b: c}"), []string{"4 spec-yaml error", "6 spec-yaml error"}},
+		{"brackets in quotes", named("demo", `license: "[MIT]"`), nil},
+		{"anchor", named("demo", "license: &a MIT"), []string{"4 spec-yaml error"}},
+		{"three hyphens", named("demo", "license: a --- b"), []string{"4 spec-yaml error"}},
+		{"byte order mark", "\uFEFF" + named("demo"), []string{"1 spec-yaml error"}},
+		{"blank first line", "\n" + named("demo"), []string{"1 spec-yaml error"}},
+		{"CRLF", strings.ReplaceAll(named("demo"), "\n", "\r\n"), nil},
+		{"tag in the description", skillText("name: demo", "description: Use <b> tags"), []string{"3 spec-upload error"}},
+		{"comparison in the description", skillText("name: demo", "description: a < b -> c"), nil},
 	})
 	runRuleCases(t, "demo/skill.md", true, []ruleCase{{"lower-case file", named("demo"), []string{"1 spec-file error"}}})
 	for name, valid := range map[string]bool{
-		"a": true, "pdf-2": true, "2024": true, "café": true, strings.Repeat("a", 64): true,
-		"Pdf": false, "-a": false, "a-": false, "a--b": false, "a_b": false, "a b": false, strings.Repeat("a", 65): false,
+		"a": true, "pdf-2": true, "2024": true, strings.Repeat("a", 64): true,
+		"café": false, "claude-helper": false, "Pdf": false, "-a": false, "a-": false, "a--b": false, "a_b": false, "a b": false, strings.Repeat("a", 65): false,
 	} {
 		if got := lintText(t, name+"/SKILL.md", named(name), true); (got == nil) != valid {
 			t.Errorf("the name %q gives %v", name, got)
 		}
 	}
-	if got := lintText(t, "cafe\u0301/SKILL.md", named("café"), true); got != nil {
+	if got := lintText(t, "cafe\u0301/SKILL.md", named("café"), true); !cmp.Equal(got, []string{"2 spec-upload error"}) {
 		t.Errorf("a folder name as macOS stores it gives %v", got)
 	}
 }

@@ -2,13 +2,16 @@ package inspect
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 // A stray is a file that looks like a skill and does not load, with the reason.
@@ -19,21 +22,21 @@ type stray struct {
 }
 
 // strayName is the name that a file would have if it were in the right place.
-func (s *survey) strayName(file place) string {
-	folder, _ := file.parent()
+func (s *survey) strayName(file tree.Path) string {
+	folder := file.Parent()
 	_, steps, inConfig := s.allFolders.configOf(file)
-	base := strings.ToLower(file.base())
-	name := stem(file.base())
+	base := strings.ToLower(file.Base())
+	name := stem(file.Base())
 	switch {
-	case isSkillsLike(folder.base()) && isSkillFile(base), s.folders.isConfig(folder):
-		name = declaredName(file)
-	case isSkillsLike(folder.base()):
+	case isSkillsLike(folder.Base()) && isSkillFile(base), s.folders.isConfig(folder):
+		name = declaredName(s.ctx, file)
+	case isSkillsLike(folder.Base()):
 	case isSkillFile(base):
-		name = folder.base()
+		name = folder.Base()
 	case inConfig && strings.HasPrefix(steps[0], "command"):
 		name = stem(strings.Join(steps[1:], ":"))
 	case !inConfig || len(steps) > 2:
-		name = folder.base()
+		name = folder.Base()
 	}
 	return norm.NFC.String(name)
 }
@@ -41,19 +44,19 @@ func (s *survey) strayName(file place) string {
 // loadProblems are the diagnostics of a load that say why something in a folder is left out.
 func loadProblems(diagnostics []skills.Diagnostic) []skills.Diagnostic {
 	return slices.DeleteFunc(slices.Clone(diagnostics), func(d skills.Diagnostic) bool {
-		return !slices.Contains([]string{codeSkipped, codeLinkOutside, codeUnreadable, codeReservedName, codeDuplicate, codeLimit}, d.Code)
+		return !slices.Contains([]string{diag.CodeSkipped, diag.CodeLinkOutside, diag.CodeUnreadable, diag.CodeReservedName, diag.CodeDuplicate, diag.CodeLimit}, d.Code)
 	})
 }
 
-// subject is the file or folder that a diagnostic is about: for a manifest, its plugin.
-func subject(d skills.Diagnostic) string {
-	return strings.TrimSuffix(slashes(d.Path), "/.claude-plugin/plugin.json")
+// concerned is the file or folder that a diagnostic is about: for a manifest, its plugin.
+func concerned(d skills.Diagnostic) string {
+	return strings.TrimSuffix(tree.Slash(d.Path), "/.claude-plugin/plugin.json")
 }
 
 // fromDiagnostic gives as a reason what a load said about a file that it left out.
 func fromDiagnostic(name string, d skills.Diagnostic) Reason {
 	why := CauseSkipped
-	if d.Code == codeMisplaced {
+	if d.Code == diag.CodeMisplaced {
 		why = CauseMisplaced
 	}
 	problem, fix, _ := strings.Cut(d.Message, ": ")
@@ -66,135 +69,135 @@ func fromDiagnostic(name string, d skills.Diagnostic) Reason {
 		why, problem, fix = CauseUntrusted, d.Message, trustFix
 	case strings.Contains(d.Message, "turned off by enabledPlugins"):
 		problem, fix = d.Message, "set the plugin to true there"
-	case d.Code == codeDuplicate:
+	case d.Code == diag.CodeDuplicate:
 		problem, fix = d.Message, "use that one, or remove it"
-	case d.Code == codeUnreadable && !strings.Contains(d.Message, "leads nowhere"), fix == "":
+	case d.Code == diag.CodeUnreadable && !strings.Contains(d.Message, "leads nowhere"), fix == "":
 		problem, fix = d.Message, "check the path and its permissions"
 	}
 	return blocked(name, why, d.Path, problem, fix)
 }
 
 // diagnose says why a file does not load.
-func (s *survey) diagnose(file place) stray {
+func (s *survey) diagnose(file tree.Path) stray {
 	name := s.strayName(file)
 	for _, d := range s.problems {
-		if _, ok := below(subject(d), file.shown); ok {
+		if _, ok := below(concerned(d), file.String()); ok {
 			reason := fromDiagnostic(name, d)
-			reason.Path = file.shown
+			reason.Path = file.String()
 			return stray{Reason: reason}
 		}
 	}
 	misplaced := func(severity skills.Severity, problem, fix string) stray {
-		return stray{blocked(name, CauseMisplaced, file.shown, problem, fix), severity}
+		return stray{blocked(name, CauseMisplaced, file.String(), problem, fix), severity}
 	}
 	config, steps, inConfig := s.allFolders.configOf(file)
 	levels := 3 // enough for <plugin>/skills/<group>/<name>
 	if inConfig {
 		levels = len(steps) - 2
 	}
-	if outer, ok := enclosing(file, levels); ok && isPlugin(outer) {
-		return misplaced("", "it is in the plugin "+outer.shown+", which is not loaded or does not name this folder",
-			"load the plugin (skillctl: --plugin-dir), with the skill at "+outer.join("skills/"+name).shown)
+	if outer, ok := enclosing(s.ctx, file, levels); ok && isPlugin(s.ctx, outer) {
+		return misplaced("", "it is in the plugin "+outer.String()+", which is not loaded or does not name this folder",
+			"load the plugin (skillctl: --plugin-dir), with the skill at "+outer.Child("skills/"+name).String())
 	} else if ok && inConfig {
-		return misplaced("", "it lies within the skill "+outer.shown+", and a skill holds no others", moveFolder(file, config.join("skills/"+name)))
+		return misplaced("", "it lies within the skill "+outer.String()+", and a skill holds no others", moveFolder(s.ctx, file, config.Child("skills/"+name)))
 	}
 	if !inConfig {
 		return misplaced(s.outsideConfig(file, name))
 	}
 	owner := s.folders.owner(config)
-	isRead := config.shown == s.personal.shown || s.reads(owner)
-	_, isNested := below(s.dir.shown, owner.shown)
-	if problem, fix := wrongInConfig(file, config, steps, name); problem != "" {
+	isRead := same(config, s.personal) || s.reads(owner)
+	_, isNested := below(s.dir.String(), owner.String())
+	if problem, fix := s.wrongInConfig(file, config, steps, name); problem != "" {
 		switch {
 		case !isRead && !isNested:
 			return misplaced("", problem, fix)
-		case isSkillFile(file.base()):
+		case isSkillFile(file.Base()):
 			return misplaced(skills.SeverityError, problem, fix) // as in Lint
 		}
 		return misplaced(skills.SeverityWarning, problem, fix)
 	}
 	switch {
-	case s.isHome(owner) && s.loader.PersonalDir != "" && config.shown != s.personal.shown:
-		return misplaced(skills.SeverityInfo, "the personal folder is "+s.personal.shown+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.personal.join(steps[0]).shown)
+	case s.isHome(owner) && s.loader.PersonalDir != "" && !same(config, s.personal):
+		return misplaced(skills.SeverityInfo, "the personal folder is "+s.personal.String()+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.personal.Child(steps[0]).String())
 	case isNested && !isRead && steps[0] == "commands":
 		return misplaced(skills.SeverityWarning, "below the working directory only skills load, not commands",
-			"make it a skill, at "+config.join("skills/"+name+"/"+skillFileName).shown+", or start the agent in "+owner.shown)
+			"make it a skill, at "+config.Child("skills/"+name+"/"+skillFileName).String()+", or start the agent in "+owner.String())
 	case isNested && !isRead && s.isMaterial(owner):
-		return misplaced("", "it lies within another skill's folder", moveFolder(file, s.dir.join(s.folders[0]+"/skills/"+name)))
+		return misplaced("", "it lies within another skill's folder", moveFolder(s.ctx, file, s.dir.Child(s.folders[0]+"/skills/"+name)))
 	case isRead || isNested:
-		return stray{Reason: blocked(name, CauseSkipped, file.shown, "its scope is left out by the host or by policy, or it was added after the load",
+		return stray{Reason: blocked(name, CauseSkipped, file.String(), "its scope is left out by the host or by policy, or it was added after the load",
 			"load the skills again; if that does not help, see the host's options, CLAUDE_CODE_DISABLE_POLICY_SKILLS and strictPluginOnlyCustomization")}
 	}
-	return misplaced("", owner.shown+" is not the working directory, nor a parent of it within the repository",
+	return misplaced("", owner.String()+" is not the working directory, nor a parent of it within the repository",
 		"start the agent there, or add that directory (skillctl: --add-dir)")
 }
 
-func (s *survey) isMaterial(dir place) bool {
+func (s *survey) isMaterial(dir tree.Path) bool {
 	_, steps, ok := s.folders.configOf(dir)
 	return ok && steps[0] == "skills"
 }
 
 // reads reports whether a load looks at the config folders in dir.
-func (s *survey) reads(dir place) bool {
-	is := func(other place) bool { return other.shown == dir.shown }
+func (s *survey) reads(dir tree.Path) bool {
+	is := func(other tree.Path) bool { return same(other, dir) }
 	return slices.ContainsFunc(s.dirs, is) || is(s.home) || is(s.local(s.loader.ManagedDir)) ||
 		slices.ContainsFunc(s.loader.AddedDirs, func(name string) bool { return is(s.local(name)) })
 }
 
 // wrongInConfig is [misplacement] for any file that a survey finds.
-func wrongInConfig(file, config place, steps []string, name string) (problem, fix string) {
-	right := config.join("skills/" + name)
+func (s *survey) wrongInConfig(file, config tree.Path, steps []string, name string) (problem, fix string) {
+	right := config.Child("skills/" + name)
 	switch {
-	case isSkillFile(file.base()):
-		return misplacement(file, config, steps)
-	case isArchive(file.base()):
-		return "an archive is not read", "unpack it, so that there is " + right.join(skillFileName).shown
+	case isSkillFile(file.Base()):
+		return misplacement(s.ctx, file, config, steps)
+	case isArchive(file.Base()):
+		return "an archive is not read", "unpack it, so that there is " + right.Child(skillFileName).String()
 	case steps[0] == "commands":
 		return "", ""
 	case text.Nearest(steps[0], []string{"commands"}) != "":
-		commands := config.join("commands").shown
-		return fmt.Sprintf("commands are read from %s, not from %s", commands, config.join(steps[0]).shown), "move it to " + commands
+		commands := config.Child("commands").String()
+		return fmt.Sprintf("commands are read from %s, not from %s", commands, config.Child(steps[0]).String()), "move it to " + commands
 	}
-	return "only a " + skillFileName + " in a folder of its own is read", "move the file to " + right.join(skillFileName).shown
+	return "only a " + skillFileName + " in a folder of its own is read", "move the file to " + right.Child(skillFileName).String()
 }
 
 // outsideConfig explains a SKILL.md that is in no config folder.
-func (s *survey) outsideConfig(file place, name string) (severity skills.Severity, problem, fix string) {
-	collection := file.join("../..")
-	holder, owner := collection.join(".."), collection.join("../..")
+func (s *survey) outsideConfig(file tree.Path, name string) (severity skills.Severity, problem, fix string) {
+	collection := file.Parent().Parent()
+	holder, owner := collection.Parent(), collection.Parent().Parent()
 	// forDir is the severity and the fix for a skill that was meant for dir.
-	forDir := func(dir place) (skills.Severity, string) {
+	forDir := func(dir tree.Path) (skills.Severity, string) {
 		if s.isHome(dir) { // which holds all manner of things
-			return skills.SeverityInfo, moveFolder(file, s.personal.join("skills/"+name))
+			return skills.SeverityInfo, moveFolder(s.ctx, file, s.personal.Child("skills/"+name))
 		}
-		return skills.SeverityWarning, moveFolder(file, dir.join(s.folders[0]+"/skills/"+name))
+		return skills.SeverityWarning, moveFolder(s.ctx, file, dir.Child(s.folders[0]+"/skills/"+name))
 	}
-	_, isNested := below(s.dir.shown, owner.shown)
+	_, isNested := below(s.dir.String(), owner.String())
 	severity, fix = forDir(owner)
 	switch {
 	case !isNested && !s.reads(owner):
-	case slices.Contains(otherTools(), holder.base()):
-		return severity, fmt.Sprintf("%s is not among the folders that are read (%s)", holder.base(), strings.Join(s.folders, ", ")),
-			fmt.Sprintf("%s, or read both (skillctl: --folder %s --folder %s)", fix, strings.Join(s.folders, " --folder "), holder.base())
-	case text.Nearest(holder.base(), s.folders) != "":
-		return severity, fmt.Sprintf("the folder is named %s, not %s", holder.base(), s.folders[0]), fix
+	case slices.Contains(otherTools(), holder.Base()):
+		return severity, fmt.Sprintf("%s is not among the folders that are read (%s)", holder.Base(), strings.Join(s.folders, ", ")),
+			fmt.Sprintf("%s, or read both (skillctl: --folder %s --folder %s)", fix, strings.Join(s.folders, " --folder "), holder.Base())
+	case text.Nearest(holder.Base(), s.folders) != "":
+		return severity, fmt.Sprintf("the folder is named %s, not %s", holder.Base(), s.folders[0]), fix
 	}
 	problem = fmt.Sprintf("skills are read only from %s/skills", s.folders[0])
 	switch {
-	case s.reads(file.join("..")): // a skill at the root of a repository is what that repository publishes
+	case s.reads(file.Parent()): // a skill at the root of a repository is what that repository publishes
 	case s.reads(collection):
 		severity, fix = forDir(collection)
 		return severity, problem, fix
-	case s.reads(holder) && text.Nearest(strings.TrimPrefix(collection.base(), "."), []string{"skills"}) != "":
+	case s.reads(holder) && text.Nearest(strings.TrimPrefix(collection.Base(), "."), []string{"skills"}) != "":
 		severity, fix = forDir(holder)
 		return severity, problem, fix
 	}
-	return "", problem, "copy or link its folder to " + s.top.join(s.folders[0]+"/skills/"+name).shown
+	return "", problem, "copy or link its folder to " + path.Join(tree.Slash(s.top.String()), s.folders[0], "skills", name)
 }
 
 // answersTo reports whether a user who asks for name may mean a file that would be listed as own.
-func answersTo(name, own string, file *place) bool {
+func (s *survey) answersTo(name, own string, file tree.Path) bool {
 	bare := name[strings.LastIndexByte(name, ':')+1:]
 	is := func(other string) bool { return strings.EqualFold(other, name) || strings.EqualFold(other, bare) }
-	return is(own) || file != nil && isMarkdown(file.base()) && is(frontmatterOf(*file).Name)
+	return is(own) || !file.IsZero() && isMarkdown(file.Base()) && is(frontmatterOf(s.ctx, file).Name)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 // A walk goes breadth first, so these bounds cost the least likely places.
@@ -26,7 +27,7 @@ type survey struct {
 	// touched is the catalog once the agent has worked in each directory that has skills of its own.
 	touched *skills.Catalog
 	nested  []*skills.Skill // those that only touched has
-	strays  []place         // files that look like skills or commands, and that no touch loads
+	strays  []tree.Path     // files that look like skills or commands, and that no touch loads
 	cutOff  bool            // the walk of the project ended at its bound
 
 	// diagnostics are those of touched, kept because a catalog reads every frontmatter to give them.
@@ -35,15 +36,15 @@ type survey struct {
 }
 
 // newSurvey also looks in extra folders.
-func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...place) (*survey, error) {
+func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...tree.Path) (*survey, error) {
 	s := &survey{site: newSite(ctx, catalog), catalog: catalog}
 	s.allFolders = s.folders.with(s.personal)
 	w := surveyWalk{ctx: ctx, folders: s.folders, allFolders: s.allFolders, visited: map[string]int{}}
 	for _, dir := range s.likelyFolders() {
 		w.walk(dir, configDepth)
 	}
-	for _, dir := range []place{s.dir, s.top} {
-		if !dir.isZero() && !w.walk(dir, projectDepth) {
+	for _, dir := range []tree.Path{s.dir, s.top} {
+		if !dir.IsZero() && !w.walk(dir, projectDepth) {
 			s.cutOff = true
 		}
 	}
@@ -59,19 +60,19 @@ func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...place) (*s
 	all := slices.Concat(s.touched.Skills(), s.touched.Shadowed())
 	loaded := map[string]bool{}
 	for _, skill := range all {
-		if loaded[slashes(skill.Path())] = true; catalog.ByID(skill.ID()) == nil {
+		if loaded[tree.Slash(skill.Path())] = true; catalog.ByID(skill.ID()) == nil {
 			s.nested = append(s.nested, skill)
 		}
 	}
-	s.strays = slices.DeleteFunc(w.files, func(file place) bool { return loaded[slashes(file.shown)] })
+	s.strays = slices.DeleteFunc(w.files, func(file tree.Path) bool { return loaded[tree.Slash(file.String())] })
 	if len(s.strays) > 0 { // a link may load one under another path
-		reached := map[string]bool{}
+		reached := map[tree.Key]bool{}
 		for _, skill := range all {
-			if file := s.locate(skill.Path()); file != nil {
-				reached[file.identity()] = true
+			if file := s.locate(skill.Path()); !file.IsZero() {
+				reached[realPath(ctx, file).Key()] = true
 			}
 		}
-		s.strays = slices.DeleteFunc(s.strays, func(file place) bool { return reached[file.identity()] })
+		s.strays = slices.DeleteFunc(s.strays, func(file tree.Path) bool { return reached[realPath(ctx, file).Key()] })
 	}
 	return s, ctx.Err()
 }
@@ -82,26 +83,27 @@ func otherTools() []string {
 }
 
 // likelyFolders are where people put skills in the directories that are not walked whole.
-func (s *survey) likelyFolders() []place {
-	var likely []place
-	if !s.personal.isZero() {
+func (s *survey) likelyFolders() []tree.Path {
+	var likely []tree.Path
+	if !s.personal.IsZero() {
 		likely = append(likely, s.personal)
 	}
-	own := []place{s.dir, s.home, s.local(s.loader.ManagedDir)}
+	own := []tree.Path{s.dir, s.home, s.local(s.loader.ManagedDir)}
 	for _, name := range s.loader.AddedDirs {
 		own = append(own, s.local(name))
 	}
-	for _, dir := range slices.DeleteFunc(own, place.isZero) {
+	for _, dir := range slices.DeleteFunc(own, tree.Path.IsZero) {
 		for _, name := range s.folders {
-			likely = append(likely, dir.join(name))
+			likely = append(likely, dir.Child(name))
 		}
 		for _, name := range append(otherTools(), ".", "claude") {
-			likely = append(likely, dir.join(name+"/skills"))
+			likely = append(likely, dir.Child(name).Child("skills"))
 		}
 	}
-	for dir, ok := s.dir.parent(); ok && !s.dir.isZero(); dir, ok = dir.parent() {
+	for dir := s.dir; !dir.IsZero() && dir.Parent() != dir; {
+		dir = dir.Parent()
 		for _, name := range s.folders {
-			likely = append(likely, dir.join(name))
+			likely = append(likely, dir.Child(name))
 		}
 	}
 	return likely
@@ -112,30 +114,30 @@ type surveyWalk struct {
 	folders    folders
 	allFolders folders        // with the personal one
 	visited    map[string]int // how many levels below each folder have been seen
-	files      []place
+	files      []tree.Path
 	configs    []string // touching one loads the skills in it
 }
 
 // walk reports whether it came to the end.
-func (w *surveyWalk) walk(root place, depth int) bool {
+func (w *surveyWalk) walk(root tree.Path, depth int) bool {
 	listed := 0
-	for level := []place{root}; len(level) > 0; depth-- {
-		var next []place
+	for level := []tree.Path{root}; len(level) > 0; depth-- {
+		var next []tree.Path
 		for _, dir := range level {
-			seenDepth, seen := w.visited[dir.shown]
+			seenDepth, seen := w.visited[dir.String()]
 			if seen && seenDepth >= depth {
 				continue
 			}
 			if listed++; depth < 0 || listed > maxSurveyFolders || w.ctx.Err() != nil {
 				return false
 			}
-			w.visited[dir.shown] = depth
-			entries, _ := dir.list() // the load reports a folder that matters and cannot be listed
+			w.visited[dir.String()] = depth
+			entries, _ := dir.SortedDir(w.ctx) // the load reports a folder that matters and cannot be listed
 			if !seen {
 				w.collect(dir, entries)
 			}
 			for _, entry := range entries {
-				if child := dir.join(entry.Name()); w.enters(child, entry) {
+				if child := dir.Child(entry.Name()); w.enters(child, entry) {
 					next = append(next, child)
 				}
 			}
@@ -145,22 +147,22 @@ func (w *surveyWalk) walk(root place, depth int) bool {
 	return true
 }
 
-func (w *surveyWalk) enters(child place, entry fs.DirEntry) bool {
+func (w *surveyWalk) enters(child tree.Path, entry fs.DirEntry) bool {
 	if entry.IsDir() {
-		return !w.allFolders.skips(child)
+		return !w.allFolders.skips(w.ctx, child)
 	}
 	// Most links lead away from skills, or in a circle.
 	isLink := !entry.Type().IsRegular()
-	return isLink && (w.allFolders.isConfig(child) || w.allFolders.isConfig(child.join("..")) || child.join(skillFileName).exists())
+	return isLink && (w.allFolders.isConfig(child) || w.allFolders.isConfig(child.Parent()) || child.Child(skillFileName).Exists(w.ctx))
 }
 
 // collect notes the files of a folder that were probably meant to load.
-func (w *surveyWalk) collect(dir place, entries []fs.DirEntry) {
+func (w *surveyWalk) collect(dir tree.Path, entries []fs.DirEntry) {
 	if len(entries) > 0 && w.folders.isConfig(dir) {
-		w.configs = append(w.configs, w.folders.owner(dir).join(path.Base(w.folders[0])).shown)
+		w.configs = append(w.configs, w.folders.owner(dir).Child(path.Base(w.folders[0])).String())
 	}
 	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return isSkillFile(e.Name()) }); i >= 0 {
-		if w.files = append(w.files, dir.join(entries[i].Name())); !isSkillsLike(dir.base()) {
+		if w.files = append(w.files, dir.Child(entries[i].Name())); !isSkillsLike(dir.Base()) {
 			return
 		}
 	}
@@ -170,19 +172,19 @@ func (w *surveyWalk) collect(dir place, entries []fs.DirEntry) {
 	}
 	inSkills, inCommands := text.Nearest(steps[0], []string{"skills"}) != "", text.Nearest(steps[0], []string{"commands"}) != ""
 	for _, entry := range entries {
-		name, file := entry.Name(), dir.join(entry.Name())
+		name, file := entry.Name(), dir.Child(entry.Name())
 		switch {
 		case entry.IsDir() || isSkillFile(name):
 		case inCommands && isMarkdown(name):
-			if _, isMaterial := enclosing(file, len(steps)-1); !isMaterial {
+			if _, isMaterial := enclosing(w.ctx, file, len(steps)-1); !isMaterial {
 				w.files = append(w.files, file)
 			}
 		case inSkills && len(steps) == 1 && isArchive(name):
-			if !config.join("skills/" + stem(name)).exists() {
+			if !config.Child("skills/" + stem(name)).Exists(w.ctx) {
 				w.files = append(w.files, file)
 			}
 		case inSkills && len(steps) <= 2 && isMarkdown(name) && entry.Type().IsRegular():
-			if frontmatterOf(file).Description != "" { // notes and shared material have none
+			if frontmatterOf(w.ctx, file).Description != "" { // notes and shared material have none
 				w.files = append(w.files, file)
 			}
 		}

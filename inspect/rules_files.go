@@ -1,0 +1,174 @@
+package inspect
+
+import (
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// checkReferences looks for the files that the skill names.
+func (s *subject) checkReferences() {
+	r := referenceCheck{subject: s, reported: map[string]bool{}}
+	// A link may lead to the folder or the file, and a path is then meant from where it really lies.
+	for _, folder := range []tree.Path{s.file.Parent(), realPath(s.ctx, s.file).Parent()} {
+		r.own = append(r.own, folder)
+		dirs, inRepository := ancestors(s.ctx, folder)
+		for i, dir := range dirs {
+			isRoot := inRepository && i == len(dirs)-1 || i > 0 && (isSkillsLike(dirs[i-1].Base()) || s.folders.isConfig(dirs[i-1]))
+			if isRoot || isPlugin(s.ctx, dir) {
+				r.roots = append(r.roots, dir)
+			}
+		}
+	}
+	r.links()
+	r.fromVariables()
+	r.attachments()
+	if !s.command {
+		r.ownFolders()
+	}
+}
+
+// A referenceCheck reports each missing file once.
+type referenceCheck struct {
+	*subject
+	own      []tree.Path // the skill's folder
+	roots    []tree.Path // of its plugin, project and repository, from where a model reads a path too
+	reported map[string]bool
+}
+
+func (r referenceCheck) inAny(dirs []tree.Path, name string) bool {
+	return slices.ContainsFunc(dirs, func(dir tree.Path) bool { return existsFrom(r.ctx, dir, name) })
+}
+
+// isNew reports whether this is the first look at a name.
+func (r referenceCheck) isNew(name string) bool {
+	name = path.Clean(name)
+	seen := r.reported[name]
+	r.reported[name] = true
+	return !seen
+}
+
+func (r referenceCheck) missing(line int, name string) {
+	fix := "add the file, or correct the path"
+	if dir := path.Dir(name); fs.ValidPath(dir) {
+		entries, _ := r.own[0].Child(dir).SortedDir(r.ctx) // without the folder there is nothing to suggest
+		var names []string
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		if near := text.Nearest(path.Base(name), names); near != "" {
+			fix = "write " + path.Join(dir, near)
+		}
+	}
+	r.warn(codeMissingFile, line, "there is no file %.200q: %s", name, fix)
+}
+
+func (r referenceCheck) links() {
+	for _, b := range r.blocks {
+		if b.fenced {
+			continue
+		}
+		for line, target := range r.patterns.links.targets(b) {
+			if name := linkedFile(target); name != "" && r.isNew(name) && !r.inAny(r.own, name) && !r.inAny(r.roots, name) {
+				r.warn(codeDeadLink, line, "the link to %.200q leads nowhere: add the file, or correct the path", name)
+			}
+		}
+	}
+}
+
+// fromVariables checks paths such as ${CLAUDE_SKILL_DIR}/scripts/run.sh, in hooks too.
+func (r referenceCheck) fromVariables() {
+	line, counted := 1, 0
+	for _, ref := range fileReferences(r.source) {
+		line, counted = line+strings.Count(r.source[counted:ref.offset], "\n"), ref.offset
+		// Any other file may be one that the skill writes.
+		isInput := hasScriptExtension(ref.rel) || isMarkdown(ref.rel) || strings.HasSuffix(r.source[:ref.offset], "@") ||
+			slices.Contains([]string{"bin", "scripts", "references", "assets", "templates"}, path.Dir(ref.rel))
+		if ref.variable == "" || !isInput || r.isSample(line) || !r.isNew(ref.rel) {
+			continue
+		}
+		if !r.inAny(r.own, ref.rel) && (ref.variable == skillDirVariable || !r.inAny(r.roots, ref.rel)) {
+			r.missing(line, ref.rel)
+		}
+	}
+}
+
+func (r referenceCheck) attachments() {
+	_, _, inConfig := r.folders.configOf(r.file)
+	inProject := inConfig && (r.personal.IsZero() || !r.personal.Contains(r.file))
+	for _, mention := range fileMentions(r.body) {
+		name := mention.Text
+		if tree.IsAbs(name) || strings.ContainsAny(name, "~$*{<") || r.blockAt(mention.Line).fenced || r.inAny(r.roots, name) || !r.isNew(name) {
+			continue
+		}
+		// A skill that is published names the files of its user's project, which is not here.
+		if r.inAny(r.own, name) && !r.command {
+			r.warn(codeMissingFile, mention.Line, "@%s is looked for in the working directory, not beside the skill: write @${%s}/%s", name, skillDirVariable, path.Clean(name))
+		} else if inProject || isMarkdown(name) && !r.command && name != strings.ToUpper(stem(name))+".md" {
+			r.missing(mention.Line, name)
+		}
+	}
+}
+
+// ownFolders checks plain paths into scripts, references and assets.
+func (r referenceCheck) ownFolders() {
+	number := r.body.Line - 1
+	for line := range strings.Lines(r.body.Text) {
+		number++
+		if !strings.Contains(line, "scripts/") && !strings.Contains(line, "references/") && !strings.Contains(line, "assets/") || r.isSample(number) {
+			continue
+		}
+		runs := strings.Contains(line, "!`") || strings.HasPrefix(r.blockAt(number).language, "!")
+		changesDir := strings.Contains(line, "cd ")
+		isExample := strings.Contains(line, "e.g.") || strings.Contains(strings.ToLower(line), "example")
+		for _, match := range r.patterns.ownFile.FindAllStringSubmatch(line, -1) {
+			switch name := path.Clean(match[1]); {
+			case changesDir || !runs && (isExample || !r.isNew(name)) || r.inAny(r.roots, name):
+			case !r.inAny(r.own, name):
+				r.missing(number, name)
+			case runs:
+				r.warn(codeMissingFile, number, "a command runs in the working directory, where there is no %s: write ${%s}/%[1]s", name, skillDirVariable)
+			}
+		}
+	}
+}
+
+// blockAt returns the block of the body that holds a line of the file. For the frontmatter it is empty.
+func (s *subject) blockAt(line int) block {
+	if i := sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].line > line }); i > 0 {
+		return s.blocks[i-1]
+	}
+	return block{}
+}
+
+// isSample reports a line in a fence that shows some other file, such as another skill or its settings.
+func (s *subject) isSample(line int) bool {
+	b := s.blockAt(line)
+	return b.isMarkdown() || slices.Contains([]string{"json", "jsonc", "yaml", "yml"}, b.language)
+}
+
+// linkedFile returns the relative path that a link's target names, or "" if it names none.
+func linkedFile(target string) string {
+	name := strings.TrimPrefix(target, "${CLAUDE_SKILL_DIR}/")
+	if end := strings.IndexAny(name, "#?"); end >= 0 {
+		name = name[:end]
+	}
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	name = strings.NewReplacer(`\_`, "_", `\-`, "-").Replace(name)
+	isElsewhere := strings.Contains(name, ":") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~") || strings.HasPrefix(name, "www.")
+	// Prose about links has (url), (path/to/file) or (<name>.md) where a target would stand.
+	isStandIn := strings.ContainsAny(name, "${}*|…") || strings.Contains(name, "...") || strings.Contains(name, "path/to") ||
+		path.Ext(name) == "" && !strings.Contains(name, "/")
+	if isElsewhere || isStandIn {
+		return ""
+	}
+	return name
+}
