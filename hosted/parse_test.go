@@ -113,6 +113,7 @@ func TestDefinitionFaults(t *testing.T) {
 		"agents:\n- name:\u00a0a":                                      "line 2 has a no-break",
 		"agents: [{name: a, skills:\u2003x}]":                          "line 1 has a no-break",
 		"agents:\n- name: caf\xe9":                                     "line 2 is not UTF-8",
+		"// Mine\n{\n\"agents\": []}":                                  "line 1 is a comment",
 		"agent: agent_011":                                             "whole agent",
 		"agent: [{name: a}]":                                           "write agents",
 		"agent: {type: agent, id: agent_011}":                          "only refers to an agent",

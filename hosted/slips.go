@@ -26,6 +26,7 @@ var (
 		{regexp.MustCompile("^ *(```|~~~)"), "is a Markdown code fence; remove it, and any text outside the fences"},
 		{regexp.MustCompile(`^[ -]*\t\s*\S`), "is indented with a tab; YAML takes only spaces"},
 		oddSpaces[0],
+		{regexp.MustCompile(`^ *(//|/\*)`), "is a comment of a kind that neither has; remove it"},
 	}
 
 	// blockStart matches a line such as "system: |", up to its key.
