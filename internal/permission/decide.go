@@ -109,8 +109,8 @@ func (j *Judge) Decide(ctx context.Context, use Use) Verdict {
 		return verdict
 	}
 	if ctx.Err() != nil { // any rule that has not been ruled out may be the one that denies
-		for _, tool := range []string{use.Tool, write} {
-			if rules := j.list(Deny, tool).patterns; len(rules) > 0 {
+		for _, tool := range []string{use.Tool, write} { // a command may also read and write
+			if rules := j.list(Deny, tool).patterns; len(rules) > 0 && (tool == use.Tool || !takesPath(use.Tool)) {
 				return Verdict{Decision: Deny, Rule: *rules[0].Placed}
 			}
 		}

@@ -136,9 +136,11 @@ func (d *disk) readDir(name string) ([]fs.DirEntry, bool) {
 	return entries, d.entries <= maxEntries && d.ctx.Err() == nil
 }
 
-// glob returns what a shell in dir puts in the place of a pattern. It fails where there is no telling.
-func (d *disk) glob(dir, pattern string) ([]string, bool) {
-	found := []string{""}
+// glob returns what a shell in dir puts in the place of a pattern, and whether that is all there is to know.
+func (d *disk) glob(dir, pattern string) (found []string, complete bool) {
+	// After a "..", the folders that it lists do not show in where its matches lead.
+	complete = !strings.Contains(pattern[strings.IndexAny(pattern, "*?[")+1:]+"/", "/../")
+	found = []string{""}
 	elements := strings.Split(pattern, "/")
 	for i, element := range elements {
 		slash := "/"
@@ -152,8 +154,8 @@ func (d *disk) glob(dir, pattern string) ([]string, bool) {
 				continue
 			}
 			entries, ok := d.readDir(d.join(dir, folder+"."))
-			if !ok {
-				return nil, false
+			if complete = complete && ok; !ok {
+				continue
 			}
 			names := []string{".."} // which .* matches before bash 5.2
 			for _, entry := range entries {
@@ -167,7 +169,19 @@ func (d *disk) glob(dir, pattern string) ([]string, bool) {
 		}
 		found = next
 	}
-	return found, true
+	return slices.DeleteFunc(found, func(name string) bool { return d.isMissing(d.join(dir, name)) }), complete
+}
+
+// isMissing takes a path that ends in a slash to mean a folder.
+func (d *disk) isMissing(name string) bool {
+	folder, base := path.Split(name)
+	resolved, ok := d.resolve(folder)
+	p, located := d.locate(path.Join(resolved, base))
+	if !ok || !located {
+		return false
+	}
+	info, err := p.Lstat(d.ctx)
+	return tree.IsMissing(err) || err == nil && base == "" && !info.IsDir()
 }
 
 // walk visits what is below a path, until visit returns false. It reports whether it saw it all.

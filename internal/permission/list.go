@@ -66,7 +66,7 @@ func (r Rules) of(decision Decision) []Placed {
 }
 
 func (l *ruleList) add(places Places, r *Placed, tool string, decision Decision) {
-	p := pattern{Placed: r, text: r.Pattern}
+	p := pattern{Placed: r, text: strings.TrimSpace(r.Pattern)}
 	start, piece := "", ""
 	switch {
 	case takesPath(tool):
@@ -77,7 +77,7 @@ func (l *ruleList) add(places Places, r *Placed, tool string, decision Decision)
 		p.text = skillPattern(r.Pattern)
 		start, piece = literals(p.text)
 	case tool == PowerShell:
-		p.text = withoutAlias(strings.ToLower(r.Pattern))
+		p.text = withoutAlias(strings.ToLower(p.text))
 		fallthrough
 	default:
 		start, piece = literals(p.text)

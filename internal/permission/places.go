@@ -49,6 +49,8 @@ func (p Places) join(dir, name string) string {
 		name = strings.ReplaceAll(name, `\`, "/")
 		if len(name) >= 2 && name[0] == '/' && (len(name) == 2 || name[2] == '/') && hasDrive(name[1:2]+":") { // as Git Bash writes it
 			name = strings.ToUpper(name[1:2]) + ":" + name[2:]
+		} else if strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "//") && hasDrive(dir) {
+			name = dir[:2] + name
 		}
 	}
 	if tree.IsAbs(name) || dir == "" {
@@ -78,7 +80,7 @@ func (p Places) comparable(name string) string {
 		name = strings.ToLower(name)
 	}
 	if !hasDrive(name) {
-		return name
+		return strings.Replace(name, "//", "/", 1) // as cleaning leaves a path on a server
 	}
 	elements := strings.Split(name, "/")
 	for i, element := range elements {

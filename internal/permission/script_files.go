@@ -90,9 +90,9 @@ func (u *scriptUse) expand(dir string, word shell.Word) []string {
 	if word.Home {
 		word.Glob = pathmatch.Escape(tree.Slash(u.Home.Shown())) + word.Glob[1:]
 	}
-	matches, ok := u.glob(dir, word.Glob)
-	if !ok {
-		return []string{word.Text + unknown}
+	matches, complete := u.glob(dir, word.Glob)
+	if !complete {
+		return append(matches, word.Text+unknown)
 	}
 	if len(matches) == 0 {
 		return []string{word.Text}
