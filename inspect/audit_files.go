@@ -21,10 +21,6 @@ type script struct{ name, code string }
 
 // folder audits every file below dir, but for the skill's own.
 func (a *auditor) folder(dir string) {
-	boundary, err := a.root.Child(dir).RealWithin(a.ctx, a.root)
-	if err != nil {
-		return // reading the skill's file reports it
-	}
 	met := 0
 	for queue := []string{dir}; len(queue) > 0; queue = queue[1:] {
 		entries, err := a.root.Child(queue[0]).SortedDir(a.ctx)
@@ -41,7 +37,7 @@ func (a *auditor) folder(dir string) {
 			case entry.IsDir():
 				queue = append(queue, name)
 			case entry.Type()&fs.ModeSymlink != 0:
-				if a.leaves(name, boundary) {
+				if a.leaves(name, dir) {
 					a.linkOutside(name)
 				} else if name != a.Path && !a.root.Child(name).IsDir(a.ctx) {
 					a.file(name) // it may be run under this name
@@ -53,8 +49,9 @@ func (a *auditor) folder(dir string) {
 	}
 }
 
-// leaves reports whether a link leads out of boundary, or would if its target were there.
-func (a *auditor) leaves(link string, boundary tree.Path) bool {
+// leaves reports whether a link leads out of dir, or would if its target were there.
+func (a *auditor) leaves(link, dir string) bool {
+	boundary := realPath(a.ctx, a.root.Child(dir))
 	_, err := a.root.Child(link).RealWithin(a.ctx, boundary)
 	if tree.IsMissing(err) {
 		holder, _ := a.root.Child(path.Dir(link)).Real(a.ctx)

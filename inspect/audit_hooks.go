@@ -110,7 +110,9 @@ func (a *auditor) plugin(p *repo.Plugin) SkillAudit {
 		_ = json.Unmarshal(p.Entry.JSON, &entry) // it has been parsed before
 		manifest(marketplace.Path, strings.Repeat("\n", max(p.Entry.Line-1, 0))+string(p.Entry.JSON), entry)
 	}
-	if bin := path.Join(p.Dir, "bin"); a.root.Child(bin).IsDir(a.ctx) {
+	if bin := path.Join(p.Dir, "bin"); a.leaves(bin, p.Dir) {
+		a.linkOutside(bin)
+	} else if a.root.Child(bin).IsDir(a.ctx) {
 		a.folder(bin)
 	}
 	for _, ref := range fileReferences(strings.Join(slices.Concat(a.Commands, a.Hooks), "\n")) {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/flow"
@@ -191,25 +192,30 @@ func (a *auditor) needs(content string, names map[string]bool) {
 			a.NeedsSkills = append(a.NeedsSkills, other)
 		}
 	}
-	if len(names) == 1 {
-		return
-	}
-	previous := ""
-	for word := range strings.FieldsSeq(content) {
-		isCall := previous != "" && strings.HasPrefix(word, "skill")
-		name := ""
-		if isCall {
-			name = previous
-		} else if strings.ContainsAny(word, "/:") {
-			if name = strings.Trim(word, "`*\"'(),.:"); !strings.HasPrefix(name, "/") && !strings.Contains(name, ":") {
-				name = ""
-			}
-		}
-		if other := a.qualified(strings.TrimPrefix(name, "/"), names); other != "" {
+	for name := range calledNames(content) {
+		if other := a.qualified(name, names); other != "" {
 			a.NeedsSkills = append(a.NeedsSkills, other)
 		}
-		if previous = ""; word[0] == '`' || word[0] == '*' { // as in "the `name` skill"
-			previous = strings.Trim(word, "`*")
+	}
+}
+
+// calledNames yields what a text may mean as the name of a skill: /name, `plugin:name`, or the `name` skill.
+func calledNames(content string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := 0; at < len(content); at++ {
+			mark := content[at]
+			if mark != '/' && mark != '`' && mark != '*' || at > 0 && strings.IndexByte(" \t\n`*\"'(", content[at-1]) < 0 {
+				continue
+			}
+			rest := content[at+1:]
+			after := strings.TrimLeftFunc(rest, func(r rune) bool {
+				return r == '-' || r == '_' || r == ':' || unicode.IsLetter(r) || unicode.IsDigit(r)
+			})
+			name := strings.TrimSuffix(rest[:len(rest)-len(after)], ":")
+			isCall := mark == '/' || strings.Contains(name, ":") || name != "" && strings.HasPrefix(strings.TrimLeft(after, "`*"), " skill")
+			if isCall && !strings.HasPrefix(after, "/") && !yield(name) {
+				return
+			}
 		}
 	}
 }

@@ -19,11 +19,12 @@ import (
 type checker struct {
 	site
 	descriptionCap int
+	allowed        []skills.Rule // by the user's settings, which count for skills that are loaded under them
 	patterns       bodyPatterns
 }
 
 func newChecker(s site, catalog *skills.Catalog) *checker {
-	return &checker{s, catalog.Settings().MaxDescriptionChars, newBodyPatterns()}
+	return &checker{site: s, descriptionCap: catalog.Settings().MaxDescriptionChars, patterns: newBodyPatterns()}
 }
 
 // A subject is a skill or command that is being checked, with what was found.
@@ -50,11 +51,7 @@ func (c *checker) unloaded(t target, strict bool) *subject {
 		s.add(skills.SeverityError, code, 0, "%s", message)
 		return s
 	}
-	opts := &skills.ParseOptions{CommandFile: t.command, Trusted: true}
-	if !t.command {
-		opts.Dir = t.file.Parent().String()
-	}
-	if s.skill, err = skills.Parse("", data, opts); err != nil {
+	if s.skill, err = skills.Parse("", data, &skills.ParseOptions{CommandFile: t.command}); err != nil {
 		code := diag.CodeEncoding
 		if errors.Is(err, skills.ErrLimit) {
 			code = diag.CodeLimit
@@ -141,7 +138,7 @@ func checkDuplicateNames(subjects []*subject) {
 	type key struct{ collection, name string }
 	holders := map[key]*subject{}
 	claim := func(s *subject, name string, line int) {
-		k := key{s.collection(), norm.NFC.String(name)}
+		k := key{collectionOf(s.file).String(), norm.NFC.String(name)}
 		switch first := holders[k]; {
 		case first == nil:
 			holders[k] = s
@@ -175,12 +172,12 @@ func (s *subject) ownName() string {
 	return ""
 }
 
-// collection is the folder whose skills and commands would be loaded or installed together with this one.
-func (s *subject) collection() string {
-	for dir := s.file.Parent(); dir.Parent() != dir; dir = dir.Parent() {
+// collectionOf returns the folder whose skills and commands would be loaded or installed together with a file.
+func collectionOf(file tree.Path) tree.Path {
+	for dir := file.Parent(); dir.Parent() != dir; dir = dir.Parent() {
 		if isSkillsLike(dir.Base()) {
-			return dir.Parent().String()
+			return dir.Parent()
 		}
 	}
-	return s.file.Parent().Parent().String()
+	return file.Parent().Parent()
 }

@@ -41,7 +41,7 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
 		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(ctx),
 	}
-	c := newChecker(s.site, catalog)
+	c := s.checker()
 	var checked []*subject
 	for _, skill := range slices.Concat(catalog.Skills(), s.nested) {
 		checked = append(checked, c.loaded(skill))

@@ -151,6 +151,9 @@ func (r *Report) writeListing(p *page) {
 		p.line("With every description it would cost %d, in each request.", r.FullCost)
 		p.line("  To make it fit, %s.", r.Fit.Message)
 		p.line("  Or free %d characters: shorten the largest descriptions, or set skills to name-only or off under skillOverrides.", r.FullCost-r.Budget)
+		if r.Cost > r.Budget {
+			p.line("  The names alone are over the budget. A host can list only some, and let the model search for the rest (skillctl list --fit).")
+		}
 	}
 }
 

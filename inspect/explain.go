@@ -101,7 +101,7 @@ func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lis
 			diagnostics = append(diagnostics, d)
 		}
 	}
-	e.Diagnostics = sorted(gather(diagnostics, []*subject{newChecker(s.site, s.catalog).loaded(skill)}), bySeverity)
+	e.Diagnostics = sorted(gather(diagnostics, []*subject{s.checker().loaded(skill)}), bySeverity)
 }
 
 // mentions reports whether a message about settings names a skill, as the core writes those.

@@ -67,6 +67,9 @@ func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, 
 		catalog = bareCatalog(skills.Settings{})
 	}
 	s := newSite(ctx, catalog)
+	if len(paths) > 0 {
+		s.fsys = opts.FS
+	}
 	walk, err := newLintWalk(s, paths, opts)
 	if err != nil {
 		return nil, err

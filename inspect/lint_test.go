@@ -147,12 +147,15 @@ func TestLintOfWholeRepositories(t *testing.T) {
 		}, []string{"commands/x.md:1 duplicate-name", "skills/b/x/SKILL.md:1 duplicate-name", "skills/c/SKILL.md:3 duplicate-name"}},
 		"script run from the wrong folder": {files{"a/SKILL.md": skillText("description: x", "allowed-tools: Bash") + "!`sh scripts/a.sh`", "a/scripts/a.sh": ""},
 			[]string{"a/SKILL.md:6 missing-file"}},
+		"command that the project allows": {files{
+			".claude/settings.json": `{"permissions": {"allow": ["Bash(npm test)"]}}`, ".claude/commands/a.md": plain + "!`npm test`\n!`npm ci`",
+		}, []string{".claude/commands/a.md:6 missing-grant"}},
 		"secret in a script":      {files{"a/SKILL.md": plain, "a/s/a.py": "\nkey = 'AKIA" + "Q7W2E8R4T6Y1U3I5'"}, []string{"a/s/a.py:2 secret"}},
 		"misspelt config folder":  {files{".cluade/skills/a/SKILL.md": plain}, []string{".cluade/skills/a/SKILL.md:0 misplaced"}},
 		"plugin's root elsewhere": {files{".claude/skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}"}, []string{".claude/skills/a/SKILL.md:5 bad-variable"}},
 		"plugin's files":          {files{manifest: named, "bin/x": "", "skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}/bin/x\n${CLAUDE_PLUGIN_ROOT}/bin/y"}, []string{"skills/a/SKILL.md:6 missing-file"}},
 		"misspelt agent of the project": {files{
-			".claude/agents/r.md": skillText("name: reviewer"), ".claude/skills/a/SKILL.md": skillText("description: x", "context: fork", "agent: reviwer"),
+			".claude/agents/team/r.md": skillText("name: reviewer"), ".claude/skills/a/SKILL.md": skillText("description: x", "context: fork", "agent: reviwer"),
 		}, []string{".claude/skills/a/SKILL.md:4 misspelt-value"}},
 		"manifest that is not JSON": {files{manifest: "{\n\"name\" \"p\"}"}, []string{manifest + ":2 bad-plugin"}},
 		"manifest's mistakes": {files{manifest: "{\n\"comands\": \"./c\",\n\"agents\": [\"./gone\"],\n\"hooks\": \"../h.json\"}"},

@@ -28,7 +28,6 @@ type target struct {
 // A lintWalk finds the files to lint, and what is wrong with where they are.
 type lintWalk struct {
 	site
-	fsys    fs.FS // nil for the disk
 	exclude pathmatch.Set
 	roots   []lintRoot
 
@@ -61,14 +60,13 @@ const (
 )
 
 func newLintWalk(s site, paths []string, opts *LintOptions) (*lintWalk, error) {
-	w := &lintWalk{site: s, fsys: opts.FS, published: map[tree.Key]*published{}}
+	w := &lintWalk{site: s, published: map[tree.Key]*published{}}
 	var bad []string
 	var err error
 	if w.exclude, bad, err = pathmatch.Compile(opts.Exclude); err != nil || len(bad) > 0 {
 		return nil, &skills.Error{Code: skills.ErrRequest, Message: fmt.Sprintf("the patterns to exclude cannot be read: %q", opts.Exclude), Err: err}
 	}
 	if len(paths) == 0 {
-		w.fsys = s.loader.ProjectFS
 		err = w.project()
 	}
 	inFS := tree.InFS(opts.FS, "")

@@ -22,6 +22,7 @@ type bodyPatterns struct {
 	notAnArgument *regexp.Regexp
 	// ownFile finds a path in the folders that the open format gives a skill.
 	ownFile  *regexp.Regexp
+	choices  *regexp.Regexp // {a,b} in a pattern of paths
 	variable *regexp.Regexp
 }
 
@@ -30,6 +31,7 @@ func newBodyPatterns() bodyPatterns {
 		links:         newLinkFinder(),
 		ownParameters: regexp.MustCompile(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`),
 		notAnArgument: regexp.MustCompile(`(?i)\$1(?:[-–/+]| (?:per|each|an?|million|billion|trillion)\b)|\$(?:\d\d|\d[.,]\d|[#@])|\b(?:costs?|price|spen[dt]|SQL|SELECT|WHERE|awk|regex\w*|capture group|back-?references?|parameteri[sz]ed)\b`),
+		choices:       regexp.MustCompile(`\{([^{},]*)[^{}]*\}`),
 		variable:      regexp.MustCompile(`\$\{?((?i:CLAUDE)_\w+|ARGUMENTS?\b)\}?`),
 		ownFile:       regexp.MustCompile(`(?:^|[\s"'` + "`" + `])((?:\./)?(?:scripts|references|assets)/[\w./-]*\w\.[a-z]\w*)`),
 		numbersItsOwn: regexp.MustCompile(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`),

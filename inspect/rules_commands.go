@@ -2,6 +2,10 @@ package inspect
 
 import (
 	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -17,6 +21,71 @@ func (s *subject) checkCommands() {
 			s.checkSyntax(command.Text, scriptLine(s.body, command))
 		}
 	}
+	if len(s.commands) > 0 && !s.front.DisableModelInvocation && !s.file.IsZero() && !s.has(codeShellSyntax) {
+		s.checkGrants()
+	}
+}
+
+// checkGrants plans an invocation by the model, with a digit for each argument.
+func (s *subject) checkGrants() {
+	catalog, err := s.loadAlone()
+	if err != nil || len(catalog.Skills()) != 1 {
+		return // what keeps it from loading has been reported
+	}
+	words := max(len(s.front.Arguments), 1)
+	for _, span := range s.body.Placeholders() {
+		if n, err := strconv.Atoi(strings.Trim(span.Text, "$ARGUMENTS[]")); err == nil && n < 10 {
+			words = max(words, n+1)
+		}
+	}
+	skill := catalog.Skills()[0]
+	steps, err := skills.Renderer{Runner: skills.LocalShell{}}.Plan(s.ctx, skill, skills.Request{Args: strings.Repeat("1 ", words), Caller: skills.CallerModel})
+	if refusal := new(skills.Error); errors.As(err, &refusal) && refusal.Code == skills.ErrUnsafe {
+		s.warn(codeShellSyntax, lineOf(s.source, refusal.Command), "an invocation with arguments fails: %s", refusal.Message)
+	}
+	steps = slices.DeleteFunc(steps, func(step skills.Step) bool { return step.Skill != skill || step.Command == "" || step.Path != "" })
+	for i, step := range steps[:min(len(steps), len(s.commands))] {
+		if step.NeedsApproval && !slices.Contains(catalog.Settings().Ask, step.Rule) {
+			s.warn(codeMissingGrant, s.commands[i].Line, "when the model invokes the skill, %s", step.Reason)
+		}
+	}
+}
+
+// loadAlone loads the skill as it would be once trusted: from a plugin, so that every variable has a
+// value, and under the settings of the project that holds it.
+func (s *subject) loadAlone() (*skills.Catalog, error) {
+	file := realPath(s.ctx, s.file)
+	root, project := collectionOf(file), collectionOf(s.file)
+	if s.folders.isConfig(project) {
+		project = s.folders.owner(project)
+	}
+	source := skills.Source{Name: "linted", Scope: skills.ScopePlugin, Trusted: true, Dir: root.Name()}
+	if rel, _ := root.Rel(file); s.command {
+		source.Commands = []string{rel}
+	} else {
+		source.Skills = []string{path.Dir(rel)}
+	}
+	loader := skills.Loader{
+		Dir: project.Name(), Folders: s.folders, Skip: []skills.Scope{skills.ScopeProject, skills.ScopeNested},
+		Trust: func(string) bool { return true }, Settings: skills.Settings{Allow: s.allowed},
+	}
+	if !file.IsLocal() {
+		const shown = "/project"
+		loader.ProjectFS, loader.ProjectFSPath, loader.Dir = s.fsys, shown, path.Join(shown, project.Name())
+		source.FS, _ = fs.Sub(s.fsys, root.Name()) // a name in a file system is valid
+		source.Dir, source.Path = "", path.Join(shown, root.Name())
+	}
+	loader.Sources = []skills.Source{source}
+	catalog, err := loader.Load(s.ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A skill with paths is hidden until a file that matches is touched.
+	var touched []string
+	for _, pattern := range s.front.Paths {
+		touched = append(touched, strings.NewReplacer("**", "a", "*", "a", "?", "a").Replace(s.patterns.choices.ReplaceAllString(pattern, "$1"))+"/a")
+	}
+	return catalog.Touch(s.ctx, touched...)
 }
 
 // scriptLine is the line where a command's script starts, which for a block is below its fence.

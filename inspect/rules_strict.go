@@ -119,7 +119,7 @@ func (s *subject) checkUpload() {
 		refuse(keyLine(s.front, "description"), upload.CheckDescription(s.front.Description))
 	}
 	var manifest upload.Manifest
-	for file, entry := range s.otherFiles {
+	for file, entry := range s.filesBelow(s.file.Parent()) {
 		if info, err := entry.Info(); err == nil {
 			rel, _ := s.file.Parent().Rel(file)
 			if err := manifest.Add(rel, info.Mode(), uint64(info.Size()), nil); err != nil {

@@ -142,6 +142,17 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 		{"second argument", body("Move $0 to $1."), nil},
 		{"a dollar", body("It costs $1 a day."), nil},
 
+		{"hook event", with("hooks:", "  PreTooUse:", "    - hooks: [{type: command, command: ls}]"), []string{"4 misspelt-value warning"}},
+		{"hook's parts", with("hooks:", "  PreToolUse:", "    - matcher: Edit|Wrte", "      hooks:", "        - {type: comand, command: ls}", "        - command: if x"),
+			[]string{"5 misspelt-value warning", "7 bad-hook warning", "8 shell-syntax warning"}},
+		{"hook without a command", with("hooks: {Stop: [{hooks: [{type: command}]}]}"), []string{"3 bad-hook warning"}},
+		{"good hook", with("hooks:", "  PreToolUse:", "    - matcher: Notebook.*|Bash", "      hooks: [{command: 'ls $CLAUDE_SKILL_DIR'}]"), nil},
+
+		{"no grant", body("!´git diff HEAD´ !´cat README.md ${CLAUDE_SKILL_DIR}/SKILL.md´", "!´gh pr view $0´"), []string{"5 missing-grant warning"}},
+		{"no grant behind paths", with("paths: src/**/*.{ts,tsx}") + "!`npm test`", []string{"6 missing-grant warning"}},
+		{"grants", with("allowed-tools: Bash(gh pr view * --json *) Bash(${CLAUDE_PLUGIN_ROOT}/x *)") + "!`gh pr view $0 --json a` !`${CLAUDE_PLUGIN_ROOT}/x`", nil},
+		{"for the user alone", with("disable-model-invocation: true") + "!`npm test`", nil},
+		{"argument as code", with("allowed-tools: Bash") + "!`$0 x`", []string{"6 shell-syntax warning"}},
 		{"syntax", with("disable-model-invocation: true") + "```!\ndate\necho 'a\n```\n", []string{"8 shell-syntax warning"}},
 		{"placeholders are no syntax", with("disable-model-invocation: true") + "!`echo ${user_config.a} $ARGUMENTS[0]`", nil},
 

@@ -1,15 +1,12 @@
 package inspect
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/skills/skills/internal/text"
-	"github.com/skills/skills/internal/tree"
-	"github.com/skills/skills/internal/upload"
 )
 
 // checkText finds what no published text should hold.
@@ -27,31 +24,12 @@ func (f *findings) checkText(content string) {
 
 // checkOtherFiles applies checkText to the documents and scripts that would be published with a skill.
 func (s *subject) checkOtherFiles() {
-	for file, entry := range s.otherFiles {
+	for file, entry := range s.filesBelow(s.file.Parent()) {
 		if name := entry.Name(); entry.Type().IsRegular() && !isSkillFile(name) && (isMarkdown(name) || hasScriptExtension(name)) {
 			data, _ := readFile(s.ctx, file) // a skill works without a file that it never reads
 			other := findings{path: file.String()}
 			other.checkText(string(text.Decode(data)))
 			s.list = append(s.list, other.list...)
-		}
-	}
-}
-
-// otherFiles yields the files in the skill's folder, but for those that tools leave there.
-func (s *subject) otherFiles(yield func(tree.Path, fs.DirEntry) bool) {
-	met := 0
-	for queue := []tree.Path{s.file.Parent()}; len(queue) > 0 && met <= upload.MaxFiles; queue = queue[1:] {
-		entries, _ := queue[0].SortedDir(s.ctx) // the walk reports a folder that cannot be listed
-		for _, entry := range entries {
-			switch child := queue[0].Child(entry.Name()); {
-			case s.folders.skips(s.ctx, child):
-			case entry.IsDir():
-				queue = append(queue, child)
-			default:
-				if met++; !yield(child, entry) {
-					return
-				}
-			}
 		}
 	}
 }

@@ -2,6 +2,8 @@ package inspect
 
 import (
 	"context"
+	"io/fs"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,11 +11,13 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/tree"
+	"github.com/skills/skills/internal/upload"
 )
 
 // A site is the directories that a catalog was loaded from. One that there is none of is the zero path.
 type site struct {
 	ctx     context.Context
+	fsys    fs.FS // holds the paths that are not on disk
 	loader  *skills.Loader
 	folders folders
 
@@ -29,7 +33,7 @@ func newSite(ctx context.Context, catalog *skills.Catalog) site {
 		Dir: l.Dir, ProjectFS: l.ProjectFS, ProjectFSPath: l.ProjectFSPath, HomeDir: l.HomeDir, PersonalDir: l.PersonalDir,
 		ManagedDir: l.ManagedDir, Folders: l.Folders, Trust: l.Trust,
 	})
-	s := site{ctx: ctx, loader: l, folders: layout.Folders, dir: layout.Work, home: layout.Home, personal: layout.Personal}
+	s := site{ctx: ctx, fsys: l.ProjectFS, loader: l, folders: layout.Folders, dir: layout.Work, home: layout.Home, personal: layout.Personal}
 	if s.top = s.dir; !s.dir.IsZero() {
 		var inRepository bool
 		if s.dirs, inRepository = ancestors(ctx, s.dir); inRepository {
@@ -102,3 +106,25 @@ func (s site) outranksLocal(origin string) bool {
 
 // sameFile compares the paths of settings files, which are found in any case.
 func sameFile(a, b string) bool { return strings.EqualFold(tree.Slash(a), tree.Slash(b)) }
+
+// filesBelow yields the files at any depth of a folder, but for those that tools leave there. It follows
+// no links, and stops soon after the most that an upload may hold.
+func (s site) filesBelow(dir tree.Path) iter.Seq2[tree.Path, fs.DirEntry] {
+	return func(yield func(tree.Path, fs.DirEntry) bool) {
+		met := 0
+		for queue := []tree.Path{dir}; len(queue) > 0 && met <= upload.MaxFiles; queue = queue[1:] {
+			entries, _ := queue[0].SortedDir(s.ctx) // a folder that cannot be listed shows none
+			for _, entry := range entries {
+				switch child := queue[0].Child(entry.Name()); {
+				case s.folders.skips(s.ctx, child):
+				case entry.IsDir():
+					queue = append(queue, child)
+				default:
+					if met++; !yield(child, entry) {
+						return
+					}
+				}
+			}
+		}
+	}
+}

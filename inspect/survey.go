@@ -77,6 +77,13 @@ func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...tree.Path)
 	return s, ctx.Err()
 }
 
+// checker checks skills as they are loaded here.
+func (s *survey) checker() *checker {
+	c := newChecker(s.site, s.catalog)
+	c.allowed = s.catalog.Settings().Allow
+	return c
+}
+
 // otherTools are config folders that hold skills for one agent or another.
 func otherTools() []string {
 	return []string{defaultFolder, ".agents", ".agent", ".codex", ".cursor", ".gemini", ".github", ".copilot", ".opencode", ".windsurf"}
