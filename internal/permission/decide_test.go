@@ -69,7 +69,7 @@ func TestFilesInCommands(t *testing.T) {
 		None: {"cat $f", `echo > "$f"`, "cat .{env,x}", "grep -r x .", "rg x deep", "ls | xargs cat", "cd $d; cat a.txt", "cat loop", "cat /elsewhere/*",
 			"echo > .git/config", "echo > hook", "cd .git && echo > x", "echo > $d/.bashrc"},
 		Ask: {"echo >> asked"},
-		Deny: {"cat .env", "cat alias", "cat .e*", "cat .[e]nv", "cat k?y.*", "cat '.en'v", "wc < .env", "{ wc; } < .env", "cat --odd .env", "awk 1 .env", "grep -f .env x",
+		Deny: {"cat .env", "cat a:/../.env", "cat alias", "cat .e*", "cat .[e]nv", "cat k?y.*", "cat '.en'v", "wc < .env", "{ wc; } < .env", "cat --odd .env", "awk 1 .env", "grep -f .env x",
 			"cd src && cat ../.env", "cd src; cat .env", "cd deep; cd secrets; cat k", "cat down/k", "cat down/../secrets/k", "ls deep/secrets", "cat */*/k",
 			"cat ~/.ssh/id", `cat "$HOME/.ssh/id"`, "cd && cat .ssh/id", "git show HEAD:.env", "timeout 5 cat .env", "sudo /bin/cat .env", "X=1 cat .env",
 			"echo $(cat .env)", "sh -c 'cat .env'", "bash <<< 'cat .env'", "eval 'echo > locked'", "echo >> locked", "echo &> .env", "cat .env; 'unclosed", "echo >locked; ("},
@@ -242,7 +242,7 @@ func TestTheIndexFindsWhatAScanFinds(t *testing.T) {
 }
 
 func TestALookupTriesFewOfManyRules(t *testing.T) {
-	for format, key := range map[string]string{"Skill(s%d-x)": "s1234-x", "Skill(*-s%d-x)": "a-s1234-x", "Bash(git c%d *)": "git c1234 a", "Read(**/d%d-x/**)": "/p/d1234-x/a"} {
+	for format, key := range map[string]string{"Skill(s%d-x)": "s1234-x", "Skill(*-s%d-x)": "a-s1234-x", "Bash(git c%d *)": "git c1234 a", "Bash(git * --f%d-x)": "git a --f1234-x", "Read(**/d%d-x/**)": "/p/d1234-x/a"} {
 		var rules []Placed
 		for i := range 3000 {
 			rules = append(rules, parse(t, fmt.Sprintf(format, i))...)

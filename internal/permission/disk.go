@@ -79,7 +79,7 @@ func (d *disk) resolve(name string) (string, bool) {
 		if links++; links > maxLinks || strings.HasPrefix(next, "/proc/") {
 			return "", false
 		}
-		if tree.IsAbs(target) {
+		if d.isAbs(target) {
 			at, target = splitRoot(target)
 		}
 		rest = target + "/" + rest
@@ -116,8 +116,11 @@ func (d *disk) link(name string) string {
 			}
 		}
 	}
-	d.links[name] = tree.Slash(filepath.ToSlash(target))
-	return d.links[name]
+	if d.onWindows() {
+		target = strings.ReplaceAll(target, `\`, "/")
+	}
+	d.links[name] = target
+	return target
 }
 
 func (d *disk) isMount(name string) bool {

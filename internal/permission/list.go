@@ -12,7 +12,8 @@ import (
 type ruleList struct {
 	all      *Placed // the first that covers every use
 	patterns []pattern
-	starts   index // by the text with which a match must start
+	starts   index // all of them, by the text with which a match must start
+	anchored index // the same, for those that have no longer text to go by
 	pieces   index // the others, by a text that a match must contain
 }
 
@@ -50,6 +51,7 @@ func (j *Judge) listOfBoth(decision Decision, tool, also string) *ruleList {
 		}
 	}
 	l.starts.sort()
+	l.anchored.sort()
 	l.pieces.sort()
 	j.lists[key] = l
 	return l
@@ -82,8 +84,9 @@ func (l *ruleList) add(places Places, r *Placed, tool string, decision Decision)
 	default:
 		start, piece = literals(p.text)
 	}
-	if start != "" {
-		l.starts = append(l.starts, entry{start, len(l.patterns)})
+	l.starts = append(l.starts, entry{start, len(l.patterns)})
+	if len(start) >= len(piece) {
+		l.anchored = append(l.anchored, entry{start, len(l.patterns)})
 	} else {
 		l.pieces = append(l.pieces, entry{piece, len(l.patterns)})
 	}
@@ -120,13 +123,9 @@ func (l *ruleList) find(key string, matches func(*pattern) bool) *Placed {
 
 // findPattern is find without the rules that cover every use.
 func (l *ruleList) findPattern(key string, matches func(*pattern) bool) *Placed {
-	candidates := slices.Collect(l.starts.prefixesOf(key))
-	always := l.pieces.from("\x00") // before it are those with no text to go by
-	for _, e := range l.pieces[:always] {
-		candidates = append(candidates, e.pattern)
-	}
-	for at := 0; at < len(key) && always < len(l.pieces); at++ {
-		if candidates = slices.AppendSeq(candidates, l.pieces[always:].prefixesOf(key[at:])); len(candidates) > 2*len(l.patterns) {
+	candidates := slices.Collect(l.anchored.prefixesOf(key))
+	for at := 0; at < len(key) && len(l.pieces) > 0; at++ {
+		if candidates = slices.AppendSeq(candidates, l.pieces.prefixesOf(key[at:])); len(candidates) > 2*len(l.patterns) {
 			slices.Sort(candidates) // a text that repeats itself gives the same ones again and again
 			candidates = slices.Compact(candidates)
 		}
@@ -142,18 +141,15 @@ func (l *ruleList) findPattern(key string, matches func(*pattern) bool) *Placed 
 
 // findByStart returns a rule that matches, of those that could match some text that begins with start.
 func (l *ruleList) findByStart(start string, matches func(*pattern) bool) *Placed {
-	if rule := l.find(start, matches); rule != nil {
-		return rule
+	for i := range l.starts.prefixesOf(start) {
+		if matches(&l.patterns[i]) {
+			return l.patterns[i].Placed
+		}
 	}
 	for _, e := range l.starts[l.starts.from(start):] {
 		if !strings.HasPrefix(e.key, start) {
 			break
 		}
-		if matches(&l.patterns[e.pattern]) {
-			return l.patterns[e.pattern].Placed
-		}
-	}
-	for _, e := range l.pieces {
 		if matches(&l.patterns[e.pattern]) {
 			return l.patterns[e.pattern].Placed
 		}

@@ -45,18 +45,23 @@ func (p Places) withHome(name string) string {
 
 // join returns name, with slashes, as seen from dir. It leaves any ".." in, since a link may come before it.
 func (p Places) join(dir, name string) string {
-	if name = strings.TrimPrefix(name, `\\?\`); p.onWindows() {
-		name = strings.ReplaceAll(name, `\`, "/")
+	if p.onWindows() {
+		name = strings.ReplaceAll(strings.TrimPrefix(name, `\\?\`), `\`, "/")
 		if len(name) >= 2 && name[0] == '/' && (len(name) == 2 || name[2] == '/') && hasDrive(name[1:2]+":") { // as Git Bash writes it
 			name = strings.ToUpper(name[1:2]) + ":" + name[2:]
 		} else if strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "//") && hasDrive(dir) {
 			name = dir[:2] + name
 		}
 	}
-	if tree.IsAbs(name) || dir == "" {
+	if p.isAbs(name) || dir == "" {
 		return tree.Slash(name)
 	}
 	return dir + "/" + name
+}
+
+// isAbs takes C:/a for a drive on any system, but not C:/../a, which elsewhere is the file a.
+func (p Places) isAbs(name string) bool {
+	return strings.HasPrefix(name, "/") || hasDrive(name) && (p.onWindows() || !strings.Contains(name, ".."))
 }
 
 func hasDrive(name string) bool {

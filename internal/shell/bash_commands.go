@@ -202,7 +202,7 @@ func changeDir(c Command) []string {
 		return []string{"~"}
 	case len(words) != 2 && (len(words) != 3 || words[1].Text != "--"), !target.IsFixed(), strings.IndexAny(target.Text, "-+") == 0:
 		return []string{UnknownDir}
-	case target.Home || strings.HasPrefix(target.Text, "/") || strings.Index(target.Text, ":") == 1: // or C:
+	case target.Home || strings.HasPrefix(target.Text, "/") || strings.Index(target.Text, ":/") == 1 || strings.Index(target.Text, `:\`) == 1:
 		return []string{target.Text}
 	}
 	var dirs []string
