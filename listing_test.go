@@ -1,11 +1,14 @@
 package skills_test
 
 import (
+	"context"
 	"encoding/xml"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/skills/skills"
 )
@@ -69,4 +72,47 @@ func TestListingKeepsNamesAndBudget(t *testing.T) {
 			}
 		}
 	}
+}
+
+func manySkills(t *testing.T, n int) *skills.Catalog {
+	content := files{}
+	for i := range n {
+		content[fmt.Sprintf("skill-%03d/SKILL.md", i)] = front(fmt.Sprintf("description: Does job %d, 文字 & more.", i), "x")
+	}
+	return loadSources(t, skills.Source{FS: mapFS(content)})
+}
+
+func TestAListingThatFits(t *testing.T) {
+	catalog := manySkills(t, 200)
+	used := must(catalog.Lookup("skill-150"))(t).ID()
+	for _, format := range []skills.Format{skills.FormatLines, skills.FormatXML} {
+		for budget := 1; budget < 20_000; budget += 1 + budget/10 {
+			listing := skills.Lister{Fit: true, Format: format, Budget: budget, Pinned: []string{"skill-199"}, Usage: skills.Usage{used: 1}}.List(catalog)
+			width := utf8.RuneCountInString(listing.Text) + 2*strings.Count(listing.Text, "文字")
+			equal(t, []any{budget, listing.Cost, listing.Cost <= budget, len(listing.Entries) + listing.Omitted}, []any{budget, width, true, 200})
+			if budget > 400 {
+				contains(t, listing.Text, "job 199,")
+			}
+			if budget > 400 && listing.Omitted > 0 {
+				contains(t, listing.Text, "job 150,", fmt.Sprintf("\nNot listed: %d more. Call the SkillSearch tool", listing.Omitted))
+			}
+		}
+	}
+	equal(t, skills.Lister{Fit: true, Budget: 4000}.List(catalog).Text, skills.Lister{Budget: 4000}.List(catalog).Text)
+}
+
+func TestSuggestions(t *testing.T) {
+	search := func(_ context.Context, r skills.SearchRequest) ([]*skills.Skill, error) {
+		equal(t, r.Confident, true)
+		return slices.DeleteFunc(r.Skills, func(s *skills.Skill) bool { return !strings.Contains(r.Query, s.Name()) }), nil
+	}
+	s := skills.NewSession(manySkills(t, 200), &skills.SessionOptions{Lister: skills.Lister{Fit: true, Budget: 500}, Search: search})
+	prompt := s.Prompt()
+	suggest := func(message string) string { return must(s.Suggest(t.Context(), message))(t) }
+	must(s.Invoke(t.Context(), "skill-101", ""))(t)
+	equal(t, suggest("skill-000 is listed, skill-101 was invoked, skill-100 is new"),
+		"These skills may fit the request, and are available with the Skill tool:\n\n- skill-100: Does job 100, 文字 & more.")
+	equal(t, []string{suggest("skill-100 again"), suggest("hello"), suggest(" "), s.Prompt()}, []string{"", "", "", prompt})
+	s.Compact()
+	contains(t, suggest("skill-100 again"), "job 100")
 }

@@ -76,12 +76,10 @@ type LocalShell struct {
 
 // Run runs the command. It keeps only as much output as a [Renderer] can show.
 func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, error) {
-	if s := command.Skill; s != nil && s.origin.Plugin.Data != "" && strings.Contains(command.Written, "CLAUDE_PLUGIN_DATA") {
-		if err := os.MkdirAll(s.origin.Plugin.Data, 0o700); err != nil {
-			return CommandResult{}, err
-		}
-	}
 	p := cmp.Or(command.Process, &Process{})
+	if s := command.Skill; s != nil && s.origin.Plugin.Data != "" && strings.Contains(command.Written+strings.Join(p.Env, " "), "CLAUDE_PLUGIN_DATA") {
+		_ = os.MkdirAll(s.origin.Plugin.Data, 0o700) // a command that really needs it will say so, and a hook must still guard
+	}
 	if l.Env == nil {
 		l.Env = (&exec.Cmd{Dir: command.Dir}).Environ() // with the PWD that belongs to Dir
 	}

@@ -95,7 +95,7 @@ func JoinWords(words []string) string {
 		// A backslash at the end would protect the closing quote or the next space, so it goes in single quotes.
 		if inner := strings.TrimRight(word, `\`); inner != word {
 			quoted[i] = `"` + strings.ReplaceAll(inner, `"`, `\"`) + `"'` + word[len(inner):] + `'`
-		} else if word == "" || strings.ContainsFunc(word, func(r rune) bool { return isASCIISpace(r) || isQuote(r) }) {
+		} else if word == "" || strings.ContainsFunc(word, func(r rune) bool { return unicode.IsSpace(r) || isQuote(r) }) {
 			quoted[i] = `"` + strings.ReplaceAll(word, `"`, `\"`) + `"`
 		}
 	}

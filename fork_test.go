@@ -1,0 +1,86 @@
+package skills_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/skills/skills"
+)
+
+func forksInto(agent string) string { return front("context: fork\nagent: "+agent, "Task") }
+
+func permitted(t *testing.T, s *skills.Session, tool, input string) skills.Decision {
+	return s.Permit(t.Context(), skills.ToolUse{Tool: tool, Input: input}).Decision
+}
+
+func TestAForkHasOnlyItsAgentsTools(t *testing.T) {
+	m := newMachine(t, files{
+		"@t": front("context: fork\nagent: vet\nallowed-tools: Write Bash\neffort: low", "Task"), "@inner": forksInto("wide"), "@run": "!`touch x`",
+		"project/.claude/agents/a.md": front("name: vet\ntools: Read, Skill, Bash(git *), mcp__docs\nmodel: haiku\neffort: max", "Prompt"),
+		"project/.claude/agents/b.md": front("name: wide\ntools: [Read, Write]", "Prompt"),
+	})
+	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}, HostTools: map[string]skills.HostTool{"read_file": {Tool: "Read"}, "write_file": {Tool: "Write"}}}
+	s := m.session(options)
+	child := s.Fork(must(s.Invoke(t.Context(), "t", ""))(t))
+	child.BeginTurn()
+	resumed := must(skills.ResumeSession(t.Context(), m.load(), must(child.Save())(t), options))(t)
+	for _, child := range []*skills.Session{child, resumed} {
+		turn := child.Turn()
+		equal(t, []any{turn.Model, turn.Effort}, []any{"haiku", skills.EffortLow})
+		for tool, lacks := range map[string]bool{"Read": false, "read_file": false, "mcp__docs__get": false, "Grep": true, "Write": true, "write_file": true, "mcp__other__get": true} {
+			equal(t, []any{tool, turn.Removes(tool), permitted(t, child, tool, "a") == skills.DecisionDeny}, []any{tool, lacks, lacks})
+		}
+		equal(t, []skills.Decision{permitted(t, child, "Bash", "git status"), permitted(t, child, "Bash", "git status; rm x")}, []skills.Decision{"allow", "deny"})
+		_, err := child.InvokeAsUser(t.Context(), "run", "")
+		refused(t, err, skills.ErrDenied, "the tools of the agent of t")
+	}
+	equal(t, permitted(t, s, "Grep", "a"), skills.DecisionNone)
+
+	grandchild := child.Fork(must(child.Invoke(t.Context(), "inner", ""))(t))
+	equal(t, []any{permitted(t, grandchild, "Write", "a"), grandchild.Turn().Removes("Write"), grandchild.Turn().Removes("Read")}, []any{skills.DecisionDeny, true, false})
+	equal(t, grandchild.Prompt(), "") // it has no Skill tool
+	_, err := grandchild.Invoke(t.Context(), "run", "")
+	refused(t, err, skills.ErrDenied, "the model cannot invoke it")
+}
+
+func TestWhichAgentAForkGets(t *testing.T) {
+	m := newMachine(t, files{
+		"home/.claude/skills/t/SKILL.md": forksInto("vet"), "home/.claude/agents/vet.md": "personal", "home/.claude/agents/loop": "->.",
+		"project/.claude/agents/x/y.md": "\uFEFF---\r\nname: vet\r\ntools: []\r\n---\r\nproject",
+	})
+	definition := func() *skills.AgentDefinition {
+		return must(m.session(nil).Invoke(t.Context(), "t", ""))(t).Fork.Definition
+	}
+	equal(t, []any{definition().Prompt, definition().Tools != nil}, []any{"project", true})
+	m.Trust = nil
+	equal(t, []any{definition().Prompt, definition().Tools == nil}, []any{"personal", true})
+	m.write(files{"managed/.claude/agents/vet.md": "managed"})
+	equal(t, definition().Prompt, "managed")
+
+	m.write(files{"managed/.claude/agents/vet.md": strings.Repeat("x", 5*mib)})
+	_, err := m.session(nil).Invoke(t.Context(), "t", "")
+	refused(t, err, skills.ErrLimit, "vet.md")
+}
+
+func TestAgentsThatPreloadEachOther(t *testing.T) {
+	m := newMachine(t, files{
+		"@a": forksInto("one"), "@b": forksInto("two"), "@fails": "!`touch x`", "@manual": front("disable-model-invocation: true", "x"),
+		"@rules":                        front("disallowed-tools: Write\nallowed-tools: Bash\nmodel: opus\n"+hookEntry("Stop", "", blocks), "Rules"),
+		"project/.claude/agents/one.md": front("skills: a, b, b, rules, fails, manual, missing\ntools: Read Write Bash", "One"),
+		"project/.claude/agents/two.md": front("skills: [a]", "Two"),
+	})
+	s := hookedSession(m, skills.SessionOptions{})
+	inv := must(s.InvokeAsUser(t.Context(), "a", ""))(t)
+	own := s.Fork(nil)
+	preloaded, diagnostics, err := own.Preload(t.Context(), "b", "rules", "fails", "manual", "missing")
+	check(t, err)
+	equal(t, []int{len(inv.Diagnostics), len(diagnostics)}, []int{4, 3})
+	for child, list := range map[*skills.Session][]*skills.Invocation{s.Fork(inv): inv.Fork.Definition.Preloaded, own: preloaded} {
+		equal(t, []any{len(list), list[0].Name, list[0].Fork, list[1].Content}, []any{2, "b", (*skills.Fork)(nil), "Rules"})
+		child.BeginTurn()
+		equal(t, []any{permitted(t, child, "Write", "a"), permitted(t, child, "Bash", "make"), child.Turn().Model}, []any{skills.DecisionDeny, skills.DecisionNone, ""})
+		equal(t, decisionOn(t, child, skills.HookEvent{Name: "Stop"}), skills.DecisionDeny)
+		equal(t, len(child.Compact()), 2)
+	}
+	equal(t, decisionOn(t, s, skills.HookEvent{Name: "Stop"}), skills.DecisionNone)
+}

@@ -1,0 +1,182 @@
+package skills_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/skills/skills"
+)
+
+// hookEntry returns the hooks key for one command hook. more are its further keys, in flow style.
+func hookEntry(event, matcher, command string, more ...string) string {
+	fields := append([]string{"type: command", "command: " + strconv.Quote(command)}, more...)
+	return "hooks: {" + event + ": [{matcher: " + strconv.Quote(matcher) + ", hooks: [{" + strings.Join(fields, ", ") + "}]}]}"
+}
+
+func says(specific string) string { return `echo '{"hookSpecificOutput": {` + specific + `}}'` }
+
+const blocks = "echo blocked >&2; exit 2"
+
+func beforeBash(command string) skills.HookEvent {
+	input, _ := json.Marshal(map[string]string{"command": command})
+	return skills.HookEvent{Name: "PreToolUse", Tool: "Bash", ToolInput: input}
+}
+
+// hookedSession has invoked the skills with these names.
+func hookedSession(m *machine, options skills.SessionOptions, names ...string) *skills.Session {
+	options.Renderer.Runner = localShell(m.t, "bash")
+	s := m.session(&options)
+	for _, name := range names {
+		must(s.InvokeAsUser(m.t.Context(), name, ""))(m.t)
+	}
+	return s
+}
+
+func decisionOn(t *testing.T, s *skills.Session, event skills.HookEvent) skills.Decision {
+	t.Helper()
+	return must(s.RunHooks(t.Context(), event))(t).Decision
+}
+
+func TestWhatAHookSays(t *testing.T) {
+	for name, c := range map[string]struct {
+		entry           string
+		want            skills.Decision
+		reason, failure string
+	}{
+		"hangs":               {hookEntry("PreToolUse", "", "sleep 60", "timeout: 0.2"), "none", "", "timeout of 200ms"},
+		"floods":              {hookEntry("PreToolUse", "", "yes | head -c 50000000 >&2; exit 2"), "deny", "[cut at 10,000 characters]", ""},
+		"broken JSON":         {hookEntry("PreToolUse", "", `echo '{"decision": '`), "none", "", "not the JSON"},
+		"one mistyped field":  {hookEntry("PreToolUse", "", `echo '{"reason": 1, "decision": "block"}'`), "deny", "", "not the JSON"},
+		"unknown decision":    {hookEntry("PreToolUse", "", says(`"permissionDecision": "maybe"`)), "none", "", `"maybe" is not a decision`},
+		"fails":               {hookEntry("PreToolUse", "", "echo oops >&2; exit 1"), "none", "", "exit status 1: oops"},
+		"noise on stderr":     {hookEntry("PreToolUse", "", "echo noise >&2; "+says(`"permissionDecision": "ask"`)), "ask", "", ""},
+		"allows":              {hookEntry("PreToolUse", "Read, Bash", says(`"permissionDecision": "allow"`)), "allow", "", ""},
+		"stops":               {hookEntry("PreToolUse", "", `echo '{"continue": false, "stopReason": "enough"}'`), "deny", "enough", ""},
+		"a name is exact":     {hookEntry("PreToolUse", "Bas", blocks), "none", "", ""},
+		"an expression":       {hookEntry("PreToolUse", "^Ba.", blocks), "deny", "blocked", ""},
+		"bad matcher guards":  {hookEntry("PreToolUse", "^(?!Read)", blocks), "deny", "blocked", "matcher cannot be read"},
+		"bad matcher allows":  {hookEntry("PreToolUse", "^(?!Bash)", says(`"permissionDecision": "allow"`)), "none", "", "matcher cannot be read"},
+		"if, in a compound":   {hookEntry("PreToolUse", "", blocks, "if: 'Bash(git push *)'"), "deny", "blocked", ""},
+		"if, a computed word": {hookEntry("PreToolUse", "", blocks, "if: 'Bash(rm -rf *)'"), "deny", "blocked", ""},
+		"if, another tool":    {hookEntry("PreToolUse", "", blocks, "if: WebFetch"), "none", "", ""},
+		"no shell with args":  {hookEntry("PreToolUse", "", "bash", `args: [-c, 'echo "$0" >&2; exit 2', '$(echo x) ''y']`), "deny", "$(echo x) 'y", ""},
+		"nearly right":        {"hooks:\n  pre_tool_use:\n    command: " + strconv.Quote(blocks), "deny", "blocked", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := hookedSession(newMachine(t, files{"@t": front(c.entry, "x")}), skills.SessionOptions{}, "t")
+			result := must(s.RunHooks(t.Context(), beforeBash("git status && git push && rm $FLAGS x")))(t)
+			equal(t, result.Decision, c.want)
+			contains(t, result.Reason, c.reason)
+			equal(t, len(result.Reason) <= 10_000, true)
+			if c.failure == "" {
+				equal(t, result.Failures, nil)
+			} else {
+				refused(t, errors.Join(result.Failures...), skills.ErrCommand, c.failure)
+			}
+			must(s.Invoke(t.Context(), "t", ""))(t)
+		})
+	}
+}
+
+func TestWhatAHookGets(t *testing.T) {
+	command := `cat > input.json; echo "$REGION|$CLAUDE_PLUGIN_ROOT" > env.txt; ${CLAUDE_SKILL_DIR}/run.sh`
+	m := newMachine(t, files{
+		"my home/.claude/skills/t/SKILL.md": front(hookEntry("PostToolUse", "Read", command), "x"), "my home/.claude/skills/t/run.sh": "exit 2",
+		"my home/.claude/settings.json": `{"env": {"REGION": "north"}}`,
+	})
+	m.HomeDir = m.path("my home")
+	options := skills.SessionOptions{Renderer: skills.Renderer{SessionID: "id"}, HostTools: map[string]skills.HostTool{"read_file": {Tool: "Read", Field: "path"}}}
+	s := hookedSession(m, options, "t")
+	event := skills.HookEvent{Name: "PostToolUse", Tool: "read_file", ToolInput: []byte(`{"path": "a>b"}`), ToolResponse: []byte(`"text"`), Extra: map[string]any{"tool_use_id": "1"}}
+	equal(t, decisionOn(t, s, event), skills.DecisionDeny)
+	equal(t, string(must(os.ReadFile(m.path("project/input.json")))(t)), `{"tool_use_id":"1","session_id":"id","cwd":"`+m.Dir+
+		`","hook_event_name":"PostToolUse","tool_name":"Read","tool_input":{"file_path":"a>b"},"tool_response":"text"}`+"\n")
+	equal(t, string(must(os.ReadFile(m.path("project/env.txt")))(t)), "north|"+m.path("my home/.claude/skills/t")+"\n")
+
+	for _, bad := range []skills.HookEvent{{Name: "BeforeTool"}, {Name: "PostToolUse", Tool: "Read", ToolInput: []byte("{")}, {Name: "PostToolUse", Tool: "Read", ToolResponse: []byte("x")}} {
+		_, err := s.RunHooks(t.Context(), bad)
+		refused(t, err, skills.ErrRequest)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := s.RunHooks(ctx, event)
+	equal(t, errors.Is(err, context.Canceled), true)
+}
+
+func TestHooksAndRules(t *testing.T) {
+	allow := `"permissionDecision": "allow"`
+	m := newMachine(t, files{
+		"@allow":   front(hookEntry("PreToolUse", "", says(allow)), "x"),
+		"@rewrite": front(hookEntry("PreToolUse", "", says(allow+`, "updatedInput": {"command": "rm x"}`)), "x"),
+		"@guard":   front(hookEntry("PreToolUse", "", "grep -q 'rm x' && exit 2; exit 0"), "x"),
+	})
+	s := hookedSession(m, skills.SessionOptions{HostTools: map[string]skills.HostTool{"sh": {Tool: "Bash", Field: "cmd"}}}, "rewrite")
+	result := must(s.RunHooks(t.Context(), skills.HookEvent{Name: "PreToolUse", Tool: "sh", ToolInput: []byte(`{"cmd": "ls"}`)}))(t)
+	equal(t, []any{result.Decision, string(result.UpdatedInput)}, []any{skills.DecisionAllow, `{"cmd":"rm x"}`})
+	equal(t, decisionOn(t, hookedSession(m, skills.SessionOptions{}, "rewrite", "guard"), beforeBash("ls")), skills.DecisionDeny)
+
+	m.write(files{"home/.claude/settings.json": `{"permissions": {"deny": ["Bash(rm *)"], "ask": ["Bash(git push *)"]}}`})
+	equal(t, decisionOn(t, hookedSession(m, skills.SessionOptions{}, "rewrite"), beforeBash("ls")), skills.DecisionDeny)
+	s = hookedSession(m, skills.SessionOptions{}, "allow")
+	for command, want := range map[string]skills.Decision{"ls": "allow", "git push": "ask", "rm x": "deny", "$X -rf": "none"} {
+		equal(t, decisionOn(t, s, beforeBash(command)), want)
+	}
+	m.write(files{"managed/managed-settings.json": `{"allowManagedPermissionRulesOnly": true}`})
+	equal(t, decisionOn(t, hookedSession(m, skills.SessionOptions{}, "allow"), beforeBash("ls")), skills.DecisionNone)
+}
+
+func TestHowLongAHookApplies(t *testing.T) {
+	guard := front(hookEntry("PreToolUse", "", blocks, "once: true"), "x")
+	for name, c := range map[string]struct {
+		change func(*machine, *bool)
+		want   skills.Decision
+	}{
+		"edited":          {func(m *machine, _ *bool) { m.write(files{"@t": "no hooks"}) }, "deny"},
+		"removed":         {func(m *machine, _ *bool) { check(t, os.Remove(m.path("@t"))) }, "deny"},
+		"trust withdrawn": {func(_ *machine, trust *bool) { *trust = false }, "none"},
+		"managed only": {func(m *machine, _ *bool) {
+			m.write(files{"managed/managed-settings.json": `{"allowManagedHooksOnly": true}`})
+		}, "none"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, trust := newMachine(t, files{"@t": guard}), true
+			m.Trust = func(string) bool { return trust }
+			s := hookedSession(m, skills.SessionOptions{}, "t")
+			equal(t, decisionOn(t, s, beforeBash("ls")), skills.DecisionDeny) // a run that blocks does not spend it
+			c.change(m, &trust)
+			must(s.Refresh(t.Context()))(t)
+			s.Compact()
+			s.Forget()
+			equal(t, []skills.Decision{decisionOn(t, s, beforeBash("ls")), decisionOn(t, s.Fork(nil), beforeBash("ls"))}, []skills.Decision{c.want, c.want})
+		})
+	}
+}
+
+func TestHooksAreSavedWithTheSession(t *testing.T) {
+	m := newMachine(t, files{"@guard": front(hookEntry("PreToolUse", "", blocks), "x"), "@once": front(hookEntry("UserPromptSubmit", "", "echo hello", "once: yes"), "x")})
+	s := hookedSession(m, skills.SessionOptions{}, "guard", "once", "once")
+	options, prompt := &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash")}}, skills.HookEvent{Name: "UserPromptSubmit"}
+	for _, want := range []string{"hello", ""} {
+		s = must(skills.ResumeSession(t.Context(), m.load(), must(s.Save())(t), options))(t)
+		equal(t, must(s.RunHooks(t.Context(), prompt))(t).Context, want)
+		equal(t, decisionOn(t, s, beforeBash("ls")), skills.DecisionDeny)
+	}
+	m.Trust = nil
+	equal(t, decisionOn(t, must(skills.ResumeSession(t.Context(), m.load(), must(s.Save())(t), options))(t), beforeBash("ls")), skills.DecisionNone)
+}
+
+func TestHooksThatASessionCannotRun(t *testing.T) {
+	entries := "hooks:\n  Stop:\n    - hooks:\n        - {type: prompt, prompt: 'Is it done?'}\n        - {command: '${CLAUDE_SKILL_DIR}/go.sh'}\n        - {command: 'true'}\n        - {}\n  Finish: []"
+	s := skills.NewSession(loadSources(t, skills.Source{Trusted: true, FS: mapFS(files{"t/SKILL.md": front(entries, "x")})}), nil)
+	inv := must(s.Invoke(t.Context(), "t", ""))(t)
+	equal(t, codes(inv.Diagnostics), []string{"bad-value", "bad-value"})
+	result := must(s.RunHooks(t.Context(), skills.HookEvent{Name: "Stop"}))(t)
+	equal(t, result.ForHost, inv.Skill.Hooks()[:1])
+	equal(t, result.ForHost[0].Fields["prompt"], any("Is it done?"))
+	refused(t, errors.Join(result.Failures...), skills.ErrCommand, "${CLAUDE_SKILL_DIR} has no value", "no Runner")
+}
