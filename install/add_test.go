@@ -122,7 +122,7 @@ func TestARootSkillCannotNameAPathOutside(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	dir, p := writeFiles(t, t.TempDir(), "one/review/SKILL.md", "1", "two/review/SKILL.md", "2", "commands/go.md", "3"), newProject(t)
-	p.refuses(ErrNotFound, `did you mean "review"`, p.adding(dir, "reveiw"))
+	p.refuses(ErrNotFound, `did you mean "review"`, p.adding(dir, "reviews"))
 	p.refuses(ErrInvalid, "./one/review or ./two/review", p.adding(dir, "review"))
 	p.refuses(ErrInvalid, "command file", p.adding(dir, "go"))
 	p.refuses(ErrNotFound, "there is no skill in", p.adding(t.TempDir()))

@@ -51,7 +51,7 @@ func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) err
 	}
 	defer root.Close()
 
-	after, nextLock := locked.after(steps), draftOf(lockPath)
+	after, nextLock := locked.after(steps), in.path(nextLockName)
 	movesPins := !maps.EqualFunc(after, locked, (*pin).equal)
 	if err = stage(ctx, root, steps); err == nil && movesPins {
 		err = disk.Write(nextLock, after.encode())
@@ -73,10 +73,6 @@ func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) err
 		_ = clearWork(root)
 	}
 	return nil
-}
-
-func draftOf(lockPath string) string {
-	return filepath.Join(filepath.Dir(lockPath), disk.DraftPrefix+lockName)
 }
 
 func (p pins) after(steps []*step) pins {
@@ -154,9 +150,6 @@ func (in *Installer) settle(ctx context.Context) error {
 	locked, err := in.readLock(ctx)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
-	}
-	if lockPath, err := in.locate(ctx, lockName); err == nil {
-		_ = os.Remove(draftOf(lockPath)) // there may be none
 	}
 	var record journal
 	data, err := tree.Local(dir).Child(journalName).ReadFile(ctx, tree.Local(dir), maxLockSize)

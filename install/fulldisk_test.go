@@ -24,7 +24,7 @@ func TestAFullDiskLeavesTheOldState(t *testing.T) {
 	}
 	for failing, prepare := range map[string]func(source string, p project){
 		"big.txt": func(source string, _ project) { writeFiles(t, source, "b/big.txt", strings.Repeat("x", limit+1)) },
-		lockName: func(_ string, p project) {
+		".lock": func(_ string, p project) {
 			locked := p.pins()
 			locked["large"] = stepTo("large", "", nil).pin
 			locked["large"].Ref = strings.Repeat("x", limit)

@@ -20,6 +20,7 @@ const (
 	// stateDir is this machine's own, and tells git to ignore it.
 	stateDir     = ".skills-state"
 	mutexName    = stateDir + "/busy"
+	nextLockName = stateDir + "/next.lock"
 	receiptsName = stateDir + "/installed.json" // the pin that each folder was last written from
 
 	maxLockSize = 64 << 20
