@@ -61,16 +61,16 @@ func wordEnd(s, more string) int {
 // prose audits Markdown for the commands that it proposes, and for what a rendered page would not show.
 // commands are those that run by themselves, and have been audited as that.
 func (a *auditor) prose(file, content string, commands []skills.Span) {
-	runs := map[int]bool{}
+	runs, audited := map[int]bool{}, map[skills.Span]bool{}
 	for _, command := range commands {
-		runs[command.Line] = true
+		runs[command.Line], audited[skills.Span{Text: command.Text, Line: command.Line}] = true, true
 	}
 	for _, b := range splitBlocks(content, 1) {
 		if strings.HasPrefix(b.language, "!") && runs[b.line] {
 			continue
 		}
 		for line, code := range proposedCode(b) {
-			if !slices.ContainsFunc(commands, func(command skills.Span) bool { return command.Line == line && command.Text == code }) {
+			if !audited[skills.Span{Text: code, Line: line}] && a.ctx.Err() == nil {
 				a.acts(traceProposed(code), "the text proposes a command that", file, line, false)
 			}
 		}
@@ -172,19 +172,21 @@ func isCovert(sentence string) bool {
 
 // needs finds the files outside the skill's folder, and the other skills, that its text names.
 func (a *auditor) needs(content string, names map[string]bool) {
+	seen := map[string]bool{}
 	for _, ref := range fileReferences(content) {
 		base := path.Dir(a.Path)
 		if ref.variable == pluginRootVariable {
 			base = a.pluginDir
 		}
 		name := path.Join(base, ref.rel)
-		if _, inside := tree.Below(a.dir, name); inside && a.dir != "" || a.dir == "." || strings.HasPrefix(name, "..") || slices.Contains(a.NeedsFiles, name) {
+		if _, inside := tree.Below(a.dir, name); inside && a.dir != "" || a.dir == "." || strings.HasPrefix(name, "..") || seen[name] {
 			continue
 		}
 		isFile := a.isFile(name)
 		if ref.variable == "" && !isFile {
 			continue // a path in the user's project
 		}
+		seen[name] = true
 		if a.NeedsFiles = append(a.NeedsFiles, name); isFile && !isSkillFile(path.Base(name)) {
 			a.file(name)
 		}

@@ -50,6 +50,7 @@ type Tracer struct {
 // The bounds of one script's trace, which functions and inner shells could otherwise multiply.
 const (
 	maxSteps   = 200_000
+	linePrice  = 10 // the steps that parsing one line by itself counts as
 	maxDepth   = 16
 	maxText    = 64 << 10
 	maxSecrets = 8
@@ -140,7 +141,9 @@ func (r *run) script(text string, stdin value) (out value) {
 		if !outer {
 			r.line = i + 1
 		}
-		r.inner = true
+		if r.inner = true; !r.spend(linePrice) {
+			break
+		}
 		if file, err := shell.ParseBash(line); err == nil {
 			trace(file)
 		} else {
