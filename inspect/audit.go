@@ -56,7 +56,7 @@ type SkillAudit struct {
 type AuditResult struct {
 	Skills []SkillAudit `json:"skills"`
 	// Plugins are what plugins do on their own account: their hooks, the commands that start their
-	// servers, and the programs in their bin folders. One that has none of these is left out.
+	// servers, and the files in their bin and agents folders. One that has none of these is left out.
 	Plugins []SkillAudit `json:"plugins"`
 	// Findings are about no one skill: the plugins, folders and links that were not audited.
 	Findings []Finding `json:"findings"`

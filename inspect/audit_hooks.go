@@ -20,6 +20,9 @@ import (
 
 // hooks audits a declaration of hooks, whose file holds content.
 func (a *auditor) hooks(file, content string, declared any) {
+	if written, ok := declared.(string); ok && strings.Contains(written, "command") { // another reader of YAML may make sense of it
+		a.add(RiskMedium, auditNotAudited, file, lineOf(content, "hooks:"), "its hooks are not valid YAML, and were not audited")
+	}
 	eachAction(declared, "", func(event string, action map[string]any) {
 		a.Hooks = append(a.Hooks, cmp.Or(event, "any event")+": "+a.action("a hook", file, content, action))
 	})
@@ -110,10 +113,12 @@ func (a *auditor) plugin(p *repo.Plugin) SkillAudit {
 		_ = json.Unmarshal(p.Entry.JSON, &entry) // it has been parsed before
 		manifest(marketplace.Path, strings.Repeat("\n", max(p.Entry.Line-1, 0))+string(p.Entry.JSON), entry)
 	}
-	if bin := path.Join(p.Dir, "bin"); a.leaves(bin, p.Dir) {
-		a.linkOutside(bin)
-	} else if a.root.Child(bin).IsDir(a.ctx) {
-		a.folder(bin)
+	for _, folder := range []string{path.Join(p.Dir, "bin"), path.Join(p.Dir, "agents")} {
+		if a.leaves(folder, p.Dir) {
+			a.linkOutside(folder)
+		} else if a.root.Child(folder).IsDir(a.ctx) {
+			a.folder(folder)
+		}
 	}
 	for _, ref := range fileReferences(strings.Join(slices.Concat(a.Commands, a.Hooks), "\n")) {
 		if name := path.Join(p.Dir, ref.rel); ref.variable == pluginRootVariable && a.isFile(name) {
@@ -132,7 +137,9 @@ func (a *auditor) declaration(key, file, content string, value any) {
 			a.actions(key, file, content, value)
 		}
 	}
-	a.actions(key, file, content, value)
+	if _, isPath := value.(string); !isPath {
+		a.actions(key, file, content, value)
+	}
 }
 
 func (a *auditor) actions(key, file, content string, value any) {

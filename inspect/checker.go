@@ -143,7 +143,7 @@ func checkDuplicateNames(subjects []*subject) {
 		case first == nil:
 			holders[k] = s
 		case first != s && first.source != s.source:
-			s.warn(codeDuplicateName, line, "%s also has the name %s, which can mean only one of them: rename one", first.path, name)
+			s.warn(codeDuplicateName, line, "the name %s is also that of %s, and can mean only one of them: rename one", name, first.path)
 		}
 	}
 	// As in a load, a skill beats a command, and a folder's name beats one in a frontmatter.
