@@ -9,10 +9,6 @@ import (
 
 func forksInto(agent string) string { return front("context: fork\nagent: "+agent, "Task") }
 
-func permitted(t *testing.T, s *skills.Session, tool, input string) skills.Decision {
-	return s.Permit(t.Context(), skills.ToolUse{Tool: tool, Input: input}).Decision
-}
-
 func TestAForkHasOnlyItsAgentsTools(t *testing.T) {
 	m := newMachine(t, files{
 		"@t": front("context: fork\nagent: vet\nallowed-tools: Write Bash\neffort: low", "Task"), "@inner": forksInto("wide"), "@run": "!`touch x`",
@@ -28,16 +24,16 @@ func TestAForkHasOnlyItsAgentsTools(t *testing.T) {
 		turn := child.Turn()
 		equal(t, []any{turn.Model, turn.Effort}, []any{"haiku", skills.EffortLow})
 		for tool, lacks := range map[string]bool{"Read": false, "read_file": false, "mcp__docs__get": false, "Grep": true, "Write": true, "write_file": true, "mcp__other__get": true} {
-			equal(t, []any{tool, turn.Removes(tool), permitted(t, child, tool, "a") == skills.DecisionDeny}, []any{tool, lacks, lacks})
+			equal(t, []any{tool, turn.Removes(tool), permitted(t, child, tool, "a").Decision == skills.DecisionDeny}, []any{tool, lacks, lacks})
 		}
-		equal(t, []skills.Decision{permitted(t, child, "Bash", "git status"), permitted(t, child, "Bash", "git status; rm x")}, []skills.Decision{"allow", "deny"})
+		equal(t, []skills.Decision{permitted(t, child, "Bash", "git status").Decision, permitted(t, child, "Bash", "git status; rm x").Decision}, []skills.Decision{"allow", "deny"})
 		_, err := child.InvokeAsUser(t.Context(), "run", "")
 		refused(t, err, skills.ErrDenied, "the tools of the agent of t")
 	}
-	equal(t, permitted(t, s, "Grep", "a"), skills.DecisionNone)
+	equal(t, permitted(t, s, "Grep", "a").Decision, skills.DecisionNone)
 
 	grandchild := child.Fork(must(child.Invoke(t.Context(), "inner", ""))(t))
-	equal(t, []any{permitted(t, grandchild, "Write", "a"), grandchild.Turn().Removes("Write"), grandchild.Turn().Removes("Read")}, []any{skills.DecisionDeny, true, false})
+	equal(t, []any{permitted(t, grandchild, "Write", "a").Decision, grandchild.Turn().Removes("Write"), grandchild.Turn().Removes("Read")}, []any{skills.DecisionDeny, true, false})
 	equal(t, grandchild.Prompt(), "") // it has no Skill tool
 	_, err := grandchild.Invoke(t.Context(), "run", "")
 	refused(t, err, skills.ErrDenied, "the model cannot invoke it")
@@ -78,7 +74,7 @@ func TestAgentsThatPreloadEachOther(t *testing.T) {
 	for child, list := range map[*skills.Session][]*skills.Invocation{s.Fork(inv): inv.Fork.Definition.Preloaded, own: preloaded} {
 		equal(t, []any{len(list), list[0].Name, list[0].Fork, list[1].Content}, []any{2, "b", (*skills.Fork)(nil), "Rules"})
 		child.BeginTurn()
-		equal(t, []any{permitted(t, child, "Write", "a"), permitted(t, child, "Bash", "make"), child.Turn().Model}, []any{skills.DecisionDeny, skills.DecisionNone, ""})
+		equal(t, []any{permitted(t, child, "Write", "a").Decision, permitted(t, child, "Bash", "make").Decision, child.Turn().Model}, []any{skills.DecisionDeny, skills.DecisionNone, ""})
 		equal(t, decisionOn(t, child, skills.HookEvent{Name: "Stop"}), skills.DecisionDeny)
 		equal(t, len(child.Compact()), 2)
 	}

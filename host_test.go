@@ -20,7 +20,7 @@ func TestForgetting(t *testing.T) {
 	}
 	repeats()
 	s.Forget("/alias")
-	equal(t, permitted(t, s, "Write", "x"), skills.DecisionDeny)
+	equal(t, permitted(t, s, "Write", "x").Decision, skills.DecisionDeny)
 	equal(t, repeats(), []bool{false, true})
 	s.Forget()
 	equal(t, repeats(), []bool{false, false})
