@@ -3,6 +3,7 @@ package hosted_test
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -58,4 +59,28 @@ func BenchmarkMount500(b *testing.B) {
 	b.ReportMetric(median(mounts), "mount-ms")
 	b.ReportMetric(median(copies), "cp-ms")
 	b.ReportMetric(median(mounts)/median(copies), "mount/cp")
+}
+
+// BenchmarkDirectory shows what grows with the number of skills in a directory.
+func BenchmarkDirectory(b *testing.B) {
+	for _, size := range []int{1_000, 100_000} {
+		w, dir := newWorkspace(b)
+		first := create(b, w, "a", "A.")
+		record := string(ok(os.ReadFile(filepath.Join(dir, "skills", first.ID, "skill.json")))(b))
+		for i := range size - 1 {
+			id := fmt.Sprintf("skill_%024x", i)
+			writeTree(b, filepath.Join(dir, "skills", id), files("skill.json", strings.ReplaceAll(record, first.ID, id)))
+		}
+		for name, call := range map[string]func(){
+			"get":  func() { ok(w.Skill(b.Context(), first.ID))(b) },
+			"page": func() { ok(w.Skills(b.Context(), nil))(b) },
+			"open": func() { ok(hosted.OpenWorkspace(b.Context(), dir))(b) },
+		} {
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				for b.Loop() {
+					call()
+				}
+			})
+		}
+	}
 }

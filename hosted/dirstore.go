@@ -221,12 +221,12 @@ func paginate[T any](ids []string, opts ListOptions, item func(int) (T, error)) 
 }
 
 func (s *dirStore) OpenArchive(ctx context.Context, skillID, versionID string) (io.ReadSeekCloser, error) {
-	// The file comes before the record names it, and goes after.
-	if _, err := s.Version(ctx, skillID, versionID); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	f, err := os.OpenInRoot(s.dir, path.Join(skillsDir, skillID, archiveName(versionID)))
 	if errors.Is(err, fs.ErrNotExist) {
+		// Tell a version that was deleted from one that has lost its content.
 		_, deleted := s.Version(ctx, skillID, versionID)
 		return nil, cmp.Or(deleted, errorf(ErrCorrupt, "the files of version %s of %s are missing", versionID, skillID))
 	}

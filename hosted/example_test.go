@@ -52,6 +52,24 @@ func ExampleWorkspace() {
 	// Writes the weekly report.
 }
 
+func ExampleWorkspace_CopyFrom() {
+	ctx := context.Background()
+	dir := must(os.MkdirTemp("", "workspaces"))
+	defer os.RemoveAll(dir)
+	source := must(hosted.OpenWorkspace(ctx, filepath.Join(dir, "old")))
+	skill := must(source.Create(ctx, report("Writes the weekly report."), nil))
+
+	// Any Store will do, such as the one that pgstore.Open returns.
+	target := hosted.NewWorkspace(must(hosted.OpenDirStore(ctx, filepath.Join(dir, "new"))))
+	fmt.Println("copied:", must(target.CopyFrom(ctx, source)))
+	fmt.Println("copied again:", must(target.CopyFrom(ctx, source)))
+	fmt.Println(must(target.Skill(ctx, skill.ID)).Title)
+	// Output:
+	// copied: 1
+	// copied again: 0
+	// report
+}
+
 func ExampleParseDefinition() {
 	def := must(hosted.ParseDefinition([]byte(`
 agents:

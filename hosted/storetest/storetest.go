@@ -157,6 +157,8 @@ func (s suite) keepsWhatItIsGiven() {
 	s.same("skill", must(s.w.Skill(s.ctx, skill.ID))(s), skill)
 	_, err := s.w.Archive(s.ctx, older)
 	s.want(err, hosted.ErrCorrupt, "digest")
+	_, err = s.w.OpenArchive(s.ctx, older)
+	s.want(err, hosted.ErrCorrupt, "digest")
 
 	added := must(s.w.AddVersion(s.ctx, skill.ID, s.bundle("a", "Added now.")))(s)
 	s.same("versions", must(s.w.Versions(s.ctx, skill.ID, nil))(s).Items, []hosted.Version{added, newer, older})
