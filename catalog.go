@@ -3,31 +3,37 @@ package skills
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/text"
 )
 
 // A Catalog is the skills and settings found by [Loader.Load]. It never changes, so it can serve any
-// number of sessions at once; Touch and Refresh derive a new one that shares the rest.
+// number of sessions at once; Touch, Refresh and With derive a new one that shares the rest. The
+// zero Catalog is empty.
 type Catalog struct {
 	loader *Loader // with its defaults filled in
 	found  *discover.Snapshot
-	*index
+	index  *index // read it through indexed
 }
 
-// An index says which name means which skill. Catalogs that differ only by touches that changed
-// nothing share one.
+// An index says which name means which skill. It is built when it is first needed, so a run of
+// touches pays for one. Catalogs that differ only by touches that changed nothing share it.
 type index struct {
+	once    sync.Once
+	catalog *Catalog
+
 	all       []Skill
 	winners   []*Skill
 	byName    map[string]*Skill
 	ambiguous map[string][]*Skill // bare names that only qualified skills have
+	plugins   map[string]bool
 	clashes   diag.List
 
-	byAlias func() map[string]*Skill
-	byID    func() map[string]*Skill
+	byAlias, byID func() map[string]*Skill
 }
 
 func emptyCatalog() *Catalog {
@@ -44,57 +50,86 @@ func (c *Catalog) orEmpty() *Catalog {
 
 func newCatalog(loader *Loader, found *discover.Snapshot) *Catalog {
 	c := &Catalog{loader, found, &index{}}
-	c.assignNames()
-	c.applyPolicy()
-	c.byID = sync.OnceValue(func() map[string]*Skill {
-		skills := make(map[string]*Skill, len(c.all))
-		for i := range c.all {
-			skills[c.all[i].ID()] = &c.all[i]
-		}
-		return skills
-	})
+	c.index.catalog = c
 	return c
+}
+
+// indexed must not be called while the index is being built.
+func (c *Catalog) indexed() *index {
+	x := c.orEmpty().index
+	x.once.Do(func() {
+		x.assignNames()
+		x.applyPolicy()
+		x.byAlias, x.byID = sync.OnceValue(x.aliases), sync.OnceValue(x.ids)
+	})
+	return x
+}
+
+func (x *index) ids() map[string]*Skill {
+	skills := make(map[string]*Skill, len(x.all))
+	for i := range x.all {
+		skills[x.all[i].ID()] = &x.all[i]
+	}
+	return skills
 }
 
 // Skills returns the skills that have a name of their own, in listing order. That includes those
 // that are hidden or could not be read.
-func (c *Catalog) Skills() []*Skill { return slices.Clone(c.winners) }
+func (c *Catalog) Skills() []*Skill { return slices.Clone(c.indexed().winners) }
 
 // Shadowed returns the skills that lost their name to another, or to the prefix of a plugin.
 func (c *Catalog) Shadowed() []*Skill {
 	var shadowed []*Skill
-	for i := range c.all {
-		if c.all[i].shadowedBy != nil || c.all[i].reserved {
-			shadowed = append(shadowed, &c.all[i])
+	for all, i := c.indexed().all, 0; i < len(all); i++ {
+		if all[i].shadowedBy != nil || all[i].reserved {
+			shadowed = append(shadowed, &all[i])
 		}
 	}
 	return shadowed
 }
 
 // ByID returns the skill with that [Skill.ID], even a shadowed one, or nil.
-func (c *Catalog) ByID(id string) *Skill { return c.byID()[id] }
+func (c *Catalog) ByID(id string) *Skill { return c.indexed().byID()[id] }
 
 // Diagnostics returns all that the load noticed: in settings and folders first, then in skill files.
 func (c *Catalog) Diagnostics() []Diagnostic {
-	all := slices.Clone(c.found.Notes)
-	for _, s := range c.found.Collections() {
-		all = append(all, s.Diagnostics...)
-	}
-	all = append(all, c.clashes...)
-	for i := range c.all {
-		all = append(all, c.all[i].file.Diagnostics()...)
+	c = c.orEmpty()
+	x := c.indexed()
+	all := slices.Concat(c.found.Diagnostics(), x.clashes, c.idleOverrides())
+	for i := range x.all {
+		all = append(all, x.all[i].file.Diagnostics()...)
 	}
 	return publicDiagnostics(all)
 }
 
 // Loader returns a copy of the Loader that the catalog came from, with its defaults filled in.
-func (c *Catalog) Loader() *Loader {
-	return c.loader.clone()
+func (c *Catalog) Loader() *Loader { return c.orEmpty().loader.clone() }
+
+// With derives one tenant's catalog from a shared one: it has c's skills and settings, these sources
+// after c's own, and own laid over the host's settings. It opens no file of c, whose skills keep their
+// ids and revisions, and leaves c's touches behind. It cannot enable or disable plugins.
+//
+// A refresh of the result reads only these sources, and takes the rest from the latest
+// [Catalog.Refresh] of c or of a refresh of c. So refresh the shared catalog once for all tenants.
+func (c *Catalog) With(ctx context.Context, own Settings, sources ...Source) (*Catalog, error) {
+	if err := own.validate(); err != nil {
+		return nil, err
+	} else if len(own.EnabledPlugins) > 0 {
+		return nil, newError(ErrRequest, "", "EnabledPlugins counts only at a load: give a tenant's plugin as a Source")
+	}
+	loader := c.Loader()
+	shared := len(loader.Sources)
+	loader.Sources, loader.Settings = append(loader.Sources, sources...), loader.Settings.with(own)
+	loader = loader.clone()
+	found, err := c.orEmpty().found.With(ctx, convert(loader.Sources[shared:], Source.internal), loader.Settings.internal())
+	return loader.catalog(found, err)
 }
 
 // Refresh reads the folders and settings again and returns the catalog as it is now, touches
 // included. It opens only files that have changed, and returns c itself if none has.
+// The skills of a source that is down stay as they were, with a diagnostic.
 func (c *Catalog) Refresh(ctx context.Context) (*Catalog, error) {
+	c = c.orEmpty()
 	found, err := c.found.Refresh(ctx)
 	switch {
 	case err != nil:
@@ -109,16 +144,138 @@ func (c *Catalog) Refresh(ctx context.Context) (*Catalog, error) {
 // nested skills above them loaded, and the skills whose paths match them shown to the model.
 // Relative paths are taken from the working directory.
 func (c *Catalog) Touch(ctx context.Context, paths ...string) (*Catalog, error) {
-	return c.touch(ctx, c.found.Layout.Absolute(paths), map[string]bool{})
+	c = c.orEmpty()
+	next, _, err := c.touch(ctx, c.found.Layout.Absolute(paths), map[string]bool{})
+	return next, err
 }
 
-func (c *Catalog) touch(ctx context.Context, paths []string, seen map[string]bool) (*Catalog, error) {
-	found, gained, err := c.found.Touch(ctx, paths, seen)
+func (c *Catalog) touch(ctx context.Context, paths []string, seen map[string]bool) (*Catalog, *discover.Gain, error) {
+	found, gain, err := c.found.Touch(ctx, paths, seen)
 	switch {
 	case err != nil:
-		return nil, err
-	case gained:
-		return newCatalog(c.loader, found), nil
+		return nil, nil, err
+	case gain != nil:
+		return newCatalog(c.loader, found), gain, nil
 	}
-	return &Catalog{c.loader, found, c.index}, nil
+	return &Catalog{c.loader, found, c.index}, nil, nil
+}
+
+// A Change is what a touch or a refresh did, by name.
+type Change struct {
+	Added   []string `json:"added"`
+	Changed []string `json:"changed"`
+	Removed []string `json:"removed"`
+	// Note tells the model what is new to it, and is empty if nothing is. Append it to the
+	// conversation, with the tool's result or the next message.
+	Note string `json:"note"`
+}
+
+// Touch tells the session that the agent has read or edited files. That loads the nested skills
+// above them and shows the skills whose paths match. In a folder already seen it reads nothing.
+func (s *Session) Touch(ctx context.Context, paths ...string) (Change, error) {
+	return s.update(ctx, func(c *Catalog) (*Catalog, *discover.Gain, error) {
+		fresh := slices.DeleteFunc(c.found.Layout.Absolute(paths), func(p string) bool { return s.touchedFiles[p] })
+		if len(fresh) == 0 {
+			return c, nil, nil
+		}
+		next, gain, err := c.touch(ctx, fresh, s.seenDirs)
+		if err != nil {
+			clear(s.seenDirs) // some may have been cut short
+			return nil, nil, err
+		}
+		for _, p := range fresh {
+			s.touchedFiles[p] = true
+		}
+		return next, gain, nil
+	})
+}
+
+// Refresh picks up skills and settings that were added, edited or removed. Nothing watches the
+// files, so call it when it suits: before each user message is cheap enough.
+func (s *Session) Refresh(ctx context.Context) (Change, error) {
+	return s.update(ctx, func(c *Catalog) (*Catalog, *discover.Gain, error) {
+		next, err := c.Refresh(ctx)
+		return next, nil, err
+	})
+}
+
+func (s *Session) update(ctx context.Context, derive func(*Catalog) (*Catalog, *discover.Gain, error)) (Change, error) {
+	select {
+	case s.loading <- struct{}{}:
+		defer func() { <-s.loading }()
+	case <-ctx.Done():
+		return Change{}, ctx.Err()
+	}
+	old := s.Catalog()
+	next, gain, err := derive(old)
+	if err != nil {
+		return Change{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.catalog = next
+	if next.index == old.index {
+		return Change{}, nil
+	}
+	s.listing = nil
+	if gain != nil { // a touch: looking only at the names concerned keeps a long run of them linear
+		old, next = newCatalog(old.loader, gain.Before), newCatalog(old.loader, gain.After)
+	}
+	change := compare(old, next, gain != nil)
+	change.Note = s.note(old, next)
+	return change, nil
+}
+
+// compare goes by name, since that is what the user and the model know a skill by.
+func compare(old, next *Catalog, touch bool) Change {
+	present := func(c *Catalog, name string) *Skill {
+		s := c.indexed().byName[name]
+		if s == nil || touch && s.waiting || s.overridden(OverrideOff) || s.bundledOff() && !s.UserInvocable() {
+			return nil
+		}
+		return s
+	}
+	var change Change
+	for _, s := range next.indexed().winners {
+		switch before := present(old, s.name); {
+		case present(next, s.name) == nil:
+		case before == nil:
+			change.Added = append(change.Added, s.name)
+		case !before.sameAs(s):
+			change.Changed = append(change.Changed, s.name)
+		}
+	}
+	change.Removed = names(old.indexed().winners, func(s *Skill) bool { return present(old, s.name) != nil && present(next, s.name) == nil })
+	return change
+}
+
+func (s *Skill) sameAs(other *Skill) bool {
+	state, _ := s.Override()
+	otherState, _ := other.Override()
+	return (s.file == other.file || s.ID() == other.ID() && s.Revision() == other.Revision()) && state == otherState &&
+		s.Trusted() == other.Trusted() && s.ModelInvocable() == other.ModelInvocable() && s.UserInvocable() == other.UserInvocable()
+}
+
+// note lists the entries that the model has not seen, and names those that are gone.
+func (s *Session) note(old, next *Catalog) string {
+	form := s.options.Lister.Format.form()
+	offered := func(c *Catalog, name string) *Skill {
+		if skill := c.indexed().byName[name]; skill != nil && s.offersModel(skill) {
+			return skill
+		}
+		return nil
+	}
+	listing := s.lister().list(next.found.Policy, next.indexed().winners, func(skill *Skill) bool {
+		before, limit := offered(old, skill.name), next.found.Policy.DescriptionCap()
+		return s.offersModel(skill) && (before == nil || !before.sameAs(skill) &&
+			(form.entry(before, limit).Description != form.entry(skill, limit).Description || form.end(before) != form.end(skill)))
+	})
+	var parts []string
+	if listing.Text != "" {
+		parts = append(parts, "These skills are new or changed, and available with the "+ToolSkill+" tool:\n\n"+listing.Text+s.searchHint(&listing))
+	}
+	if gone := names(old.indexed().winners, func(skill *Skill) bool { return s.offersModel(skill) && offered(next, skill.name) == nil }); len(gone) > 0 {
+		parts = append(parts, "These skills are no longer available by these names: "+text.Inline(strings.Join(gone, ", ")))
+	}
+	return strings.Join(parts, "\n\n")
 }

@@ -8,12 +8,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/process"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -32,7 +31,8 @@ const (
 )
 
 // A Loader says where skills and settings are. [NewLoader] fills one in from the environment;
-// the zero Loader reads nothing but its Sources. Relative paths are taken from Dir.
+// the zero Loader reads nothing but its Sources. Relative paths are taken from Dir, and a
+// leading ~ or $HOME stands for HomeDir.
 type Loader struct {
 	// Dir is the working directory: the project's skills are found from it, commands run in it and
 	// paths patterns are relative to it. If it is empty there is no project.
@@ -66,8 +66,8 @@ type Loader struct {
 	SkipInstalledPlugins bool
 
 	// Trust is asked about each project, nested and added directory, the one that holds the
-	// .claude folder. If it is nil, none is trusted. Refresh and Touch ask again, perhaps from
-	// several goroutines.
+	// .claude folder. If it is nil, none is trusted. A load asks once about each; Refresh and Touch
+	// ask again, perhaps from several goroutines.
 	Trust func(dir string) bool
 	// Settings are the host's own. They beat every file but the managed ones.
 	Settings Settings
@@ -158,34 +158,35 @@ func NewLoader(dir string) (*Loader, error) {
 	if value := os.Getenv("CLAUDE_CODE_USE_POWERSHELL_TOOL"); value != "" {
 		l.PowerShell, _ = text.ParseBool(value)
 	}
-	l.Settings.DisableBundledSkills, _ = text.ParseBool(os.Getenv("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
-	if skip, _ := text.ParseBool(os.Getenv("CLAUDE_CODE_DISABLE_POLICY_SKILLS")); skip {
+	l.Settings.DisableBundledSkills, _ = text.ParseBool(os.Getenv(settings.EnvDisableBundled))
+	if skip, _ := text.ParseBool(os.Getenv(settings.EnvSkipManaged)); skip {
 		l.Skip = append(l.Skip, ScopeManaged)
 	}
-	if budget, err := strconv.Atoi(strings.TrimSpace(os.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET"))); err == nil && budget > 0 {
-		l.Settings.ListingBudget = budget
-	}
+	l.Settings.ListingBudget = settings.ParseBudget(os.Getenv(settings.EnvBudget))
 	return l, nil
 }
 
 // Load reads the settings and each skill's frontmatter. A bad skill is a diagnostic, not an error:
-// Load fails only if ctx is done, the Loader is misconfigured, or managed settings cannot be read.
-// Later changes to the Loader do not reach the catalog.
+// Load fails only if ctx is done, the Loader is misconfigured, or managed settings or a folder or
+// source of managed skills cannot be read. Later changes to the Loader do not reach the catalog.
 func (l *Loader) Load(ctx context.Context) (*Catalog, error) {
 	layout, err := l.layout()
 	if err != nil {
 		return nil, err
 	}
-	found, err := discover.Load(ctx, layout)
+	return l.clone().catalog(discover.Load(ctx, layout))
+}
+
+// catalog takes over l, and fills in the defaults that the load has chosen.
+func (l *Loader) catalog(found *discover.Snapshot, err error) (*Catalog, error) {
 	if err != nil {
 		return nil, publicError(err, "")
 	}
-	filled := l.clone()
-	filled.Dir, filled.ProjectDir, filled.Folders = layout.Dir, layout.ProjectDir, layout.Folders
-	for i, s := range layout.Sources {
-		filled.Sources[i].Name, filled.Sources[i].Scope, filled.Sources[i].Folder = s.Name, Scope(s.Scope), s.Folder
+	l.Dir, l.ProjectDir, l.Folders = found.Layout.Dir, found.Layout.ProjectDir, found.Layout.Folders
+	for i, s := range found.Layout.Sources {
+		l.Sources[i].Name, l.Sources[i].Scope, l.Sources[i].Folder = s.Name, Scope(s.Scope), s.Folder
 	}
-	return newCatalog(filled, found), nil
+	return newCatalog(l, found), nil
 }
 
 func (l *Loader) layout() (*discover.Layout, error) {

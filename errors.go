@@ -91,6 +91,10 @@ type Diagnostic struct {
 	Severity Severity `json:"severity"`
 	Code     string   `json:"code"` // stable; docs/authoring.md lists them
 	Message  string   `json:"message"`
+
+	Name      string `json:"name,omitempty"`      // the skill or plugin concerned, where the path does not tell
+	Fix       string `json:"fix,omitempty"`       // what to do, if something was left out; Message ends with it
+	Untrusted bool   `json:"untrusted,omitempty"` // trusting the folder or the source would mend it
 }
 
 // String returns one line: "path:line: code: message".
@@ -100,7 +104,7 @@ func (d Diagnostic) String() string {
 
 func publicDiagnostics(list diag.List) []Diagnostic {
 	return convert(list, func(d diag.Diagnostic) Diagnostic {
-		return Diagnostic{d.Path, d.Line, Severity(d.Severity), d.Code, d.Message}
+		return Diagnostic{d.Path, d.Line, Severity(d.Severity), d.Code, d.Message, d.Name, d.Fix, d.Untrusted}
 	})
 }
 

@@ -89,7 +89,7 @@ func (l Listing) Dropped() []string {
 // List lists the skills of a catalog that the model may call. It reads no file.
 func (l Lister) List(c *Catalog) Listing {
 	c = c.orEmpty()
-	return l.list(c.found.Policy, c.winners, (*Skill).ModelInvocable)
+	return l.list(c.found.Policy, c.indexed().winners, (*Skill).ModelInvocable)
 }
 
 func (l Lister) charsPerToken() float64 {

@@ -148,7 +148,7 @@ func TestPlugins(t *testing.T) {
 		m.path("nowhere"), m.path("cache/here/1.0"), m.Dir, m.path("cache/there/1.0"), m.path("other"))})
 	s := m.session(nil)
 	equal(t, s.Listing().Text, "- local:one: ${CLAUDE_PLUGIN_DATA}\n- here:here: here")
-	equal(t, codes(s.Catalog().Diagnostics()), []string{"bad-plugin", "bad-plugin", "bad-plugin"})
+	equal(t, codes(s.Catalog().Diagnostics()), []string{"bad-plugin", "bad-plugin", "bad-plugin", "bad-plugin"})
 	equal(t, must(s.Invoke(t.Context(), "local:one", ""))(t).Content, m.path("home/.claude/plugins/data/local-skills-dir"))
 
 	m.Trust, m.SkipInstalledPlugins = nil, true

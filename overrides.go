@@ -57,32 +57,31 @@ type Restriction struct {
 	Message string `json:"message"`
 }
 
-func (c *Catalog) applyPolicy() {
-	deny := c.found.Policy.Deny
-	judge := permission.NewJudge(permission.Places{}, permission.Rules{Deny: deny})
-	for i := range c.all {
-		s := &c.all[i]
-		if len(c.found.Policy.Overrides) > 0 && s.origin.Plugin.Name == "" {
-			s.override = c.found.Policy.Override(s.name, s.file.Name)
+func (x *index) applyPolicy() {
+	found := x.catalog.found
+	judge := permission.NewJudge(permission.Places{}, permission.Rules{Deny: found.Policy.Deny})
+	for i := range x.all {
+		s := &x.all[i]
+		if len(found.Policy.Overrides) > 0 && s.origin.Plugin.Name == "" {
+			s.override = found.Policy.Override(s.name, s.file.Name, s.links...)
 		}
-		if len(deny) > 0 {
+		if len(found.Policy.Deny) > 0 {
 			s.denied = judge.SkillRestriction(permission.Deny, s.ruleNames())
 		}
-		s.waiting = c.found.Waits(s.origin, s.file)
+		s.waiting = found.Waits(s.origin, s.file)
 	}
-	c.reportIdleOverrides()
 }
 
-// reportIdleOverrides finds those that were meant for a loaded skill and miss it.
+// idleOverrides finds those that were meant for a loaded skill and miss it.
 // One for a skill that is not here at all is usual: it may be meant for another project.
-func (c *Catalog) reportIdleOverrides() {
+func (c *Catalog) idleOverrides() (notes diag.List) {
 	var folded map[string]*Skill
 	for _, name := range slices.Sorted(maps.Keys(c.found.Policy.Overrides)) {
 		s, override := c.named(name), c.found.Policy.Overrides[name]
 		if s == nil {
 			if folded == nil {
-				folded = make(map[string]*Skill, len(c.winners))
-				for _, s := range c.winners {
+				folded = map[string]*Skill{}
+				for _, s := range c.indexed().winners {
 					folded[strings.ToLower(s.name)] = s
 				}
 			}
@@ -91,13 +90,14 @@ func (c *Catalog) reportIdleOverrides() {
 		switch {
 		case s == nil || s.override != nil:
 		case s.origin.Plugin.Name != "":
-			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line,
-				"skillOverrides does not apply to %s, which a plugin supplies: use enabledPlugins, or deny Skill(%[1]s)", s.name)
+			notes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line, "skillOverrides does not apply to %s, which a plugin supplies", s.name).
+				About(s.name).WithFix("use enabledPlugins, or deny Skill(%s)", s.name)
 		default:
-			c.clashes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line,
-				"skillOverrides goes by a skill's exact name, so %q has no effect: write %q", name, s.name)
+			notes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line, "skillOverrides goes by a skill's exact name, so %q has no effect", name).
+				About(s.name).WithFix("write %q", s.name)
 		}
 	}
+	return notes
 }
 
 // Override returns the skill's state and the settings file that sets it, which is empty if none does.

@@ -145,7 +145,7 @@ func (s *Session) lister() Lister {
 
 func (s *Session) currentListing() *Listing {
 	if s.listing == nil {
-		listing := s.lister().list(s.catalog.found.Policy, s.catalog.winners, s.offersModel)
+		listing := s.lister().list(s.catalog.found.Policy, s.catalog.indexed().winners, s.offersModel)
 		s.listing = &listing
 	}
 	return s.listing
@@ -188,7 +188,7 @@ type MenuEntry struct {
 // Menu returns the skills that the user may type, by name. Each text is one line without control characters.
 func (s *Session) Menu() []MenuEntry {
 	var menu []MenuEntry
-	for _, skill := range s.Catalog().winners {
+	for _, skill := range s.Catalog().indexed().winners {
 		if !s.offersUser(skill) || skill.bundledOff() { // /doctor still answers, unadvertised
 			continue
 		}

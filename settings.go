@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,6 +30,19 @@ func (s Settings) clone() Settings {
 	return s
 }
 
+// with lays own over s, as a later settings file would be.
+func (s Settings) with(own Settings) Settings {
+	if s = s.clone(); s.Overrides == nil {
+		s.Overrides = map[string]Override{}
+	}
+	maps.Copy(s.Overrides, own.Overrides)
+	s.Allow, s.Ask, s.Deny = append(s.Allow, own.Allow...), append(s.Ask, own.Ask...), append(s.Deny, own.Deny...)
+	s.ListingBudget, s.MaxDescriptionChars = cmp.Or(own.ListingBudget, s.ListingBudget), cmp.Or(own.MaxDescriptionChars, s.MaxDescriptionChars)
+	s.ListingBudgetFraction = cmp.Or(own.ListingBudgetFraction, s.ListingBudgetFraction)
+	s.DisableShellExecution, s.DisableBundledSkills = s.DisableShellExecution || own.DisableShellExecution, s.DisableBundledSkills || own.DisableBundledSkills
+	return s
+}
+
 func (s Settings) validate() error {
 	for _, state := range s.Overrides {
 		if err := state.validate(); err != nil {
@@ -48,7 +62,7 @@ func (s Settings) validate() error {
 
 // Settings returns the settings in force, all layers merged and defaults filled in.
 func (c *Catalog) Settings() Settings {
-	p := c.found.Policy
+	p := c.orEmpty().found.Policy
 	plain := func(rules []permission.Placed) []Rule {
 		return convert(rules, func(r permission.Placed) Rule { return Rule(r.Rule) })
 	}

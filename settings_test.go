@@ -1,7 +1,9 @@
 package skills_test
 
 import (
+	"fmt"
 	"os"
+	"sync"
 	"testing"
 
 	"github.com/skills/skills"
@@ -67,7 +69,7 @@ func TestSetOverride(t *testing.T) {
 	equal(t, must(m.SetOverride(t.Context(), "/a", skills.OverrideNameOnly))(t), m.path(local))
 	equal(t, listed(m.load()), "- a")
 
-	for _, broken := range []string{`{"a": 1,}`, "{\"caf\xe9\": 1}"} {
+	for _, broken := range []string{`{"a": 1`, "{\"caf\xe9\": 1}"} {
 		m.write(files{local: broken})
 		_, err := m.SetOverride(t.Context(), "a", skills.OverrideOff)
 		refused(t, err, skills.ErrUnreadable, "left as it is")
@@ -84,4 +86,104 @@ func TestSetOverrideFollowsALinkOnlyWhenTrusted(t *testing.T) {
 	_, err := m.SetOverride(t.Context(), "b", skills.OverrideOff)
 	refused(t, err, skills.ErrUnreadable, "link")
 	equal(t, string(must(os.ReadFile(m.path("home/shared.json")))(t)), "{\n  \"skillOverrides\": {\n    \"a\": \"off\"\n  }\n}")
+}
+
+func TestConcurrentOverridesAreAllStored(t *testing.T) {
+	m := newMachine(t, nil)
+	var calls sync.WaitGroup
+	for i := range 16 {
+		calls.Go(func() {
+			if _, err := m.SetOverride(t.Context(), fmt.Sprint("s\uFFFD", i), skills.OverrideOff); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	calls.Wait()
+	c := m.load()
+	equal(t, len(c.Settings().Overrides), 16)
+	equal(t, c.Diagnostics(), nil)
+	equal(t, len(must(os.ReadDir(m.path("project/.claude")))(t)), 1)
+}
+
+func TestMistypedRestrictionsRestrict(t *testing.T) {
+	rules := []skills.Rule{{Tool: "Bash", Pattern: "rm a, b"}, {Tool: "Edit"}}
+	for text, want := range map[string]skills.Settings{
+		`{"permissions": {"deny": "Edit"}}`:                                 {Deny: rules[1:]},
+		`{"permissions": {"ask": ["Bash(rm a, b), Edit"]}}`:                 {Ask: rules},
+		`{"permissions": {"deny": ["Bash(rm a, b) Edit"]}}`:                 {Deny: rules},
+		`{"permissions": {"deny": [["Bash(rm a, b)"], "Edit"]}}`:            {Deny: rules},
+		`{"permissions": {"deny": {"Edit": true, "Read": false}}}`:          {Deny: rules[1:]},
+		`{"permissions": {"allow": "Edit"}}`:                                {},
+		`{"disableSkillShellExecution": "true", "disableBundledSkills": 1}`: {DisableShellExecution: true, DisableBundledSkills: true},
+		`{"disableSkillShellExecution": "always"}`:                          {DisableShellExecution: true},
+		`{"disableSkillShellExecution": "false"}`:                           {},
+		`{"enabledPlugins": {"a@m": "false", "b@m": "true"}}`:               {EnabledPlugins: map[string]bool{"a@m": false}},
+		`{"skillOverrides": {"a": false, "b": ["name_only"], "c": true}}`:   {Overrides: map[string]skills.Override{"a": "off", "b": "name-only"}},
+		"/* why */ {\"permissions\": {\"deny\": [\"Edit\",],},}":            {Deny: rules[1:]},
+	} {
+		c := newMachine(t, files{"managed/managed-settings.json": text}).load()
+		want.ListingBudgetFraction, want.MaxDescriptionChars = 0.01, 1536
+		if equal(t, c.Settings(), want); len(c.Diagnostics()) == 0 {
+			t.Errorf("%s is not reported", text)
+		}
+	}
+	c := newMachine(t, files{"home/.claude/settings.json": `{"permissions": {"deny": ["Bash(case x in a) ls; esac)"]}}`}).load()
+	equal(t, c.Settings().Deny, []skills.Rule{{Tool: "Bash", Pattern: "case x in a) ls; esac"}})
+}
+
+func TestSettingsOutliveAnEditInProgress(t *testing.T) {
+	for _, file := range []string{"home/.claude/settings.json", "project/.claude/settings.local.json", "managed/managed-settings.d/a.json"} {
+		m := newMachine(t, files{"@a": "a", file: `{"skillOverrides": {"a": "off"}}`})
+		c := m.load()
+		for _, text := range []string{"", " \n", `{"skillOv`, "\x00\x00", "// nothing", ""} {
+			m.write(files{file: text})
+			c = must(c.Refresh(t.Context()))(t)
+			equal(t, []any{listed(c), codes(c.Diagnostics())}, []any{"", []string{"bad-settings"}})
+		}
+		m.write(files{file: "{}"})
+		equal(t, listed(must(c.Refresh(t.Context()))(t)), "- a: a")
+	}
+}
+
+func TestManagedKeys(t *testing.T) {
+	const all = "- a: a\n- pack:in: in"
+	for managed, want := range map[string]string{
+		`{}`: all,
+		`{"blockedMarketplaces": [{"source": "github", "repo": "a/b"}]}`: all,
+		`{"strictKnownMarketplaces": [{"source": "skills-dir"}]}`:        all,
+		`{"strictPluginOnlyCustomization": ["hooks"]}`:                   all,
+		`{"blockedMarketplaces": [{"source": "skills-dir"}]}`:            "- a: a",
+		`{"blockedMarketplaces": {"source": "skills-dir"}}`:              "- a: a",
+		`{"blockedMarketplaces": ["skills-dir"]}`:                        "- a: a",
+		`{"strictKnownMarketplaces": []}`:                                "- a: a",
+		`{"strictPluginOnlyCustomization": "skills"}`:                    "",
+		`{"strictPluginOnlyCustomization": ["skills"]}`:                  "",
+	} {
+		m := newMachine(t, files{
+			"@a": "a", "home/.claude/skills/pack/.claude-plugin/plugin.json": "{}", "home/.claude/skills/pack/skills/in/SKILL.md": "in",
+			"home/.claude/settings.json": managed,
+		})
+		equal(t, listed(m.load()), all)
+		m.write(files{"managed/managed-settings.json": managed, "managed/managed-settings.d/z.json": `{"blockedMarketplaces": [], "strictPluginOnlyCustomization": ["mcp"]}`})
+		equal(t, listed(m.load()), want)
+	}
+	m := newMachine(t, files{
+		"home/.claude/settings.json":    `{"permissions": {"allow": ["Bash"], "deny": ["Edit"]}}`,
+		"managed/managed-settings.json": `{"allowManagedPermissionRulesOnly": true, "permissions": {"allow": ["Read"]}}`,
+	})
+	m.Settings.Allow = []skills.Rule{{Tool: "Write"}}
+	in := m.load().Settings()
+	equal(t, [][]skills.Rule{in.Allow, in.Deny}, [][]skills.Rule{{{Tool: "Read"}}, {{Tool: "Edit"}}})
+}
+
+func TestVariablesInTheSettingsEnv(t *testing.T) {
+	m := newMachine(t, files{
+		"managed/.claude/skills/m/SKILL.md": "m",
+		"project/.claude/settings.json":     `{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": 50, "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": "1", "CLAUDE_CODE_DISABLE_POLICY_SKILLS": "1"}}`,
+	})
+	c := m.load()
+	equal(t, []any{listed(c), c.Settings().ListingBudget, c.Settings().DisableBundledSkills}, []any{"", 50, true})
+	m.Trust = nil
+	c = m.load()
+	equal(t, []any{listed(c), c.Settings().ListingBudget, c.Settings().DisableBundledSkills}, []any{"- m: m", 0, false})
 }

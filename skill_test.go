@@ -71,7 +71,7 @@ func TestParseDiagnostics(t *testing.T) {
 		{"---\nDisable_Model_Invocation: false\n", "unclosed-frontmatter", 1, true},
 		{" ---\ndisable-model-invocation: true\n---\n", "frontmatter-not-first", 1, true},
 		{"—\ndescription: d\n—\n", "frontmatter-not-first", 1, false},
-		{front("base: &b {disable-model-invocation: true}\n<<: *b", ""), "bad-value", 3, true},
+		{front("base: &b {disable-model-invocation: true}\n<<: *b", ""), "bad-value", 2, true},
 		{front("allowed-tools: Bash()", ""), "bad-value", 2, false},
 		{front("disable-model-invocation:", ""), "bad-value", 2, true},
 		{front("disable-model-invocation: [false]", ""), "bad-value", 2, true},
@@ -134,5 +134,5 @@ func TestAmbiguousFilesNameTheCause(t *testing.T) {
 	for _, d := range m.load().Diagnostics() {
 		report += d.String() + "\n"
 	}
-	contains(t, report, "UTF-16 without a byte order mark", "settings.json:1: encoding:", `write "b"`, "a whole number", "settings.json:3: bad-settings: not valid JSON: remove the comma")
+	contains(t, report, "UTF-16 without a byte order mark", "settings.json:1: encoding:", `write "b"`, "a whole number", "settings.json:2: bad-settings: the file applies here, but Claude Code ignores")
 }

@@ -72,3 +72,12 @@ func TestFixedSource(t *testing.T) {
 	equal(t, change.Added, nil)
 	equal(t, must(s.Refresh(t.Context()))(t), skills.Change{})
 }
+
+func TestFixedSourceKeepsItsNestedFoldersFixed(t *testing.T) {
+	m := newMachine(t, files{"repo/web/.claude/skills/w/SKILL.md": "w"})
+	m.Sources = []skills.Source{{Dir: m.path("repo"), Folder: ".claude/skills", Fixed: true, Nested: true}}
+	s := m.session(nil)
+	equal(t, must(s.Touch(t.Context(), m.path("repo/web/x"), m.path("repo/api/x")))(t).Added, []string{"w"})
+	m.write(files{"repo/web/.claude/skills/planted/SKILL.md": "p", "repo/api/.claude/skills/later/SKILL.md": "l"})
+	equal(t, must(s.Refresh(t.Context()))(t), skills.Change{})
+}

@@ -265,7 +265,7 @@ func (s *Session) search(ctx context.Context, request SearchRequest) (Listing, e
 		if skill == nil || len(own) == request.Limit {
 			continue
 		}
-		if skill = c.ByID(skill.ID()); skill != nil && c.byName[skill.name] == skill && s.offersModel(skill) && !slices.Contains(own, skill) {
+		if skill = c.ByID(skill.ID()); skill != nil && c.indexed().byName[skill.name] == skill && s.offersModel(skill) && !slices.Contains(own, skill) {
 			own = append(own, skill)
 		}
 	}

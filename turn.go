@@ -206,7 +206,7 @@ func cutSlash(message string) (name, rest string) {
 
 // typedWithSpaces explains a message that starts with a skill's name as its frontmatter writes it.
 func (s *Session) typedWithSpaces(c *Catalog, typed string) error {
-	for _, skill := range c.winners {
+	for _, skill := range c.indexed().winners {
 		label := strings.ToLower(skill.file.Alias)
 		if strings.Contains(label, " ") && strings.HasPrefix(strings.ToLower(typed), label) && s.offersUser(skill) {
 			err := newError(ErrUnknown, "", "a name ends at a space: did you mean %q?", typable(skill.name))

@@ -47,8 +47,8 @@ func (c *checker) unloaded(t target, strict bool) *subject {
 	s := &subject{checker: c, findings: findings{path: t.file.String()}, target: t}
 	data, err := readFile(c.ctx, t.file)
 	if err != nil {
-		code, message := tree.DescribeUnread(err)
-		s.add(skills.SeverityError, code, 0, "%s", message)
+		unread := tree.Unread("", err, diag.Reason(err))
+		s.add(skills.SeverityError, unread.Code, 0, "%s", unread.Message)
 		return s
 	}
 	if s.skill, err = skills.Parse("", data, &skills.ParseOptions{CommandFile: t.command}); err != nil {

@@ -30,6 +30,7 @@ const (
 	CodeUnreadable     = "unreadable"
 	CodeLimit          = "limit"
 	CodeLinkOutside    = "link-outside"
+	CodeLinkAsText     = "link-as-text"
 	CodeMisplaced      = "misplaced"
 	CodeReservedName   = "reserved-name"
 	CodeUntypableName  = "untypable-name"
@@ -49,14 +50,32 @@ type Diagnostic struct {
 	Severity Severity
 	Code     string
 	Message  string
+
+	Name      string // the skill or plugin concerned, where the path does not tell
+	Fix       string // what to do; Message ends with it
+	Untrusted bool   // trusting the folder or the source would mend it
+}
+
+// WithFix says what to do about d.
+func (d *Diagnostic) WithFix(format string, args ...any) *Diagnostic {
+	d.Fix = fmt.Sprintf(format, args...)
+	d.Message += ": " + d.Fix
+	return d
+}
+
+// About names the skill or plugin concerned.
+func (d *Diagnostic) About(name string) *Diagnostic {
+	d.Name = name
+	return d
 }
 
 // A List collects diagnostics in the order in which they were found.
 type List []Diagnostic
 
-// Add appends a diagnostic.
-func (l *List) Add(severity Severity, code, path string, line int, format string, args ...any) {
-	*l = append(*l, Diagnostic{path, line, severity, code, fmt.Sprintf(format, args...)})
+// Add appends a diagnostic, and returns it for the caller to complete before the next is added.
+func (l *List) Add(severity Severity, code, path string, line int, format string, args ...any) *Diagnostic {
+	*l = append(*l, Diagnostic{Path: path, Line: line, Severity: severity, Code: code, Message: fmt.Sprintf(format, args...)})
+	return &(*l)[len(*l)-1]
 }
 
 // Position returns "path:line", or the path alone for line 0.

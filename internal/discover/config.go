@@ -24,9 +24,12 @@ const (
 	ScopeNested   Scope = "nested"
 )
 
-func (s Scope) takesSources() bool {
-	return slices.Contains([]Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded, ScopePlugin, ScopeBundled}, s)
+// sourceScopes are those that a source can join, in order.
+func sourceScopes() []Scope {
+	return []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded, ScopePlugin, ScopeBundled}
 }
+
+func (s Scope) takesSources() bool { return slices.Contains(sourceScopes(), s) }
 
 // A Config says where skills and settings are. The root package documents its public twin, Loader.
 type Config struct {

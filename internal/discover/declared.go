@@ -50,10 +50,11 @@ func (s scanner) locate(d declaration, written string) (rel string, ok bool) {
 	switch {
 	case err == nil:
 	case tree.IsMissing(err):
-		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q does not exist: correct or remove it", written)
+		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q does not exist", written).About(s.into.Plugin.Name).WithFix("correct or remove it")
 	case errors.Is(err, tree.ErrOutside):
-		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q is ignored: it must stay inside the %s", written, root)
+		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q is ignored", written).About(s.into.Plugin.Name).WithFix("it must stay inside the %s", root)
 	default:
+		s.into.outage = err
 		s.into.Diagnostics.Add(diag.Error, diag.CodeUnreadable, d.in, 0, "the path %q cannot be read: %s", written, diag.Reason(err))
 	}
 	return rel, err == nil
@@ -92,9 +93,9 @@ func (s scanner) addCommands(d declaration) {
 		switch {
 		case !ok:
 		case isFile:
-			spec := fileSpec{name: cmp.Or(command.Name, stem), rel: rel, command: true}
+			spec := fileSpec{name: cmp.Or(command.Name, stem), rel: rel, command: true, description: command.Description}
 			s.add(d.root.Child(rel), func(at resolved) *skillfile.File { return s.read(at, spec) })
-		case !s.addSkill(d, rel):
+		case !s.isSkillAmongCommands(d.root.Child(rel)) || !s.addSkill(d, rel):
 			s.scanCommands(d.root.Child(rel), rel, "", 0)
 		}
 	}
@@ -103,10 +104,10 @@ func (s scanner) addCommands(d declaration) {
 // addInline loads a command whose text stands in the manifest.
 func (s scanner) addInline(d declaration, command plugin.Command) {
 	if command.Content == "" {
-		s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, d.in, 0, "the command %q is ignored: give it a source or content", command.Name)
+		s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, d.in, 0, "the command %q is ignored", command.Name).About(command.Name).WithFix("give it a source or content")
 		return
 	}
-	f := &skillfile.File{Name: norm.NFC.String(command.Name), Rel: plugin.ManifestPath + "#" + command.Name, Command: true}
+	f := &skillfile.File{Name: norm.NFC.String(command.Name), Rel: plugin.ManifestPath + "#" + command.Name, Command: true, Given: command.Description}
 	f.Location = d.root.Child(plugin.ManifestPath + "#" + hex.EncodeToString([]byte(command.Name))) // no file has it
 	f.Target = f.Location
 	f.Parse([]byte(command.Content), d.in, "")
@@ -126,7 +127,7 @@ func (s scanner) addSkill(d declaration, rel string) bool {
 }
 
 func (s scanner) add(p tree.Path, read func(resolved) *skillfile.File) bool {
-	if at, ok := s.resolve(p, &s.into.Diagnostics); ok {
+	if at, err := s.resolve(p, &s.into.Diagnostics); err == nil {
 		if f := read(at); f != nil {
 			s.into.Files = append(s.into.Files, f)
 			return true

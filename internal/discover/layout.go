@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/permission"
@@ -44,11 +45,39 @@ func NewLayout(config Config) (*Layout, error) {
 	if err := l.resolveProject(); err != nil {
 		return nil, err
 	}
-	l.Home, l.Personal, l.Managed = l.onDisk(l.HomeDir), l.onDisk(l.PersonalDir), l.onDisk(l.ManagedDir)
+	if err := l.resolveUserDirs(); err != nil {
+		return nil, err
+	}
+	return l, l.resolveSources()
+}
+
+// resolveUserDirs refuses a name that a shell was meant to expand. As a relative path it would make
+// a folder of the project trusted.
+func (l *Layout) resolveUserDirs() error {
+	for _, dir := range []struct {
+		name, field string
+		into        *tree.Path
+	}{{l.HomeDir, "HomeDir (HOME)", &l.Home}, {l.PersonalDir, "PersonalDir (CLAUDE_CONFIG_DIR)", &l.Personal}, {l.ManagedDir, "ManagedDir", &l.Managed}} {
+		_, inHome := belowHome(dir.name)
+		if dir.name != "" && strings.ContainsAny(dir.name[:1], "~$%\"' ") && (!inHome || l.Home.IsZero()) {
+			return diag.Fail(diag.Request, "Loader.%s is %q, which nothing has expanded: give an absolute path", dir.field, dir.name)
+		}
+		*dir.into = l.OnDisk(dir.name)
+	}
 	if l.Personal.IsZero() && !l.Home.IsZero() {
 		l.Personal = l.Home.Child(l.Folders[0])
 	}
-	return l, l.resolveSources()
+	return nil
+}
+
+// belowHome returns the rest of a path that starts with the home directory as a shell spells it.
+func belowHome(name string) (rest string, ok bool) {
+	for _, home := range []string{"~", "$HOME", "${HOME}", "%USERPROFILE%"} {
+		if rest, ok := strings.CutPrefix(name, home); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
+			return strings.ReplaceAll(rest, `\`, "/"), true
+		}
+	}
+	return "", false
 }
 
 // Places are the folders that permission rules and the model's paths are relative to.
@@ -60,7 +89,7 @@ func (l *Layout) Places() permission.Places {
 func (l *Layout) skillFolders() []string {
 	roots := []tree.Path{l.Personal, l.Managed}
 	for _, name := range l.PluginDirs {
-		roots = append(roots, l.onDisk(name))
+		roots = append(roots, l.OnDisk(name))
 	}
 	for i, root := range l.sourceRoots {
 		roots = append(roots, root.Child(l.Sources[i].Folder))
@@ -78,12 +107,12 @@ func (l *Layout) skillFolders() []string {
 func (l *Layout) LocalSettings(ctx context.Context) (file, boundary tree.Path) {
 	top := l.project(ctx).top(l.Work)
 	file, _ = top.Child(l.Folders[0]).AnyCase(ctx, settings.LocalName)
-	return file, confine(ctx, top, l.trusts(top))
+	return file, confine(ctx, top, l.Trusts(top))
 }
 
 func (l *Layout) resolveProject() error {
 	if l.ProjectFS == nil {
-		l.Work = l.onDisk(l.Dir)
+		l.Work = l.OnDisk(l.Dir)
 		if resolved, err := filepath.EvalSymlinks(l.Work.Name()); err == nil && l.Dir != "" && resolved != l.Work.Name() {
 			l.realDir = filepath.ToSlash(resolved)
 		}
@@ -100,10 +129,13 @@ func (l *Layout) resolveProject() error {
 	return nil
 }
 
-// onDisk resolves a path on disk. An empty one is nowhere.
-func (l *Layout) onDisk(name string) tree.Path {
-	if name == "" {
+// OnDisk resolves a path on disk. An empty one is nowhere, as is one in a home that is not known.
+func (l *Layout) OnDisk(name string) tree.Path {
+	switch rest, inHome := belowHome(name); {
+	case name == "", inHome && l.Home.IsZero():
 		return tree.Path{}
+	case inHome:
+		return tree.Local(l.Home.Name() + rest)
 	}
 	if !filepath.IsAbs(name) && !l.Work.IsZero() && l.Work.IsLocal() {
 		name = filepath.Join(l.Work.Name(), name)
@@ -116,7 +148,10 @@ func (l *Layout) onDisk(name string) tree.Path {
 
 func (l *Layout) resolveSources() error {
 	names := map[string]bool{}
-	for i := range l.Sources {
+	for _, s := range l.Sources[:len(l.sourceRoots)] {
+		names[s.Name] = true
+	}
+	for i := len(l.sourceRoots); i < len(l.Sources); i++ {
 		s := &l.Sources[i]
 		if s.Plugin {
 			s.Scope = cmp.Or(s.Scope, ScopePlugin)
@@ -124,7 +159,7 @@ func (l *Layout) resolveSources() error {
 		s.Scope, s.Folder = cmp.Or(s.Scope, ScopeProject), path.Clean(s.Folder)
 		root := tree.InFS(s.FS, s.Path)
 		if s.FS == nil {
-			if root = l.onDisk(s.Dir); s.Path != "" && !root.IsZero() {
+			if root = l.OnDisk(s.Dir); s.Path != "" && !root.IsZero() {
 				root = tree.LocalAs(root.Name(), s.Path)
 			}
 		}
@@ -156,44 +191,10 @@ func (l *Layout) resolveSources() error {
 	return nil
 }
 
-func (l *Layout) trusts(dir tree.Path) bool { return l.Trust != nil && l.Trust(dir.Shown()) }
+// Trusts asks the host about a directory.
+func (l *Layout) Trusts(dir tree.Path) bool { return l.Trust != nil && l.Trust(dir.Shown()) }
 
 func (l *Layout) skips(scope Scope) bool { return slices.Contains(l.Skip, scope) }
-
-// A project is the working directory with the parents that belong to it.
-type project struct {
-	dirs       []tree.Path // from the working directory up
-	repository tree.Path   // zero outside one
-}
-
-func (l *Layout) project(ctx context.Context) project {
-	if l.Work.IsZero() {
-		return project{}
-	}
-	var dirs []tree.Path
-	for dir := l.Work; ; dir = dir.Parent() {
-		dirs = append(dirs, dir)
-		if _, err := dir.Child(".git").Lstat(ctx); err == nil {
-			return project{dirs, dir}
-		}
-		if info, err := dir.Lstat(ctx); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			dir = confine(ctx, dir, false) // its parents are those of the folder that it leads to
-		}
-		if dir.Parent() == dir {
-			break
-		}
-	}
-	if !l.Home.IsZero() {
-		realHome, _ := l.Home.Real(ctx) // a home that is not there has only its own name
-		if i := slices.IndexFunc(dirs, func(dir tree.Path) bool { return dir.Key() == l.Home.Key() || dir.Key() == realHome.Key() }); i >= 0 {
-			dirs = dirs[:i]
-		}
-	}
-	return project{dirs: dirs}
-}
-
-// top is the repository that holds dir or, outside one, dir itself.
-func (p project) top(dir tree.Path) tree.Path { return cmp.Or(p.repository, dir) }
 
 // confine returns what links may not leave: root, unless the source is trusted.
 func confine(ctx context.Context, root tree.Path, trusted bool) tree.Path {

@@ -13,7 +13,7 @@ import (
 )
 
 func sortNested(collections []*Collection) []*Collection {
-	slices.SortStableFunc(collections, func(a, b *Collection) int { return strings.Compare(a.nestedDir, b.nestedDir) })
+	slices.SortStableFunc(collections, func(a, b *Collection) int { return strings.Compare(a.holder, b.holder) })
 	return collections
 }
 
@@ -23,7 +23,7 @@ type workTree struct {
 	host            *Source   // nil for the working directory
 }
 
-// workTreeOf returns the innermost tree that holds a touched file, and the file's place in it.
+// workTreeOf returns the innermost tree that holds a path, and the path's place in it.
 func (d *discovery) workTreeOf(touched string) (best workTree, bestRel string) {
 	consider := func(t workTree) {
 		rel, ok := tree.Below(tree.Slash(t.dir.Shown()), touched)
@@ -40,31 +40,36 @@ func (d *discovery) workTreeOf(touched string) (best workTree, bestRel string) {
 	return best, bestRel
 }
 
-// nestedCollections loads the skills in the directories between each touched file and its tree.
-func (d *discovery) nestedCollections(touched []string, seen map[string]bool) []*Collection {
+// nestedCollections loads the skills in each of dirs and in those above it, within its tree.
+func (d *discovery) nestedCollections(dirs []string, seen map[string]bool) []*Collection {
 	var collections []*Collection
 	if d.skips(ScopeNested) || d.policy.PluginsOnly.Value {
 		return nil
 	}
-	for _, file := range touched {
-		t, rel := d.workTreeOf(file)
-		if t.host == nil && d.skips(ScopeProject) {
+	for _, touched := range dirs {
+		t, rel := d.workTreeOf(touched)
+		if rel == "" || t.host == nil && d.skips(ScopeProject) {
 			continue
 		}
-		for rel = path.Dir(rel); rel != "."; rel = path.Dir(rel) {
+		for ; rel != "."; rel = path.Dir(rel) {
 			dir := t.dir.Child(rel)
 			if seen[dir.Shown()] {
 				break
 			}
 			seen[dir.Shown()] = true
 			for _, folder := range d.Folders {
-				if skills := dir.Child(folder + "/skills"); !d.isConfigDir(rel) && skills.Exists(d.ctx) {
+				if skills := dir.Child(folder + "/skills"); !d.isConfigDir(rel) && d.mayExist(skills) {
 					collections = append(collections, d.nestedCollection(t, rel, skills))
 				}
 			}
 		}
 	}
 	return sortNested(slices.DeleteFunc(collections, (*Collection).isEmpty))
+}
+
+// mayExist leaves a folder that was there before to the scan, which tells an outage from a removal.
+func (d *discovery) mayExist(skills tree.Path) bool {
+	return d.earlier[collectionKey{id: skills.String()}] != nil || skills.Exists(d.ctx)
 }
 
 // isConfigDir keeps an example inside a skill's own folder from loading when the model reads it.
@@ -76,16 +81,22 @@ func (d *discovery) nestedCollection(t workTree, rel string, skills tree.Path) *
 	dir := t.dir.Child(rel)
 	trusted := t.host != nil && t.host.Trusted || t.host == nil && d.trusts(dir)
 	o := newOrigin(d.ctx, ScopeNested, cmp.Or(t.repository, t.dir), trusted)
-	o.ID, o.Qualifier, o.Clash, o.nestedDir = skills.String(), rel, EqualsQualify, dir.Shown()
+	o.ID, o.Qualifier, o.Clash, o.holder = skills.String(), rel, EqualsQualify, dir.Shown()
 	if t.host != nil {
 		o.base, o.Qualifier = t.dir.Shown(), t.host.Name+"/"+rel
 	}
 	if d.gitIgnores(t.repository, dir) {
 		s := &Collection{Origin: o}
-		s.Diagnostics.Add(diag.Info, diag.CodeSkipped, skills.String(), 0, "skills here do not load because git ignores %s", rel)
+		s.Diagnostics.Add(diag.Info, diag.CodeSkipped, skills.String(), 0, "skills here do not load because git ignores %s", rel).WithFix("take it out of .gitignore")
 		return s
 	}
-	return d.skillsIn(o, skills, false)
+	// A touch and a refresh reach folders in different orders, so links among them are left to [Snapshot.Entries].
+	d.scanned = map[scanKey]string{}
+	found := d.skillsIn(o, skills, false)
+	if refreshing := d.earlier != nil; refreshing && t.host != nil && t.host.Fixed {
+		found.keepOnly(places(d.earlier[found.key()]))
+	}
+	return found
 }
 
 // gitIgnores applies the repository's .gitignore files and its .git/info/exclude to a directory.
@@ -97,18 +108,27 @@ func (d *discovery) gitIgnores(repository, dir tree.Path) bool {
 		patterns pathmatch.Set
 		prefix   string
 	}
-	read := func(name, prefix string) layer {
-		data, _ := repository.Child(name).ReadFile(d.ctx, tree.Path{}, tree.MaxConfigSize) // like git, go on without one that cannot be read
-		return layer{pathmatch.Gitignore(string(text.Decode(data))), prefix}
+	read := func(file tree.Path, prefix string) layer {
+		patterns, known := d.ignores[file.Key()]
+		if !known {
+			data, _ := file.ReadFile(d.ctx, tree.Path{}, tree.MaxConfigSize) // like git, go on without one that cannot be read
+			patterns = pathmatch.Gitignore(string(text.Decode(data)))
+			d.ignores[file.Key()] = patterns
+		}
+		return layer{patterns, prefix}
 	}
-	layers := []layer{read(".git/info/exclude", "")}
+	checkout := repository
+	if repository == d.project.repository {
+		checkout = cmp.Or(d.project.main, repository)
+	}
+	layers := []layer{read(checkout.Child(".git/info/exclude"), "")}
 	rel, ok := repository.Rel(dir)
 	if !ok { // the working directory is a link into the repository
 		rel, _ = confine(d.ctx, repository, false).Rel(confine(d.ctx, dir, false))
 	}
 	prefix := ""
 	for name := range strings.SplitSeq(rel, "/") {
-		layers = append(layers, read(prefix+".gitignore", prefix))
+		layers = append(layers, read(repository.Child(prefix+".gitignore"), prefix))
 		for _, l := range slices.Backward(layers) {
 			if ignored, found := l.patterns.Decide(strings.TrimPrefix(prefix+name, l.prefix), true); ignored || name == ".git" {
 				return true

@@ -2,7 +2,10 @@ package discover
 
 import (
 	"context"
+	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/skillfile"
@@ -20,10 +23,10 @@ type Origin struct {
 	Clash     ClashRule
 	Plugin    Plugin
 
-	trusted   bool
-	boundary  tree.Path
-	base      string // what paths patterns are relative to, if not the working directory
-	nestedDir string // the directory that a nested collection belongs to
+	trusted  bool
+	boundary tree.Path
+	base     string // what paths patterns are relative to, if not the working directory
+	holder   string // the directory that holds its .claude folder, which patterns are relative to as well
 }
 
 // newOrigin is the only way to an origin on a file system, so that none is untrusted and unconfined.
@@ -54,6 +57,14 @@ func (o *Origin) LocalName(f *skillfile.File) string {
 	return strings.TrimPrefix(f.Alias, o.Plugin.Name+":")
 }
 
+// Qualified is the name that a skill gets when its own is taken.
+func (o *Origin) Qualified(name string) string {
+	return norm.NFC.String(Typable(o.Qualifier)) + ":" + name
+}
+
+// Typable returns a name as it can be typed after a slash.
+func Typable(name string) string { return strings.ReplaceAll(text.OneLine(name), " ", "-") }
+
 // A ClashRule says what becomes of a skill whose name another wants too.
 type ClashRule uint8
 
@@ -69,6 +80,19 @@ type Collection struct {
 	Origin
 	Files       []*skillfile.File // by name
 	Diagnostics diag.List
+
+	commands bool  // it is a scope's commands, which come after the skills of every scope
+	outage   error // why a folder of it could not be read, if that may pass
+}
+
+// rank is the collection's place in the order of precedence.
+func (c *Collection) rank() int {
+	order := sourceScopes()
+	rank := slices.Index(order, c.Scope)
+	if c.commands || c.Scope == ScopePlugin || c.Scope == ScopeBundled {
+		rank += len(order)
+	}
+	return rank
 }
 
 func (c *Collection) isEmpty() bool {

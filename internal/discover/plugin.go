@@ -17,8 +17,9 @@ import (
 
 // The marketplaces of plugins that come from none.
 const (
-	inlineMarketplace = "inline"
-	folderMarketplace = "skills-dir"
+	inlineMarketplace  = "inline"
+	folderMarketplace  = settings.FolderMarketplace
+	builtinMarketplace = "builtin"
 )
 
 // A Plugin is the one that an origin belongs to.
@@ -41,6 +42,7 @@ type pluginCandidate struct {
 	name, marketplace string       // name holds unless the manifest has one
 	onlySkills        plugin.Paths // if set, replaces the scan
 	withheld          bool         // an untrusted project has turned it off
+	outage            error        // why its manifest could not be fetched
 
 	more   plugin.Manifest // the paths that its marketplace or the host adds
 	moreIn string          // where those are written
@@ -57,15 +59,20 @@ func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) Plugin 
 // foundPlugin takes note of a plugin in a skills folder. It reports false if a SKILL.md at its root
 // is to load as an ordinary skill, as when that is not all there is to the plugin.
 func (s scanner) foundPlugin(folder resolved, into *scanResult) bool {
-	if !s.into.Trusted() {
-		into.diagnostics.Add(diag.Info, diag.CodeSkipped, folder.path.Child(plugin.ManifestPath).String(), 0,
-			"the plugin does not load because its directory is not trusted")
+	name, manifest := folder.path.Base(), folder.path.Child(plugin.ManifestPath).String()
+	switch blocked := s.policy.NoFolderPlugins; {
+	case blocked.Value:
+		into.diagnostics.Add(diag.Info, diag.CodeSkipped, manifest, 0, "the plugin does not load because %s allows none in skills folders", blocked.Path).
+			About(name).WithFix("install it from a marketplace, or ask your administrator")
+		return false
+	case !s.into.Trusted():
+		into.diagnostics.Add(diag.Info, diag.CodeSkipped, manifest, 0, "the plugin does not load because its directory is not trusted").
+			About(name).Untrusted = true
+		return false
+	case s.skips(ScopePlugin):
 		return false
 	}
-	if s.skips(ScopePlugin) {
-		return false
-	}
-	into.plugin = &pluginCandidate{dir: folder.path, name: folder.path.Base(), marketplace: folderMarketplace}
+	into.plugin = &pluginCandidate{dir: folder.path, name: name, marketplace: folderMarketplace}
 	return !folder.target.Child("skills").IsDir(s.ctx)
 }
 
@@ -76,7 +83,7 @@ func (d *discovery) pluginCollections() []*Collection {
 	}
 	var given []pluginCandidate
 	for _, name := range d.PluginDirs {
-		if dir := d.onDisk(name); !dir.IsZero() {
+		if dir := d.OnDisk(name); !dir.IsZero() {
 			given = append(given, pluginCandidate{dir: dir, name: dir.Base(), marketplace: inlineMarketplace})
 		}
 	}
@@ -84,88 +91,58 @@ func (d *discovery) pluginCollections() []*Collection {
 	loaded := map[string]tree.Path{}
 	for _, candidate := range slices.Concat(given, d.plugins, d.installedPlugins()) {
 		if !candidate.dir.IsDir(d.ctx) {
-			d.notes.Add(diag.Error, diag.CodeBadPlugin, candidate.dir.String(), 0, "the plugin %s is not there: check its path, or install it again", candidate.name)
+			d.notes.Add(diag.Error, diag.CodeBadPlugin, candidate.dir.String(), 0, "the plugin %s is not there", candidate.name).
+				About(candidate.name).WithFix("check its path, or install it again")
 			continue
 		}
-		manifest := d.readManifest(candidate.dir, tree.Path{})
+		manifest, _ := d.readManifest(candidate.dir, tree.Path{})
 		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
 		if enabled, set := d.policy.EnabledPlugins[name+"@"+candidate.marketplace]; candidate.withheld || set && !enabled.Value && candidate.marketplace == folderMarketplace {
 			if _, taken := loaded[name]; !taken { // or the project that turned it off could take its names
-				collections = append(collections, &Collection{Origin: Origin{Plugin: Plugin{Name: name}}})
+				collections = append(collections, &Collection{Origin: Origin{Scope: ScopePlugin, Plugin: Plugin{Name: name}}})
 			}
-			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.Path)
+			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.Path).
+				About(name).WithFix("set it to true there")
 		} else if first, taken := loaded[name]; !taken {
 			loaded[name] = candidate.dir
 			collections = append(collections, d.pluginCollection(name, candidate, manifest))
 		} else if first.Key() != candidate.dir.Key() {
-			d.notes.Add(diag.Info, diag.CodeDuplicate, candidate.dir.String(), 0, "the plugin %s is loaded from %s instead", name, first)
+			d.notes.Add(diag.Info, diag.CodeDuplicate, candidate.dir.String(), 0, "the plugin %s is loaded from %s instead", name, first).
+				About(name).WithFix("remove or rename one of the two")
 		}
 	}
 	return collections
 }
 
-func (d *discovery) installedPlugins() []pluginCandidate {
-	if d.SkipInstalledPlugins || d.Personal.IsZero() {
-		return nil
-	}
-	record := d.Personal.Child("plugins/installed_plugins.json")
-	data, ok := d.readPluginFile(record, tree.Path{})
-	if !ok {
-		return nil
-	}
-	installations, problems := plugin.Installed(data)
-	for _, problem := range problems {
-		d.notes.Add(diag.Error, diag.CodeBadPlugin, record.String(), problem.Line, "%s", problem.Message)
-	}
-	var candidates []pluginCandidate
-	taken := map[string]bool{}
-	for _, i := range installations {
-		if taken[i.Key] || i.InstallPath == "" || i.ProjectPath != "" && !d.isInProject(i.ProjectPath) {
-			continue
-		}
-		taken[i.Key] = true
-		name, marketplace, _ := strings.Cut(i.Key, "@")
-		if enabled := d.policy.EnabledPlugins[i.Key]; enabled.Value || d.policy.Withheld[i.Key] {
-			candidates = append(candidates, pluginCandidate{dir: d.onDisk(i.InstallPath), name: name, marketplace: marketplace, onlySkills: i.OnlySkills(), withheld: !enabled.Value})
-		} else {
-			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled: set %q to true under enabledPlugins in %s",
-				name, i.Key, cmp.Or(enabled.Path, d.Personal.Child("settings.json").String()))
-		}
-	}
-	return candidates
-}
-
-func (d *discovery) isInProject(dir string) bool {
-	return slices.ContainsFunc(append([]tree.Path{d.Work}, d.project.dirs...), func(p tree.Path) bool {
-		rel, ok := tree.Below(tree.Abs("", dir), tree.Slash(p.Shown()))
-		return ok && rel == "." && !p.IsZero()
-	})
-}
-
-func (d *discovery) readPluginFile(p, boundary tree.Path) ([]byte, bool) {
+func (d *discovery) readPluginFile(p, boundary tree.Path) ([]byte, error) {
 	data, err := p.ReadFile(d.ctx, boundary, tree.MaxConfigSize)
 	if err != nil && !tree.IsMissing(err) {
-		code, message := tree.DescribeUnread(err)
-		d.notes.Add(diag.Error, code, p.String(), 0, "%s", message)
+		d.notes = append(d.notes, tree.Unread(p.String(), err, diag.Reason(err)))
 	}
-	return text.Decode(data), err == nil
+	return text.Decode(data), err
 }
 
 // readManifest returns what can be read of a manifest, so that a fault in it costs no skill.
-func (d *discovery) readManifest(dir, boundary tree.Path) plugin.Manifest {
-	var manifest plugin.Manifest
+// outage is set if a host's file system failed.
+func (d *discovery) readManifest(dir, boundary tree.Path) (manifest plugin.Manifest, outage error) {
 	p := dir.Child(plugin.ManifestPath)
-	if data, ok := d.readPluginFile(p, boundary); ok {
+	if data, unread := d.readPluginFile(p, boundary); unread != nil {
+		if inTransit(p, unread) {
+			outage = unread
+		}
+	} else {
 		var err *settings.SyntaxError
 		if manifest, err = plugin.ReadManifest(data); err != nil {
 			d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), err.Line, "%s", err.Message)
+		} else {
+			settings.Relaxed(p.String(), data, &d.notes, diag.CodeBadPlugin)
 		}
 	}
 	if manifest.Name = strings.TrimSpace(manifest.Name); !text.IsTypable(manifest.Name) {
-		d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), 0, "the name %q is ignored: write it without spaces", manifest.Name)
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), 0, "the name %q is ignored", manifest.Name).WithFix("write it without spaces")
 		manifest.Name = ""
 	}
-	return manifest
+	return manifest, outage
 }
 
 func (d *discovery) pluginCollection(name string, c pluginCandidate, manifest plugin.Manifest) *Collection {
@@ -176,11 +153,15 @@ func (d *discovery) pluginCollection(name string, c pluginCandidate, manifest pl
 
 // scanPlugin reads a plugin's default folders and the paths that are declared for it.
 func (d *discovery) scanPlugin(o Origin, c pluginCandidate, manifest plugin.Manifest) *Collection {
+	if manifest.Options == nil {
+		manifest.Options = c.more.Options
+	}
 	o.Plugin.options = d.pluginOptions(o.Plugin.Name+"@"+c.marketplace, manifest, o.trusted)
 	if bin := c.dir.Child("bin"); o.trusted && bin.IsDir(d.ctx) {
 		o.Plugin.bin = bin.Shown()
 	}
 	s := d.newScanner(o, c.dir)
+	s.into.outage = c.outage
 	own := declaration{
 		root: c.dir, rootName: c.name, boundary: confine(d.ctx, c.dir, false), in: c.dir.Child(plugin.ManifestPath).String(),
 		skills: manifest.Skills, commands: manifest.Commands,
@@ -188,10 +169,11 @@ func (d *discovery) scanPlugin(o Origin, c pluginCandidate, manifest plugin.Mani
 	switch {
 	case c.onlySkills != nil:
 		own.skills = c.onlySkills
-	case c.dir.Child("skills").IsDir(d.ctx):
+	case d.mayBeDir(c.dir.Child("skills")):
 		s.scanSkills(c.dir.Child("skills"), "skills")
 		if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(d.ctx) {
-			s.into.Diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root: move this file to skills/<name>/%s", skillFileName)
+			s.into.Diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root").
+				WithFix("move this file to skills/<name>/%s", skillFileName)
 		}
 	case own.skills == nil:
 		s.addSkill(own, ".")
@@ -206,6 +188,12 @@ func (d *discovery) scanPlugin(o Origin, c pluginCandidate, manifest plugin.Mani
 		s.addCommands(declared)
 	}
 	return s.finish()
+}
+
+// mayBeDir leaves a failure of the file system to the scan, which reports it.
+func (d *discovery) mayBeDir(p tree.Path) bool {
+	info, err := p.Stat(d.ctx)
+	return err == nil && info.IsDir() || err != nil && !tree.IsMissing(err)
 }
 
 // pluginOptions settles the values of ${user_config.KEY}. An untrusted plugin gets only its own

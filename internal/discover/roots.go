@@ -1,6 +1,9 @@
 package discover
 
 import (
+	"context"
+	"slices"
+
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
@@ -10,41 +13,98 @@ import (
 type configFolder struct {
 	path   tree.Path
 	origin Origin
+	// worktree is set in a main checkout: it is the worktree's own folder, for whose gaps this one stands in.
+	worktree tree.Path
+}
+
+// trusts asks the host once about each directory.
+func (d *discovery) trusts(dir tree.Path) bool {
+	trusted, asked := d.trusted[dir.Shown()]
+	if !asked {
+		trusted = d.Trusts(dir)
+		d.trusted[dir.Shown()] = trusted
+	}
+	return trusted
 }
 
 func (d *discovery) configFolders(scope Scope) []configFolder {
 	var folders []configFolder
 	add := func(dir tree.Path, o Origin) {
 		for _, name := range d.Folders {
-			folders = append(folders, configFolder{dir.Child(name), o})
+			folders = append(folders, configFolder{path: dir.Child(name), origin: o})
 		}
 	}
 	switch {
 	case d.skips(scope):
+	case scope == ScopeManaged && d.policy.SkipManaged.Value && !d.Managed.IsZero():
+		d.notes.Add(diag.Info, diag.CodeSkipped, d.Managed.Child(d.Folders[0]).String(), 0, "managed skills do not load").
+			WithFix("remove %s from env in %s", settings.EnvSkipManaged, d.policy.SkipManaged.Path)
 	case scope == ScopeManaged && !d.Managed.IsZero():
 		add(d.Managed, newOrigin(d.ctx, scope, d.Managed, true))
 	case scope == ScopePersonal && !d.Home.IsZero():
 		add(d.Home, newOrigin(d.ctx, scope, d.Home, true))
 		folders[0].path = d.Personal
 	case scope == ScopePersonal && !d.Personal.IsZero():
-		folders = []configFolder{{d.Personal, newOrigin(d.ctx, scope, d.Personal, true)}}
+		folders = []configFolder{{path: d.Personal, origin: newOrigin(d.ctx, scope, d.Personal, true)}}
 	case scope == ScopeProject:
 		for _, dir := range d.project.dirs {
-			add(dir, newOrigin(d.ctx, scope, d.project.top(dir), d.trusts(dir)))
+			o := newOrigin(d.ctx, scope, d.project.top(dir), d.trusts(dir))
+			o.holder = dir.Shown()
+			add(dir, o)
+		}
+		if main := d.project.main; !main.IsZero() {
+			o := newOrigin(d.ctx, scope, main, d.trusts(main))
+			o.holder = d.project.repository.Shown()
+			for _, name := range d.Folders {
+				folders = append(folders, configFolder{main.Child(name), o, d.project.repository.Child(name)})
+			}
 		}
 	case scope == ScopeAdded:
 		for _, name := range d.AddedDirs {
-			dir := d.onDisk(name)
+			dir := d.OnDisk(name)
 			if dir.IsZero() || !dir.IsDir(d.ctx) {
-				d.notes.Add(diag.Error, diag.CodeUnreadable, name, 0, "the added directory is not a folder: check its path")
+				d.notes.Add(diag.Error, diag.CodeUnreadable, name, 0, "the added directory is not a folder").WithFix("check its path")
 				continue
 			}
 			o := newOrigin(d.ctx, scope, dir, d.trusts(dir))
-			o.Qualifier, o.Clash = dir.Base(), LaterQualify
+			o.Qualifier, o.Clash, o.holder = dir.Base(), LaterQualify, dir.Shown()
 			add(dir, o)
 		}
 	}
 	return folders
+}
+
+// folderCollections reads the skills and commands in the .claude folders of one scope.
+func (d *discovery) folderCollections(scope Scope) []*Collection {
+	var collections []*Collection
+	for _, folder := range d.configFolders(scope) {
+		if !d.permits(scope, folder.path) {
+			continue
+		}
+		if d.supplies(folder, "skills") {
+			collections = append(collections, d.skillsIn(folder.origin, folder.path.Child("skills"), true))
+		}
+		if d.supplies(folder, "commands") {
+			collections = append(collections, d.commandsIn(folder.origin, folder.path.Child("commands")))
+		}
+	}
+	return collections
+}
+
+// supplies is false for a folder of the main checkout that the worktree has too.
+func (d *discovery) supplies(folder configFolder, name string) bool {
+	if folder.worktree.IsZero() {
+		return true
+	}
+	own := folder.worktree.Child(name)
+	if _, err := own.Lstat(d.ctx); tree.IsMissing(err) {
+		return true
+	}
+	if unused := folder.path.Child(name); unused.Exists(d.ctx) {
+		d.notes.Add(diag.Info, diag.CodeSkipped, unused.String(), 0, "this folder of the main checkout does not load, because the worktree has its own").
+			WithFix("copy what you need to %s", own)
+	}
+	return false
 }
 
 // permits applies strictPluginOnlyCustomization, and says so where that leaves something out.
@@ -55,27 +115,50 @@ func (d *discovery) permits(scope Scope, folder tree.Path) bool {
 	}
 	if folder.Exists(d.ctx) {
 		d.notes.Add(diag.Info, diag.CodeSkipped, folder.String(), 0,
-			"skills here do not load: strictPluginOnlyCustomization in %s allows only managed, plugin and bundled ones", only.Path)
+			"skills here do not load, because strictPluginOnlyCustomization in %s allows only managed, plugin and bundled ones", only.Path).
+			WithFix("put them in a plugin, or ask your administrator")
 	}
 	return false
 }
 
-func (d *discovery) userLayers() []settings.Layer {
-	var layers []settings.Layer
-	add := func(folder tree.Path, name string, l settings.Layer) {
-		var found bool
-		if l.Path, found = folder.AnyCase(d.ctx, name); found && (len(layers) == 0 || layers[0].Path.Key() != l.Path.Key()) {
-			layers = append(layers, l)
+// A settingsFile is one of the user's.
+type settingsFile struct {
+	path     tree.Path
+	found    bool
+	dir, top tree.Path // whose trust it has, and what its links may not leave without that; zero for the personal file
+}
+
+func (l *Layout) settingsFiles(ctx context.Context, p project) []settingsFile {
+	var files []settingsFile
+	add := func(folder tree.Path, name string, dir, top tree.Path) {
+		path, found := folder.AnyCase(ctx, name)
+		if !slices.ContainsFunc(files, func(f settingsFile) bool { return f.path.Key() == path.Key() }) {
+			files = append(files, settingsFile{path, found, dir, top})
 		}
 	}
-	if !d.Personal.IsZero() {
-		add(d.Personal, "settings.json", settings.Layer{Trusted: true, Personal: true})
+	if !l.Personal.IsZero() {
+		add(l.Personal, "settings.json", tree.Path{}, tree.Path{})
 	}
-	if !d.Work.IsZero() {
-		top := d.project.top(d.Work)
-		for i, dir := range []tree.Path{d.Work, top} {
-			trusted := d.trusts(dir)
-			add(dir.Child(d.Folders[0]), []string{"settings.json", settings.LocalName}[i], settings.Layer{Trusted: trusted, Boundary: confine(d.ctx, top, trusted)})
+	if l.Work.IsZero() {
+		return files
+	}
+	top := p.top(l.Work)
+	add(l.Work.Child(l.Folders[0]), "settings.json", l.Work, top)
+	if !p.main.IsZero() {
+		add(p.main.Child(l.Folders[0]), settings.LocalName, p.main, p.main)
+	}
+	for _, dir := range []tree.Path{l.Work, top} { // overrides are written to the last
+		add(dir.Child(l.Folders[0]), settings.LocalName, dir, top)
+	}
+	return files
+}
+
+func (d *discovery) userLayers() []settings.Layer {
+	var layers []settings.Layer
+	for _, file := range d.settingsFiles(d.ctx, d.project) {
+		if file.found {
+			trusted := file.dir.IsZero() || d.trusts(file.dir)
+			layers = append(layers, settings.Layer{Path: file.path, Boundary: confine(d.ctx, file.top, trusted), Trusted: trusted, Personal: file.dir.IsZero()})
 		}
 	}
 	return layers

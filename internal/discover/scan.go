@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	skillFileName   = "SKILL.md"
+	skillFileName   = skillfile.FileName
 	reservedFolder  = "synced"
 	maxCommandDepth = 16
 )
@@ -73,48 +73,64 @@ func (d *discovery) skillsIn(o Origin, dir tree.Path, probe bool) *Collection {
 func (d *discovery) commandsIn(o Origin, dir tree.Path) *Collection {
 	o.Clash = FirstWins
 	s := d.newScanner(o, dir)
+	s.into.commands = true
 	s.scanCommands(dir, "", "", 0)
 	return s.finish()
 }
 
-// finish sorts the files by name. Among equals a skill comes before a command.
+// finish sorts the files by name. Among equals a skill comes before a command, and one whose folder
+// has the name before one that only asks for it, such as a backup copy.
 func (s scanner) finish() *Collection {
-	byName := func(a, b *skillfile.File) int {
-		if order := strings.Compare(s.into.LocalName(a), s.into.LocalName(b)); order != 0 || a.Command == b.Command {
-			return order
-		} else if a.Command {
+	weakness := func(f *skillfile.File) int {
+		switch {
+		case f.Command:
+			return 2
+		case f.Name != s.into.LocalName(f):
 			return 1
 		}
-		return -1
+		return 0
+	}
+	byName := func(a, b *skillfile.File) int {
+		if order := strings.Compare(s.into.LocalName(a), s.into.LocalName(b)); order != 0 {
+			return order
+		}
+		return weakness(a) - weakness(b)
 	}
 	if !slices.IsSortedFunc(s.into.Files, byName) {
 		slices.SortStableFunc(s.into.Files, byName)
 	}
-	return s.into
+	return s.weather(s.into)
 }
 
-// resolve follows the links of a path, and reports one that cannot be followed.
-func (s scanner) resolve(p tree.Path, problems *diag.List) (resolved, bool) {
+// resolve follows the links of a path, and reports one that cannot be followed. Its error is
+// [fs.ErrNotExist] unless the file system failed.
+func (s scanner) resolve(p tree.Path, problems *diag.List) (resolved, error) {
 	target, err := p.RealWithin(s.ctx, s.into.Boundary())
 	switch {
 	case err == nil:
-		return resolved{p, target}, true
+		return resolved{p, target}, nil
 	case errors.Is(err, tree.ErrOutside):
-		problems.Add(diag.Error, diag.CodeLinkOutside, p.String(), 0, "%s", tree.LinkOutsideMessage)
+		*problems = append(*problems, tree.Unread(p.String(), err, ""))
 	case !tree.IsMissing(err):
 		problems.Add(diag.Error, diag.CodeUnreadable, p.String(), 0, "it cannot be read: %s", diag.Reason(err))
+		return resolved{}, err
 	default:
 		if _, err := p.Lstat(s.ctx); err == nil {
-			problems.Add(diag.Warning, diag.CodeUnreadable, p.String(), 0, "the link leads nowhere: mend or remove it")
+			problems.Add(diag.Warning, diag.CodeUnreadable, p.String(), 0, "the link leads nowhere").WithFix("mend or remove it")
 		}
 	}
-	return resolved{}, false
+	return resolved{}, fs.ErrNotExist
 }
 
 // list returns the entries of a folder, in order, the first time that it is reached.
 func (s scanner) list(p tree.Path, commands bool) (resolved, []fs.DirEntry) {
-	dir, ok := s.resolve(p, &s.into.Diagnostics)
-	if !ok {
+	dir, err := s.resolve(p, &s.into.Diagnostics)
+	if err != nil {
+		if !tree.IsMissing(err) {
+			s.into.outage = err
+		} else if !commands && s.isLinkAsText(p.Parent()) {
+			s.into.Diagnostics = append(s.into.Diagnostics, skillfile.LinkAsText(p.Parent().String()))
+		}
 		return dir, nil
 	}
 	key := scanKey{dir.target.Key(), commands}
@@ -126,10 +142,31 @@ func (s scanner) list(p tree.Path, commands bool) (resolved, []fs.DirEntry) {
 	}
 	s.scanned[key] = p.String()
 	entries, err := dir.target.SortedDir(s.ctx)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case err == nil, errors.Is(err, fs.ErrNotExist):
+	case s.isLinkAsText(p):
+		s.into.Diagnostics = append(s.into.Diagnostics, skillfile.LinkAsText(p.String()))
+	default:
 		s.into.Diagnostics.Add(diag.Error, diag.CodeUnreadable, p.String(), 0, "the folder cannot be listed: %s", diag.Reason(err))
+		if !tree.IsMissing(err) {
+			s.into.outage = err
+		}
 	}
 	return dir, entries
+}
+
+// isLinkAsText reports a file that stands where a link to a folder should.
+func (s scanner) isLinkAsText(p tree.Path) bool {
+	if stamp, err := p.Stamp(s.ctx); err != nil || stamp.Size > skillfile.MaxLinkSize {
+		return false
+	}
+	data, _ := p.ReadFile(s.ctx, s.into.Boundary(), skillfile.MaxLinkSize) // what cannot be read is no such file
+	written, ok := skillfile.LinkTarget(data)
+	if !ok || strings.HasPrefix(written, "../") {
+		return ok
+	}
+	target := p.Parent().Resolve(written)
+	return !target.IsZero() && !tree.IsAbs(written) && target.IsDir(s.ctx) || strings.HasPrefix(written, "/")
 }
 
 // scanSkills reads each <name>/SKILL.md of a folder. rel is the folder's place in its source.
@@ -146,16 +183,21 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 		switch {
 		case folder.path.IsZero() && s.into.Scope == ScopeManaged: // a lower scope must not take the name
 			into.file = &skillfile.File{Name: norm.NFC.String(name), Rel: name, Location: dir.path.Child(name), Target: dir.target.Child(name)}
-			into.file.Fail(errors.New("its folder is a link that cannot be followed"))
+			into.file.Fail(tree.ErrBrokenLink)
+		case folder.path.IsZero():
+		case !isDir && strings.EqualFold(path.Ext(name), ".md"):
+			if !isDocumentation(name) {
+				into.diagnostics.Add(diag.Warning, diag.CodeMisplaced, folder.path.String(), 0, "a skill needs a folder of its own").
+					WithFix("move this file to %s", tree.JoinShown(p.String(), "<name>/"+skillFileName))
+			}
 		case !isDir:
-			if !folder.path.IsZero() && strings.EqualFold(path.Ext(name), ".md") && !isDocumentation(name) {
-				into.diagnostics.Add(diag.Warning, diag.CodeMisplaced, folder.path.String(), 0,
-					"a skill needs a folder of its own: move this file to %s", tree.JoinShown(p.String(), "<name>/"+skillFileName))
+			if name[0] != '.' && s.isLinkAsText(folder.path) {
+				into.diagnostics = append(into.diagnostics, skillfile.LinkAsText(folder.path.String()))
 			}
 		case name == reservedFolder:
 			if folder.target.Child(skillFileName).Exists(s.ctx) {
 				into.diagnostics.Add(diag.Warning, diag.CodeReservedName, folder.path.Child(skillFileName).String(), 0,
-					"the folder name %s is reserved: rename the folder", reservedFolder)
+					"the folder name %s is reserved", reservedFolder).WithFix("rename the folder")
 			}
 		case s.probe && s.anchor.Holds(s.ctx, folder.target, plugin.ManifestPath) && s.foundPlugin(folder, into):
 		default:
@@ -180,8 +222,8 @@ func (s scanner) enter(at resolved, entry fs.DirEntry, problems *diag.List) (_ r
 	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) == 0 { // a junction on Windows is irregular
 		return at, entry.IsDir()
 	}
-	at, ok := s.resolve(at.path, problems)
-	return at, ok && at.target.IsDir(s.ctx)
+	at, err := s.resolve(at.path, problems)
+	return at, err == nil && at.target.IsDir(s.ctx)
 }
 
 // reportNoSkill points at a file that was probably meant to be a skill.
@@ -191,13 +233,14 @@ func (s scanner) reportNoSkill(folder resolved, problems *diag.List) {
 		switch name := strings.ToLower(entry.Name()); {
 		case entry.IsDir():
 			if deep, found := folder.path.Child(entry.Name()).AnyCase(s.ctx, skillFileName); found {
-				problems.Add(diag.Warning, diag.CodeMisplaced, deep.String(), 0, "the skill is one level too deep: move its folder to %s",
-					folder.path.Parent().Child(entry.Name()))
+				problems.Add(diag.Warning, diag.CodeMisplaced, deep.String(), 0, "the skill is one level too deep").
+					WithFix("move its folder to %s", folder.path.Parent().Child(entry.Name()))
 			}
 		case strings.EqualFold(name, skillFileName):
-			problems.Add(diag.Warning, diag.CodeUnreadable, folder.path.Child(entry.Name()).String(), 0, "the file came or went while it was being read: refresh the skills")
+			problems.Add(diag.Warning, diag.CodeUnreadable, folder.path.Child(entry.Name()).String(), 0, "the file came or went while it was being read").
+				WithFix("refresh the skills")
 		case strings.HasPrefix(name, "skill."), name == "skill", name == "skills.md", name == strings.ToLower(folder.path.Base())+".md":
-			problems.Add(diag.Warning, diag.CodeMisplaced, folder.path.Child(entry.Name()).String(), 0, "only %s is read: rename this file", skillFileName)
+			problems.Add(diag.Warning, diag.CodeMisplaced, folder.path.Child(entry.Name()).String(), 0, "only %s is read", skillFileName).WithFix("rename this file")
 		}
 	}
 }
@@ -205,7 +248,8 @@ func (s scanner) reportNoSkill(folder resolved, problems *diag.List) {
 // scanCommands reads the .md files in and below a folder, whose names start with prefix.
 func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 	if depth > maxCommandDepth {
-		s.into.Diagnostics.Add(diag.Error, diag.CodeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders: move it up", maxCommandDepth)
+		s.into.Diagnostics.Add(diag.Error, diag.CodeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders", maxCommandDepth).
+			WithFix("move it up")
 		return
 	}
 	dir, entries := s.list(p, true)
@@ -217,8 +261,12 @@ func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 			r.name, r.command = prefix+stem, true
 			into.file = s.read(dir.child(name), r)
 		} else if folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics); isDir && name != ".git" {
-			into.file = s.readSkill(folder, r)
+			if s.isSkillAmongCommands(folder.target) {
+				into.file = s.readSkill(folder, r)
+			}
 			isGroup[i] = into.file == nil
+		} else if !isDir && name[0] != '.' && entries[i].Type().IsRegular() && s.isLinkAsText(folder.path) {
+			into.diagnostics = append(into.diagnostics, skillfile.LinkAsText(folder.path.String()))
 		}
 	})
 	for _, isFolder := range []bool{true, false} { // a folder before any link to it
@@ -230,6 +278,23 @@ func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 	}
 }
 
+// isSkillAmongCommands tells a skill's folder from a group of commands, one of which may be called skill.md.
+func (s scanner) isSkillAmongCommands(folder tree.Path) bool {
+	entries, _ := folder.ReadDir(s.ctx) // the scan of the group reports one that cannot be listed
+	hasSkillFile, hasOthers := false, false
+	for _, entry := range entries {
+		switch _, isCommand := commandName(entry.Name()); {
+		case entry.Name() == skillFileName:
+			return true
+		case strings.EqualFold(entry.Name(), skillFileName):
+			hasSkillFile = true
+		case isCommand && !isDocumentation(entry.Name()):
+			hasOthers = true
+		}
+	}
+	return hasSkillFile && !hasOthers
+}
+
 // commandName leaves out the ._ files that macOS writes beside others.
 func commandName(fileName string) (string, bool) {
 	extension := path.Ext(fileName)
@@ -239,10 +304,10 @@ func commandName(fileName string) (string, bool) {
 
 // A fileSpec says what a file is to be loaded as.
 type fileSpec struct {
-	name, rel string
-	command   bool
-	direct    bool
-	buffer    []byte
+	name, rel, description string
+	command                bool
+	direct                 bool
+	buffer                 []byte
 }
 
 // readSkill returns nil if the folder has no SKILL.md.
@@ -260,7 +325,7 @@ func (s scanner) readSkill(folder resolved, r fileSpec) *skillfile.File {
 func (s scanner) read(at resolved, r fileSpec) *skillfile.File {
 	r.name = norm.NFC.String(r.name)
 	old := s.previous[at.path.Key()]
-	if old != nil && (old.Name != r.name || old.Rel != r.rel || old.Command != r.command) {
+	if old != nil && (old.Name != r.name || old.Rel != r.rel || old.Command != r.command || old.Given != r.description) {
 		old = nil
 	}
 	if old.IsCurrent(s.ctx, at.target) {
@@ -278,7 +343,7 @@ func (s scanner) read(at resolved, r fileSpec) *skillfile.File {
 	} else if err != nil && tree.IsMissing(err) {
 		return nil
 	}
-	f := &skillfile.File{Name: r.name, Rel: r.rel, Command: r.command, Direct: r.direct, Location: at.path, Target: at.target}
+	f := &skillfile.File{Name: r.name, Rel: r.rel, Command: r.command, Given: r.description, Direct: r.direct, Location: at.path, Target: at.target}
 	if err != nil {
 		f.Target = at.path
 		f.Fail(err)

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/skillfile"
@@ -18,34 +20,79 @@ import (
 // A Snapshot is what was found at one time. It never changes: a touch or a refresh derives another,
 // which shares the files that are as they were.
 type Snapshot struct {
+	*load
+	*touches
+}
+
+// A load is the part of a snapshot that no touch changes.
+type load struct {
 	Layout *Layout
 	Policy *settings.Policy
-	Notes  diag.List // about settings and folders
 
+	notes       diag.List // about settings and folders
 	project     project
-	trusted     bool          // the working directory is
-	collections []*Collection // in the order of precedence
-	nested      []*Collection
-	sources     map[string]sourceScan // by name
-	touched     *touchLog
-	active      map[string]bool // ids of the skills whose paths have matched
+	trusted     bool                       // the working directory is
+	collections []*Collection              // in the order of precedence
+	fixed       map[string]map[string]bool // for each fixed source, the places of the files that it had at first
+
+	shared *load         // what [Snapshot.With] added to, or nil
+	own    []*Collection // what it added
+
+	// latest is the last load to have ended among this one and its refreshes, which all point to it.
+	latest *atomic.Pointer[load]
+	began  time.Time
 }
 
 // Empty returns a snapshot of nothing.
-func Empty() *Snapshot { return &Snapshot{Layout: &Layout{}, Policy: &settings.Policy{}} }
+func Empty() *Snapshot {
+	return &Snapshot{&load{Layout: &Layout{}, Policy: &settings.Policy{}, latest: new(atomic.Pointer[load])}, newTouches()}
+}
 
 // Load reads the settings and the frontmatter of each skill.
-func Load(ctx context.Context, l *Layout) (*Snapshot, error) { return discover(ctx, l, Empty()) }
+func Load(ctx context.Context, l *Layout) (*Snapshot, error) {
+	start := Empty()
+	start.Layout = l
+	return start.Refresh(ctx)
+}
+
+// With returns s, without its touches, plus more sources and under other values of the host. It opens
+// no file of s. A refresh of the result reads only those sources, and takes the rest from the latest refresh of s.
+func (s *Snapshot) With(ctx context.Context, sources []Source, host settings.Host) (*Snapshot, error) {
+	l := *s.Layout
+	l.Sources, l.sourceRoots, l.Settings = slices.Concat(l.Sources, sources), slices.Clone(l.sourceRoots), host
+	if err := l.resolveSources(); err != nil {
+		return nil, err
+	}
+	start := Empty()
+	start.Layout = &l
+	return start.reload(ctx, s.load)
+}
 
 // Refresh loads again, and keeps what touches had gained. It returns s itself if nothing has changed.
-func (s *Snapshot) Refresh(ctx context.Context) (*Snapshot, error) { return discover(ctx, s.Layout, s) }
+func (s *Snapshot) Refresh(ctx context.Context) (*Snapshot, error) {
+	if s.shared == nil {
+		return s.reload(ctx, nil)
+	}
+	return s.reload(ctx, cmp.Or(s.shared.latest.Load(), s.shared))
+}
 
 // Collections returns all that was found, in the order of precedence.
-func (s *Snapshot) Collections() []*Collection { return slices.Concat(s.collections, s.nested) }
+func (s *Snapshot) Collections() []*Collection {
+	return slices.Concat(s.collections, s.gained().nested)
+}
+
+// Diagnostics returns what was noticed in the settings and the folders, but not within skill files.
+func (s *Snapshot) Diagnostics() diag.List {
+	all := slices.Clone(s.notes)
+	for _, c := range s.Collections() {
+		all = append(all, c.Diagnostics...)
+	}
+	return all
+}
 
 // Waits reports whether a file has paths that no touch has matched yet.
 func (s *Snapshot) Waits(o *Origin, f *skillfile.File) bool {
-	return len(f.Paths) > 0 && !s.active[o.SkillID(f)]
+	return len(f.Paths) > 0 && !s.gained().active[o.SkillID(f)]
 }
 
 // Reach is where a trusted skill may read without a grant.
@@ -53,7 +100,7 @@ func (s *Snapshot) Reach(o *Origin, f *skillfile.File) *permission.Reach {
 	l := s.Layout
 	folders := []tree.Path{l.Work, f.Folder(), o.Plugin.Root}
 	for _, name := range l.AddedDirs {
-		folders = append(folders, l.onDisk(name))
+		folders = append(folders, l.OnDisk(name))
 	}
 	return &permission.Reach{Folders: slices.DeleteFunc(folders, tree.Path.IsZero), Markdown: l.Personal, Git: s.trusted}
 }
@@ -61,82 +108,115 @@ func (s *Snapshot) Reach(o *Origin, f *skillfile.File) *permission.Reach {
 // A discovery is one pass over the places of a layout.
 type discovery struct {
 	*Layout
-	ctx      context.Context
-	now      time.Time
-	previous map[tree.Key]*skillfile.File // files to keep if they have not changed
-	project  project
-	policy   *settings.Policy
-	notes    diag.List
-	scanned  map[scanKey]string
-	plugins  []pluginCandidate // found inside skills folders
+	ctx     context.Context
+	now     time.Time
+	project project
+	policy  *settings.Policy
+	notes   diag.List
+	scanned map[scanKey]string
+	trusted map[string]bool   // the host's answers so far
+	plugins []pluginCandidate // found inside skills folders
+	fixed   map[string]map[string]bool
+	ignores map[tree.Key]pathmatch.Set // the .gitignore files that have been read
 
-	sources, earlierSources map[string]sourceScan
+	// These hold what is being refreshed.
+	previous map[tree.Key]*skillfile.File
+	earlier  map[collectionKey]*Collection
 }
 
 func (s *Snapshot) newDiscovery(ctx context.Context) *discovery {
-	return &discovery{Layout: s.Layout, ctx: ctx, now: time.Now(), project: s.project, policy: s.Policy, scanned: map[scanKey]string{}}
+	return &discovery{
+		Layout: s.Layout, ctx: ctx, now: time.Now(), project: s.project, policy: s.Policy,
+		scanned: map[scanKey]string{}, trusted: map[string]bool{}, ignores: map[tree.Key]pathmatch.Set{},
+	}
 }
 
-func discover(ctx context.Context, l *Layout, previous *Snapshot) (*Snapshot, error) {
-	d := previous.newDiscovery(ctx)
-	d.Layout, d.project, d.previous = l, l.project(ctx), previous.byLocation()
-	d.sources, d.earlierSources = map[string]sourceScan{}, previous.sources
-	var err error
-	if d.policy, err = settings.Read(ctx, d.userLayers(), l.Settings, l.Managed, previous.Policy, &d.notes); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
-	var skills, commands []*Collection
-	for _, scope := range []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded} {
-		for _, folder := range d.configFolders(scope) {
-			if d.permits(scope, folder.path) {
-				skills = append(skills, d.skillsIn(folder.origin, folder.path.Child("skills"), true))
-				commands = append(commands, d.commandsIn(folder.origin, folder.path.Child("commands")))
-			}
+// reload reads all of the layout or, if shared is set, only the sources that shared lacks.
+func (s *Snapshot) reload(ctx context.Context, shared *load) (*Snapshot, error) {
+	d := s.newDiscovery(ctx)
+	d.remember(s)
+	next := &load{Layout: s.Layout, fixed: d.fixed, shared: shared, latest: s.latest, began: d.now}
+	if shared == nil {
+		if err := d.readAll(next); err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
 		}
-		hostSkills, hostCommands := d.hostCollections(scope)
-		skills, commands = append(skills, hostSkills...), append(commands, hostCommands...)
+	} else {
+		d.readOwn(next)
 	}
-	found := &Snapshot{Layout: l, Policy: d.policy, project: d.project, active: previous.active, touched: previous.touched}
-	found.trusted = !l.Work.IsZero() && l.trusts(l.Work)
-	found.collections, found.sources = slices.Concat(skills, commands, d.pluginCollections()), d.sources
-	for _, scope := range []Scope{ScopePlugin, ScopeBundled} {
-		hosts, _ := d.hostCollections(scope)
-		found.collections = append(found.collections, hosts...)
+	next.Policy, next.project, next.notes = d.policy, d.project, d.notes
+	slices.SortStableFunc(next.collections, func(a, b *Collection) int { return a.rank() - b.rank() })
+	if err := cmp.Or(ctx.Err(), requireManaged(next.collections)); err != nil {
+		return nil, err
 	}
-	found.collections = slices.DeleteFunc(found.collections, (*Collection).isEmpty)
-	touched := previous.Touched()
-	found.nested = d.nestedCollections(touched, map[string]bool{})
-	found.Notes = d.notes
-	found.activate(found.Collections(), touched)
+	next.collections = slices.DeleteFunc(next.collections, (*Collection).isEmpty)
+	found := &Snapshot{next, d.retouch(s, next)}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if found.equal(previous) {
-		return previous, nil
+	if !s.began.IsZero() && found.equal(s) {
+		found = s
+	}
+	if latest := s.latest.Load(); latest == nil || !d.now.Before(latest.began) { // a slow refresh does not undo a later one
+		s.latest.CompareAndSwap(latest, found.load)
 	}
 	return found, nil
 }
 
-func (s *Snapshot) byLocation() map[tree.Key]*skillfile.File {
+// remember takes note of what can be kept if it has not changed.
+func (d *discovery) remember(s *Snapshot) {
+	collections := s.Collections()
+	if s.shared != nil {
+		collections = slices.Concat(s.own, s.gained().nested)
+	}
 	total := 0
-	for _, c := range s.Collections() {
+	for _, c := range collections {
 		total += len(c.Files)
 	}
-	files := make(map[tree.Key]*skillfile.File, total)
-	for _, c := range s.Collections() {
+	d.previous, d.earlier, d.fixed = make(map[tree.Key]*skillfile.File, total), map[collectionKey]*Collection{}, map[string]map[string]bool{}
+	maps.Copy(d.fixed, s.fixed)
+	for _, c := range collections {
+		if !c.isEmpty() {
+			d.earlier[c.key()] = c
+		}
 		for _, f := range c.Files {
-			files[f.Location.Key()] = f
+			d.previous[f.Location.Key()] = f
 		}
 	}
-	return files
+}
+
+func (d *discovery) readAll(into *load) (err error) {
+	if p := d.Layout.project(d.ctx); !p.doubtful || d.project.dirs == nil {
+		d.project = p
+	}
+	if d.policy, err = settings.Read(d.ctx, d.userLayers(), d.Settings, d.Managed, d.policy, &d.notes); err != nil {
+		return err
+	}
+	into.trusted = !d.Work.IsZero() && d.trusts(d.Work)
+	for _, scope := range []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded} {
+		into.collections = slices.Concat(into.collections, d.folderCollections(scope), d.hostCollections(0, scope))
+	}
+	into.collections = slices.Concat(into.collections, d.pluginCollections(), d.hostCollections(0, ScopePlugin), d.hostCollections(0, ScopeBundled))
+	return nil
+}
+
+func (d *discovery) readOwn(into *load) {
+	shared := into.shared
+	d.project, d.policy, d.notes, into.trusted = shared.project, shared.Policy, slices.Clone(shared.notes), shared.trusted
+	if !reflect.DeepEqual(d.Settings, shared.Layout.Settings) {
+		d.policy = shared.Policy.WithHost(d.Settings)
+	}
+	for _, scope := range sourceScopes() {
+		into.own = append(into.own, d.hostCollections(len(shared.Layout.Sources), scope)...)
+	}
+	into.collections = slices.Concat(shared.collections, into.own)
 }
 
 func (s *Snapshot) equal(other *Snapshot) bool {
 	same := func(a, b *Collection) bool {
-		return a.ID == b.ID && a.trusted == b.trusted && a.boundary.String() == b.boundary.String() && a.Plugin.equal(b.Plugin) &&
+		return a == b || a.ID == b.ID && a.trusted == b.trusted && a.boundary.String() == b.boundary.String() && a.Plugin.equal(b.Plugin) &&
 			slices.Equal(a.Files, b.Files) && slices.Equal(a.Diagnostics, b.Diagnostics)
 	}
-	return s.Layout == other.Layout && s.trusted == other.trusted && s.project.repository == other.project.repository &&
-		reflect.DeepEqual(s.Policy, other.Policy) && slices.Equal(s.Notes, other.Notes) && maps.Equal(s.active, other.active) &&
+	return s.trusted == other.trusted && s.project.repository == other.project.repository &&
+		reflect.DeepEqual(s.Policy, other.Policy) && slices.Equal(s.notes, other.notes) && s.active == other.active &&
 		slices.EqualFunc(s.Collections(), other.Collections(), same)
 }

@@ -1,6 +1,8 @@
 package discover
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/skills/skills/internal/diag"
@@ -9,40 +11,43 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-// A sourceScan is what was found in one of the host's sources.
-type sourceScan struct {
-	skills, commands *Collection
-	first            map[string]bool // for a fixed source, the places of the files that it had at the load
-}
+var errNotFolder = errors.New("it is a file")
 
-// hostCollections reads the host's sources of one scope.
-func (d *discovery) hostCollections(scope Scope) (skills, commands []*Collection) {
-	for i, host := range d.Sources {
-		root := d.sourceRoots[i]
-		if host.Scope != scope || d.skips(scope) || !d.permits(scope, root.Child(host.Folder)) {
+// hostCollections reads the host's sources of one scope, from the one at index first.
+func (d *discovery) hostCollections(first int, scope Scope) []*Collection {
+	var collections []*Collection
+	for i := first; i < len(d.Sources); i++ {
+		host, root := d.Sources[i], d.sourceRoots[i]
+		if host.Scope != scope || d.skips(scope) || scope == ScopeManaged && d.policy.SkipManaged.Value || !d.permits(scope, root.Child(host.Folder)) {
 			continue
 		}
-		scan := d.scanSource(host, root)
+		found := d.scanSource(host, root)
 		if host.Fixed {
-			scan.keepFirst(d.earlierSources[host.Name].first)
+			if d.fixed[host.Name] == nil {
+				d.fixed[host.Name] = places(found...)
+			}
+			for _, c := range found {
+				c.keepOnly(d.fixed[host.Name])
+			}
 		}
-		d.sources[host.Name] = scan
-		skills, commands = append(skills, scan.skills), append(commands, scan.commands)
+		collections = append(collections, found...)
 	}
-	return skills, commands
+	return collections
 }
 
-// keepFirst leaves out the files that were not there at the load. first is nil if this is the load.
-func (s *sourceScan) keepFirst(first map[string]bool) {
-	if s.first = first; first == nil {
-		s.first = map[string]bool{}
-		for _, f := range slices.Concat(s.skills.Files, s.commands.Files) {
-			s.first[f.Rel] = true
+// places returns where the files of collections, which may be nil, lie in their source.
+func places(collections ...*Collection) map[string]bool {
+	set := map[string]bool{}
+	for _, c := range collections {
+		for _, f := range cmp.Or(c, &Collection{}).Files {
+			set[f.Rel] = true
 		}
 	}
-	for _, c := range []*Collection{s.skills, s.commands} {
-		c.Files = slices.DeleteFunc(c.Files, func(f *skillfile.File) bool { return !s.first[f.Rel] })
-	}
+	return set
+}
+
+func (c *Collection) keepOnly(places map[string]bool) {
+	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f *skillfile.File) bool { return !places[f.Rel] })
 }
 
 func (d *discovery) sourceOrigin(host Source, root tree.Path) Origin {
@@ -63,26 +68,39 @@ func (d *discovery) sourceOrigin(host Source, root tree.Path) Origin {
 	return o
 }
 
-func (d *discovery) scanSource(host Source, root tree.Path) sourceScan {
+func (d *discovery) scanSource(host Source, root tree.Path) []*Collection {
 	o := d.sourceOrigin(host, root)
-	if !root.IsDir(d.ctx) {
-		d.notes.Add(diag.Error, diag.CodeUnreadable, root.String(), 0, "the source %s is not a folder that can be read", host.Name)
+	skills, commands := d.newScanner(o, root), d.newScanner(o, root)
+	commands.into.commands = true
+	if info, err := root.Stat(d.ctx); err != nil || !info.IsDir() {
+		if err == nil {
+			err = errNotFolder
+		}
+		d.notes.Add(diag.Error, diag.CodeUnreadable, root.String(), 0, "the source %s is not a folder that can be read: %s", host.Name, diag.Reason(err))
+		if !tree.IsMissing(err) || host.Scope == ScopeManaged { // which may be a mount that is down
+			skills.into.outage, commands.into.outage = err, err
+		}
+		if len(host.Commands) == 0 || o.Plugin.Name != "" {
+			return []*Collection{skills.finish()}
+		}
+		return []*Collection{skills.finish(), commands.finish()}
 	}
-	listed := declaration{root, host.Name, o.boundary, "the source " + host.Name, host.Skills, plugin.CommandsAt(host.Commands)}
+	listed := declaration{root, host.Name, o.boundary, skills.into.where(), host.Skills, plugin.CommandsAt(host.Commands)}
 	if host.Plugin {
 		c := pluginCandidate{dir: root, name: host.Name, marketplace: inlineMarketplace, moreIn: listed.in}
 		c.more.Skills, c.more.Commands = listed.skills, listed.commands
-		return sourceScan{skills: d.scanPlugin(o, c, d.readManifest(root, o.boundary)), commands: &Collection{}}
+		var manifest plugin.Manifest
+		manifest, c.outage = d.readManifest(root, o.boundary)
+		return []*Collection{d.scanPlugin(o, c, manifest)}
 	}
-	skills, commands := d.newScanner(o, root), d.newScanner(o, root)
 	if len(host.Skills) == 0 && (len(host.Commands) == 0 || host.Folder != ".") {
 		skills.scanSkills(root.Child(host.Folder), "")
 	}
 	skills.addSkills(listed)
-	if host.Scope == ScopePlugin || host.Scope == ScopeBundled { // these have no place for commands in the order
+	if o.Plugin.Name != "" { // a plugin's commands are listed among its skills
 		skills.addCommands(listed)
-	} else {
-		commands.addCommands(listed)
+		return []*Collection{skills.finish()}
 	}
-	return sourceScan{skills: skills.finish(), commands: commands.finish()}
+	commands.addCommands(listed)
+	return []*Collection{skills.finish(), commands.finish()}
 }

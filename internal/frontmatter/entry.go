@@ -35,6 +35,12 @@ type Entry struct {
 	node   *yaml.Node // its value, if yaml.v3 has read it
 }
 
+// Below returns the entry's lines after its first, as they are written.
+func (e *Entry) Below() string {
+	_, below, _ := strings.Cut(e.source, "\n")
+	return below
+}
+
 // Read appends the entries of a frontmatter to entries. One that is not YAML costs no other.
 // If wanted is not nil, an entry that it refuses is left out, unless that could change another.
 func Read(entries []Entry, front string, wanted func(key, source string) bool) ([]Entry, error) {

@@ -19,9 +19,9 @@ type Form uint8
 // The forms of a file. Only in a Closed one is the body less than the whole file.
 const (
 	Absent     Form = iota
-	Closed          // between two fences at the top
+	Closed          // between two fences at the top, below nothing but HTML comments
 	Unclosed        // the first fence has no partner
-	BadFence        // entries follow a line that is nearly a fence
+	BadFence        // entries follow a line that is nearly a fence, or have only a fence below them
 	BelowTitle      // fenced entries follow a few lines of text
 )
 
@@ -37,32 +37,54 @@ type Document struct {
 func Split(data []byte) Document {
 	const titleLines = 3 // how many lines of text may precede entries that were meant as frontmatter
 	newline := text.Newline(data)
-	rest, textLines := data, 0
-	for number := 1; len(rest) > 0 && textLines <= titleLines; number++ {
-		var line []byte
-		line, rest = cutLine(rest, newline)
-		if !isFence(line) {
-			if textLines == 0 && isNearlyFence(line) && startsWithKey(rest, newline) {
-				front, _, _ := cutAtFence(rest, newline)
+	rest, textLines := skipComments(data), 0
+	for number := 1 + bytes.Count(data[:len(data)-len(rest)], []byte{newline}); len(rest) > 0 && textLines <= titleLines; number++ {
+		line, below := cutLine(rest, newline)
+		if isFence(line) {
+			front, body, closed := cutAtFence(below, newline)
+			switch {
+			case textLines == 0 && closed:
+				return Document{Closed, front, number, bytes.TrimLeftFunc(body, unicode.IsSpace)}
+			case textLines == 0:
+				return Document{Unclosed, front, number, data}
+			case startsWithKey(front, newline):
+				return Document{BelowTitle, front, number, data}
+			}
+			break
+		}
+		switch {
+		case textLines == 0 && isNearlyFence(line) && startsWithKey(below, newline):
+			front, _, _ := cutAtFence(below, newline)
+			return Document{BadFence, front, number, data}
+		case textLines == 0 && startsWithKey(line, newline):
+			front := entriesAt(rest, newline)
+			if next, _ := cutLine(rest[len(front):], newline); isFence(next) {
 				return Document{BadFence, front, number, data}
 			}
-			if len(bytes.TrimSpace(line)) > 0 {
-				textLines++
-			}
-			continue
+			textLines++
+		case textLines > 0 && codeFence(line) != nil:
+			return Document{Body: data} // what follows is an example
+		case len(bytes.TrimSpace(line)) > 0:
+			textLines++
 		}
-		front, body, closed := cutAtFence(rest, newline)
-		switch {
-		case textLines == 0 && closed:
-			return Document{Closed, front, number, bytes.TrimLeftFunc(body, unicode.IsSpace)}
-		case textLines == 0:
-			return Document{Unclosed, front, number, data}
-		case startsWithKey(front, newline):
-			return Document{BelowTitle, front, number, data}
-		}
-		break
+		rest = below
 	}
 	return Document{Body: data}
+}
+
+// skipComments returns what follows the HTML comments that data starts with.
+func skipComments(data []byte) []byte {
+	for {
+		comment, ok := bytes.CutPrefix(bytes.TrimLeftFunc(data, unicode.IsSpace), []byte("<!--"))
+		if !ok {
+			return data
+		}
+		_, after, closed := bytes.Cut(comment, []byte("-->"))
+		if !closed {
+			return data
+		}
+		data = bytes.TrimLeft(after, " \t")
+	}
 }
 
 func cutLine(data []byte, newline byte) (line, rest []byte) {

@@ -47,9 +47,10 @@ type Manifest struct {
 
 // A Command is an entry of a manifest's commands: a path, or the text of a command file.
 type Command struct {
-	Name    string `json:"-"` // empty if the path gives it
-	Source  string
-	Content string
+	Name        string `json:"-"` // empty if the path gives it
+	Source      string
+	Content     string
+	Description string
 }
 
 // CommandsAt returns the commands of these paths.
@@ -95,7 +96,9 @@ func ReadManifest(data []byte) (m Manifest, problem *settings.SyntaxError) {
 		m.Commands = CommandsAt(paths)
 	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
-		m.Commands = append(m.Commands, Command{name, named[name].Source, named[name].Content})
+		command := named[name]
+		command.Name = name
+		m.Commands = append(m.Commands, command)
 	}
 	return m, problem
 }
@@ -112,12 +115,23 @@ type Installation struct {
 	}
 }
 
-// OnlySkills returns the paths that replace the scan of a plugin that is a part of its marketplace's folder.
-func (i Installation) OnlySkills() Paths {
-	if source := i.EntryDeclarations.RelativeSource; source == "./" || source == "." {
-		return i.EntryDeclarations.Skills
+// IsWholeMarketplace reports a plugin whose folder is that of its marketplace, which other plugins share.
+func (i Installation) IsWholeMarketplace() bool {
+	return i.EntryDeclarations.RelativeSource == "./" || i.EntryDeclarations.RelativeSource == "."
+}
+
+// Marketplaces reads known_marketplaces.json, and returns where each is kept. A bad entry costs only itself.
+func Marketplaces(data []byte) (map[string]string, *settings.SyntaxError) {
+	var known map[string]json.RawMessage
+	problem := settings.Unmarshal(data, &known)
+	locations := map[string]string{}
+	for name, raw := range known {
+		var entry struct{ InstallLocation string }
+		if json.Unmarshal(raw, &entry) == nil {
+			locations[name] = entry.InstallLocation
+		}
 	}
-	return nil
+	return locations, problem
 }
 
 // Installed reads installed_plugins.json, in the order of its keys. A bad entry costs only itself.

@@ -2,10 +2,12 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/disk"
@@ -17,6 +19,8 @@ import (
 func WithOverride(data []byte, name, state string) ([]byte, *SyntaxError) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		data = []byte("{}\n")
+	} else if isEmpty(data) { // but for comments
+		data = slices.Concat(data, []byte("\n{}\n"))
 	}
 	root, err := document(data)
 	if err != nil {
@@ -61,16 +65,19 @@ func (n node) insert(data []byte, key, value, margin string) []byte {
 	member := quote(key) + ": " + value
 	previous, found := n.last(func(string) bool { return true })
 	if found {
-		return previous.replace(data, string(previous.raw)+","+string(previous.whitespace)+member)
+		return splice(data, previous.start+len(previous.raw), ","+string(previous.whitespace)+member)
 	}
-	indent := strings.TrimLeft(margin, "\r\n")
-	switch {
-	case !strings.Contains(margin, "\n"):
-		return n.replace(data, "{"+member+"}")
-	case indent == "":
-		indent = "  "
+	if strings.Contains(margin, "\n") {
+		member = margin + cmp.Or(strings.TrimLeft(margin, "\r\n"), "  ") + member + margin
 	}
-	return n.replace(data, "{"+margin+indent+member+margin+"}")
+	if len(bytes.TrimSpace(data[n.start+1:n.start+len(n.raw)-1])) > 0 { // comments, which stay
+		return splice(data, n.start+1, member)
+	}
+	return n.replace(data, "{"+member+"}")
+}
+
+func splice(data []byte, at int, addition string) []byte {
+	return slices.Concat(data[:at], []byte(addition), data[at:])
 }
 
 func quote(s string) string {
@@ -79,14 +86,26 @@ func quote(s string) string {
 }
 
 // SetOverride writes a skill's state to a settings file on disk, whose links must stay in boundary.
+// Calls from any number of goroutines and processes take turns.
 func SetOverride(ctx context.Context, file, boundary tree.Path, name, state string) error {
-	target, data, err := readForEdit(ctx, file, boundary)
+	unread := func(err error) error {
+		return diag.Fail(diag.Unreadable, "%s is left as it is: %s", file, tree.Unread("", err, diag.Reason(err)).Message).Because(err)
+	}
+	target, err := editTarget(ctx, file, boundary)
 	if err != nil {
-		_, message := tree.DescribeUnread(err)
-		return diag.Fail(diag.Unreadable, "%s is left as it is: %s", file, message).Because(err)
+		return unread(err)
+	}
+	unlock, err := lockBeside(ctx, target.Name())
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	data, err := target.ReadFile(ctx, boundary, tree.MaxConfigSize)
+	if err != nil && !tree.IsMissing(err) {
+		return unread(err)
 	}
 	decoded := text.Decode(data)
-	if strings.ContainsRune(string(decoded), '\uFFFD') {
+	if lostAt(data, decoded) >= 0 {
 		return diag.Fail(diag.Unreadable, "%s is left as it is: it is not UTF-8, so save it as UTF-8 first", file)
 	}
 	edited, invalid := WithOverride(decoded, name, state)
@@ -96,16 +115,21 @@ func SetOverride(ctx context.Context, file, boundary tree.Path, name, state stri
 	return disk.Write(target.Name(), edited)
 }
 
-// readForEdit returns where a file that may not exist yet really is, and what it holds.
-func readForEdit(ctx context.Context, file, boundary tree.Path) (target tree.Path, data []byte, err error) {
-	if _, err := file.Lstat(ctx); tree.IsMissing(err) {
-		if _, err := file.Parent().RealWithin(ctx, boundary); err != nil && !tree.IsMissing(err) {
-			return file, nil, err
-		}
-		return file, nil, nil
+// lostAt returns the offset in decoded of a character that decoding data has lost, or -1.
+func lostAt(data, decoded []byte) int {
+	if utf8.Valid(data) {
+		return -1
 	}
-	if target, err = file.RealWithin(ctx, boundary); err == nil {
-		data, err = target.ReadFile(ctx, boundary, tree.MaxConfigSize)
+	return bytes.IndexRune(decoded, utf8.RuneError)
+}
+
+// editTarget returns where a file that may not exist yet really is.
+func editTarget(ctx context.Context, file, boundary tree.Path) (tree.Path, error) {
+	if _, err := file.Lstat(ctx); !tree.IsMissing(err) {
+		return file.RealWithin(ctx, boundary)
 	}
-	return target, data, err
+	if _, err := file.Parent().RealWithin(ctx, boundary); err != nil && !tree.IsMissing(err) {
+		return file, err
+	}
+	return file, nil
 }

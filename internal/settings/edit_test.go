@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/jsonc"
 )
 
 func TestWithOverride(t *testing.T) {
@@ -12,7 +14,10 @@ func TestWithOverride(t *testing.T) {
 		"":                                     "{\n  \"skillOverrides\": {\n    \"a\": \"off\"\n  }\n}\n",
 		`{"z":1.10,"b":"<\u00e9>"}`:            `{"z":1.10,"b":"<\u00e9>","skillOverrides": {"a": "off"}}`,
 		`{"SkillOverrides":{"a":7, "b":"on"}}`: `{"SkillOverrides":{"a":"off", "b":"on"}}`,
-		`{"skillOverrides":null}`:              `{"skillOverrides":{"a": "off"}}`,
+		"{\n  // why\n  \"z\": [1, /* one */],\n}": "{\n  // why\n  \"z\": [1, /* one */],\n  \"skillOverrides\": {\n    \"a\": \"off\"\n  },\n}",
+		`{"skillOverrides": {/* none */}}`:         `{"skillOverrides": {"a": "off"/* none */}}`,
+		"// later":                                 "// later\n{\n  \"skillOverrides\": {\n    \"a\": \"off\"\n  }\n}\n",
+		`{"skillOverrides":null}`:                  `{"skillOverrides":{"a": "off"}}`,
 		"{\r\n\t\"skillOverrides\": {\r\n\t\t\"b\": \"on\"\r\n\t},\r\n\t\"z\": []\r\n}": "{\r\n\t\"skillOverrides\": {\r\n\t\t\"b\": \"on\",\r\n\t\t\"a\": \"off\"\r\n\t},\r\n\t\"z\": []\r\n}",
 	} {
 		if got, err := WithOverride([]byte(before), "a", "off"); string(got) != want || err != nil {
@@ -22,7 +27,7 @@ func TestWithOverride(t *testing.T) {
 }
 
 func FuzzWithOverride(f *testing.F) {
-	for _, seed := range []string{"", `{"skillOverrides":null}`, "{\r\n\t\"SkillOverrides\": {\"a\": 7, \"b\": \"on\"},\r\n\t\"z\": [{}]\r\n}", `{"z":1,}`} {
+	for _, seed := range []string{"", `{"skillOverrides":null}`, "{\r\n\t\"SkillOverrides\": {\"a\": 7, \"b\": \"on\"},\r\n\t\"z\": [{}]\r\n}", `{"z":1,}`, "{/* a */}// b"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -30,7 +35,7 @@ func FuzzWithOverride(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !json.Valid(edited) {
+		if !json.Valid(jsonc.ToJSON(edited)) {
 			t.Fatalf("the result is not JSON: %q", edited)
 		}
 		if again, err := WithOverride(edited, "a", "off"); err != nil || !bytes.Equal(again, edited) {
@@ -41,8 +46,8 @@ func FuzzWithOverride(f *testing.F) {
 
 func TestSyntaxErrorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"a\": 1,\n}":      "line 3: not valid JSON: remove the comma",
-		"{\n// note\n}":        "line 2: not valid JSON: remove the comment",
+		"{\n/* note\n}":        "line 2: not valid JSON: end the comment",
+		"{\n# note\n}":         "line 2: not valid JSON: remove the comment",
 		"{“a”: 1}":             "straight double quotes",
 		`{"a": "C:\dir"}`:      "backslash must be doubled",
 		"{\x00}\x00":           "UTF-16",

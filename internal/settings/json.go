@@ -6,6 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tidwall/jsonc"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/text"
 )
 
 // A SyntaxError reports a file that is not a JSON object.
@@ -16,8 +21,22 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
-// Unmarshal is json.Unmarshal with an error that gives the line and the likely cause.
+// Relaxed reports the first comment or trailing comma in the text of a JSON file, if it has one.
+func Relaxed(path string, data []byte, notes *diag.List, code string) {
+	strict := jsonc.ToJSON(data)
+	for i := range min(len(data), len(strict)) {
+		if data[i] != strict[i] {
+			notes.Add(diag.Warning, code, path, text.LineAt(data, i), "the file applies here, but Claude Code ignores one with comments or trailing commas").
+				WithFix("remove them")
+			return
+		}
+	}
+}
+
+// Unmarshal is json.Unmarshal that takes comments and trailing commas, with an error that gives the
+// line and the likely cause.
 func Unmarshal(data []byte, into any) *SyntaxError {
+	data = jsonc.ToJSON(data)
 	err := json.Unmarshal(data, into)
 	if err == nil {
 		return nil
@@ -28,7 +47,7 @@ func Unmarshal(data []byte, into any) *SyntaxError {
 	switch {
 	case errors.As(err, &syntax):
 		offset = max(0, int(syntax.Offset)-1)
-		message = "not valid JSON: " + cause(data[:offset], data[offset:], message)
+		message = "not valid JSON: " + cause(data[offset:], message)
 	case errors.As(err, &mismatch) && mismatch.Field != "":
 		offset, message = int(mismatch.Offset), fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	case mismatch != nil:
@@ -37,7 +56,7 @@ func Unmarshal(data []byte, into any) *SyntaxError {
 	return &SyntaxError{1 + bytes.Count(data[:min(offset, len(data))], []byte("\n")), message}
 }
 
-func cause(before, at []byte, fallback string) string {
+func cause(at []byte, fallback string) string {
 	startsWith := func(prefixes ...string) bool {
 		for _, prefix := range prefixes {
 			if bytes.HasPrefix(at, []byte(prefix)) {
@@ -53,10 +72,10 @@ func cause(before, at []byte, fallback string) string {
 		return `a backslash must be doubled, as in "C:\\dir"`
 	case startsWith("```"):
 		return "remove the Markdown fence around it"
+	case startsWith("/*"):
+		return "end the comment with */"
 	case startsWith("/", "#"):
 		return "remove the comment"
-	case startsWith("}", "]") && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
-		return "remove the comma after the last item"
 	case startsWith("'", "“", "”"):
 		return `use straight double quotes (")`
 	}
@@ -84,6 +103,9 @@ func (n node) children(open byte) (children []node, ok bool) {
 		var child node
 		gap := bytes.TrimPrefix(n.raw[previous:], []byte(","))
 		child.whitespace = gap[:len(gap)-len(bytes.TrimLeft(gap, " \t\r\n"))]
+		if end := bytes.LastIndexByte(child.whitespace, '\n'); end > 0 { // what precedes that may have been a comment
+			child.whitespace = child.whitespace[len(bytes.TrimSuffix(child.whitespace[:end], []byte("\r"))):]
+		}
 		if open == '{' {
 			key, _ := decoder.Token()
 			child.key, _ = key.(string)
@@ -100,7 +122,9 @@ func (n node) children(open byte) (children []node, ok bool) {
 }
 
 // document validates a settings file and returns its object. An empty file has an empty one.
+// In its nodes comments are spaces, so offsets hold for data too.
 func document(data []byte) (node, *SyntaxError) {
+	data = jsonc.ToJSON(data)
 	raw := bytes.TrimSpace(data)
 	if len(raw) == 0 {
 		return node{raw: []byte("{}"), line: 1}, nil
@@ -108,12 +132,15 @@ func document(data []byte) (node, *SyntaxError) {
 	if err := Unmarshal(data, &struct{}{}); err != nil {
 		return node{}, err
 	}
-	if raw[0] != '{' {
+	if raw[0] != '{' || !json.Valid(data) { // Unmarshal would take a second trailing comma too
 		return node{}, &SyntaxError{1, "not a JSON object: write it as {...}"}
 	}
 	start := bytes.IndexByte(data, '{')
 	return node{raw: raw, start: start, line: 1 + bytes.Count(data[:start], []byte("\n"))}, nil
 }
+
+// isEmpty reports a file that holds no value, as one does for a moment while it is saved.
+func isEmpty(data []byte) bool { return len(bytes.TrimSpace(jsonc.ToJSON(data))) == 0 }
 
 // scalar returns a JSON string, number or boolean as text.
 func scalar(raw []byte) (value string, ok bool) {

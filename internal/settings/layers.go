@@ -3,6 +3,7 @@ package settings
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
@@ -22,42 +23,82 @@ type Layer struct {
 	managed  bool
 }
 
+// An applied file is kept so that it can be applied again without being read.
+type applied struct {
+	path, base                 string // see [Policy.apply]
+	trusted, personal, managed bool
+	data                       []byte
+}
+
 // Read merges the layers of the user, the host's own values and the managed files in managedDir, in
 // that order. previous is the policy that is being refreshed.
 func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, previous *Policy, notes *diag.List) (*Policy, error) {
-	p := &Policy{Overrides: map[string]*Setting[string]{}, EnabledPlugins: map[string]Setting[bool]{}, Withheld: map[string]bool{}, texts: map[string][]byte{}}
-	p.options = map[pluginOption]string{}
-	for _, l := range user {
-		problem := p.applyLayer(ctx, l, notes)
-		if problem == nil {
-			continue
-		}
-		// A slip in an edit must not lift the restrictions of a running session.
-		if earlier := previous.texts[problem.Path]; earlier != nil {
-			problem.Message += "; its earlier settings still apply"
-			p.applyText(l, earlier, notes)
-		}
-		*notes = append(*notes, *problem)
-	}
-	p.applyHost(host)
-	unmanagedGrants := len(p.Allow)
-	layers, err := managedLayers(ctx, managedDir)
+	managed, err := managedLayers(ctx, managedDir)
 	if err != nil {
 		return nil, err
 	}
-	for _, l := range layers {
-		if problem := p.applyLayer(ctx, l, notes); problem != nil {
-			code := diag.Unreadable
-			if problem.Code == diag.CodeLimit {
-				code = diag.Limit
-			}
-			return nil, diag.Fail(code, "managed settings must apply, but %s: %s", diag.Position(problem.Path, problem.Line), problem.Message)
+	var files []applied
+	for _, l := range slices.Concat(user, managed) {
+		file := applied{path: l.Path.String(), trusted: l.Trusted, personal: l.Personal, managed: l.managed}
+		if l.Personal {
+			file.base = l.Path.Parent().Shown()
 		}
+		var problem *diag.Diagnostic
+		file.data, problem = l.read(ctx, notes)
+		// A slip in an edit, or the moment in which a file is saved, must not lift the restrictions of a running session.
+		earlier := slices.IndexFunc(previous.files, func(f applied) bool { return f.path == file.path })
+		switch {
+		case file.data != nil:
+		case earlier >= 0 && problem == nil:
+			file.data = previous.files[earlier].data
+			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the file is empty, so its earlier settings still apply").WithFix("write {} to clear them")
+		case earlier >= 0:
+			file.data = previous.files[earlier].data
+			problem.Message = "its earlier settings still apply, because " + problem.Message
+		case problem != nil && l.managed:
+			return nil, managedFailure(problem)
+		}
+		if problem != nil {
+			*notes = append(*notes, *problem)
+		}
+		if file.data != nil {
+			files = append(files, file)
+		}
+	}
+	return merge(files, host, notes), nil
+}
+
+// WithHost returns the policy that the same files give with other values of the host.
+func (p *Policy) WithHost(host Host) *Policy { return merge(p.files, host, new(diag.List)) }
+
+func merge(files []applied, host Host, notes *diag.List) *Policy {
+	p := &Policy{
+		Overrides: map[string]*Setting[string]{}, EnabledPlugins: map[string]Setting[bool]{}, Withheld: map[string]bool{},
+		options: map[pluginOption]string{}, files: files,
+	}
+	for ; len(files) > 0 && !files[0].managed; files = files[1:] {
+		p.applyFile(files[0], notes)
+	}
+	p.applyHost(host)
+	unmanagedGrants := len(p.Allow)
+	for _, file := range files {
+		p.applyFile(file, notes)
 	}
 	if p.ManagedRulesOnly.Value {
 		p.Allow = p.Allow[unmanagedGrants:]
 	}
-	return p, nil
+	if !p.DisableBundled.Value && p.envDisablesBundled.Value {
+		p.DisableBundled = p.envDisablesBundled
+	}
+	return p
+}
+
+func managedFailure(problem *diag.Diagnostic) error {
+	kind := diag.Unreadable
+	if problem.Code == diag.CodeLimit {
+		kind = diag.Limit
+	}
+	return diag.Fail(kind, "managed settings must apply, but %s: %s", diag.Position(problem.Path, problem.Line), problem.Message)
 }
 
 func managedLayers(ctx context.Context, managedDir tree.Path) ([]Layer, error) {
@@ -81,49 +122,45 @@ func managedLayers(ctx context.Context, managedDir tree.Path) ([]Layer, error) {
 	return layers, nil
 }
 
-// applyLayer returns a diagnostic if none of the file applies.
-func (p *Policy) applyLayer(ctx context.Context, l Layer, notes *diag.List) *diag.Diagnostic {
+// read returns the text of a file that can be parsed. It is nil for one that is empty or has a problem.
+func (l Layer) read(ctx context.Context, notes *diag.List) (_ []byte, problem *diag.Diagnostic) {
 	name := l.Path.String()
-	data, err := l.Path.ReadFile(ctx, l.Boundary, tree.MaxConfigSize)
+	raw, err := l.Path.ReadFile(ctx, l.Boundary, tree.MaxConfigSize)
 	if err != nil {
-		code, message := tree.DescribeUnread(err)
-		return &diag.Diagnostic{Path: name, Line: 0, Severity: diag.Error, Code: code, Message: message}
+		unread := tree.Unread(name, err, diag.Reason(err))
+		return nil, &unread
 	}
-	return p.applyText(l, text.Decode(data), notes)
-}
-
-func (p *Policy) applyText(l Layer, data []byte, notes *diag.List) *diag.Diagnostic {
-	name := l.Path.String()
-	file, invalid := Parse(data)
-	if invalid != nil {
-		return &diag.Diagnostic{Path: name, Line: invalid.Line, Severity: diag.Error, Code: diag.CodeBadSettings, Message: invalid.Message}
+	data := text.Decode(raw)
+	if isEmpty(data) {
+		return nil, nil
 	}
-	if at := strings.IndexRune(string(data), '\uFFFD'); at >= 0 {
+	if _, invalid := document(data); invalid != nil {
+		return nil, &diag.Diagnostic{Path: name, Line: invalid.Line, Severity: diag.Error, Code: diag.CodeBadSettings, Message: invalid.Message}
+	}
+	if at := lostAt(raw, data); at >= 0 {
 		notes.Add(diag.Warning, diag.CodeEncoding, name, text.LineAt(data, at), "the file is not UTF-8, so names with accents do not match: save it as UTF-8")
 	}
-	for _, problem := range file.Problems {
-		notes.Add(diag.Error, diag.CodeBadSettings, name, problem.Line, "%s", problem.Value)
-	}
-	if !l.managed {
+	Relaxed(name, data, notes, diag.CodeBadSettings)
+	return data, nil
+}
+
+func (p *Policy) applyFile(a applied, notes *diag.List) {
+	file := parse(a.path, a.data, notes)
+	if !a.managed {
 		for _, key := range file.Managed.written {
-			notes.Add(diag.Warning, diag.CodeIgnoredSetting, name, key.Line, "%s counts only in managed settings", key.Value)
+			notes.Add(diag.Warning, diag.CodeIgnoredSetting, a.path, key.Line, "%s counts only in managed settings", key.Value)
 		}
-		file.Managed = ManagedKeys{}
+		file.Managed = managedKeys{}
 	}
-	if !l.managed && !l.Personal && len(file.PluginOptions) > 0 {
+	if !a.managed && !a.personal && len(file.PluginOptions) > 0 {
 		file.PluginOptions = nil
-		notes.Add(diag.Warning, diag.CodeIgnoredSetting, name, 0, "pluginConfigs counts only in personal and managed settings")
+		notes.Add(diag.Warning, diag.CodeIgnoredSetting, a.path, 0, "pluginConfigs counts only in personal and managed settings")
 	}
-	if !l.Trusted {
+	if !a.trusted {
 		if dropped := p.keepRestrictions(file); len(dropped) > 0 {
-			notes.Add(diag.Info, diag.CodeIgnoredSetting, name, 0, "the project is not trusted, so its settings can only restrict; ignored: %s", strings.Join(dropped, ", "))
+			notes.Add(diag.Info, diag.CodeIgnoredSetting, a.path, 0, "the project is not trusted, so its settings can only restrict; ignored: %s",
+				strings.Join(dropped, ", ")).Untrusted = true
 		}
 	}
-	p.texts[name] = data
-	base := ""
-	if l.Personal {
-		base = l.Path.Parent().Shown()
-	}
-	p.apply(file, name, base, notes)
-	return nil
+	p.apply(file, a.path, a.base, notes)
 }

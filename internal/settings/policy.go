@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/text"
 )
 
 // What applies where no layer says otherwise.
@@ -17,6 +19,19 @@ const (
 	defaultBudgetFraction = 0.01
 	defaultDescriptionCap = 1536
 )
+
+// The variables that are read from the environment and from the env of the settings.
+const (
+	EnvBudget         = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
+	EnvDisableBundled = "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"
+	EnvSkipManaged    = "CLAUDE_CODE_DISABLE_POLICY_SKILLS"
+)
+
+// ParseBudget reads the value of [EnvBudget]. It is 0 unless that is a number above 0.
+func ParseBudget(value string) int {
+	budget, _ := strconv.Atoi(strings.TrimSpace(value))
+	return max(budget, 0)
+}
 
 // HostOrigin stands for a path where a setting comes from the host.
 const HostOrigin = "the host's settings"
@@ -45,10 +60,15 @@ type Policy struct {
 	// Only managed settings set these. With ManagedRulesOnly, Allow holds only their rules.
 	PluginsOnly, ManagedHooksOnly, ManagedRulesOnly Setting[bool]
 
+	// SkipManaged leaves the managed skills out, and NoFolderPlugins the plugins in skills folders.
+	SkipManaged, NoFolderPlugins Setting[bool]
+
+	envDisablesBundled, folderPluginsBlocked, folderPluginsUnlisted Setting[bool]
+
 	options        map[pluginOption]string
 	maxDescription int
 	fraction       float64
-	texts          map[string][]byte // by path: the last of each file that could be parsed
+	files          []applied
 	layers         int
 }
 
@@ -69,14 +89,14 @@ func (p *Policy) DescriptionCap() int { return cmp.Or(p.maxDescription, defaultD
 func strictness(state string) int { return slices.Index(States(), state) }
 
 // keepRestrictions removes from file what would loosen p, and names it.
-func (p *Policy) keepRestrictions(file *File) (dropped []string) {
+func (p *Policy) keepRestrictions(file *file) (dropped []string) {
 	drop := func(loosens bool, key string) bool {
 		if loosens {
 			dropped = append(dropped, key)
 		}
 		return loosens
 	}
-	maps.DeleteFunc(file.Overrides, func(name string, state Text) bool {
+	maps.DeleteFunc(file.Overrides, func(name string, state written) bool {
 		return drop(strictness(state.Value) < strictness(p.strictest(name)), "skillOverrides."+name)
 	})
 	maps.DeleteFunc(file.EnabledPlugins, func(key string, enabled bool) bool {
@@ -109,7 +129,7 @@ func (p *Policy) strictest(name string) string {
 }
 
 // apply adds a file. base is the folder of a path rule that starts with one slash, if not the project.
-func (p *Policy) apply(file *File, path, base string, notes *diag.List) {
+func (p *Policy) apply(file *file, path, base string, notes *diag.List) {
 	p.layers++
 	for name, state := range file.Overrides {
 		p.Overrides[name] = &Setting[string]{state.Value, path, state.Line, p.layers}
@@ -117,14 +137,14 @@ func (p *Policy) apply(file *File, path, base string, notes *diag.List) {
 	for key, enabled := range file.EnabledPlugins {
 		p.EnabledPlugins[key] = Setting[bool]{Value: enabled, Path: path}
 	}
-	addRules := func(list *[]permission.Placed, texts []Text) {
-		for _, written := range texts {
-			rule, applies, err := permission.ReadRule(written.Value, list != &p.Allow)
+	addRules := func(list *[]permission.Placed, texts []written) {
+		for _, t := range texts {
+			rule, applies, err := permission.ReadRule(t.Value, list != &p.Allow)
 			if err != nil {
-				notes.Add(diag.Error, diag.CodeBadSettings, path, written.Line, "%v", err)
+				notes.Add(diag.Error, diag.CodeBadSettings, path, t.Line, "%v", err)
 			}
 			if applies {
-				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: written.Line, Base: base})
+				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: t.Line, Base: base})
 			}
 		}
 	}
@@ -143,36 +163,54 @@ func (p *Policy) apply(file *File, path, base string, notes *diag.List) {
 	set(&p.PluginsOnly, file.Managed.PluginsOnly)
 	set(&p.ManagedHooksOnly, file.Managed.HooksOnly)
 	set(&p.ManagedRulesOnly, file.Managed.RulesOnly)
+	set(&p.folderPluginsBlocked, file.Managed.FolderPluginsBlocked)
+	set(&p.folderPluginsUnlisted, file.Managed.FolderPluginsUnlisted)
+	p.NoFolderPlugins = cmp.Or(p.folderPluginsBlocked, p.folderPluginsUnlisted)
 	for plugin, options := range file.PluginOptions {
 		for key, value := range options {
 			p.options[pluginOption{plugin, key}] = value
 		}
 	}
-	p.applyEnv(file.Env)
+	p.applyEnv(file.Env, path)
 }
 
-func (p *Policy) applyEnv(env []Variable) {
+func (p *Policy) applyEnv(env []variable, path string) {
 	place := map[string]int{}
 	for i, pair := range p.Env {
 		name, _, _ := strings.Cut(pair, "=")
 		place[name] = i
 	}
 	for _, v := range env {
-		if _, known := place[v.Name]; !known {
-			place[v.Name], p.Env = len(p.Env), append(p.Env, "")
+		if _, known := place[v.name]; !known {
+			place[v.name], p.Env = len(p.Env), append(p.Env, "")
 		}
-		p.Env[place[v.Name]] = v.Name + "=" + v.Value
+		p.Env[place[v.name]] = v.name + "=" + v.value
+		on, _ := text.ParseBool(v.value)
+		switch v.name {
+		case EnvDisableBundled:
+			p.envDisablesBundled = Setting[bool]{Value: on, Path: path}
+		case EnvSkipManaged:
+			p.SkipManaged = Setting[bool]{Value: on, Path: path}
+		case EnvBudget:
+			p.Budget = cmp.Or(ParseBudget(v.value), p.Budget)
+		}
 	}
 }
 
 // Override finds a skill's state by its listed name or else its own, so that a clash which
 // qualifies the name does not lift it. Nor does the listed name lift what a later layer says.
-func (p *Policy) Override(name, own string) *Setting[string] {
-	listed, general := p.Overrides[name], p.Overrides[own]
-	if listed == nil || general != nil && general.layer > listed.layer && strictness(general.Value) > strictness(listed.Value) {
-		return general
+// Of that and the states of the links to the skill, the strictest holds.
+func (p *Policy) Override(name, own string, links ...string) *Setting[string] {
+	state, general := p.Overrides[name], p.Overrides[own]
+	if state == nil || general != nil && general.layer > state.layer && strictness(general.Value) > strictness(state.Value) {
+		state = general
 	}
-	return listed
+	for _, link := range links {
+		if other := p.Overrides[link]; other != nil && (state == nil || strictness(other.Value) > strictness(state.Value)) {
+			state = other
+		}
+	}
+	return state
 }
 
 // Host holds the host's own settings. The root package documents its public twin.
@@ -189,9 +227,9 @@ type Host struct {
 }
 
 func (p *Policy) applyHost(h Host) {
-	file := &File{Overrides: map[string]Text{}, EnabledPlugins: h.EnabledPlugins, BudgetFraction: h.BudgetFraction, MaxDescChars: h.MaxDescChars}
+	file := &file{Overrides: map[string]written{}, EnabledPlugins: h.EnabledPlugins, BudgetFraction: h.BudgetFraction, MaxDescChars: h.MaxDescChars}
 	for name, state := range h.Overrides {
-		file.Overrides[norm.NFC.String(name)] = Text{Value: state}
+		file.Overrides[norm.NFC.String(name)] = written{Value: state}
 	}
 	if h.DisableShell {
 		file.DisableShell = &h.DisableShell
@@ -200,7 +238,7 @@ func (p *Policy) applyHost(h Host) {
 		file.DisableBundled = &h.DisableBundled
 	}
 	p.apply(file, HostOrigin, "", nil)
-	p.Budget = h.Budget
+	p.Budget = cmp.Or(h.Budget, p.Budget)
 	p.Allow = append(p.Allow, permission.Place(h.Allow, HostOrigin)...)
 	p.Ask = append(p.Ask, permission.Place(h.Ask, HostOrigin)...)
 	p.Deny = append(p.Deny, permission.Place(h.Deny, HostOrigin)...)

@@ -3,65 +3,68 @@ package settings
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 )
 
-// A Text is a string with the line it stands on.
-type Text struct {
+// A written text has the line that it stands on.
+type written struct {
 	Value string
 	Line  int
 }
 
-// A File holds what one settings file sets. A nil or zero field was not set.
-type File struct {
-	Overrides        map[string]Text // by name in NFC; each a valid state
+// A file holds what one settings file sets. A nil or zero field was not set.
+type file struct {
+	Overrides        map[string]written // by name in NFC; each a valid state
 	EnabledPlugins   map[string]bool
-	Allow, Ask, Deny []Text
+	Allow, Ask, Deny []written
 	BudgetFraction   float64
 	MaxDescChars     int
 	DisableShell     *bool
 	DisableBundled   *bool
 	DisableHooks     *bool
-	Env              []Variable
+	Env              []variable
 	PluginOptions    map[string]map[string]string // by name@marketplace
-	Managed          ManagedKeys
-	Problems         []Text // values that were left out
+	Managed          managedKeys
+
+	path  string
+	notes *diag.List
 }
 
-// ManagedKeys count only in managed settings.
-type ManagedKeys struct {
+// managedKeys count only in managed settings.
+type managedKeys struct {
 	PluginsOnly, HooksOnly, RulesOnly *bool
+	// Whether blockedMarketplaces names the plugins in skills folders, and whether strictKnownMarketplaces omits them.
+	FolderPluginsBlocked, FolderPluginsUnlisted *bool
 
-	written []Text // the keys themselves
+	written []written // the keys themselves
 }
 
-// A Variable is one entry of env.
-type Variable struct{ Name, Value string }
+type variable struct{ name, value string }
 
 // States lists what skillOverrides accepts, from the most to the least visible.
 func States() []string { return []string{"on", "name-only", "user-invocable-only", "off"} }
 
 const overridesKey = "skillOverrides"
 
-// Parse reads UTF-8 text. Keys match in any letter case, and a bad value costs only itself.
-func Parse(data []byte) (*File, *SyntaxError) {
-	root, err := document(data)
-	if err != nil {
-		return nil, err
-	}
-	f := &File{Overrides: map[string]Text{}, EnabledPlugins: map[string]bool{}, PluginOptions: map[string]map[string]string{}}
+// FolderMarketplace is the marketplace of the plugins that lie in skills folders.
+const FolderMarketplace = "skills-dir"
+
+// parse reads a text that document accepts. Keys match in any letter case, and a bad value costs only itself.
+func parse(path string, data []byte, notes *diag.List) *file {
+	root, _ := document(data)
+	f := &file{Overrides: map[string]written{}, EnabledPlugins: map[string]bool{}, PluginOptions: map[string]map[string]string{}, path: path, notes: notes}
 	for _, n := range f.members(root) {
 		switch strings.ToLower(n.key) {
 		case "skilloverrides":
 			f.readOverrides(n)
 		case "enabledplugins":
 			for _, plugin := range f.members(n) {
-				if enabled := f.boolean(plugin); enabled != nil {
+				if enabled := f.flag(plugin, false); enabled != nil {
 					f.EnabledPlugins[plugin.key] = *enabled
 				}
 			}
@@ -80,11 +83,11 @@ func Parse(data []byte) (*File, *SyntaxError) {
 			}
 			f.MaxDescChars = int(min(number, math.MaxInt32))
 		case "disableskillshellexecution":
-			f.DisableShell = f.boolean(n)
+			f.DisableShell = f.flag(n, true)
 		case "disablebundledskills":
-			f.DisableBundled = f.boolean(n)
+			f.DisableBundled = f.flag(n, true)
 		case "disableallhooks":
-			f.DisableHooks = f.boolean(n)
+			f.DisableHooks = f.flag(n, true)
 		case "env":
 			f.readEnv(n)
 		case "pluginconfigs":
@@ -93,36 +96,52 @@ func Parse(data []byte) (*File, *SyntaxError) {
 			f.readManagedKey(n)
 		}
 	}
-	return f, nil
+	return f
 }
 
-func (f *File) readManagedKey(n node) {
+func (f *file) readManagedKey(n node) {
 	switch m := &f.Managed; strings.ToLower(n.key) {
 	case "strictpluginonlycustomization":
 		m.PluginsOnly = f.pluginsOnly(n)
 	case "allowmanagedhooksonly":
-		m.HooksOnly = f.boolean(n)
+		m.HooksOnly = f.flag(n, true)
 	case "allowmanagedpermissionrulesonly":
-		m.RulesOnly = f.boolean(n)
+		m.RulesOnly = f.flag(n, true)
+	case "blockedmarketplaces":
+		if blocked := f.listsFolderPlugins(n); blocked { // another file's list does not lift this one's
+			m.FolderPluginsBlocked = &blocked
+		}
+	case "strictknownmarketplaces":
+		unlisted := !f.listsFolderPlugins(n)
+		m.FolderPluginsUnlisted = &unlisted
 	default:
 		return
 	}
-	f.Managed.written = append(f.Managed.written, Text{n.key, n.line})
+	f.Managed.written = append(f.Managed.written, written{n.key, n.line})
 }
 
-func (f *File) readEnv(n node) {
+// members leaves out those set to null, which is how programs write "not set".
+func (f *file) members(n node) []node {
+	members, ok := n.children('{')
+	if !ok {
+		f.reject(n, "an object")
+	}
+	return slices.DeleteFunc(members, func(member node) bool { return string(member.raw) == "null" })
+}
+
+func (f *file) readEnv(n node) {
 	for _, member := range f.members(n) {
 		value, ok := scalar(member.raw)
 		if !ok || member.key == "" || strings.ContainsAny(member.key, "=\x00") || strings.Contains(value, "\x00") {
 			// The value may be a secret, so it is not shown.
-			f.Problems = append(f.Problems, Text{fmt.Sprintf("%q is ignored: an entry of env needs a name without = and a value that is text", member.key), member.line})
+			f.notes.Add(diag.Error, diag.CodeBadSettings, f.path, member.line, "%q is ignored: an entry of env needs a name without = and a value that is text", member.key)
 			continue
 		}
-		f.Env = append(f.Env, Variable{member.key, value})
+		f.Env = append(f.Env, variable{member.key, value})
 	}
 }
 
-func (f *File) readPluginConfigs(n node) {
+func (f *file) readPluginConfigs(n node) {
 	for _, plugin := range f.members(n) {
 		values := map[string]string{}
 		for _, member := range f.members(plugin) {
@@ -141,72 +160,49 @@ func (f *File) readPluginConfigs(n node) {
 	}
 }
 
-func (f *File) reject(n node, want string) {
-	const shown = 60
-	f.Problems = append(f.Problems, Text{fmt.Sprintf("%q is ignored: it is %.*s but must be %s",
-		n.key, shown, strings.Join(strings.Fields(string(n.raw)), " "), want), n.line})
-}
-
-// members leaves out those set to null, which is how programs write "not set".
-func (f *File) members(n node) []node {
-	members, ok := n.children('{')
-	if !ok {
-		f.reject(n, "an object")
+func (f *file) readOverrides(n node) {
+	want := `one of "` + strings.Join(States(), `", "`) + `"`
+	for _, member := range f.members(n) {
+		var state string
+		_ = json.Unmarshal(member.raw, &state) // any other type leaves it empty, which is no state
+		name := text.CleanName(member.key)
+		if state = strings.ToLower(strings.TrimSpace(state)); !slices.Contains(States(), state) {
+			if state = restrictingState(member); state == "" {
+				f.reject(member, want).About(name)
+				continue
+			}
+			f.readAs(member, quote(state), want).About(name)
+		}
+		f.Overrides[name] = written{state, member.line}
 	}
-	return slices.DeleteFunc(members, func(member node) bool { return string(member.raw) == "null" })
 }
 
-func (f *File) boolean(n node) *bool {
-	var value bool
-	if json.Unmarshal(n.raw, &value) != nil {
-		f.reject(n, "true or false, without quotes")
-		return nil
+func (f *file) readPermissions(n node) {
+	for _, member := range f.members(n) {
+		switch strings.ToLower(member.key) {
+		case "allow":
+			f.Allow = append(f.Allow, f.grants(member)...)
+		case "ask":
+			f.Ask = append(f.Ask, f.restrictions(member)...)
+		case "deny":
+			f.Deny = append(f.Deny, f.restrictions(member)...)
+		}
 	}
-	return &value
 }
 
-func (f *File) texts(n node) []Text {
+func (f *file) grants(n node) []written {
 	items, ok := n.children('[')
 	if !ok {
 		f.reject(n, "a list")
 	}
-	var texts []Text
+	var rules []written
 	for _, item := range items {
-		written := Text{Line: item.line}
-		if item.key = n.key; json.Unmarshal(item.raw, &written.Value) != nil {
+		rule := written{Line: item.line}
+		if item.key = n.key; json.Unmarshal(item.raw, &rule.Value) != nil {
 			f.reject(item, "text")
 			continue
 		}
-		texts = append(texts, written)
+		rules = append(rules, rule)
 	}
-	return texts
-}
-
-func (f *File) readOverrides(n node) {
-	for _, member := range f.members(n) {
-		var state string
-		_ = json.Unmarshal(member.raw, &state) // any other type leaves it empty, which is refused next
-		if state = strings.ToLower(strings.TrimSpace(state)); !slices.Contains(States(), state) {
-			f.reject(member, `one of "`+strings.Join(States(), `", "`)+`"`)
-			continue
-		}
-		f.Overrides[text.CleanName(member.key)] = Text{state, member.line}
-	}
-}
-
-func (f *File) readPermissions(n node) {
-	lists := map[string]*[]Text{"allow": &f.Allow, "ask": &f.Ask, "deny": &f.Deny}
-	for _, member := range f.members(n) {
-		if list := lists[strings.ToLower(member.key)]; list != nil {
-			*list = append(*list, f.texts(member)...)
-		}
-	}
-}
-
-func (f *File) pluginsOnly(n node) *bool {
-	if n.raw[0] != '[' {
-		return f.boolean(n)
-	}
-	listed := slices.ContainsFunc(f.texts(n), func(t Text) bool { return strings.EqualFold(t.Value, "skills") })
-	return &listed
+	return rules
 }

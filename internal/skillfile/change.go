@@ -37,7 +37,7 @@ func (f *File) IsCurrent(ctx context.Context, target tree.Path) bool {
 
 // Equal reports whether two loads found the same file with the same content. f may be nil.
 func (f *File) Equal(other *File) bool {
-	return f != nil && f.settled == other.settled && f.stamp == other.stamp && f.Target.Key() == other.Target.Key() && f.Revision() == other.Revision()
+	return f != nil && f.Given == other.Given && f.settled == other.settled && f.stamp == other.stamp && f.Target.Key() == other.Target.Key() && f.Revision() == other.Revision()
 }
 
 // Failure is Broken with the file's path in its message.
@@ -74,7 +74,7 @@ func (f *File) Contents(ctx context.Context, boundary tree.Path, problems *diag.
 	case err == nil, tree.IsMissing(err), errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
 		return nil, diag.Fail(diag.Changed, "%s has changed since it was loaded: refresh the skills first", f.Path()).Because(err)
 	}
-	return nil, diag.Fail(diag.Unreadable, "%s cannot be read: %s", f.Path(), diag.Reason(err)).Because(err)
+	return nil, f.Target.Unreadable(f.Path(), err)
 }
 
 func (f *File) holds(stamp tree.Stamp, data []byte) bool {
@@ -85,4 +85,9 @@ func (f *File) holds(stamp tree.Stamp, data []byte) bool {
 		return stamp == f.stamp && !f.Target.IsLocal() // a file system may not know a size before the read
 	}
 	return sha256.Sum256(data) == *f.sum
+}
+
+// Unfetched reports a file that is broken because its bytes could not be had, not for what they are.
+func (f *File) Unfetched() bool {
+	return f.Broken != nil && f.sum == nil && f.Broken.Kind == diag.Unreadable && !errors.Is(f.Broken.Err, errNotText)
 }

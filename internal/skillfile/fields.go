@@ -48,17 +48,24 @@ const (
 	KeyPaths         = "paths"
 )
 
+// KnownKeys lists the keys that mean something, in their usual spelling.
+func KnownKeys() []string {
+	return []string{
+		"name", "description", "when_to_use", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
+		"disallowed-tools", KeyPaths, KeyDisableModel, KeyUserInvocable, "background", "model", "effort",
+		"context", "agent", "shell", "metadata", "hooks",
+	}
+}
+
 // knownKey returns the usual spelling of a key, or "" for one that means nothing to this package.
 func knownKey(key string) string {
 	if key = strings.ToLower(key); strings.IndexByte(key, '_') >= 0 {
 		key = strings.ReplaceAll(key, "_", "-")
 	}
-	switch key {
-	case "name", "description", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
-		"disallowed-tools", KeyPaths, KeyDisableModel, KeyUserInvocable, "background", "model", "effort",
-		"context", "agent", "shell", "metadata", "hooks":
+	switch {
+	case slices.Contains(KnownKeys(), key):
 		return key
-	case "when-to-use":
+	case key == "when-to-use":
 		return "when_to_use"
 	}
 	return ""
@@ -79,7 +86,7 @@ func decidesListing(key, source string) bool {
 	case "name", "description", "when_to_use", KeyPaths, KeyDisableModel, KeyUserInvocable:
 		return true
 	}
-	return mentionsRestriction(source[len(key):])
+	return namesRestriction(source)
 }
 
 // A fieldReader gives meaning to the entries of a frontmatter.
@@ -110,11 +117,10 @@ func (r *fieldReader) read() error {
 			seen = append(seen, key)
 		}
 		if r.entry.Kind == frontmatter.Repaired {
-			swallowed = r.reportRepair() || swallowed
+			r.reportRepair()
 		}
-		if r.entry.Key == "<<" && mentionsRestriction(strings.NewReplacer("{", "\n", ",", "\n").Replace(r.file.front)) {
+		if key != KeyDisableModel && namesRestriction(r.entry.Text) && r.swallowsRestriction() {
 			swallowed = true
-			r.report(diag.Error, diag.CodeBadValue, "keys cannot be merged into the frontmatter, so %s counts as true: write them out", KeyDisableModel)
 		}
 		if r.depth == forHost && r.entry.Key != "" {
 			r.keep(key)
@@ -135,32 +141,13 @@ func (r *fieldReader) report(severity diag.Severity, code, format string, args .
 	}
 }
 
-// reportRepair also reports whether the entry took a restriction in as a line of its text.
-func (r *fieldReader) reportRepair() (swallowed bool) {
+func (r *fieldReader) reportRepair() {
 	if r.entry.Key == "" {
 		r.report(diag.Warning, diag.CodeRepaired, "text before the first key is ignored: remove it, or write it as key: value")
 	} else {
 		r.report(diag.Warning, diag.CodeRepaired, "%s is not valid YAML and was read as typed: put a space after the colon, "+
 			"the value in quotes, and indent further lines with spaces", r.entry.Key)
 	}
-	if swallowed = mentionsRestriction(r.entry.Text); swallowed {
-		r.report(diag.Error, diag.CodeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", KeyDisableModel)
-	}
-	return swallowed
-}
-
-// mentionsRestriction reports a line that starts with the key disable-model-invocation.
-func mentionsRestriction(lines string) bool {
-	if len(lines) < len(KeyDisableModel) {
-		return false
-	}
-	for line := range strings.Lines(strings.ReplaceAll(lines, "\r", "\n")) {
-		line = strings.TrimLeft(line, " \t\"'")
-		if len(line) >= len(KeyDisableModel) && line[0]|0x20 == 'd' && knownKey(line[:len(KeyDisableModel)]) == KeyDisableModel {
-			return true
-		}
-	}
-	return false
 }
 
 func (r *fieldReader) keep(key string) {

@@ -4,8 +4,10 @@ package skillfile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -20,19 +22,22 @@ import (
 )
 
 const (
+	// FileName is the file that makes a folder a skill.
+	FileName = "SKILL.md"
 	// HeadSize is how much of a file a load reads first.
 	HeadSize           = 2 << 10 // holds all but one frontmatter in a hundred or fewer
 	maxFirstLineLength = 100
 )
 
-var errNotText = errors.New("it starts with a NUL byte, like UTF-16 without a byte order mark: save it as UTF-8")
+var errNotText = errors.New("it starts with a NUL byte, like UTF-16 without a byte order mark")
 
 // A File is what loading keeps of a skill's file. Catalogs that derive from one another share it.
 type File struct {
 	Name    string // from its folder or file name, in NFC
 	Rel     string // its place in its source
 	Command bool
-	Direct  bool // found by the first scan of a skills folder, through no link of its own: no two such are the same
+	Given   string // a description from a plugin's manifest, which beats the file's own
+	Direct  bool   // found by the first scan of a skills folder, through no link of its own: no two such are the same
 
 	Location, Target tree.Path // where it was found, and where links lead from there
 
@@ -111,6 +116,10 @@ func (f *File) Load(open *tree.File, buffer []byte, now time.Time, previous *Fil
 	}
 	sum := sha256.Sum256(data)
 	f.sum = &sum
+	if target, ok := LinkTarget(data); ok && strings.EqualFold(path.Ext(target), ".md") {
+		f.Fail(errLinkAsText)
+		return
+	}
 	f.parse(data, true)
 }
 
@@ -119,7 +128,7 @@ func (f *File) parse(data []byte, whole bool) bool {
 	if !whole {
 		data = data[:bytes.LastIndexByte(data, '\n')+1]
 	}
-	f.diagnostics = nil
+	f.diagnostics, f.restricted = nil, false
 	if !text.Plain(data) {
 		if !whole {
 			return false
@@ -131,10 +140,12 @@ func (f *File) parse(data []byte, whole bool) bool {
 		return true
 	}
 	document := frontmatter.Split(data)
-	if !whole && document.Form != frontmatter.Closed && (document.Form != frontmatter.Absent || bytes.Count(data, []byte("\n")) < 8) {
+	strays, complete := document.Strays()
+	if !whole && !complete {
 		return false
 	}
 	f.takeFront(document)
+	f.restrictFromBody(data, document, strays)
 	reader := fieldReader{file: f}
 	if err := reader.read(); err != nil {
 		f.Fail(err)
@@ -143,7 +154,7 @@ func (f *File) parse(data []byte, whole bool) bool {
 	fields := &reader.fields
 	f.Alias, f.when, f.Paths = fields.Name, fields.WhenToUse, fields.Paths
 	f.UserOnly, f.ModelOnly = fields.DisableModelInvocation, !fields.UserInvocable
-	if f.Description = fields.Description; f.Description == "" {
+	if f.Description = cmp.Or(f.Given, fields.Description); f.Description == "" {
 		line, complete := frontmatter.FirstLine(document.Body)
 		if !complete && !whole {
 			return false
@@ -194,25 +205,37 @@ func (f *File) takeFront(document frontmatter.Document) {
 		f.diagnostics.Add(diag.Error, diag.CodeBelowTitle, f.Path(), document.Line,
 			"the frontmatter is below other text, so it is read as part of the body: move it to the top of the file")
 	}
-	f.restricted = mentionsRestriction(string(document.Front))
+	meant, _, _ := strings.Cut(string(document.Front), "\n```") // without a second fence it runs on into the examples
+	f.restricted = mentionsRestriction(meant)
 }
 
 // Fail leaves a file that keeps its name and nothing else.
 func (f *File) Fail(cause error) {
-	code, diagnostic, message := diag.Unreadable, diag.CodeUnreadable, "the file cannot be read: "+diag.Reason(cause)
+	kind, d := f.describe(cause, f.Location.Reason(cause))
+	f.Broken = &diag.Failure{Kind: kind, Message: d.Message, Err: cause}
+	if _, d = f.describe(cause, diag.Reason(cause)); d.Message != f.Broken.Message { // only the host sees this one
+		f.Broken.Detail = diag.Reason(cause)
+	}
+	f.front, f.Alias, f.Paths, f.diagnostics = "", "", nil, diag.List{d}
+}
+
+func (f *File) describe(cause error, reason string) (diag.Kind, diag.Diagnostic) {
+	kind, d := diag.Unreadable, tree.Unread(f.Path(), cause, reason)
 	switch {
 	case errors.Is(cause, tree.ErrTooLarge):
-		code, diagnostic, message = diag.Limit, diag.CodeLimit, "the file is over the limit of 4 MiB: move material into other files of the folder"
+		kind = diag.Limit
+		d.WithFix("move material into other files of the folder")
 	case errors.Is(cause, frontmatter.ErrTooLarge), errors.Is(cause, pathmatch.ErrTooMany):
-		code, diagnostic, message = diag.Limit, diag.CodeLimit, cause.Error()
+		kind, d.Code, d.Message = diag.Limit, diag.CodeLimit, cause.Error()
 	case errors.Is(cause, tree.ErrOutside):
-		code, diagnostic, message = diag.Untrusted, diag.CodeLinkOutside, tree.LinkOutsideMessage
+		kind = diag.Untrusted
 	case errors.Is(cause, errNotText):
-		diagnostic = diag.CodeEncoding
+		d.Code, d.Message = diag.CodeEncoding, "the file cannot be read: "+cause.Error()
+		d.WithFix("save it as UTF-8")
+	case errors.Is(cause, errLinkAsText):
+		d = LinkAsText(f.Path())
 	}
-	f.front, f.Alias, f.Paths, f.diagnostics = "", "", nil, nil
-	f.Broken = &diag.Failure{Kind: code, Message: message, Err: cause}
-	f.diagnostics.Add(diag.Error, diagnostic, f.Path(), 0, "%s", message)
+	return kind, d
 }
 
 func (f *File) read(depth depth) *fieldReader {

@@ -25,7 +25,7 @@ func (f *File) folder(ctx context.Context, boundary tree.Path) (tree.Path, error
 		return tree.Path{}, diag.Fail(diag.Unknown, "it is a single file and has no others")
 	}
 	dir, err := f.Folder().RealWithin(ctx, boundary)
-	return dir, fileError(ctx, "its folder", err)
+	return dir, f.fileError(ctx, "its folder", err)
 }
 
 // Files lists the files in the skill's folder, with slashes, in order. It leaves out .git, links to
@@ -41,7 +41,7 @@ func (f *File) Files(ctx context.Context, boundary tree.Path) ([]string, error) 
 	walk = func(dir string) error {
 		entries, err := root.Child(dir).SortedDir(ctx)
 		if err != nil {
-			return fileError(ctx, dir, err)
+			return f.fileError(ctx, dir, err)
 		}
 		if visited += len(entries); visited > 2*maxListedFiles || len(names) > maxListedFiles {
 			return diag.Fail(diag.Limit, "its folder is over the limit of 10,000 files")
@@ -84,13 +84,13 @@ func (f *File) ReadFile(ctx context.Context, boundary tree.Path, name string) ([
 		rel, _ = tree.Below(tree.Slash(dir), tree.Abs(dir, name))
 	}
 	if !fs.ValidPath(rel) {
-		return nil, fileError(ctx, name, tree.ErrOutside)
+		return nil, f.fileError(ctx, name, tree.ErrOutside)
 	}
 	data, err := root.Child(rel).ReadFile(ctx, root, maxSkillFileSize)
-	return data, fileError(ctx, name, err)
+	return data, f.fileError(ctx, name, err)
 }
 
-func fileError(ctx context.Context, name string, err error) error {
+func (f *File) fileError(ctx context.Context, name string, err error) error {
 	switch {
 	case err == nil:
 		return nil
@@ -103,7 +103,7 @@ func fileError(ctx context.Context, name string, err error) error {
 	case tree.IsMissing(err):
 		return diag.Fail(diag.Unknown, "%s does not exist: list the skill's files to see which do", name).Because(fs.ErrNotExist)
 	}
-	return diag.Fail(diag.Unreadable, "%s cannot be read: %s", name, diag.Reason(err)).Because(err)
+	return f.Location.Unreadable(name, err)
 }
 
 // Folder is the skill's folder, or zero for a command file and for one that exists only in memory.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -76,4 +77,22 @@ func (p Path) follow(ctx context.Context, fsys fs.ReadLinkFS) (string, error) {
 		rest = filepath.ToSlash(target) + "/" + rest
 	}
 	return resolved, nil
+}
+
+// Same reports whether two paths lead to one place. A zero path is the same as none.
+func Same(ctx context.Context, a, b Path) bool {
+	if a.IsZero() || b.IsZero() {
+		return false
+	}
+	if a.Key() == b.Key() {
+		return true
+	}
+	if a.IsLocal() && b.IsLocal() { // this also sees through letter case and mounts
+		infoA, errA := a.Stat(ctx)
+		infoB, errB := b.Stat(ctx)
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	realA, errA := a.Real(ctx)
+	realB, errB := b.Real(ctx)
+	return errA == nil && errB == nil && realA.Key() == realB.Key()
 }

@@ -96,6 +96,26 @@ func (p Path) Parent() Path {
 	return p
 }
 
+// Resolve returns what a path that is written in a file means, seen from the folder p. It is zero
+// if that lies outside p's file system.
+func (p Path) Resolve(written string) Path {
+	if p.IsLocal() {
+		if !filepath.IsAbs(written) {
+			written = filepath.Join(p.name, written)
+		}
+		return Local(written)
+	}
+	name, ok := path.Join(p.name, written), true
+	if IsAbs(written) {
+		name, ok = Below(Slash(p.volume.shown), Abs("", written))
+		ok = ok && p.volume.shown != ""
+	}
+	if !ok || !fs.ValidPath(name) {
+		return Path{}
+	}
+	return Path{p.volume, name}
+}
+
 // Base is the last element of p as it is shown.
 func (p Path) Base() string { return path.Base(Slash(p.String())) }
 

@@ -15,6 +15,7 @@ var (
 	ErrNotRegular = errors.New("it is not a regular file")
 	ErrTooLarge   = errors.New("it is too large")
 	ErrLink       = errors.New("it is a link")
+	ErrBrokenLink = errors.New("its folder is a link that cannot be followed")
 )
 
 // IsMissing reports that there is nothing at a path.

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"errors"
+	"io/fs"
 
 	"github.com/skills/skills/internal/diag"
 )
@@ -9,16 +10,38 @@ import (
 // MaxConfigSize bounds a skill, command, manifest or settings file.
 const MaxConfigSize = 4 << 20
 
-// LinkOutsideMessage explains [ErrOutside] for a file of an untrusted source.
-const LinkOutsideMessage = "a link leads out of a source that is not trusted: copy the files in, or trust the project"
+// Reason says why p could not be read, in words that a model may see. What a file system other than
+// the local disk says may hold an address or a password, so that is left to the host.
+func (p Path) Reason(err error) string {
+	if p.IsZero() || p.IsLocal() {
+		return diag.Reason(err)
+	}
+	for _, plain := range []error{ErrNotRegular, ErrTooLarge, ErrLink, ErrOutside, ErrBrokenLink, fs.ErrNotExist, fs.ErrPermission} {
+		if errors.Is(err, plain) {
+			return plain.Error()
+		}
+	}
+	return "its source reported an error"
+}
 
-// DescribeUnread gives the diagnostic for a settings file or a manifest that was not read.
-func DescribeUnread(err error) (code, message string) {
+// Unreadable is the failure for a file at p, which the model knows by name.
+func (p Path) Unreadable(name string, err error) *diag.Failure {
+	failure := diag.Fail(diag.Unreadable, "%s cannot be read: %s", name, p.Reason(err)).Because(err)
+	if p.Reason(err) != diag.Reason(err) {
+		failure.Detail = diag.Reason(err)
+	}
+	return failure
+}
+
+// Unread returns the diagnostic for a file that was not read. reason is how to word err.
+func Unread(path string, err error, reason string) diag.Diagnostic {
+	d := diag.Diagnostic{Path: path, Severity: diag.Error, Code: diag.CodeUnreadable, Message: "the file cannot be read: " + reason}
 	switch {
 	case errors.Is(err, ErrTooLarge):
-		return diag.CodeLimit, "the file is over the limit of 4 MiB"
+		d.Code, d.Message = diag.CodeLimit, "the file is over the limit of 4 MiB"
 	case errors.Is(err, ErrOutside):
-		return diag.CodeLinkOutside, LinkOutsideMessage
+		d.Code, d.Message, d.Untrusted = diag.CodeLinkOutside, "a link leads out of a source that is not trusted", true
+		d.WithFix("copy the files in, or trust the project")
 	}
-	return diag.CodeUnreadable, "the file cannot be read: " + diag.Reason(err)
+	return d
 }

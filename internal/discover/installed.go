@@ -1,0 +1,158 @@
+package discover
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/marketplace"
+	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/tree"
+)
+
+// installedPlugins returns the plugins of installed_plugins.json that are enabled for this project.
+func (d *discovery) installedPlugins() []pluginCandidate {
+	if d.SkipInstalledPlugins || d.Personal.IsZero() {
+		return nil
+	}
+	record := d.Personal.Child("plugins/installed_plugins.json")
+	var candidates []pluginCandidate
+	taken, elsewhere, shops := map[string]bool{}, map[string]string{}, map[string]shop{}
+	for _, i := range d.readInstallations(record) {
+		if taken[i.Key] || i.InstallPath == "" {
+			continue
+		}
+		if i.ProjectPath != "" && !d.isInProject(i.ProjectPath) {
+			elsewhere[i.Key] = i.ProjectPath
+			continue
+		}
+		taken[i.Key] = true
+		name, from, _ := strings.Cut(i.Key, "@")
+		enabled := d.policy.EnabledPlugins[i.Key]
+		if !enabled.Value && !d.policy.Withheld[i.Key] {
+			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled", name).About(name).
+				WithFix("set %q to true under enabledPlugins in %s", i.Key, cmp.Or(enabled.Path, d.Personal.Child("settings.json").String()))
+			continue
+		}
+		if _, read := shops[from]; !read {
+			shops[from] = d.readShop(from)
+		}
+		c := pluginCandidate{dir: d.relocate(i.InstallPath), name: name, marketplace: from, withheld: !enabled.Value}
+		c.takeEntry(i, record, shops[from])
+		candidates = append(candidates, c)
+	}
+	for _, key := range slices.Sorted(maps.Keys(d.policy.EnabledPlugins)) {
+		if !taken[key] {
+			d.reportNotInstalled(key, elsewhere[key])
+		}
+	}
+	return candidates
+}
+
+func (d *discovery) readInstallations(record tree.Path) []plugin.Installation {
+	data, err := d.readPluginFile(record, tree.Path{})
+	if err != nil {
+		return nil
+	}
+	installations, problems := plugin.Installed(data)
+	for _, problem := range problems {
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, record.String(), problem.Line, "%s", problem.Message)
+	}
+	return installations
+}
+
+// reportNotInstalled explains an enabled plugin that is absent. project is one that it is installed for, if any.
+func (d *discovery) reportNotInstalled(key, project string) {
+	name, from, _ := strings.Cut(key, "@")
+	enabled := d.policy.EnabledPlugins[key]
+	if !enabled.Value || from == inlineMarketplace || from == folderMarketplace || from == builtinMarketplace {
+		return
+	}
+	state := "not installed"
+	if project != "" {
+		state = "installed only for " + project
+	}
+	d.notes.Add(diag.Warning, diag.CodeBadPlugin, enabled.Path, 0, "the plugin %s is enabled but %s", key, state).About(name).
+		WithFix("install it for this project, or remove it from enabledPlugins")
+}
+
+func (d *discovery) isInProject(written string) bool {
+	if d.Work.IsZero() {
+		return false
+	}
+	dir := d.Work.Resolve(written)
+	return slices.ContainsFunc(append([]tree.Path{d.Work, d.project.main}, d.project.dirs...), func(p tree.Path) bool { return tree.Same(d.ctx, dir, p) })
+}
+
+// relocate finds what was recorded before the personal folder was moved or mounted in a container.
+func (d *discovery) relocate(written string) tree.Path {
+	plugins := d.Personal.Child("plugins")
+	recorded := plugins.Resolve(written)
+	if _, inHome := belowHome(written); inHome {
+		recorded = cmp.Or(d.OnDisk(written), recorded)
+	}
+	if recorded.Exists(d.ctx) {
+		return recorded
+	}
+	slashed := path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	for _, folder := range []string{"cache/", "marketplaces/"} {
+		if _, tail, ok := strings.Cut(slashed, "/plugins/"+folder); ok && plugins.Child(folder+tail).Exists(d.ctx) {
+			return plugins.Child(folder + tail)
+		}
+	}
+	return recorded
+}
+
+// A shop is the local copy of a marketplace. It is zero if there is none.
+type shop struct {
+	file    tree.Path
+	entries []marketplace.Entry
+}
+
+func (d *discovery) readShop(name string) shop {
+	known := d.Personal.Child("plugins/known_marketplaces.json")
+	data, err := d.readPluginFile(known, tree.Path{})
+	if err != nil {
+		return shop{}
+	}
+	locations, problem := plugin.Marketplaces(data)
+	if problem != nil {
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, known.String(), problem.Line, "%s", problem.Message)
+	}
+	if locations[name] == "" {
+		return shop{}
+	}
+	file := d.relocate(locations[name])
+	if file.IsDir(d.ctx) { // one that was fetched from a URL is kept as a file
+		file = file.Child(marketplace.Path)
+	}
+	if data, err = d.readPluginFile(file, tree.Path{}); err != nil {
+		return shop{}
+	}
+	listed, problems := marketplace.Read(data)
+	if len(listed.Entries) == 0 && len(problems) > 0 { // a bad entry among good ones is its author's affair
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, file.String(), problems[0].Line, "%s", problems[0].Message)
+	}
+	return shop{file, listed.Entries}
+}
+
+// takeEntry adds what the marketplace says of the plugin. What was recorded at the installation comes first.
+func (c *pluginCandidate) takeEntry(i plugin.Installation, record tree.Path, from shop) {
+	whole := i.IsWholeMarketplace()
+	c.moreIn = record.String()
+	if at := slices.IndexFunc(from.entries, func(e marketplace.Entry) bool { return e.Name == c.name }); at >= 0 {
+		entry := from.entries[at]
+		c.more, _ = plugin.ReadManifest(entry.JSON) // an entry with a bad path was left out
+		c.moreIn = from.file.String()
+		whole = whole || entry.Source.Kind == marketplace.Local && entry.Source.Dir == "."
+	}
+	if recorded := i.EntryDeclarations.Skills; recorded != nil {
+		c.more.Skills = recorded
+	}
+	if whole {
+		c.onlySkills, c.more.Skills = c.more.Skills, nil
+	}
+}

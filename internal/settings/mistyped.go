@@ -1,0 +1,147 @@
+package settings
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/text"
+)
+
+// A value of the wrong type restricts as it seems to be meant, and never loosens.
+
+func (n node) shown() string {
+	short, _ := text.Ellipsize(text.OneLine(string(n.raw)), 60, "…")
+	return short
+}
+
+func (f *file) reject(n node, want string) *diag.Diagnostic {
+	return f.notes.Add(diag.Error, diag.CodeBadSettings, f.path, n.line, "%q is ignored: it is %s but must be %s", n.key, n.shown(), want)
+}
+
+func (f *file) readAs(n node, meaning, want string) *diag.Diagnostic {
+	return f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q is %s, which counts as %s", n.key, n.shown(), meaning).WithFix("write %s", want)
+}
+
+// texts returns the texts at any depth of a value. In an object, a key that is set to true is one too.
+func (n node) texts() []written {
+	const maxDepth = 4
+	var all []written
+	var collect func(n node, depth int)
+	collect = func(n node, depth int) {
+		children, _ := n.children('[')
+		if members, ok := n.children('{'); ok {
+			children = members
+		} else if value, _ := scalar(n.raw); n.raw[0] == '"' {
+			all = append(all, written{value, n.line})
+		} else if value == "true" && depth > 0 && n.key != "" {
+			all = append(all, written{n.key, n.line})
+		}
+		for _, child := range children {
+			if depth < maxDepth {
+				collect(child, depth+1)
+			}
+		}
+	}
+	collect(n, 0)
+	return all
+}
+
+// flag reads true or false. Any other value counts as the strict one, unless it plainly means the other.
+func (f *file) flag(n node, strict bool) *bool {
+	const want = "true or false, without quotes"
+	var value bool
+	if json.Unmarshal(n.raw, &value) == nil {
+		return &value
+	}
+	word, _ := scalar(n.raw)
+	if value, ok := text.ParseBool(word); ok && value != strict {
+		f.reject(n, want)
+		return nil
+	}
+	f.readAs(n, strconv.FormatBool(strict), want)
+	return &strict
+}
+
+// restrictions reads a list of deny or ask rules.
+func (f *file) restrictions(n node) []written {
+	const want = "a list with one rule in each text"
+	var rules []written
+	texts := n.texts()
+	for _, t := range texts {
+		for _, rule := range splitRules(t.Value) {
+			rules = append(rules, written{rule, t.Line})
+		}
+	}
+	var list []string
+	switch {
+	case json.Unmarshal(n.raw, &list) == nil && len(list) == len(texts) && len(rules) == len(texts):
+	case len(rules) == 0:
+		f.reject(n, want)
+	default:
+		f.readAs(n, "a list of the rules in it", want)
+	}
+	return rules
+}
+
+// splitRules divides a text that holds several rules. A pattern may hold any parentheses, so a text
+// stays whole unless each later part starts like the name of a tool.
+func splitRules(written string) []string {
+	var rules []string
+	for _, part := range frontmatter.SplitOutside(written, ",;\n", "()") {
+		rules = append(rules, permission.SplitRules(strings.TrimSpace(part))...)
+	}
+	if len(rules) == 0 || slices.ContainsFunc(rules[1:], isNoRule) {
+		return []string{written}
+	}
+	return rules
+}
+
+func isNoRule(written string) bool {
+	rule, applies, _ := permission.ReadRule(written, true)
+	return !applies || !unicode.IsUpper(rune(written[0])) && rule.Pattern == "" && !strings.HasPrefix(written, "mcp__")
+}
+
+// restrictingState returns the state that a mistyped override means, or "" if it means no restriction.
+func restrictingState(n node) string {
+	word, _ := OptionText(n.raw)
+	word = strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(word)))
+	switch on, isBool := text.ParseBool(word); {
+	case isBool && !on:
+		return "off"
+	case word == "user-only": // as the menu words it
+		return "user-invocable-only"
+	case strictness(word) > 0:
+		return word
+	}
+	return ""
+}
+
+func (f *file) pluginsOnly(n node) *bool {
+	if n.raw[0] != '[' {
+		word, _ := scalar(n.raw)
+		if !slices.Contains([]string{"agents", "hooks", "mcp"}, word) {
+			return f.flag(n, true)
+		}
+		f.reject(n, "true, false or a list")
+	}
+	listed := slices.ContainsFunc(n.texts(), func(t written) bool { return strings.Contains(strings.ToLower(t.Value), "skill") })
+	if !listed {
+		return nil // another file's list still holds
+	}
+	return &listed
+}
+
+func (f *file) listsFolderPlugins(n node) bool {
+	var list []struct{ Source string }
+	if json.Unmarshal(n.raw, &list) != nil {
+		f.readAs(n, "a list of the sources in it", `a list such as [{"source": "`+FolderMarketplace+`"}]`)
+		return slices.ContainsFunc(n.texts(), func(t written) bool { return strings.EqualFold(t.Value, FolderMarketplace) })
+	}
+	return slices.ContainsFunc(list, func(entry struct{ Source string }) bool { return strings.EqualFold(entry.Source, FolderMarketplace) })
+}

@@ -1,0 +1,85 @@
+package skillfile
+
+import (
+	"strings"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/text"
+)
+
+// disable-model-invocation counts as true wherever it stands in what was meant as frontmatter.
+
+// cutRestriction finds the key in any spelling that knownKey takes.
+func cutRestriction(s string) (before, after string, found bool) {
+	const rare = len("disable-model-in") // the place of its v, the letter that is quickest to look for
+	for from := rare; from < len(s); from++ {
+		next := strings.IndexAny(s[from:], "vV")
+		if next < 0 {
+			break
+		}
+		from += next
+		if start, end := from-rare, from-rare+len(KeyDisableModel); end <= len(s) && s[start]|0x20 == 'd' && knownKey(s[start:end]) == KeyDisableModel {
+			return s[:start], s[end:], true
+		}
+	}
+	return s, "", false
+}
+
+func namesRestriction(s string) bool {
+	_, _, found := cutRestriction(s)
+	return found
+}
+
+// holdsRestriction reports the key where it starts s, a line, or what follows one of the marks.
+func holdsRestriction(s, marks string) bool {
+	for first := true; ; first = false {
+		before, after, found := cutRestriction(s)
+		if !found {
+			return false
+		}
+		before = strings.TrimRight(before, " \t\"'-")
+		starts := before == "" && first || before != "" && strings.IndexByte("\r\n"+marks, before[len(before)-1]) >= 0
+		value := strings.TrimLeft(after, " \t\"'")
+		_, isBool := text.ParseBool(value[:strings.IndexAny(value+"\n", "\r\n")])
+		if starts && (isBool || strings.IndexAny(value, ":=：") == 0) {
+			return true
+		}
+		s = after
+	}
+}
+
+// mentionsRestriction reports a line that starts with the key.
+func mentionsRestriction(lines string) bool { return holdsRestriction(lines, "") }
+
+// swallowsRestriction reports the key inside the current entry, which is another.
+func (r *fieldReader) swallowsRestriction() bool {
+	e := &r.entry
+	swallows := holdsRestriction(e.Text, "{[,") || e.Kind == frontmatter.Repaired && endsInRestriction(e.Text)
+	if e.Kind == frontmatter.Scalar { // text that is valid YAML may well speak of the key
+		swallows = mentionsRestriction(e.Below())
+	}
+	if swallows {
+		r.report(diag.Error, diag.CodeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", KeyDisableModel)
+	}
+	return swallows
+}
+
+// endsInRestriction reports a line that was joined to the one above it.
+func endsInRestriction(value string) bool {
+	_, after, found := cutRestriction(value)
+	on, _ := text.ParseBool(strings.TrimPrefix(after, ":"))
+	return found && on
+}
+
+// restrictFromBody looks for the key in a second block, or in one that is far from the top or lacks its fences.
+func (f *File) restrictFromBody(data []byte, document frontmatter.Document, strays []frontmatter.Stray) {
+	for _, stray := range strays {
+		if !f.restricted && mentionsRestriction(string(stray.Text)) {
+			f.restricted = true
+			f.diagnostics.Add(diag.Error, diag.CodeBelowTitle, f.Path(), text.LineAt(data, len(data)-len(document.Body)+stray.Offset),
+				"these entries are read as part of the body, but their %s counts as true", KeyDisableModel).
+				WithFix("move them into one frontmatter at the top of the file")
+		}
+	}
+}
