@@ -41,7 +41,7 @@ func TestFromARepositoryToAPinnedSkill(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(1, "pdf: it has been edited", "sync", "--check")
-	expect(1, "files would be lost", "remove", "pdf")
+	expect(1, `"code":"conflict"`, "remove", "pdf", "--json")
 	expect(0, "restore pdf", "sync", "--force")
 	expect(0, "remove pdf", "remove", "pdf")
 

@@ -11,6 +11,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tidwall/jsonc"
+
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
@@ -59,6 +61,7 @@ type Source struct {
 
 // Read reads UTF-8 text. A bad entry costs only itself.
 func Read(data []byte) (m Marketplace, problems []*settings.SyntaxError) {
+	data = jsonc.ToJSON(data) // here too, so that each entry's text can be found in data
 	var file struct {
 		Name, Owner, Metadata json.RawMessage
 		Plugins               []json.RawMessage

@@ -87,6 +87,12 @@ var layouts = []struct {
 		".claude/commands/own.md": "c", "app/.claude/commands/own.md": "c", "docs/commands/manual.md": "d",
 	}, []string{"b kit/skills/b/SKILL.md", "git:push kit/commands/git/push.md", "own .claude/commands/own.md"}},
 	{"a skill called commands", map[string]string{"commands/SKILL.md": "a", "commands/notes.md": "b"}, []string{"commands commands/SKILL.md"}},
+	{"a marketplace with comments", map[string]string{
+		".claude-plugin/marketplace.json": `{"plugins": [ // ours
+			{"name": "p", "source": "./p",},
+			{"name": "gone", /* moved */ "source": "./gone"},]}`,
+		"p/skills/a/SKILL.md": "a",
+	}, []string{"p:a p/skills/a/SKILL.md", "bad-plugin .claude-plugin/marketplace.json:3"}},
 	{"a broken marketplace", map[string]string{
 		".claude-plugin/marketplace.json": "{\n\"plugins\": [}", "plugins/p/skills/a/SKILL.md": "a",
 	}, []string{"a plugins/p/skills/a/SKILL.md", "bad-plugin .claude-plugin/marketplace.json:2"}},
