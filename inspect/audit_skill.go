@@ -70,7 +70,7 @@ func (a *auditor) skill(skill repo.Skill, names map[string]bool) SkillAudit {
 
 // read reports a file that it cannot give.
 func (a *auditor) read(name string) (data []byte, ok bool) {
-	data, err := a.root.Child(name).ReadFile(a.ctx, a.root, maxFileSize)
+	data, err := a.root.Child(name).ReadFile(a.ctx, a.root, tree.MaxConfigSize)
 	switch {
 	case errors.Is(err, tree.ErrOutside):
 		a.linkOutside(name)

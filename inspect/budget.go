@@ -50,17 +50,17 @@ func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Li
 		return variable("that is more than the whole context, so turn skills off instead")
 	case s.loader.Settings.ListingBudgetFraction != 0 || s.managesFraction(ctx):
 		return variable("the host or managed settings fix " + fractionSetting)
-	case s.trusts(s.top):
-	case s.trusts(s.dir):
-		file = s.projectSettings()
-	case s.personal.IsZero():
+	case s.trusts(s.roots.Top):
+	case s.trusts(s.Work):
+		file = s.settingsIn(s.Work.Child(s.folders[0]))
+	case s.Personal.IsZero():
 		return variable("no settings file of yours is trusted")
 	default:
-		if file = s.personalSettings(); !s.dir.IsZero() {
+		if file = s.settingsIn(s.Personal); !s.Work.IsZero() {
 			note = " (the project is not trusted, so its own settings cannot change the budget)"
 		}
 	}
-	if slices.ContainsFunc(catalog.Diagnostics(), func(d skills.Diagnostic) bool { return d.Severity == skills.SeverityError && sameFile(d.Path, file) }) {
+	if slices.ContainsFunc(catalog.Diagnostics(), func(d skills.Diagnostic) bool { return d.Severity == skills.SeverityError && d.Path == file }) {
 		note += ", and mend the error in that file"
 	}
 	return &Fit{fractionSetting, fraction, file, fmt.Sprintf("set %q: %s in %s%s", fractionSetting, strconv.FormatFloat(fraction, 'f', -1, 64), file, note)}
@@ -70,7 +70,7 @@ func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Li
 func (s site) managesFraction(ctx context.Context) bool {
 	const probe = math.SmallestNonzeroFloat64
 	loader := skills.Loader{
-		ManagedDir: s.local(s.loader.ManagedDir).Name(), Skip: []skills.Scope{skills.ScopeManaged},
+		ManagedDir: s.Managed.Name(), Skip: []skills.Scope{skills.ScopeManaged},
 		Settings: skills.Settings{ListingBudgetFraction: probe},
 	}
 	catalog, err := loader.Load(ctx)

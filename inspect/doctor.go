@@ -7,6 +7,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -32,14 +33,14 @@ type Report struct {
 // Doctor reports on a catalog as lister would list it. It reads each skill's body, and looks through
 // a bounded part of the project for skills that are nested or misplaced. It fails only if ctx is done.
 func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) (*Report, error) {
-	s, err := newSurvey(ctx, catalog)
+	s, err := newSurvey(ctx, catalog, nearby)
 	if err != nil {
 		return nil, err
 	}
 	listing := lister.List(catalog)
 	r := &Report{
 		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
-		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(ctx),
+		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(),
 	}
 	c := s.checker()
 	var checked []*subject
@@ -59,7 +60,7 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 func (s *survey) emptiness() []skills.Diagnostic {
 	own := slices.DeleteFunc(slices.Clone(s.touched.Skills()), func(skill *skills.Skill) bool { return skill.Scope() == skills.ScopeBundled })
 	inProject := func(shown string) bool {
-		_, ok := below(s.top.Shown(), shown)
+		_, ok := below(s.roots.Top.Shown(), shown)
 		return ok
 	}
 	unread := 0
@@ -68,23 +69,24 @@ func (s *survey) emptiness() []skills.Diagnostic {
 			unread++
 		}
 	}
-	f := findings{path: cmp.Or(s.dir.Shown(), ".")}
+	f := findings{path: cmp.Or(s.Work.Shown(), ".")}
 	const from = "to check a repository's own layout, run skillctl doctor --from DIR"
 	switch {
 	case len(own) == 0 && unread == 0:
-		f.warn(codeNoSkills, 0, "no skill was found, so nothing was checked: add one at %s/skills/<name>/%s", s.folders[0], skillFileName)
+		f.warn(codeNoSkills, 0, "no skill was found, so nothing was checked: add one at %s/skills/<name>/%s", s.folders[0], skillfile.FileName)
 	case len(own) == 0:
-		f.warn(codeNoSkills, 0, "no skill loads here, though the project has %s: %s", plural(unread, skillFileName+" file"), from)
-	case unread > 0 && !slices.ContainsFunc(own, func(skill *skills.Skill) bool { return inProject(skill.Path()) }):
-		f.warn(codeNoSkills, 0, "no skill of this project loads, though it has %s: %s", plural(unread, skillFileName+" file"), from)
+		f.warn(codeNoSkills, 0, "no skill loads here, though the project has %s: %s", plural(unread, skillfile.FileName+" file"), from)
+	case unread > 0 && !slices.ContainsFunc(own, func(skill *skills.Skill) bool { return inProject(skill.Path()) }) &&
+		!slices.ContainsFunc(s.loader.Sources, func(source skills.Source) bool { return source.Scope != skills.ScopeBundled }): // which are then what is asked about
+		f.warn(codeNoSkills, 0, "no skill of this project loads, though it has %s: %s", plural(unread, skillfile.FileName+" file"), from)
 	}
 	return f.list
 }
 
-func (s *survey) allReasons(ctx context.Context) []Reason {
-	reasons, settings := []Reason{}, s.catalog.Settings()
+func (s *survey) allReasons() []Reason {
+	reasons := []Reason{}
 	for _, skill := range s.catalog.Skills() {
-		for _, r := range s.reasons(ctx, skill, settings) {
+		for _, r := range s.reasons(skill) {
 			// What a host ships for the user alone is nobody's mistake.
 			if skill.Scope() != skills.ScopeBundled || r.Cause != skills.CauseFrontmatter {
 				reasons = append(reasons, r)
@@ -117,7 +119,7 @@ func (s *survey) withMisplaced() []skills.Diagnostic {
 		if _, err := s.touched.Lookup(stray.Name); stray.severity == "" || err == nil && !inConfig {
 			continue // a copy for another tool, if a skill of that name loads
 		}
-		found[tree.Slash(file.String())] = skills.Diagnostic{Path: file.String(), Severity: stray.severity, Code: diag.CodeMisplaced, Message: stray.Message + ": " + stray.Fix}
+		found[tree.Slash(file.String())] = skills.Diagnostic{Path: file.String(), Severity: stray.severity, Code: diag.CodeMisplaced, Message: stray.Message + ": " + stray.Fix, Fix: stray.Fix}
 	}
 	// These name the very folder to move to, where the load may have only <name>.
 	diagnostics := slices.DeleteFunc(slices.Clone(s.diagnostics), func(d skills.Diagnostic) bool { return d.Code == found[tree.Slash(d.Path)].Code })

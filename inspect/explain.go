@@ -11,6 +11,8 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -20,6 +22,8 @@ type Explanation struct {
 	Name string `json:"name"` // as asked, without a slash
 	// Skill is the one that the name means, or will once it is loaded. It is nil if there is none.
 	Skill *Status `json:"skill"`
+	// Origin says how Skill comes to be there, if it does not lie where one would look first.
+	Origin string `json:"origin,omitempty"`
 	// Reasons say why the model or the user does not get all of Skill or, if that is nil, why each
 	// file that may have been meant does not load.
 	Reasons []Reason `json:"reasons"`
@@ -41,7 +45,7 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 	if name = norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/")); name == "" {
 		return nil, &skills.Error{Code: skills.ErrRequest, Message: "the name to explain is empty"}
 	}
-	s, err := newSurvey(ctx, catalog, leftOut(ctx, catalog)...)
+	s, err := newSurvey(ctx, catalog, everywhere)
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +57,9 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 	others := slices.Concat(s.rivals(name, skill), s.unloaded(name, skill == nil))
 	if skill == nil {
 		e.Reasons, e.Candidates = append(e.Reasons, others...), s.candidates(name)
+		if len(e.Reasons) == 0 {
+			e.Reasons = append(e.Reasons, s.absentPlugins(name)...)
+		}
 	} else {
 		e.Others = append(e.Others, others...)
 		e.describe(ctx, s, lister, skill)
@@ -63,51 +70,74 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 	return e, nil
 }
 
-// leftOut returns the folders that a load passed over, such as a plugin that is not enabled.
-func leftOut(ctx context.Context, catalog *skills.Catalog) []tree.Path {
-	var dirs []tree.Path
-	s := newSite(ctx, catalog)
-	for _, d := range loadProblems(catalog.Diagnostics()) {
-		if dir := s.locate(d.Path); !dir.IsZero() && (d.Code == diag.CodeSkipped || d.Code == diag.CodeDuplicate) && dir.IsDir(s.ctx) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
-}
-
 func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lister, skill *skills.Skill) {
 	listing := lister.List(s.catalog)
 	var entry skills.Entry
 	if i := slices.IndexFunc(listing.Entries, func(entry skills.Entry) bool { return entry.Skill.ID() == skill.ID() }); i >= 0 {
 		entry = listing.Entries[i]
 	}
-	status := s.status(skill, entry, s.trusts(s.top))
-	e.Skill = &status
+	status := s.status(skill, entry, s.trusts(s.roots.Top))
+	e.Skill, e.Origin = &status, s.origin(skill)
 	if s.catalog.ByID(skill.ID()) == nil {
 		status.Model, status.User = false, false
 		e.Reasons = append(e.Reasons, s.notLoaded(skill))
 	}
-	e.Reasons = append(e.Reasons, s.reasons(ctx, skill, s.catalog.Settings())...)
-	if entry.Dropped {
+	e.Reasons = append(e.Reasons, s.reasons(skill)...)
+	if omitted := entry.Skill == nil && status.Model; entry.Dropped || omitted {
 		message := fmt.Sprintf("it is listed by name alone: its description needs %d characters, and %d of the budget of %d are left",
 			entry.FullCost-entry.Cost, max(listing.Budget-listing.Cost, 0), listing.Budget)
+		if omitted {
+			message = "it is left out of the listing to keep that within its budget, so the model must search for it"
+		}
 		e.Reasons = append(e.Reasons, Reason{skill.Name(), skills.Restriction{Cause: CauseBudget, Path: skill.Path(), Message: message},
 			s.fit(ctx, s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"})
 	}
 	var diagnostics []skills.Diagnostic
 	for _, d := range s.diagnostics {
-		isSetting := d.Code == diag.CodeIgnoredSetting || d.Code == diag.CodeBadSettings
-		if d.Path == skill.Path() || isSetting && mentions(d.Message, skill.Name()) || d.Code == diag.CodeBadSettings && !strings.Contains(d.Message, "is ignored") {
+		// A fault in settings that names no skill may bear on any.
+		if d.Path == skill.Path() || d.Name == skill.Name() || slices.Contains(skill.Aliases(), d.Name) || d.Code == diag.CodeBadSettings && d.Name == "" {
 			diagnostics = append(diagnostics, d)
 		}
 	}
 	e.Diagnostics = sorted(gather(diagnostics, []*subject{s.checker().loaded(skill)}), bySeverity)
 }
 
-// mentions reports whether a message about settings names a skill, as the core writes those.
-func mentions(message, name string) bool {
-	return slices.ContainsFunc([]string{`"` + name + `"`, "skillOverrides." + name + ",", "apply to " + name + ","},
-		func(form string) bool { return strings.Contains(message+",", form) })
+// origin explains a skill that comes from another checkout, or from an unusual place in its plugin.
+func (s *survey) origin(skill *skills.Skill) string {
+	if !s.roots.Main.IsZero() && skill.Scope() == skills.ScopeProject {
+		if slices.ContainsFunc(s.folders, func(name string) bool {
+			rel, ok := below(s.roots.Main.Child(name).String(), skill.Path())
+			return ok && !strings.HasPrefix(rel, "worktrees/")
+		}) {
+			return fmt.Sprintf("It comes from the main checkout, %s, because this worktree has no such folder.", s.roots.Main)
+		}
+	}
+	for _, p := range s.plugins {
+		rel, ok := below(p.Root.String(), skill.Path())
+		isDefault := isSkillFile(rel) || strings.HasPrefix(rel, "commands/") || strings.HasPrefix(rel, "skills/") && strings.Count(rel, "/") == 2
+		if ok && !isDefault && strings.HasPrefix(skill.Name(), p.Name+":") {
+			return fmt.Sprintf("The manifest or the marketplace entry of the plugin %s adds it.", p.Name)
+		}
+	}
+	return ""
+}
+
+// absentPlugins gives what the load said about the plugin that a name is from. A name without
+// a prefix may be from any plugin whose files are not here to look through.
+func (s *survey) absentPlugins(name string) []Reason {
+	var reasons []Reason
+	prefix, _, qualified := strings.Cut(name, ":")
+	for _, d := range s.diagnostics {
+		isLoaded := slices.ContainsFunc(s.plugins, func(p discover.Plugin) bool { return p.Name == d.Name })
+		switch r := fromDiagnostic(name, d); {
+		case d.Name == prefix && (d.Code == diag.CodeBadPlugin || d.Code == diag.CodeSkipped):
+			reasons = append(reasons, r)
+		case d.Name != "" && d.Code == diag.CodeBadPlugin && !qualified && !isLoaded:
+			r.Message += ", and may be the one that has it"
+			reasons = append(reasons, r)
+		}
+	}
+	return reasons
 }
 
 // rivals are the loaded and nested skills that ask for name, or for the name of winner, and are not winner.
@@ -157,7 +187,8 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 	}
 	for _, d := range s.diagnostics {
 		shown := tree.Slash(d.Path)
-		if loaded[shown] || d.Code != diag.CodeMisplaced && !slices.Contains(s.problems, d) || covers(shown) {
+		isAlias := d.Code == diag.CodeDuplicate && d.Name == name && !unknown
+		if isAlias || loaded[shown] || d.Code != diag.CodeMisplaced && !slices.Contains(s.problems, d) || covers(shown) {
 			continue
 		}
 		own := path.Base(shown)
@@ -172,7 +203,7 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 	}
 	for _, config := range s.configs() {
 		if dir := config.Child("skills/" + name); isPlainName(name) && !loaded[tree.Slash(dir.String())] && !covers(dir.String()) && dir.IsDir(s.ctx) && !hasSkillFile(s.ctx, dir) && !isPlugin(s.ctx, dir) {
-			reasons = append(reasons, blocked(name, CauseMisplaced, dir.String(), "the folder has no "+skillFileName, "put the skill's text in "+dir.Child(skillFileName).String()))
+			reasons = append(reasons, blocked(name, CauseMisplaced, dir.String(), "the folder has no "+skillfile.FileName, "put the skill's text in "+dir.Child(skillfile.FileName).String()))
 		}
 	}
 	return reasons
@@ -181,10 +212,10 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 // configs are the user's and the project's config folders.
 func (s site) configs() []tree.Path {
 	var configs []tree.Path
-	if !s.personal.IsZero() {
-		configs = append(configs, s.personal)
+	if !s.Personal.IsZero() {
+		configs = append(configs, s.Personal)
 	}
-	for _, dir := range s.dirs {
+	for _, dir := range s.roots.Dirs {
 		for _, name := range s.folders {
 			configs = append(configs, dir.Child(name))
 		}
@@ -217,12 +248,17 @@ func (e *Explanation) String() string {
 	var p page
 	if s := e.Skill; s != nil {
 		p.line("%s is at %s (%s).", s.Name, s.Path, s.Scope)
+		if e.Origin != "" {
+			p.line("  %s", e.Origin)
+		}
 		if s.Name != e.Name {
 			p.line("  %s is another name for it; it is listed as %s.", e.Name, s.Name)
 		}
 		switch {
 		case !s.Model:
 			p.line("  The model does not see it.")
+		case s.Cost == 0:
+			p.line("  The model can call it, but it is not listed.")
 		case s.Dropped || s.State == skills.OverrideNameOnly:
 			p.line("  The model sees only its name.")
 		default:
@@ -238,7 +274,7 @@ func (e *Explanation) String() string {
 		if len(e.Candidates) > 0 {
 			p.line("Did you mean %s?", strings.Join(e.Candidates, " or "))
 		} else if len(e.Reasons) == 0 {
-			p.line("No file of that name was found in a wrong place either. A skill is a folder of that name, with a %s, in a folder such as %s/skills.", skillFileName, defaultFolder)
+			p.line("No file of that name was found in a wrong place either. A skill is a folder of that name, with a %s, in a folder such as %s/skills.", skillfile.FileName, defaultFolder)
 		}
 		if e.Partial {
 			p.line("The project is too large to look through to its end.")

@@ -49,11 +49,16 @@ func TestExplainALoadedSkill(t *testing.T) {
 		"denied":        {files{deploy: plain, local: `{"permissions": {"deny": ["Skill(dep *)"]}}`}, "denied " + local + ":1", "remove the rule", false, true},
 		"managed": {files{deploy: plain, "managed/managed-settings.json": `{"skillOverrides": {"deploy": "off"}}`},
 			"override managed/managed-settings.json:1", "no file of yours", false, false},
-		"broken":          {files{deploy: "\x00\x00"}, "broken " + deploy + ":0", "save it as UTF-8", false, false},
-		"untrusted keys":  {files{deploy: skillText("allowed-tools: Read", "model: opus")}, "untrusted " + deploy + ":3", "no effect from allowed-tools, model", true, true},
-		"untrusted shell": {files{deploy: plain + "!`date`"}, "untrusted " + deploy + ":5", "invoking it fails, because it runs 1 command", true, true},
-		"shell off":       {files{deploy: plain + "!`date`", local: `{"disableSkillShellExecution": true}`}, "setting " + deploy + ":5", "a note stands in", true, true},
-		"nested":          {files{"repo/apps/web/.claude/skills/deploy/SKILL.md": plain}, "not-loaded repo/apps/web/.claude/skills/deploy/SKILL.md:0", "a file under repo/apps/web ", false, false},
+		"broken":               {files{deploy: "\x00\x00"}, "broken " + deploy + ":0", "save it as UTF-8", false, false},
+		"untrusted keys":       {files{deploy: skillText("allowed-tools: Read", "model: opus")}, "untrusted " + deploy + ":3", "no effect from allowed-tools, model", true, true},
+		"untrusted shell":      {files{deploy: plain + "!`date`"}, "untrusted " + deploy + ":5", "invoking it fails, because it runs 1 command", true, true},
+		"shell off":            {files{deploy: plain + "!`date`", local: `{"disableSkillShellExecution": true}`}, "setting " + deploy + ":5", "a note stands in", true, true},
+		"untrusted attachment": {files{deploy: plain + "@docs/a.md"}, "untrusted " + deploy + ":5", "no effect from @docs/a.md", true, true},
+		"hooks off": {files{"home/.claude/skills/deploy/SKILL.md": withHook("command: ls"), "home/.claude/settings.json": `{"disableAllHooks": true}`},
+			"setting home/.claude/settings.json:0", "no effect from hooks", true, true},
+		"managed rules only": {files{"home/.claude/skills/deploy/SKILL.md": skillText("allowed-tools: Read"), "managed/managed-settings.json": `{"allowManagedPermissionRulesOnly": true}`},
+			"setting managed/managed-settings.json:0", "no file of yours", true, true},
+		"nested": {files{"repo/apps/web/.claude/skills/deploy/SKILL.md": plain}, "not-loaded repo/apps/web/.claude/skills/deploy/SKILL.md:0", "a file under repo/apps/web ", false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, c.files)
@@ -117,13 +122,19 @@ func TestExplainAFileThatDoesNotLoad(t *testing.T) {
 		{file: "home/.claude/skills/deploy/SKILL.md", text: plain, says: "CLAUDE_CONFIG_DIR", setUp: func(m *machine) { m.loader.PersonalDir = m.path("config") }},
 		{file: "config/skills/x/deploy/SKILL.md", text: plain, says: "move its folder to config/skills/deploy", setUp: func(m *machine) { m.loader.PersonalDir = m.path("config") }},
 
-		{file: "repo/build/.claude/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: "stop ignoring", more: files{"repo/.gitignore": "build/"}},
+		{file: "repo/build/.claude/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: "out of .gitignore", more: files{"repo/.gitignore": "build/"}},
 		{file: deploy, text: plain, cause: "skipped", says: "in a plugin, or ask", more: files{"managed/managed-settings.json": `{"strictPluginOnlyCustomization": true}`}},
 		{file: deploy, text: plain, cause: "skipped", says: "left out by the host", setUp: func(m *machine) { m.loader.Skip = []skills.Scope{skills.ScopeProject} }},
 		{file: "cache/ops/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: `Fix: set "ops@shop" to true`,
 			more: files{"home/.claude/plugins/installed_plugins.json": `{"version": 2, "plugins": {"ops@shop": [{"installPath": "$ROOT/cache/ops"}]}}`}},
-		{file: "home/.claude/skills/ops/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: "set the plugin to true", more: files{
+		{file: "home/.claude/skills/ops/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: "set it to true", more: files{
 			"home/.claude/skills/ops/.claude-plugin/plugin.json": "{}", "home/.claude/settings.json": `{"enabledPlugins": {"ops@skills-dir": false}}`}},
+		{file: "home/.claude/skills/ops/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: "Fix: install it from a marketplace", more: files{
+			"home/.claude/skills/ops/.claude-plugin/plugin.json": "{}", "managed/managed-settings.json": `{"blockedMarketplaces": [{"source": "skills-dir"}]}`}},
+		{file: "managed/.claude/skills/deploy/SKILL.md", text: plain, cause: "skipped", says: "Fix: remove CLAUDE_CODE_DISABLE_POLICY_SKILLS from env",
+			more: files{"home/.claude/settings.json": `{"env": {"CLAUDE_CODE_DISABLE_POLICY_SKILLS": "1"}}`}},
+		{file: "cache/ops/extra/deploy/SKILL.md", text: plain, says: "nor its marketplace entry names this folder", more: installed("")},
+		{file: "repo/.claude/skills/deploy", text: "../../shared/deploy", cause: "skipped", says: "Fix: set core.symlinks"},
 		{file: "repo/.claude/skills/ops/skills/deploy/SKILL.md", text: plain, cause: "untrusted", says: "--trust",
 			more: files{"repo/.claude/skills/ops/.claude-plugin/plugin.json": "{}"}},
 	} {
@@ -142,6 +153,70 @@ func TestExplainAFileThatDoesNotLoad(t *testing.T) {
 			wantText(t, m.short(e.String()), c.says)
 		})
 	}
+}
+
+// installed is the enabled plugin ops@shop at cache/ops, whose marketplace entry has these further keys.
+func installed(keys string) files {
+	return files{
+		"home/.claude/settings.json":                   `{"enabledPlugins": {"ops@shop": true}}`,
+		"home/.claude/plugins/installed_plugins.json":  `{"version": 2, "plugins": {"ops@shop": [{"installPath": "$ROOT/cache/ops"}]}}`,
+		"home/.claude/plugins/known_marketplaces.json": `{"shop": {"installLocation": "$ROOT/shop"}}`,
+		"shop/.claude-plugin/marketplace.json":         `{"name": "shop", "plugins": [{"name": "ops", "source": "./ops"` + keys + `}]}`,
+	}
+}
+
+func TestExplainPlugins(t *testing.T) {
+	m := newMachine(t, installed(`, "skills": "./extra"`))
+	wantText(t, m.explain("ops:deploy").String(), "the plugin ops is not there", "Fix: check its path")
+	m.write(files{"cache/ops/extra/deploy/SKILL.md": plain, "cache/ops/skills/usual/SKILL.md": plain})
+	wantText(t, m.explain("ops:deploy").String(), "the marketplace entry of the plugin ops adds it")
+	if e := m.explain("ops:usual"); e.Origin != "" {
+		t.Errorf("a skill in the usual place has the origin %q", e.Origin)
+	}
+	m.write(files{"home/.claude/settings.json": `{"enabledPlugins": {"db@shop": true}}`})
+	wantText(t, m.explain("db:migrate").String(), "db@shop is enabled but not installed (", "Fix: install it")
+	wantText(t, m.explain("migrate").String(), "may be the one that has it")
+	if e := m.explain("other:migrate"); len(e.Reasons) > 0 {
+		t.Errorf("another plugin's skill has the reasons %v", e.Reasons)
+	}
+}
+
+func TestExplainInAWorktree(t *testing.T) {
+	m := newMachine(t, files{
+		deploy: plain, "repo/.claude/settings.local.json": `{"skillOverrides": {"deploy": "off"}}`,
+		"work/.git": "gitdir: $ROOT/repo/.git/worktrees/work\n", "repo/.git/worktrees/work/gitdir": "$ROOT/work/.git\n", "repo/.git/worktrees/work/commondir": "../..\n",
+	})
+	m.loader.Dir = m.path("work")
+	wantText(t, m.short(m.explain("deploy").String()), "comes from the main checkout, repo,", `set the skill to "on"`)
+	m.write(files{"work/.claude/skills/other/SKILL.md": plain})
+	wantText(t, m.explain("deploy").String(), "because the worktree has its own", "Fix: copy what you need")
+}
+
+func TestExplainALinksName(t *testing.T) {
+	m := newMachine(t, files{deploy: plain, "home/.claude/settings.json": `{"permissions": {"deny": ["Skill(d)"]}}`})
+	m.link("repo/.claude/skills/d", "repo/.claude/skills/deploy")
+	e := m.explain("d")
+	if wantText(t, e.String(), "d is another name for it", "Skill(d)", "the same file as"); len(e.Others) > 0 {
+		t.Errorf("the link is taken for a rival: %v", e.Others)
+	}
+}
+
+func TestExplainFromALinkedWorkingDirectory(t *testing.T) {
+	m := newMachine(t, files{deploy: plain, "repo/web/x": "", "repo/.claude/settings.local.json": `{"skillOverrides": {"deploy": "off"}}`})
+	m.link("shortcut", "repo/web")
+	m.loader.Dir = m.path("shortcut")
+	e := m.explain("deploy")
+	if wantText(t, e.String(), `set the skill to "on"`); e.Skill.Locked {
+		t.Errorf("the user's own file is taken for a host's: %s", e.Skill.Limit)
+	}
+}
+
+func TestExplainASkillThatAFittedListingLeavesOut(t *testing.T) {
+	e, err := inspect.Explain(t.Context(), newMachine(t, crowd(60)).load(), skills.Lister{Budget: 300, Fit: true}, "s059")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, e.String(), "it is not listed", "must search for it")
 }
 
 func TestExplainFoldersThatGiveNoSkill(t *testing.T) {

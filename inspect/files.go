@@ -7,16 +7,13 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
-const (
-	skillFileName = "SKILL.md"
-	defaultFolder = ".claude"
-	maxFileSize   = 4 << 20 // what a load accepts
-)
+const defaultFolder = ".claude"
 
-func isSkillFile(name string) bool { return strings.EqualFold(name, skillFileName) }
+func isSkillFile(name string) bool { return strings.EqualFold(name, skillfile.FileName) }
 
 // isMarkdown leaves out the ._ files that macOS writes beside others.
 func isMarkdown(name string) bool {
@@ -66,12 +63,12 @@ func existsFrom(ctx context.Context, dir tree.Path, rel string) bool {
 }
 
 func hasSkillFile(ctx context.Context, dir tree.Path) bool {
-	_, found := dir.AnyCase(ctx, skillFileName)
+	_, found := dir.AnyCase(ctx, skillfile.FileName)
 	return found
 }
 
 func readFile(ctx context.Context, file tree.Path) ([]byte, error) {
-	return file.ReadFile(ctx, tree.Path{}, maxFileSize)
+	return file.ReadFile(ctx, tree.Path{}, tree.MaxConfigSize)
 }
 
 // frontmatterOf reads a file that is not loaded. One that cannot be read declares nothing.

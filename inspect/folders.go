@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -60,7 +61,7 @@ func (f folders) skips(ctx context.Context, dir tree.Path) bool {
 	case "plugins", "worktrees", "projects", "file-history":
 		return f.isConfig(dir.Parent())
 	case "synced":
-		return dir.Parent().Base() == "skills" && !dir.Child(skillFileName).Exists(ctx)
+		return dir.Parent().Base() == "skills" && !dir.Child(skillfile.FileName).Exists(ctx)
 	}
 	return false
 }
@@ -74,7 +75,7 @@ func isPlugin(ctx context.Context, dir tree.Path) bool {
 // looking no higher than levels above the file's own folder.
 func enclosing(ctx context.Context, file tree.Path, levels int) (tree.Path, bool) {
 	for dir := file.Parent(); levels > 0 && dir.Parent() != dir; levels-- {
-		if dir = dir.Parent(); isPlugin(ctx, dir) || dir.Base() != "skills" && dir.Child(skillFileName).Exists(ctx) {
+		if dir = dir.Parent(); isPlugin(ctx, dir) || dir.Base() != "skills" && dir.Child(skillfile.FileName).Exists(ctx) {
 			return dir, true
 		}
 	}
@@ -88,7 +89,7 @@ func misplacement(ctx context.Context, file, config tree.Path, steps []string) (
 	case steps[0] == "commands" && len(steps) > 2, steps[0] == "skills" && len(steps) == 3:
 		return "", ""
 	case len(steps) == 1 || len(steps) == 2 && isSkillsLike(steps[0]):
-		return "a skill needs a folder of its own", fmt.Sprintf("move the file to %s", config.Child("skills/"+declaredName(ctx, file)+"/"+skillFileName))
+		return "a skill needs a folder of its own", fmt.Sprintf("move the file to %s", config.Child("skills/"+declaredName(ctx, file)+"/"+skillfile.FileName))
 	case steps[0] != "skills":
 		problem = fmt.Sprintf("skills are read from %s, not from %s", config.Child("skills"), config.Child(steps[0]))
 	case len(steps) == 4:

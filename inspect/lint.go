@@ -10,6 +10,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/parallel"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -102,5 +103,5 @@ func bareCatalog(settings skills.Settings) *skills.Catalog {
 
 func nothingToLint(shown string) error {
 	return &skills.Error{Code: skills.ErrUnknown, Message: fmt.Sprintf(
-		"%s has nothing to lint: give a %s, a command's .md file, or a folder that holds some", text.OneLine(shown), skillFileName)}
+		"%s has nothing to lint: give a %s, a command's .md file, or a folder that holds some", text.OneLine(shown), skillfile.FileName)}
 }

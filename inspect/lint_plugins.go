@@ -108,10 +108,14 @@ func (w *lintWalk) checkManifest(file tree.Path) {
 	} else {
 		m.marketplace(dir, keys)
 	}
+	var relaxed diag.List
+	if settings.Relaxed(m.path, []byte(m.content), &relaxed, diag.CodeBadPlugin); keys != nil && len(relaxed) > 0 {
+		m.warn(diag.CodeBadPlugin, relaxed[0].Line, "%s", relaxed[0].Message)
+	}
 	w.problems = append(w.problems, m.list...)
 	if p := w.publishedAround(dir); p != nil {
 		for _, skill := range p.Skills {
-			if command := p.root.Child(skill.File); skill.Dir == "" && isMarkdown(skill.File) && w.roots[len(w.roots)-1].Contains(command) && dir.Contains(command) {
+			if command := p.root.Child(skill.File); skill.Dir == "" && isMarkdown(skill.File) && w.starts[len(w.starts)-1].Contains(command) && dir.Contains(command) {
 				w.add(command, true)
 			}
 		}

@@ -158,6 +158,7 @@ func TestLintOfWholeRepositories(t *testing.T) {
 			".claude/agents/team/r.md": skillText("name: reviewer"), ".claude/skills/a/SKILL.md": skillText("description: x", "context: fork", "agent: reviwer"),
 		}, []string{".claude/skills/a/SKILL.md:4 misspelt-value"}},
 		"manifest that is not JSON": {files{manifest: "{\n\"name\" \"p\"}"}, []string{manifest + ":2 bad-plugin"}},
+		"manifest with a comment":   {files{manifest: "{\n// p\n\"name\": \"p\"}"}, []string{manifest + ":2 bad-plugin"}},
 		"manifest's mistakes": {files{manifest: "{\n\"comands\": \"./c\",\n\"agents\": [\"./gone\"],\n\"hooks\": \"../h.json\"}"},
 			[]string{manifest + ":1 bad-plugin", manifest + ":2 bad-plugin", manifest + ":3 bad-plugin", manifest + ":4 bad-plugin"}},
 		"commands that a manifest names": {files{manifest: `{"name": "p", "commands": "./prompts"}`, "prompts/a.md": bare}, []string{"prompts/a.md:1 no-description"}},

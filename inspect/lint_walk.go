@@ -12,6 +12,7 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/pathmatch"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -29,7 +30,7 @@ type target struct {
 type lintWalk struct {
 	site
 	exclude pathmatch.Set
-	roots   []lintRoot
+	starts  []lintRoot
 
 	targets   []target
 	problems  []skills.Diagnostic
@@ -105,7 +106,7 @@ func (w *lintWalk) report(severity skills.Severity, code string, p tree.Path, li
 }
 
 func (w *lintWalk) excludes(shown string) bool {
-	return len(w.exclude) > 0 && slices.ContainsFunc(w.roots, func(root lintRoot) bool {
+	return len(w.exclude) > 0 && slices.ContainsFunc(w.starts, func(root lintRoot) bool {
 		rel, ok := root.rel(shown)
 		return ok && (w.exclude.Match(rel) || !tree.IsAbs(root.given) && w.exclude.Match(path.Join(filepath.ToSlash(root.given), rel)))
 	})
@@ -120,7 +121,7 @@ func (r lintRoot) rel(shown string) (string, bool) {
 
 // asGiven writes the paths of a diagnostic the way that the user wrote the root that holds them.
 func (w *lintWalk) asGiven(d skills.Diagnostic) skills.Diagnostic {
-	for _, root := range w.roots {
+	for _, root := range w.starts {
 		if rel, ok := root.rel(d.Path); ok && root.given != root.String() {
 			d.Path = filepath.Join(root.given, rel)
 			if cwd, ok := strings.CutSuffix(root.String(), root.given); ok {
@@ -135,23 +136,23 @@ func (w *lintWalk) asGiven(d skills.Diagnostic) skills.Diagnostic {
 }
 
 func (w *lintWalk) project() error {
-	if w.dir.IsZero() {
+	if w.Work.IsZero() {
 		return &skills.Error{Code: skills.ErrRequest, Message: "there is neither a path nor a project to lint"}
 	}
 	w.visited = map[visit]bool{}
-	for _, dir := range w.dirs {
-		w.roots = append(w.roots, lintRoot{dir, dir.String()})
+	for _, dir := range w.roots.Dirs {
+		w.starts = append(w.starts, lintRoot{dir, dir.String()})
 		for _, name := range w.folders {
 			if config := dir.Child(name); config.IsDir(w.ctx) {
 				w.walk(config, asSkills, 0)
 			}
 		}
 	}
-	if !w.isHome(w.dir) { // what is below it belongs to other projects
-		w.walk(w.dir, asNothing, 0)
+	if !w.isHome(w.Work) { // what is below it belongs to other projects
+		w.walk(w.Work, asNothing, 0)
 	}
-	if w.found() == 0 || isPlugin(w.ctx, w.dir) || w.dir.Child(skillFileName).Exists(w.ctx) {
-		return w.root(lintRoot{w.dir, w.dir.String()})
+	if w.found() == 0 || isPlugin(w.ctx, w.Work) || w.Work.Child(skillfile.FileName).Exists(w.ctx) {
+		return w.root(lintRoot{w.Work, w.Work.String()})
 	}
 	return w.ctx.Err()
 }
@@ -162,7 +163,7 @@ func (w *lintWalk) root(root lintRoot) error {
 		return cmp.Or(w.ctx.Err(), error(&skills.Error{Code: skills.ErrUnreadable, Message: fmt.Sprintf("%s cannot be read: %s", text.OneLine(root.given), diag.Reason(err)), Err: err}))
 	}
 	before := w.found()
-	w.roots, w.visited = append(w.roots, root), map[visit]bool{}
+	w.starts, w.visited = append(w.starts, root), map[visit]bool{}
 	if config, steps, ok := w.folders.configOf(root.Path); ok && steps[0] == "skills" && len(steps) > 1 {
 		w.checkFolder(config.Child("skills"), root.Path)
 	}
@@ -243,7 +244,7 @@ func (w *lintWalk) walk(dir tree.Path, as reading, depth int) {
 		case !entry.Type().IsRegular() && !isSkillFile(entry.Name()) && child.IsDir(w.ctx):
 			// Follow a link only where a load would: another may lead to the whole disk.
 			if w.folders.isConfig(child) || as == asCommands || as == asSkills &&
-				(child.Child(skillFileName).Exists(w.ctx) || w.holdsSkills(child) || w.holdsCommands(child) || holdsSkills && isPlugin(w.ctx, child)) {
+				(child.Child(skillfile.FileName).Exists(w.ctx) || w.holdsSkills(child) || w.holdsCommands(child) || holdsSkills && isPlugin(w.ctx, child)) {
 				w.walk(child, as, depth+1)
 			}
 		case as == asNothing:

@@ -42,7 +42,7 @@ func (s site) menu(catalog *skills.Catalog, listing skills.Listing) []Status {
 	for _, entry := range listing.Entries {
 		entries[entry.Skill.ID()] = entry
 	}
-	rows, trusted := []Status{}, s.trusts(s.top)
+	rows, trusted := []Status{}, s.trusts(s.roots.Top)
 	for _, skill := range catalog.Skills() {
 		rows = append(rows, s.status(skill, entries[skill.ID()], trusted))
 	}
@@ -62,9 +62,9 @@ func (s site) status(skill *skills.Skill, entry skills.Entry, trusted bool) Stat
 		row.Locked, row.Limit = true, "skillOverrides does not apply to a plugin's skills"
 	case s.outranksLocal(row.StatePath):
 		row.Locked, row.Limit = true, "its state is fixed by "+row.StatePath
-	case s.dir.IsZero() || s.loader.ProjectFS != nil:
+	case s.Work.IsZero() || s.loader.ProjectFS != nil:
 		row.Locked, row.Limit = true, "there is no project on this disk to keep its state in"
-	case !trusted && row.State != skills.OverrideOn && !sameFile(row.StatePath, s.localSettings()):
+	case !trusted && row.State != skills.OverrideOn && row.StatePath != s.localSettings():
 		row.Locked, row.Limit = row.State == skills.OverrideOff, "the project is not trusted, so its settings cannot loosen what "+row.StatePath+" sets"
 	case !row.Model || !row.User:
 		for _, r := range skill.Restrictions() {

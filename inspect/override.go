@@ -31,7 +31,7 @@ func SetOverride(ctx context.Context, catalog *skills.Catalog, name string, stat
 	}
 	skill, err := catalog.Lookup(name)
 	if err != nil {
-		around, err := newSurvey(ctx, catalog)
+		around, err := newSurvey(ctx, catalog, nearby)
 		if err != nil {
 			return nil, err
 		}

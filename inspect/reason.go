@@ -1,11 +1,11 @@
 package inspect
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/settings"
 )
 
 // The causes of a [Reason], beside those of package skills.
@@ -26,7 +26,10 @@ type Reason struct {
 	Fix string `json:"fix"`
 }
 
-const trustFix = "read the skill, then trust its directory (skillctl: --trust)"
+const (
+	trustFix     = "read the skill, then trust its directory (skillctl: --trust)"
+	outrankedFix = "no file of yours can undo that: ask whoever runs the host or manages its settings"
+)
 
 // blocked is a reason that stops both the model and the user.
 func blocked(name string, why skills.Cause, path, problem, fix string) Reason {
@@ -34,7 +37,7 @@ func blocked(name string, why skills.Cause, path, problem, fix string) Reason {
 }
 
 // reasons are those of a skill that has its name, the budget aside.
-func (s site) reasons(ctx context.Context, skill *skills.Skill, settings skills.Settings) []Reason {
+func (s *survey) reasons(skill *skills.Skill) []Reason {
 	var all []Reason
 	for _, r := range skill.Restrictions() {
 		all = append(all, Reason{skill.Name(), r, s.fixFor(skill, r)})
@@ -43,25 +46,49 @@ func (s site) reasons(ctx context.Context, skill *skills.Skill, settings skills.
 		r := skills.Restriction{Cause: skills.CauseOverride, Path: origin, Message: `skillOverrides sets it to "name-only", so it is listed without its description`}
 		all = append(all, Reason{skill.Name(), r, s.fixFor(skill, r)})
 	}
-	commandsOff := settings.DisableShellExecution && skill.Scope() != skills.ScopeManaged && skill.Scope() != skills.ScopeBundled
+	all = append(all, s.withheld(skill)...)
+	commandsOff := s.catalog.Settings().DisableShellExecution && skill.Scope() != skills.ScopeManaged && skill.Scope() != skills.ScopeBundled
 	if isBroken(skill) || skill.Trusted() && !commandsOff {
 		return all
 	}
-	body, _ := skill.Body(ctx) // a failure is among the skill's diagnostics
+	body, _ := skill.Body(s.ctx) // a failure is among the skill's diagnostics
 	commands := body.Commands()
 	if commandsOff && len(commands) > 0 {
 		all = append(all, Reason{skill.Name(), skills.Restriction{Cause: skills.CauseSetting, Path: skill.Path(), Line: commands[0].Line,
 			Message: "disableSkillShellExecution is set, so a note stands in for the output of its commands"}, "remove disableSkillShellExecution from the settings"})
 		commands = nil
 	}
-	if r, ok := withoutTrust(skill, commands); ok {
+	if r, ok := withoutTrust(skill, commands, fileMentions(body)); ok {
 		all = append(all, Reason{skill.Name(), r, trustFix})
 	}
 	return all
 }
 
+// withheld gives the settings that take a skill's hooks or grants away.
+func (s *survey) withheld(skill *skills.Skill) []Reason {
+	var all []Reason
+	for _, c := range []struct {
+		settings.Setting[bool]
+		name, key string
+		exempt    bool
+	}{
+		{s.policy.DisableHooks, "disableAllHooks", "hooks", false},
+		{s.policy.ManagedHooksOnly, "allowManagedHooksOnly", "hooks", skill.Scope() == skills.ScopeManaged},
+		{s.policy.ManagedRulesOnly, "allowManagedPermissionRulesOnly", "allowed-tools", skill.Scope() == skills.ScopeManaged},
+	} {
+		if c.Value && !c.exempt && keyLine(skill.Frontmatter(), c.key) > 0 {
+			fix := "remove it from that file"
+			if s.outranksLocal(c.Path) {
+				fix = outrankedFix
+			}
+			all = append(all, Reason{skill.Name(), skills.Restriction{Cause: skills.CauseSetting, Path: c.Path, Message: c.name + " is set, so there is no effect from " + c.key}, fix})
+		}
+	}
+	return all
+}
+
 // withoutTrust says what an untrusted skill loses, if anything.
-func withoutTrust(skill *skills.Skill, commands []skills.Span) (r skills.Restriction, ok bool) {
+func withoutTrust(skill *skills.Skill, commands, mentions []skills.Span) (r skills.Restriction, ok bool) {
 	r = skills.Restriction{Cause: CauseUntrusted, Path: skill.Path()}
 	front := skill.Frontmatter()
 	var idle, losses []string
@@ -75,6 +102,9 @@ func withoutTrust(skill *skills.Skill, commands []skills.Span) (r skills.Restric
 		if key.set {
 			idle, r.Line = append(idle, key.name), keyLine(front, key.name)
 		}
+	}
+	if len(mentions) > 0 {
+		idle, r.Line = append(idle, "@"+mentions[0].Text), mentions[0].Line
 	}
 	if len(commands) > 0 {
 		r.Model, r.User, r.Line = true, true, commands[0].Line
@@ -94,7 +124,7 @@ func (s site) fixFor(skill *skills.Skill, r skills.Restriction) string {
 	case r.Cause == skills.CauseSetting && s.loader.Settings.DisableBundledSkills:
 		return "unset CLAUDE_CODE_DISABLE_BUNDLED_SKILLS, or change the host's settings"
 	case isSetting && s.outranksLocal(r.Path):
-		return "no file of yours can undo that: ask whoever runs the host or manages its settings"
+		return outrankedFix
 	case r.Cause == skills.CauseSetting:
 		return "remove disableBundledSkills from that file"
 	case r.Cause == skills.CauseOverride:
@@ -148,5 +178,5 @@ func (s site) notLoaded(skill *skills.Skill) Reason {
 		}
 	}
 	return blocked(skill.Name(), CauseNotLoaded, skill.Path(), "it is not loaded yet: a nested skill loads once the agent reads or edits a file under "+dir,
-		"to have it from the start, start the agent in that directory, or move the skill to "+s.dir.Child(s.folders[0]+"/skills").String())
+		"to have it from the start, start the agent in that directory, or move the skill to "+s.Work.Child(s.folders[0]+"/skills").String())
 }

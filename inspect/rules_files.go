@@ -101,7 +101,7 @@ func (r referenceCheck) fromVariables() {
 
 func (r referenceCheck) attachments() {
 	_, _, inConfig := r.folders.configOf(r.file)
-	inProject := inConfig && (r.personal.IsZero() || !r.personal.Contains(r.file))
+	inProject := inConfig && (r.Personal.IsZero() || !r.Personal.Contains(r.file))
 	for _, mention := range fileMentions(r.body) {
 		name := mention.Text
 		if tree.IsAbs(name) || strings.ContainsAny(name, "~$*{<") || r.blockAt(mention.Line).fenced || r.inAny(r.roots, name) || !r.isNew(name) {

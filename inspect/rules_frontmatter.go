@@ -10,6 +10,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -71,11 +72,7 @@ func (s *subject) checkKeys() map[string]bool {
 
 // nearKey returns the known key that name is a slip of the pen for, or "".
 func nearKey(name string) string {
-	known := []string{
-		"name", "description", "when_to_use", "argument-hint", "license", "compatibility", "arguments", "allowed-tools",
-		"disallowed-tools", "paths", "disable-model-invocation", "user-invocable", "background", "model", "effort",
-		"context", "agent", "shell", "metadata", "hooks",
-	}
+	known := skillfile.KnownKeys()
 	// Unknown keys are allowed, and these are words in their own right.
 	ordinary := []string{
 		"mode", "modes", "modal", "models", "module", "content", "contents", "contact", "concept", "connect", "contexts", "convert",

@@ -86,8 +86,8 @@ func (s *subject) agents() []string {
 	if !s.file.IsZero() {
 		dirs, _ = ancestors(s.ctx, s.file.Parent())
 	}
-	if !s.personal.IsZero() {
-		dirs = append(dirs, s.personal)
+	if !s.Personal.IsZero() {
+		dirs = append(dirs, s.Personal)
 	}
 	prefix := s.front.Agent[:strings.LastIndexByte(s.front.Agent, ':')+1]
 	for _, dir := range dirs {

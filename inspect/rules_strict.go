@@ -13,6 +13,7 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/upload"
 )
 
@@ -36,8 +37,8 @@ func (s *subject) checkOpenFormat(data []byte) {
 	report := func(code, key, format string, args ...any) {
 		f.add(skills.SeverityError, code, max(keyLine(front, key), 1), format, args...)
 	}
-	if file.Base() != skillFileName {
-		f.add(skills.SeverityError, codeSpecFile, 1, "the open format reads only a file named exactly %s: rename it", skillFileName)
+	if file.Base() != skillfile.FileName {
+		f.add(skills.SeverityError, codeSpecFile, 1, "the open format reads only a file named exactly %s: rename it", skillfile.FileName)
 	}
 	allowed := []string{"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
 	for _, key := range front.Keys {

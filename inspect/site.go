@@ -6,63 +6,42 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 	"github.com/skills/skills/internal/upload"
 )
 
-// A site is the directories that a catalog was loaded from. One that there is none of is the zero path.
+// A site is the directories that a catalog was loaded from, as package discover resolves them.
 type site struct {
+	*discover.Layout
+	roots discover.Roots
+
 	ctx     context.Context
 	fsys    fs.FS // holds the paths that are not on disk
 	loader  *skills.Loader
 	folders folders
-
-	dir, top tree.Path   // the working directory, and its repository or else itself
-	dirs     []tree.Path // dir and the parents that belong to the project
-	home     tree.Path
-	personal tree.Path // the user's own .claude
 }
 
 func newSite(ctx context.Context, catalog *skills.Catalog) site {
 	l := catalog.Loader()
 	layout, _ := discover.NewLayout(discover.Config{ // the catalog's load has accepted these
-		Dir: l.Dir, ProjectFS: l.ProjectFS, ProjectFSPath: l.ProjectFSPath, HomeDir: l.HomeDir, PersonalDir: l.PersonalDir,
-		ManagedDir: l.ManagedDir, Folders: l.Folders, Trust: l.Trust,
+		Dir: l.Dir, ProjectFS: l.ProjectFS, ProjectFSPath: l.ProjectFSPath, HomeDir: l.HomeDir, PersonalDir: l.PersonalDir, ManagedDir: l.ManagedDir,
+		PluginDirs: l.PluginDirs, SkipInstalledPlugins: l.SkipInstalledPlugins, Folders: l.Folders, Trust: l.Trust,
+		Settings: settings.Host{EnabledPlugins: l.Settings.EnabledPlugins},
+		// The catalog has these skills already. A survey loads only the policy and the plugins.
+		Skip: []discover.Scope{discover.ScopeManaged, discover.ScopePersonal, discover.ScopeProject},
 	})
-	s := site{ctx: ctx, fsys: l.ProjectFS, loader: l, folders: layout.Folders, dir: layout.Work, home: layout.Home, personal: layout.Personal}
-	if s.top = s.dir; !s.dir.IsZero() {
-		var inRepository bool
-		if s.dirs, inRepository = ancestors(ctx, s.dir); inRepository {
-			s.top = s.dirs[len(s.dirs)-1]
-		} else if i := slices.IndexFunc(s.dirs, s.isHome); i >= 0 {
-			s.dirs = s.dirs[:i]
-		}
-	}
-	return s
-}
-
-// local resolves a path of the loader's.
-func (s site) local(name string) tree.Path {
-	if name == "" {
-		return tree.Path{}
-	}
-	if !filepath.IsAbs(name) && s.loader.ProjectFS == nil {
-		name = filepath.Join(s.loader.Dir, name)
-	}
-	return tree.Local(name)
+	return site{layout, layout.Roots(ctx), ctx, l.ProjectFS, l, layout.Folders}
 }
 
 func (s site) isHome(dir tree.Path) bool {
-	return !s.home.IsZero() && same(realPath(s.ctx, dir), realPath(s.ctx, s.home))
+	return !s.Home.IsZero() && same(realPath(s.ctx, dir), realPath(s.ctx, s.Home))
 }
 
-func (s site) trusts(dir tree.Path) bool {
-	return !dir.IsZero() && s.loader.Trust != nil && s.loader.Trust(dir.Shown())
-}
+func (s site) trusts(dir tree.Path) bool { return !dir.IsZero() && s.Trusts(dir) }
 
 // locate returns the file at a path as the model sees it, or the zero path if that is out of reach
 // from here, as in an embedded source or a sandbox.
@@ -71,7 +50,7 @@ func (s site) locate(shown string) (file tree.Path) {
 		file = tree.Local(shown)
 	}
 	if s.loader.ProjectFS != nil {
-		root := s.dir
+		root := s.Work
 		for root.Parent() != root {
 			root = root.Parent()
 		}
@@ -85,27 +64,27 @@ func (s site) locate(shown string) (file tree.Path) {
 	return file
 }
 
-// The settings files that a user writes, in the order in which they apply.
-
-func (s site) personalSettings() string { return shownChild(s.personal, "settings.json") }
-func (s site) projectSettings() string  { return shownChild(s.dir, s.folders[0]+"/settings.json") }
-func (s site) localSettings() string    { return shownChild(s.top, s.folders[0]+"/settings.local.json") }
-
-func shownChild(dir tree.Path, name string) string {
-	if dir.IsZero() {
+// localSettings is the file in which overrides are set, or "" if there is no project.
+func (s site) localSettings() string {
+	if s.Work.IsZero() {
 		return ""
 	}
-	return dir.Child(name).String()
+	file, _ := s.LocalSettings(s.ctx)
+	return file.String()
+}
+
+// settingsIn returns the first of the user's settings files that lies in a config folder.
+func (s site) settingsIn(config tree.Path) string {
+	if i := slices.IndexFunc(s.roots.Settings, func(file tree.Path) bool { return same(file.Parent(), config) }); i >= 0 {
+		return s.roots.Settings[i].String()
+	}
+	return ""
 }
 
 // outranksLocal reports whether the settings that come from origin are the host's or managed ones.
 func (s site) outranksLocal(origin string) bool {
-	own := []string{s.personalSettings(), s.projectSettings(), s.localSettings()}
-	return origin != "" && !slices.ContainsFunc(own, func(file string) bool { return sameFile(file, origin) })
+	return origin != "" && !slices.ContainsFunc(s.roots.Settings, func(file tree.Path) bool { return file.String() == origin })
 }
-
-// sameFile compares the paths of settings files, which are found in any case.
-func sameFile(a, b string) bool { return strings.EqualFold(tree.Slash(a), tree.Slash(b)) }
 
 // filesBelow yields the files at any depth of a folder, but for those that tools leave there. It follows
 // no links, and stops soon after the most that an upload may hold.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -44,37 +48,29 @@ func (s *survey) strayName(file tree.Path) string {
 // loadProblems are the diagnostics of a load that say why something in a folder is left out.
 func loadProblems(diagnostics []skills.Diagnostic) []skills.Diagnostic {
 	return slices.DeleteFunc(slices.Clone(diagnostics), func(d skills.Diagnostic) bool {
-		return !slices.Contains([]string{diag.CodeSkipped, diag.CodeLinkOutside, diag.CodeUnreadable, diag.CodeReservedName, diag.CodeDuplicate, diag.CodeLimit}, d.Code)
+		return !slices.Contains([]string{diag.CodeSkipped, diag.CodeLinkOutside, diag.CodeUnreadable, diag.CodeReservedName, diag.CodeDuplicate, diag.CodeLimit, diag.CodeLinkAsText}, d.Code)
 	})
 }
 
 // concerned is the file or folder that a diagnostic is about: for a manifest, its plugin.
 func concerned(d skills.Diagnostic) string {
-	return strings.TrimSuffix(tree.Slash(d.Path), "/.claude-plugin/plugin.json")
+	return strings.TrimSuffix(tree.Slash(d.Path), "/"+plugin.ManifestPath)
 }
 
 // fromDiagnostic gives as a reason what a load said about a file that it left out.
 func fromDiagnostic(name string, d skills.Diagnostic) Reason {
-	why := CauseSkipped
-	if d.Code == diag.CodeMisplaced {
-		why = CauseMisplaced
-	}
-	problem, fix, _ := strings.Cut(d.Message, ": ")
+	why, fix := CauseSkipped, "check the path and its permissions"
 	switch {
-	case strings.Contains(d.Message, "git ignores"):
-		problem, fix = d.Message, "stop ignoring that directory, or start the agent in it"
-	case strings.Contains(d.Message, "strictPluginOnlyCustomization"):
-		problem, fix = d.Message, "supply the skill in a plugin, or ask an administrator"
-	case strings.HasSuffix(d.Message, "is not trusted"):
-		why, problem, fix = CauseUntrusted, d.Message, trustFix
-	case strings.Contains(d.Message, "turned off by enabledPlugins"):
-		problem, fix = d.Message, "set the plugin to true there"
+	case d.Untrusted:
+		why, fix = CauseUntrusted, trustFix
+	case d.Code == diag.CodeMisplaced:
+		why = CauseMisplaced
 	case d.Code == diag.CodeDuplicate:
-		problem, fix = d.Message, "use that one, or remove it"
-	case d.Code == diag.CodeUnreadable && !strings.Contains(d.Message, "leads nowhere"), fix == "":
-		problem, fix = d.Message, "check the path and its permissions"
+		fix = "use that one, or remove it"
 	}
-	return blocked(name, why, d.Path, problem, fix)
+	r := blocked(name, why, d.Path, strings.TrimSuffix(d.Message, ": "+d.Fix), cmp.Or(d.Fix, fix))
+	r.Line = d.Line
+	return r
 }
 
 // diagnose says why a file does not load.
@@ -89,6 +85,10 @@ func (s *survey) diagnose(file tree.Path) stray {
 	}
 	misplaced := func(severity skills.Severity, problem, fix string) stray {
 		return stray{blocked(name, CauseMisplaced, file.String(), problem, fix), severity}
+	}
+	if i := slices.IndexFunc(s.plugins, func(p discover.Plugin) bool { return p.Root.Contains(file) }); i >= 0 {
+		return misplaced("", "the plugin "+s.plugins[i].Name+" is loaded, but neither its manifest nor its marketplace entry names this folder",
+			`add the folder under "skills" in one of them`)
 	}
 	config, steps, inConfig := s.allFolders.configOf(file)
 	levels := 3 // enough for <plugin>/skills/<group>/<name>
@@ -105,8 +105,8 @@ func (s *survey) diagnose(file tree.Path) stray {
 		return misplaced(s.outsideConfig(file, name))
 	}
 	owner := s.folders.owner(config)
-	isRead := same(config, s.personal) || s.reads(owner)
-	_, isNested := below(s.dir.String(), owner.String())
+	isRead := same(config, s.Personal) || s.reads(owner)
+	_, isNested := below(s.Work.String(), owner.String())
 	if problem, fix := s.wrongInConfig(file, config, steps, name); problem != "" {
 		switch {
 		case !isRead && !isNested:
@@ -117,13 +117,13 @@ func (s *survey) diagnose(file tree.Path) stray {
 		return misplaced(skills.SeverityWarning, problem, fix)
 	}
 	switch {
-	case s.isHome(owner) && s.loader.PersonalDir != "" && !same(config, s.personal):
-		return misplaced(skills.SeverityInfo, "the personal folder is "+s.personal.String()+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.personal.Child(steps[0]).String())
+	case s.isHome(owner) && s.loader.PersonalDir != "" && !same(config, s.Personal):
+		return misplaced(skills.SeverityInfo, "the personal folder is "+s.Personal.String()+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.Personal.Child(steps[0]).String())
 	case isNested && !isRead && steps[0] == "commands":
 		return misplaced(skills.SeverityWarning, "below the working directory only skills load, not commands",
-			"make it a skill, at "+config.Child("skills/"+name+"/"+skillFileName).String()+", or start the agent in "+owner.String())
+			"make it a skill, at "+config.Child("skills/"+name+"/"+skillfile.FileName).String()+", or start the agent in "+owner.String())
 	case isNested && !isRead && s.isMaterial(owner):
-		return misplaced("", "it lies within another skill's folder", moveFolder(s.ctx, file, s.dir.Child(s.folders[0]+"/skills/"+name)))
+		return misplaced("", "it lies within another skill's folder", moveFolder(s.ctx, file, s.Work.Child(s.folders[0]+"/skills/"+name)))
 	case isRead || isNested:
 		return stray{Reason: blocked(name, CauseSkipped, file.String(), "its scope is left out by the host or by policy, or it was added after the load",
 			"load the skills again; if that does not help, see the host's options, CLAUDE_CODE_DISABLE_POLICY_SKILLS and strictPluginOnlyCustomization")}
@@ -140,8 +140,8 @@ func (s *survey) isMaterial(dir tree.Path) bool {
 // reads reports whether a load looks at the config folders in dir.
 func (s *survey) reads(dir tree.Path) bool {
 	is := func(other tree.Path) bool { return same(other, dir) }
-	return slices.ContainsFunc(s.dirs, is) || is(s.home) || is(s.local(s.loader.ManagedDir)) ||
-		slices.ContainsFunc(s.loader.AddedDirs, func(name string) bool { return is(s.local(name)) })
+	return slices.ContainsFunc(s.roots.Dirs, is) || is(s.roots.Main) || is(s.Home) || is(s.Managed) ||
+		slices.ContainsFunc(s.loader.AddedDirs, func(name string) bool { return is(s.OnDisk(name)) })
 }
 
 // wrongInConfig is [misplacement] for any file that a survey finds.
@@ -151,14 +151,14 @@ func (s *survey) wrongInConfig(file, config tree.Path, steps []string, name stri
 	case isSkillFile(file.Base()):
 		return misplacement(s.ctx, file, config, steps)
 	case isArchive(file.Base()):
-		return "an archive is not read", "unpack it, so that there is " + right.Child(skillFileName).String()
+		return "an archive is not read", "unpack it, so that there is " + right.Child(skillfile.FileName).String()
 	case steps[0] == "commands":
 		return "", ""
 	case text.Nearest(steps[0], []string{"commands"}) != "":
 		commands := config.Child("commands").String()
 		return fmt.Sprintf("commands are read from %s, not from %s", commands, config.Child(steps[0]).String()), "move it to " + commands
 	}
-	return "only a " + skillFileName + " in a folder of its own is read", "move the file to " + right.Child(skillFileName).String()
+	return "only a " + skillfile.FileName + " in a folder of its own is read", "move the file to " + right.Child(skillfile.FileName).String()
 }
 
 // outsideConfig explains a SKILL.md that is in no config folder.
@@ -168,11 +168,11 @@ func (s *survey) outsideConfig(file tree.Path, name string) (severity skills.Sev
 	// forDir is the severity and the fix for a skill that was meant for dir.
 	forDir := func(dir tree.Path) (skills.Severity, string) {
 		if s.isHome(dir) { // which holds all manner of things
-			return skills.SeverityInfo, moveFolder(s.ctx, file, s.personal.Child("skills/"+name))
+			return skills.SeverityInfo, moveFolder(s.ctx, file, s.Personal.Child("skills/"+name))
 		}
 		return skills.SeverityWarning, moveFolder(s.ctx, file, dir.Child(s.folders[0]+"/skills/"+name))
 	}
-	_, isNested := below(s.dir.String(), owner.String())
+	_, isNested := below(s.Work.String(), owner.String())
 	severity, fix = forDir(owner)
 	switch {
 	case !isNested && !s.reads(owner):
@@ -192,7 +192,7 @@ func (s *survey) outsideConfig(file tree.Path, name string) (severity skills.Sev
 		severity, fix = forDir(holder)
 		return severity, problem, fix
 	}
-	return "", problem, "copy or link its folder to " + path.Join(tree.Slash(s.top.String()), s.folders[0], "skills", name)
+	return "", problem, "copy or link its folder to " + path.Join(tree.Slash(s.roots.Top.String()), s.folders[0], "skills", name)
 }
 
 // answersTo reports whether a user who asks for name may mean a file that would be listed as own.

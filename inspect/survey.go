@@ -8,6 +8,10 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -26,30 +30,49 @@ type survey struct {
 	allFolders folders // the site's, and the personal folder
 	// touched is the catalog once the agent has worked in each directory that has skills of its own.
 	touched *skills.Catalog
-	nested  []*skills.Skill // those that only touched has
-	strays  []tree.Path     // files that look like skills or commands, and that no touch loads
-	cutOff  bool            // the walk of the project ended at its bound
+	nested  []*skills.Skill   // those that only touched has
+	strays  []tree.Path       // files that look like skills or commands, and that no touch loads
+	plugins []discover.Plugin // those that the host names or that are installed, if they load
+	policy  *settings.Policy
+	cutOff  bool // the walk of the project ended at its bound
 
 	// diagnostics are those of touched, kept because a catalog reads every frontmatter to give them.
 	diagnostics []skills.Diagnostic
 	problems    []skills.Diagnostic // the [loadProblems] among them
 }
 
-// newSurvey also looks in extra folders.
-func newSurvey(ctx context.Context, catalog *skills.Catalog, extra ...tree.Path) (*survey, error) {
-	s := &survey{site: newSite(ctx, catalog), catalog: catalog}
-	s.allFolders = s.folders.with(s.personal)
+// A reach says how far a survey looks.
+type reach uint8
+
+const (
+	nearby     reach = iota // the project's and the user's
+	everywhere              // also plugins, and what the load passed over
+)
+
+func newSurvey(ctx context.Context, catalog *skills.Catalog, far reach) (*survey, error) {
+	s := &survey{site: newSite(ctx, catalog), catalog: catalog, policy: new(settings.Policy)}
+	if found, err := discover.Load(ctx, s.Layout); err == nil { // it fails only as a refresh of the catalog would
+		s.policy = found.Policy
+		for _, c := range found.Collections() {
+			if !c.Plugin.Root.IsZero() {
+				s.plugins = append(s.plugins, c.Plugin)
+			}
+		}
+	}
+	s.allFolders = s.folders.with(s.Personal)
 	w := surveyWalk{ctx: ctx, folders: s.folders, allFolders: s.allFolders, visited: map[string]int{}}
 	for _, dir := range s.likelyFolders() {
 		w.walk(dir, configDepth)
 	}
-	for _, dir := range []tree.Path{s.dir, s.top} {
+	for _, dir := range []tree.Path{s.Work, s.roots.Top} {
 		if !dir.IsZero() && !w.walk(dir, projectDepth) {
 			s.cutOff = true
 		}
 	}
-	for _, dir := range extra {
-		w.walk(dir, configDepth)
+	if far == everywhere {
+		for _, dir := range s.foreignFolders() {
+			w.walk(dir, configDepth)
+		}
 	}
 	var err error
 	if s.touched, err = catalog.Touch(ctx, w.configs...); err != nil {
@@ -84,6 +107,20 @@ func (s *survey) checker() *checker {
 	return c
 }
 
+// foreignFolders are those of plugins, and those that the load passed over, such as a plugin that is not enabled.
+func (s *survey) foreignFolders() []tree.Path {
+	var dirs []tree.Path
+	for _, p := range s.plugins {
+		dirs = append(dirs, p.Root)
+	}
+	for _, d := range s.catalog.Diagnostics() {
+		if d.Code == diag.CodeSkipped || d.Code == diag.CodeDuplicate {
+			dirs = append(dirs, s.locate(d.Path))
+		}
+	}
+	return slices.DeleteFunc(dirs, tree.Path.IsZero)
+}
+
 // otherTools are config folders that hold skills for one agent or another.
 func otherTools() []string {
 	return []string{defaultFolder, ".agents", ".agent", ".codex", ".cursor", ".gemini", ".github", ".copilot", ".opencode", ".windsurf"}
@@ -92,12 +129,12 @@ func otherTools() []string {
 // likelyFolders are where people put skills in the directories that are not walked whole.
 func (s *survey) likelyFolders() []tree.Path {
 	var likely []tree.Path
-	if !s.personal.IsZero() {
-		likely = append(likely, s.personal)
+	if !s.Personal.IsZero() {
+		likely = append(likely, s.Personal)
 	}
-	own := []tree.Path{s.dir, s.home, s.local(s.loader.ManagedDir)}
+	own := []tree.Path{s.Work, s.roots.Main, s.Home, s.Managed}
 	for _, name := range s.loader.AddedDirs {
-		own = append(own, s.local(name))
+		own = append(own, s.OnDisk(name))
 	}
 	for _, dir := range slices.DeleteFunc(own, tree.Path.IsZero) {
 		for _, name := range s.folders {
@@ -107,7 +144,7 @@ func (s *survey) likelyFolders() []tree.Path {
 			likely = append(likely, dir.Child(name).Child("skills"))
 		}
 	}
-	for dir := s.dir; !dir.IsZero() && dir.Parent() != dir; {
+	for dir := s.Work; !dir.IsZero() && dir.Parent() != dir; {
 		dir = dir.Parent()
 		for _, name := range s.folders {
 			likely = append(likely, dir.Child(name))
@@ -160,7 +197,7 @@ func (w *surveyWalk) enters(child tree.Path, entry fs.DirEntry) bool {
 	}
 	// Most links lead away from skills, or in a circle.
 	isLink := !entry.Type().IsRegular()
-	return isLink && (w.allFolders.isConfig(child) || w.allFolders.isConfig(child.Parent()) || child.Child(skillFileName).Exists(w.ctx))
+	return isLink && (w.allFolders.isConfig(child) || w.allFolders.isConfig(child.Parent()) || child.Child(skillfile.FileName).Exists(w.ctx))
 }
 
 // collect notes the files of a folder that were probably meant to load.
