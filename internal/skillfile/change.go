@@ -23,7 +23,7 @@ func (f *File) Revision() string {
 	for _, n := range [...]uint64{uint64(f.stamp.Size), uint64(f.stamp.Modified), uint64(f.stamp.Changed), f.stamp.Inode} {
 		revision = append(strconv.AppendUint(revision, n, 16), '.')
 	}
-	return string(append(revision, f.Target.Identity()...))
+	return string(append(append(revision, f.stamp.Revision...), f.Target.Identity()...))
 }
 
 // IsCurrent reports, without opening it, that target is still the file that f was loaded from. f may be nil.
@@ -78,7 +78,7 @@ func (f *File) Contents(ctx context.Context, boundary tree.Path, problems *diag.
 }
 
 func (f *File) holds(stamp tree.Stamp, data []byte) bool {
-	if f.settled && stamp == f.stamp && int64(len(data)) == stamp.Size {
+	if f.settled && stamp == f.stamp && stamp.Revision == "" && int64(len(data)) == stamp.Size {
 		return true
 	}
 	if f.sum == nil {

@@ -100,8 +100,13 @@ func (f *File) Dir() string {
 
 // Load reads the head of an open file into buffer, and the rest only if it must.
 func (f *File) Load(open *tree.File, buffer []byte, now time.Time, previous *File) {
-	wantSum := previous != nil && previous.sum != nil // or the two could not be compared
 	f.stamp, f.settled = open.Stamp, open.Stamp.Settled(now)
+	if open.Head != nil {
+		f.parse(open.Head, true)
+		return
+	}
+	// Without a sum, f could not be compared with previous, and a store could change the file behind the revision that it listed.
+	wantSum := previous != nil && previous.sum != nil || f.stamp.Revision != ""
 	data, err := open.Append(buffer[:0], HeadSize)
 	small := len(data) < HeadSize
 	if err == nil && !small && f.settled && !wantSum && f.stamp.Size <= tree.MaxConfigSize && f.parse(data, false) {

@@ -1,3 +1,5 @@
+//go:build !portable
+
 package tree
 
 import (
@@ -55,7 +57,7 @@ func stampFrom(stat *syscall.Stat_t, err error) (Stamp, error) {
 	}
 	switch stat.Mode & syscall.S_IFMT {
 	case syscall.S_IFREG:
-		return Stamp{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino}, nil
+		return Stamp{Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(), Inode: stat.Ino}, nil
 	case syscall.S_IFLNK:
 		return Stamp{}, ErrLink
 	}

@@ -1,22 +1,33 @@
-//go:build !linux
+//go:build !linux || portable
 
 package tree
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 )
 
+// These read through package os. The build tag "portable" selects them on Linux too, so that they are tested there.
+
 func anchorLocal(string) Anchor { return Anchor{} }
 
 func (Anchor) openLocal(name string) (File, error) {
-	stamp, err := stampLocal(name)
+	named, err := os.Lstat(name)
+	if err != nil {
+		return File{}, err
+	}
+	stamp, err := stampOf(named)
 	if err != nil {
 		return File{}, err
 	}
 	file, err := os.Open(name)
 	if err != nil {
 		return File{}, err
+	}
+	if opened, err := file.Stat(); err != nil || !os.SameFile(named, opened) { // it was swapped meanwhile, perhaps for a link
+		_ = file.Close()
+		return File{}, cmp.Or(err, ErrLink)
 	}
 	return File{Stamp: stamp, reader: file}, nil
 }

@@ -28,6 +28,13 @@ type Stamp struct {
 	Size              int64
 	Modified, Changed int64 // in nanoseconds, or 0 where the file system does not say
 	Inode             uint64
+	Revision          string // see [Stored]
+}
+
+// Stored is what a store of revisions knows of a file without fetching it. Its [fs.FileInfo.Sys] returns one.
+type Stored struct {
+	Revision string // changes whenever the file does
+	Head     []byte // if not nil, the start of the file, with all of its frontmatter
 }
 
 // Settled reports that a write after now would give another stamp. That is not so for a file
@@ -37,11 +44,12 @@ func (s Stamp) Settled(now time.Time) bool {
 	if latest%int64(time.Second) == 0 {
 		tick = 2 * time.Second
 	}
-	return s.Modified != 0 && now.UnixNano()-latest > int64(tick)
+	return s.Revision != "" || s.Modified != 0 && now.UnixNano()-latest > int64(tick)
 }
 
 func stampOf(info fs.FileInfo) (Stamp, error) {
-	stamp := Stamp{Size: info.Size()}
+	stored, _ := info.Sys().(Stored)
+	stamp := Stamp{Size: info.Size(), Revision: stored.Revision}
 	if modified := info.ModTime(); !modified.IsZero() && modified.Unix() > 1 { // archives and stores write 0 or 1
 		stamp.Modified = modified.UnixNano()
 	}
@@ -57,7 +65,8 @@ func stampOf(info fs.FileInfo) (Stamp, error) {
 // A File is an open regular file.
 type File struct {
 	Stamp  Stamp
-	fd     int // used when reader is nil
+	Head   []byte // see [Stored]
+	fd     int    // used when reader is nil
 	reader io.ReadCloser
 	stop   func() bool
 }
@@ -101,8 +110,9 @@ func (p Path) openFS(ctx context.Context, info fs.FileInfo, err error) (File, er
 	if err != nil {
 		return File{}, err
 	}
+	stored, _ := info.Sys().(Stored)
 	// Closing is the only way to interrupt a Read.
-	return File{Stamp: stamp, reader: file, stop: context.AfterFunc(ctx, func() { _ = file.Close() })}, nil
+	return File{Stamp: stamp, Head: stored.Head, reader: file, stop: context.AfterFunc(ctx, func() { _ = file.Close() })}, nil
 }
 
 // Stamp returns what Open would find, without opening.
@@ -127,7 +137,7 @@ func (f *File) Append(data []byte, limit int) ([]byte, error) {
 		n, err := f.read(data[len(data):min(cap(data), limit)])
 		data = data[:len(data)+n]
 		// On disk, the size saves the read that would find the end.
-		if errors.Is(err, io.EOF) || f.reader == nil && int64(len(data)) == f.Stamp.Size {
+		if err == io.EOF || f.reader == nil && int64(len(data)) == f.Stamp.Size { //nolint:errorlint // one that is wrapped is a lost connection
 			break
 		}
 		if err != nil {
