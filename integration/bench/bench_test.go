@@ -1,11 +1,16 @@
+//go:build unix
+
 package bench
 
 import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,6 +22,21 @@ type contender struct {
 	run  func()
 }
 
+// clock reads the time that has passed or, with BENCH_CLOCK=cpu, the processor time of this process
+// and its children, which a busy machine disturbs less.
+func clock(b *testing.B) time.Duration {
+	if os.Getenv("BENCH_CLOCK") != "cpu" {
+		return time.Duration(time.Now().UnixNano())
+	}
+	var total int64
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		check(b, syscall.Getrusage(who, &usage))
+		total += usage.Utime.Nano() + usage.Stime.Nano()
+	}
+	return time.Duration(total)
+}
+
 // race runs the contenders in turn, so that a slow moment of the machine falls on all of them, and
 // returns their median times. Each starts on a collected heap, and so pays for its own garbage alone.
 func race(b *testing.B, contenders ...contender) map[string]float64 {
@@ -25,9 +45,9 @@ func race(b *testing.B, contenders ...contender) map[string]float64 {
 		contenders = append(contenders[1:], contenders[0]) // none always inherits the same one's heap
 		for _, c := range contenders {
 			runtime.GC()
-			start := time.Now()
+			start := clock(b)
 			c.run()
-			times[c.name] = append(times[c.name], time.Since(start))
+			times[c.name] = append(times[c.name], clock(b)-start)
 		}
 	}
 	b.ReportMetric(0, "ns/op")
@@ -63,6 +83,42 @@ func BenchmarkLoad(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkCommand runs skillctl list as a whole process. The floor is not charged for starting one.
+func BenchmarkCommand(b *testing.B) {
+	p, scratch := newProject(b, corpus(b, false), 5000), b.TempDir()
+	program := filepath.Join(scratch, "skillctl")
+	build := exec.CommandContext(b.Context(), "go", "build", "-o", program, "./cmd/skillctl")
+	build.Dir = "../.."
+	check(b, build.Run())
+	list := func(dir string) func() {
+		return func() {
+			cmd := exec.CommandContext(b.Context(), program, "list", "--trust", "--managed-dir", scratch)
+			cmd.Dir, cmd.Env = dir, []string{"HOME=" + scratch}
+			check(b, cmd.Run())
+		}
+	}
+	ms := race(b, contender{"floor", func() { p.floor(b) }}, contender{"list", list(p.dir)}, contender{"no-skills", list(scratch)})
+	b.ReportMetric(ms["list"]/ms["floor"], "list/floor")
+}
+
+// BenchmarkTenant derives a catalog with 20 skills of its own from 5,000 shared ones, and lists it.
+func BenchmarkTenant(b *testing.B) {
+	files := corpus(b, false)
+	shared, own := newProject(b, files, 5000), newProject(b, files, 20)
+	catalog := shared.load(b, true)
+	source := skills.Source{Name: "tenant", Dir: own.skills, KeepDuplicates: true}
+	derive := func() *skills.Catalog {
+		tenant, err := catalog.With(b.Context(), skills.Settings{}, source)
+		check(b, err)
+		return tenant
+	}
+	ms := race(b,
+		contender{"load", func() { shared.loadAndList(b, true) }},
+		contender{"derive", func() { derive() }},
+		contender{"tenant", func() { skills.Lister{}.List(derive()) }})
+	b.ReportMetric(ms["tenant"]/ms["load"], "tenant/load")
 }
 
 func BenchmarkRefresh(b *testing.B) {

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package bench measures loading beside the I/O floor and a peer. docs/performance.md has the method and the figures.
 package bench
 
