@@ -258,7 +258,6 @@ func (s *Skill) sameAs(other *Skill) bool {
 
 // note lists the entries that the model has not seen, and names those that are gone.
 func (s *Session) note(old, next *Catalog) string {
-	form := s.options.Lister.Format.form()
 	offered := func(c *Catalog, name string) *Skill {
 		if skill := c.indexed().byName[name]; skill != nil && s.offersModel(skill) {
 			return skill
@@ -266,9 +265,8 @@ func (s *Session) note(old, next *Catalog) string {
 		return nil
 	}
 	listing := s.lister().list(next.found.Policy, next.indexed().winners, func(skill *Skill) bool {
-		before, limit := offered(old, skill.name), next.found.Policy.DescriptionCap()
-		return s.offersModel(skill) && (before == nil || !before.sameAs(skill) &&
-			(form.entry(before, limit).Description != form.entry(skill, limit).Description || form.end(before) != form.end(skill)))
+		before := offered(old, skill.name)
+		return s.offersModel(skill) && (before == nil || !before.sameAs(skill) && s.describe(before).Text != s.describe(skill).Text)
 	})
 	var parts []string
 	if listing.Text != "" {

@@ -3,11 +3,9 @@ package skills
 import (
 	"cmp"
 	"math"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/listing"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 )
@@ -109,155 +107,29 @@ func (l Lister) budget(p *settings.Policy) int {
 }
 
 func (l Lister) list(p *settings.Policy, skills []*Skill, listed func(*Skill) bool) Listing {
-	listing := Listing{Budget: l.budget(p), Entries: make([]Entry, 0, len(skills))}
-	form := l.Format.form()
-	for _, s := range skills {
-		if listed(s) {
-			entry := form.entry(s, p.DescriptionCap())
-			listing.Entries = append(listing.Entries, entry)
-			listing.Cost += entry.Cost + len("\n")
-			listing.FullCost += entry.FullCost + len("\n")
-		}
-	}
-	if len(listing.Entries) == 0 {
-		return listing
-	}
-	frame := len(form.head) + len(form.foot) - len("\n")
-	listing.Cost, listing.FullCost = listing.Cost+frame, listing.FullCost+frame
-	order, pinned := l.rank(listing.Entries)
-	needed := listing.Cost
-	for _, i := range order[:pinned] {
-		needed += listing.Entries[i].FullCost - listing.Entries[i].Cost
-	}
-	if l.Fit && listing.Budget != NoBudget && needed > listing.Budget {
-		return form.fit(listing, order)
-	}
-	for _, i := range order {
-		entry := &listing.Entries[i]
-		if extra := entry.FullCost - entry.Cost; extra == 0 || listing.Budget == NoBudget || listing.Cost+extra <= listing.Budget {
-			listing.Cost, entry.Cost = listing.Cost+extra, entry.FullCost
-		} else {
-			entry.Description, entry.Dropped = "", true
-		}
-	}
-	listing.Text = form.write(listing.Entries, listing.Cost)
-	return listing
-}
-
-// rank returns the positions of entries in the order in which their descriptions go in, and how many are pinned.
-func (l Lister) rank(entries []Entry) (order []int, pins int) {
-	order = make([]int, len(entries))
-	for i := range order {
-		order[i] = i
-	}
-	if len(l.Pinned) == 0 && len(l.Usage) == 0 {
-		return order, 0
-	}
 	pinned := map[string]bool{}
 	for _, pin := range l.Pinned {
 		pinned[pin], pinned[text.CleanName(pin)] = true, true
 	}
-	uses := make([]int, len(entries))
-	var first, rest []int
-	for i, entry := range entries {
-		id := entry.Skill.ID()
-		if uses[i] = max(l.Usage[id], 0); pinned[id] || pinned[entry.Skill.name] {
-			first = append(first, i)
-		} else {
-			rest = append(rest, i)
+	items, shown := make([]listing.Item, 0, len(skills)), make([]*Skill, 0, len(skills))
+	for _, s := range skills {
+		if !listed(s) {
+			continue
 		}
-	}
-	mostUsed := func(a, b int) int { return cmp.Or(cmp.Compare(uses[b], uses[a]), a-b) }
-	slices.SortFunc(first, mostUsed)
-	slices.SortFunc(rest, mostUsed)
-	return append(first, rest...), len(first)
-}
-
-// fit keeps whole entries, in the order given, while they fit beside the line that counts the rest.
-func (f *form) fit(listing Listing, order []int) Listing {
-	rest := func(n int) string {
-		return "Not listed: " + strconv.Itoa(n) + " more. Call the " + ToolSkillSearch + " tool to find a skill for your task."
-	}
-	all := listing.Entries
-	room := listing.Budget - len(rest(len(all))) - len(f.head) - len(f.foot)
-	order = slices.DeleteFunc(order, func(i int) bool {
-		fits := all[i].FullCost < room
-		if fits {
-			all[i].Cost, room = all[i].FullCost, room-all[i].FullCost-len("\n")
+		item := listing.Item{Name: s.name, File: s.file, Provenance: s.provenance(), NameOnly: s.overridden(OverrideNameOnly)}
+		if len(pinned) > 0 || len(l.Usage) > 0 {
+			id := s.ID()
+			item.Pinned, item.Uses = pinned[id] || pinned[s.name], max(l.Usage[id], 0)
 		}
-		return !fits
-	})
-	slices.Sort(order)
-	listing.Entries, listing.Omitted = convert(order, func(i int) Entry { return all[i] }), len(all)-len(order)
-	if len(order) > 0 {
-		listing.Text = f.write(listing.Entries, listing.Budget) + "\n"
+		items, shown = append(items, item), append(shown, s)
 	}
-	if listing.Text += rest(listing.Omitted); len(order) == 0 && len(listing.Text) > listing.Budget {
-		listing.Text = ""
+	options := listing.Options{XML: l.Format == FormatXML, Fit: l.Fit, Budget: l.budget(p), DescriptionCap: p.DescriptionCap()}
+	written := listing.Write(items, options)
+	entries := make([]Entry, len(written.Entries))
+	for i, e := range written.Entries {
+		entries[i] = Entry{shown[e.Item], e.Name, e.Description, e.Cost, e.FullCost, e.Dropped, e.Truncated}
 	}
-	listing.Cost = text.Width(listing.Text)
-	return listing
-}
-
-// A form is the fixed text of a format.
-type form struct {
-	xml                                 bool
-	head, foot                          string
-	beforeName, afterName               string
-	beforeDescription, afterDescription string
-}
-
-func (f Format) form() *form {
-	if f == FormatXML {
-		return &form{true, "<available_skills>\n", "\n</available_skills>", "<skill><name>", "</name>", "<description>", "</description>"}
-	}
-	return &form{beforeName: "- ", beforeDescription: ": "}
-}
-
-func (f *form) escape(s string) string {
-	if f.xml {
-		s = strings.ReplaceAll(s, "&", "&amp;")
-	}
-	return text.Inline(s)
-}
-
-// end closes an entry.
-func (f *form) end(s *Skill) string {
-	if !f.xml {
-		return ""
-	}
-	if s.file.Location.Shown() == "" {
-		return "</skill>"
-	}
-	return "<location>" + f.escape(s.Path()) + "</location></skill>"
-}
-
-// entry returns a skill's entry with its description, at the cost of one without.
-func (f *form) entry(s *Skill, limit int) Entry {
-	entry := Entry{Skill: s, Name: f.escape(s.name)}
-	entry.Cost = len(f.beforeName) + text.Width(entry.Name) + len(f.afterName) + text.Width(f.end(s))
-	entry.FullCost = entry.Cost
-	if s.overridden(OverrideNameOnly) {
-		return entry
-	}
-	if f.xml {
-		// Escaping comes after the cut, which would otherwise leave half an entity.
-		entry.Description, entry.Truncated = text.Ellipsize(s.file.PlainSummary(), limit, "…")
-		entry.Description = f.escape(entry.Description)
-	} else {
-		entry.Description, entry.Truncated = text.Ellipsize(s.file.Summary, limit, "…")
-	}
-	if origin := s.provenance(); origin != "" {
-		entry.Description = strings.TrimPrefix(entry.Description+" "+f.escape(origin), " ")
-	}
-	width := s.file.Width
-	if entry.Description != s.file.Summary {
-		width = text.Width(entry.Description)
-	}
-	if entry.Description != "" {
-		entry.FullCost += len(f.beforeDescription) + width + len(f.afterDescription)
-	}
-	return entry
+	return Listing{written.Text, entries, options.Budget, written.Cost, written.FullCost, len(items) - len(entries)}
 }
 
 // provenance tells the model which of several skills of one name this is.
@@ -269,27 +141,4 @@ func (s *Skill) provenance() string {
 		return "(from the added directory " + o.Qualifier + ")"
 	}
 	return ""
-}
-
-func (f *form) write(entries []Entry, size int) string {
-	var b strings.Builder
-	b.Grow(size)
-	b.WriteString(f.head)
-	for i := range entries {
-		entry := &entries[i]
-		if i > 0 {
-			b.WriteByte('\n')
-		}
-		b.WriteString(f.beforeName)
-		b.WriteString(entry.Name)
-		b.WriteString(f.afterName)
-		if entry.Description != "" {
-			b.WriteString(f.beforeDescription)
-			b.WriteString(entry.Description)
-			b.WriteString(f.afterDescription)
-		}
-		b.WriteString(f.end(entry.Skill))
-	}
-	b.WriteString(f.foot)
-	return b.String()
 }

@@ -231,17 +231,18 @@ func (s *Session) Suggest(ctx context.Context, message string) (note string, err
 	found, err := s.search(ctx, SearchRequest{Query: text.FitWidth(message, searchedLength), Limit: most, Confident: true})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	unseen := s.describe(convert(found.Entries, func(e Entry) *Skill { return e.Skill }), func(skill *Skill) bool {
-		described := slices.ContainsFunc(s.currentListing().Entries, func(e Entry) bool { return e.Skill.file == skill.file && !e.Dropped })
-		return !described && !s.suggested[skill.ID()] && !s.history.Has(skill.ID())
-	})
-	if err != nil || len(unseen.Entries) == 0 {
+	var unseen []*Skill
+	for _, match := range found.Entries {
+		id := match.Skill.ID()
+		described := slices.ContainsFunc(s.currentListing().Entries, func(e Entry) bool { return e.Name == match.Name && !e.Dropped })
+		if !described && !s.suggested[id] && !s.history.Has(id) {
+			s.suggested[id], unseen = true, append(unseen, match.Skill)
+		}
+	}
+	if len(unseen) == 0 {
 		return "", err
 	}
-	for _, entry := range unseen.Entries {
-		s.suggested[entry.Skill.ID()] = true
-	}
-	return "These skills may fit the request, and are available with the " + ToolSkill + " tool:\n\n" + unseen.Text, nil
+	return "These skills may fit the request, and are available with the " + ToolSkill + " tool:\n\n" + s.describe(unseen...).Text, nil
 }
 
 func (s *Session) search(ctx context.Context, request SearchRequest) (Listing, error) {
@@ -269,13 +270,13 @@ func (s *Session) search(ctx context.Context, request SearchRequest) (Listing, e
 			own = append(own, skill)
 		}
 	}
-	return s.describe(own, s.offersModel), nil
+	return s.describe(own...), nil
 }
 
 // describe lists some skills with no description dropped.
-func (s *Session) describe(skills []*Skill, listed func(*Skill) bool) Listing {
+func (s *Session) describe(skills ...*Skill) Listing {
 	if len(skills) == 0 {
 		return Listing{Budget: NoBudget}
 	}
-	return Lister{Budget: NoBudget, Format: s.options.Lister.Format}.list(skills[0].catalog.found.Policy, skills, listed)
+	return Lister{Budget: NoBudget, Format: s.options.Lister.Format}.list(skills[0].catalog.found.Policy, skills, s.offersModel)
 }
