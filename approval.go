@@ -103,11 +103,11 @@ func (r *rendering) admit() error {
 	}
 	limits := r.limits
 	if r.inline { // an agent without the Skill tool still has its preloaded skills
-		limits.toolsets = nil
+		limits.Toolsets = nil
 	}
 	switch verdict := s.catalog.decide(r.ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: s.ruleNames()}); verdict.Decision {
 	case permission.Deny:
-		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: it is denied by %s", denier(verdict))
+		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: it is denied by %s", verdict.Restriction())
 	case permission.Ask:
 		r.addStep(Approval{}, verdict, "invoking it")
 	}
@@ -118,7 +118,7 @@ func (r *rendering) admit() error {
 func (r *rendering) decide(use permission.Use) permission.Verdict {
 	s, found := r.skill, r.skill.catalog.found
 	use.Reach = found.Reach(s.origin, s.file)
-	verdict := s.catalog.decide(r.ctx, r.limits, append(effectOf(r.inv).grants(), found.Policy.Allow...), use)
+	verdict := s.catalog.decide(r.ctx, r.limits, append(effectOf(r.inv).Grants(), found.Policy.Allow...), use)
 	r.observe(r.ctx, Event{Kind: EventPermission, Skill: s, ToolUse: ToolUse{use.Tool, use.Input}, Permission: publicPermission(verdict)})
 	return verdict
 }
@@ -127,7 +127,7 @@ func (r *rendering) addStep(question Approval, verdict permission.Verdict, subje
 	question.Skill = r.skill
 	switch {
 	case verdict.Decision == permission.Ask:
-		question.Rule, question.Reason = Rule(verdict.Rule.Rule), subject+" needs the user's approval, because of "+denier(verdict)
+		question.Rule, question.Reason = Rule(verdict.Rule.Rule), subject+" needs the user's approval, because of "+verdict.Restriction()
 	case verdict.Decision == permission.None && verdict.ReadOnly:
 		question.Rule, question.Reason, question.ReadOnly = Rule(verdict.Missing), subject+" is not granted, but only reads", true
 	case verdict.Decision == permission.None:
@@ -146,7 +146,7 @@ func (r *rendering) checkCommands() error {
 		if err := r.ctx.Err(); err != nil {
 			return err
 		} else if verdict.Decision == permission.Deny {
-			return Command{Script: command.Text, Skill: r.skill}.failure(ErrDenied, "is denied by %s", denier(verdict))
+			return Command{Script: command.Text, Skill: r.skill}.failure(ErrDenied, "is denied by %s", verdict.Restriction())
 		}
 		r.addStep(Approval{Command: command.Text}, verdict, "the command "+expand.Quote(command.Text))
 	}
@@ -159,7 +159,7 @@ func (r *rendering) checkAttachments() error {
 	for _, target := range targets {
 		verdict := r.decide(permission.Use{Tool: permission.Read, Input: target.Shown})
 		if verdict.Decision == permission.Deny {
-			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0, "it is not attached: it is denied by %s", denier(verdict))
+			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0, "it is not attached: it is denied by %s", verdict.Restriction())
 			continue
 		}
 		if verdict.Decision == permission.Ask || verdict.Decision == permission.None && !verdict.ReadOnly && target.Boundary.IsZero() {

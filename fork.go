@@ -9,6 +9,23 @@ import (
 	"github.com/skills/skills/internal/diag"
 )
 
+// A Fork says how to start the subagent for a skill with "context: fork".
+type Fork struct {
+	Agent      string `json:"agent"`      // the type of agent
+	Background bool   `json:"background"` // the conversation need not wait for it
+	// Definition comes from the agent's file. It is nil for an agent of the host's own, such as Explore.
+	Definition *AgentDefinition `json:"-"`
+}
+
+// An AgentDefinition is a file in an agents folder. Its model, effort and disallowed tools are in the [Invocation].
+type AgentDefinition struct {
+	Path   string `json:"path"`
+	Prompt string `json:"prompt"` // the subagent's system prompt
+	Tools  []Rule `json:"tools"`  // the only tools that it has, or nil for all; [Session.Fork] enforces them
+	// Preloaded are the agent's skills. Send their messages to the subagent before its task.
+	Preloaded []*Invocation `json:"preloaded,omitempty"`
+}
+
 // Fork returns the session for the subagent that runs inv. It has this session's catalog and hooks,
 // and no history but the agent's preloaded skills. For as long as it lives, it holds inv's tools, model,
 // effort and hooks, the tools of its agent, and what this turn disallows. It cannot invoke a skill that
@@ -18,18 +35,20 @@ func (s *Session) Fork(inv *Invocation) *Session {
 	now := s.snapshot()
 	child := newSession(now.catalog, s.options)
 	child.usage, child.ranking, child.hooks, child.forkedFor = s.usage, now.lister.Usage, now.hooks, slices.Clone(s.forkedFor)
-	for _, e := range now.turn.effects {
+	for _, e := range now.turn.Effects {
 		if len(e.Disallowed) > 0 || e.Only != nil {
-			child.turn.add(e.restrictionsOnly().lasting())
+			child.turn.Add(e.Inherited())
 		}
 	}
 	if inv != nil && inv.Skill != nil {
 		child.forkedFor = append(child.forkedFor, inv.Skill.ID())
-		child.turn.add(effectOf(inv).lasting())
+		effect := effectOf(inv)
+		effect.Lasting = true
+		child.turn.Add(effect)
 		child.activate(inv.Skill, inv.Hooks)
 		if inv.Fork != nil && inv.Fork.Definition != nil {
 			for _, preloaded := range inv.Fork.Definition.Preloaded {
-				child.enter(preloaded, effectOf(preloaded).restrictionsOnly().lasting(), 0)
+				child.enter(preloaded, effectOf(preloaded).Inherited(), 0)
 			}
 		}
 	}
@@ -42,7 +61,7 @@ func (s *Session) Fork(inv *Invocation) *Session {
 // hooks, and grant nothing. One that is missing, or that the model may not call, is left out with a diagnostic.
 func (s *Session) Preload(ctx context.Context, names ...string) ([]*Invocation, []Diagnostic, error) {
 	now, agent := s.snapshot(), &AgentDefinition{}
-	r := &rendering{Renderer: s.options.Renderer, ctx: ctx, lister: now.lister, limits: now.turn.limits(""), fileTool: s.options.FileTool}
+	r := &rendering{Renderer: s.options.Renderer, ctx: ctx, lister: now.lister, limits: now.turn.Limits(""), fileTool: s.options.FileTool}
 	r.inv = &Invocation{Fork: &Fork{Definition: agent}}
 	r.preload(now.catalog, names)
 	for _, stage := range stages() {
@@ -51,7 +70,7 @@ func (s *Session) Preload(ctx context.Context, names ...string) ([]*Invocation, 
 		}
 	}
 	for _, inv := range agent.Preloaded {
-		s.enter(inv, effectOf(inv).restrictionsOnly().lasting(), now.turn.number)
+		s.enter(inv, effectOf(inv).Inherited(), now.turn.Number)
 		r.report(ctx, inv)
 	}
 	return agent.Preloaded, publicDiagnostics(r.problems), nil

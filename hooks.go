@@ -131,7 +131,7 @@ func (s *Session) RunHooks(ctx context.Context, event HookEvent) (HookResult, er
 		// A hook's allow counts as a grant of the whole tool, and so stops where any grant does.
 		verdict := s.decide(ctx, now, permission.Place([]permission.Rule{{Tool: tool.Tool}}, "a hook"), use)
 		if verdict.Decision == permission.Deny || verdict.Decision == permission.Ask {
-			answer.Add(hook.Answer{Decision: verdict.Decision, Reason: "it is restricted by " + denier(verdict)})
+			answer.Add(hook.Answer{Decision: verdict.Decision, Reason: "it is restricted by " + verdict.Restriction()})
 		} else if verdict.Decision == permission.None && answer.Decision == permission.Allow {
 			answer.Decision = permission.None
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -238,4 +239,22 @@ func TestAProjectOnWindows(t *testing.T) {
 
 func TestParsedSkillsHaveTheirOwnIDs(t *testing.T) {
 	equal(t, []bool{trusted(t, "one").ID() == trusted(t, "one").ID(), trusted(t, "one").ID() == trusted(t, "two").ID()}, []bool{true, false})
+}
+
+func TestTheZeroSkill(t *testing.T) {
+	for _, skill := range []*skills.Skill{nil, {}} {
+		value := reflect.ValueOf(skill)
+		for i := range value.NumMethod() {
+			var args []reflect.Value
+			for method, j := value.Method(i).Type(), 0; j < method.NumIn(); j++ {
+				if args = append(args, reflect.Zero(method.In(j))); method.In(j) == reflect.TypeFor[context.Context]() {
+					args[j] = reflect.ValueOf(t.Context())
+				}
+			}
+			value.Method(i).Call(args) // it must not panic
+		}
+		_, err := skills.Renderer{}.Render(t.Context(), skill, skills.Request{})
+		refused(t, err, skills.ErrRequest, "there is no skill")
+		equal(t, []any{skill.Name(), skill.Trusted(), skill.ModelInvocable()}, []any{"", false, false})
+	}
 }

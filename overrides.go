@@ -102,6 +102,7 @@ func (c *Catalog) idleOverrides() (notes diag.List) {
 
 // Override returns the skill's state and the settings file that sets it, which is empty if none does.
 func (s *Skill) Override() (state Override, path string) {
+	s = s.orEmpty()
 	if s.override == nil {
 		return OverrideOn, ""
 	}
@@ -121,6 +122,7 @@ func (s *Skill) bundledOff() bool {
 
 // ModelInvocable reports whether the model may call the skill now.
 func (s *Skill) ModelInvocable() bool {
+	s = s.orEmpty()
 	return s.file.Broken == nil && !s.waiting && !s.barredFromModel()
 }
 
@@ -130,11 +132,13 @@ func (s *Skill) barredFromModel() bool {
 
 // UserInvocable reports whether the user may type the skill.
 func (s *Skill) UserInvocable() bool {
+	s = s.orEmpty()
 	return s.file.Broken == nil && !s.file.ModelOnly && !s.overridden(OverrideOff) && (!s.bundledOff() || s.name == doctorSkill)
 }
 
 // Restrictions returns every reason why the model or the user cannot invoke the skill.
 func (s *Skill) Restrictions() []Restriction {
+	s = s.orEmpty()
 	if s.file.Broken != nil {
 		return []Restriction{{CauseBroken, true, true, s.Path(), 0, s.file.Broken.Message}}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
@@ -97,17 +96,17 @@ type Permission struct {
 // its links followed.
 func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 	now := s.snapshot()
-	answer := publicPermission(s.decide(ctx, now, now.turn.grants(), toolUse))
+	answer := publicPermission(s.decide(ctx, now, now.turn.Grants(), toolUse))
 	s.options.Renderer.observe(ctx, Event{Kind: EventPermission, ToolUse: toolUse, Permission: answer})
 	return answer
 }
 
 // decide judges a use of a tool under the name that skills know, and restricts it under the host's too.
 func (s *Session) decide(ctx context.Context, now turnSnapshot, allow []permission.Placed, toolUse ToolUse) permission.Verdict {
-	use, limits := now.catalog.use(s.hostTool(toolUse.Tool).Tool, toolUse.Input), now.turn.limits("")
+	use, limits := now.catalog.use(s.hostTool(toolUse.Tool).Tool, toolUse.Input), now.turn.Limits("")
 	verdict := now.catalog.decide(ctx, limits, allow, use)
 	if use.Tool != toolUse.Tool && verdict.Decision != permission.Deny {
-		use.Tool, limits.toolsets = toolUse.Tool, nil
+		use.Tool, limits.Toolsets = toolUse.Tool, nil
 		if own := now.catalog.decide(ctx, limits, nil, use); own.Decision != permission.None {
 			return own
 		}
@@ -125,33 +124,14 @@ func (c *Catalog) use(tool, input string) permission.Use {
 	return use
 }
 
-// turnLimits are the restrictions that skills and agents add to those of the settings.
-type turnLimits struct {
-	deny     []permission.Placed
-	toolsets []permission.Toolset
-}
-
-// decide is the one way to the permission engine. allow holds all the grants that count for this use.
-func (c *Catalog) decide(ctx context.Context, limits turnLimits, allow []permission.Placed, use permission.Use) permission.Verdict {
-	rules := permission.Rules{Deny: c.found.Policy.Deny, Ask: c.found.Policy.Ask, Allow: allow}
-	if len(limits.deny) > 0 {
-		rules.Deny = slices.Concat(rules.Deny, limits.deny)
-	}
-	for _, toolset := range limits.toolsets {
-		if !toolset.Admits(ctx, c.found.Layout.Places(), use) {
-			return permission.Verdict{Decision: permission.Deny, Rule: permission.Placed{Origin: toolset.Origin}}
-		}
-	}
+// decide adds the restrictions of the settings to those of a turn. allow holds every grant that counts.
+func (c *Catalog) decide(ctx context.Context, rules permission.Rules, allow []permission.Placed, use permission.Use) permission.Verdict {
+	rules.Deny, rules.Ask, rules.Allow = append(slices.Clip(c.found.Policy.Deny), rules.Deny...), c.found.Policy.Ask, allow
 	return permission.Decide(ctx, c.found.Layout.Places(), rules, use)
 }
 
 func publicPermission(v permission.Verdict) Permission {
 	return Permission{Decision(v.Decision), Rule(v.Rule.Rule), v.Rule.Origin}
-}
-
-// denier names the restriction behind a verdict.
-func denier(v permission.Verdict) string {
-	return strings.TrimPrefix(v.Rule.String()+" in "+v.Rule.Origin, " in ")
 }
 
 // ruleNames are all the names by which a Skill rule can mean the skill.

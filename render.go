@@ -12,6 +12,7 @@ import (
 	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/hook"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
@@ -55,11 +56,74 @@ type Request struct {
 	Caller Caller
 }
 
+// An Invocation is a rendered skill: a message for the model, and what the host is to change for
+// this turn. For an untrusted skill there is nothing to change.
+type Invocation struct {
+	Skill *Skill `json:"-"`
+	Name  string `json:"name"`
+	Args  string `json:"args"` // trimmed
+	// Content is the rendered body. Message is what goes to the model: the skill's folder, its
+	// content and the text of its attachments, or a short note for a repeat.
+	Content string `json:"content"`
+	Message string `json:"message"`
+	// Repeat says that the same content is still in the model's context. Only a [Session] sets it.
+	Repeat bool `json:"repeat"`
+	// Attachments are the files that the content mentions with @. Message has all but the images.
+	Attachments []Attachment `json:"attachments"`
+	// Variants are nested or added skills of the same name, which Message mentions.
+	Variants []string `json:"variants"`
+	// Diagnostics are about what a load does not read: the body, hooks, attachments and the agent.
+	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
+
+	AllowedTools    []Rule `json:"allowedTools"`
+	DisallowedTools []Rule `json:"disallowedTools"`
+	Model           string `json:"model"`
+	Effort          Effort `json:"effort"`
+	Hooks           any    `json:"hooks,omitempty"` // as in [Frontmatter]; [Session.RunHooks] runs them
+
+	// Fork, if set, says that Message is the task for a subagent that starts without the
+	// conversation. The tools, model and effort are then the subagent's; see [Session.Fork].
+	Fork *Fork `json:"fork,omitempty"`
+}
+
+// MarshalJSON gives the form that skillctl prints. It adds the skill's folder as "dir", writes an
+// empty list as [], and puts the fields of a fork's definition beside the fork's own.
+func (inv Invocation) MarshalJSON() ([]byte, error) {
+	type plain Invocation
+	type fork struct {
+		*Fork
+		*AgentDefinition
+	}
+	form := struct {
+		plain
+		Dir  string `json:"dir"`
+		Fork *fork  `json:"fork,omitempty"`
+	}{plain: plain(inv)}
+	if inv.Skill != nil {
+		form.Dir = inv.Skill.Dir()
+	}
+	if inv.Fork != nil {
+		form.Fork = &fork{inv.Fork, cmp.Or(inv.Fork.Definition, &AgentDefinition{})}
+	}
+	form.Attachments, form.Variants = append([]Attachment{}, inv.Attachments...), append([]string{}, inv.Variants...)
+	form.AllowedTools, form.DisallowedTools = append([]Rule{}, inv.AllowedTools...), append([]Rule{}, inv.DisallowedTools...)
+	return text.JSON(form)
+}
+
+// An Attachment is a file that a skill mentions with @path, or the names in a folder.
+type Attachment struct {
+	Path string `json:"path"` // as the model sees it or, if it cannot, within the skill's folder
+	Text string `json:"text"`
+	// MediaType and Data are set for an image, which the host can send along with the message.
+	MediaType string `json:"mediaType,omitempty"`
+	Data      []byte `json:"data,omitempty"`
+}
+
 // Render reads the skill's body, fills in its placeholders, runs its commands and attaches the files
 // that it mentions. Every command is checked before the first runs. Errors are of type [*Error], or
 // that of ctx, a [Variable], Approve or Trust.
 func (r Renderer) Render(ctx context.Context, skill *Skill, request Request) (*Invocation, error) {
-	job := &rendering{Renderer: r, ctx: ctx, skill: skill, Request: request}
+	job := &rendering{Renderer: r, ctx: ctx, skill: skill.orEmpty(), Request: request}
 	if err := render(job); err != nil {
 		return nil, err
 	}
@@ -70,7 +134,7 @@ func (r Renderer) Render(ctx context.Context, skill *Skill, request Request) (*I
 // Plan returns what Render would run and ask, in order, and neither runs nor asks anything. It fails
 // where Render would fail before it asks. Without a Runner there are no commands to plan.
 func (r Renderer) Plan(ctx context.Context, skill *Skill, request Request) ([]Step, error) {
-	return (&rendering{Renderer: r, ctx: ctx, skill: skill, Request: request}).plan()
+	return (&rendering{Renderer: r, ctx: ctx, skill: skill.orEmpty(), Request: request}).plan()
 }
 
 // A rendering is one invocation on its way.
@@ -82,11 +146,11 @@ type rendering struct {
 
 	// What a session adds.
 	lister   Lister
-	limits   turnLimits // set by other skills in this turn
-	fileTool bool       // the model has the tool that reads a skill's files
-	named    bool       // the user's message names the skill
-	running  bool       // the session was forked for it
-	inline   bool       // it is preloaded, so it forks no further
+	limits   permission.Rules // set by other skills in this turn
+	fileTool bool             // the model has the tool that reads a skill's files
+	named    bool             // the user's message names the skill
+	running  bool             // the session was forked for it
+	inline   bool             // it is preloaded, so it forks no further
 
 	inv      *Invocation
 	heading  string
@@ -115,9 +179,6 @@ func render(renderings ...*rendering) error {
 }
 
 func (r *rendering) advance(stage func(*rendering) error) error {
-	if r.skill == nil || r.skill.file == nil {
-		return newError(ErrRequest, "", "there is no skill to render")
-	}
 	if err := publicError(stage(r), r.skill.name); err != nil {
 		r.refuse(r.ctx, r.skill, err)
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/skills/skills/internal/history"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/turn"
 )
 
 // SessionOptions configure a [Session]. The zero value lists as Claude Code does and runs no commands.
@@ -57,7 +58,7 @@ type Session struct {
 	usage     *usageCounter
 	listing   *Listing // nil when it is out of date
 	prompt    string
-	turn      turnState
+	turn      turn.State
 	history   history.History
 	hooks     []*activeHook   // replaced, never changed in place
 	suggested map[string]bool // ids of the skills that Suggest has shown the model
@@ -161,8 +162,8 @@ func (s *Session) isForkedFor(skill *Skill) bool {
 
 func (s *Session) writePrompt() string {
 	listing := s.currentListing()
-	lacksTool := slices.ContainsFunc(s.turn.limits("").toolsets, func(t permission.Toolset) bool { return !t.Offers(ToolSkill) })
-	if listing.Text == "" || lacksTool {
+	only := s.turn.Only()
+	if listing.Text == "" || only != nil && !(permission.Toolset{Rules: only}).Offers(ToolSkill) {
 		return ""
 	}
 	return "The following skills are available for use with the " + ToolSkill + " tool:\n\n" + listing.Text + s.searchHint(listing)

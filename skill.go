@@ -22,7 +22,7 @@ import (
 )
 
 // A Skill is a SKILL.md or a command file, with the trust and the settings it was loaded under.
-// It never changes, and is safe for concurrent use.
+// It never changes, and is safe for concurrent use. The zero Skill has no name and cannot be rendered.
 type Skill struct {
 	file    *skillfile.File
 	origin  *discover.Origin
@@ -124,14 +124,25 @@ func Parse(name string, data []byte, opts *ParseOptions) (*Skill, error) {
 	return &Skill{file: f, name: f.Name, origin: discover.InMemory(id, opts.Trusted), catalog: emptyCatalog()}, nil
 }
 
+func (s *Skill) orEmpty() *Skill {
+	if s != nil && s.file != nil {
+		return s
+	}
+	none := &skillfile.File{Command: true}
+	none.Parse(nil, "", "")
+	none.Broken = diag.Fail(diag.Request, "there is no skill: get one from a Catalog or from Parse")
+	return &Skill{file: none, origin: discover.InMemory("", false), catalog: emptyCatalog()}
+}
+
 // ID identifies the skill across refreshes and processes, whatever its name. Treat it as opaque.
-func (s *Skill) ID() string { return s.origin.SkillID(s.file) }
+func (s *Skill) ID() string { return s.orEmpty().origin.SkillID(s.orEmpty().file) }
 
 // Name is what the skill is listed as and invoked by.
-func (s *Skill) Name() string { return s.name }
+func (s *Skill) Name() string { return s.orEmpty().name }
 
 // Aliases are the other names it asks for. One that is another skill's name does not lead here.
 func (s *Skill) Aliases() []string {
+	s = s.orEmpty()
 	var aliases []string
 	s.eachAlias(func(alias string) {
 		if !slices.Contains(aliases, alias) {
@@ -142,36 +153,37 @@ func (s *Skill) Aliases() []string {
 }
 
 // Description is the declared one or else the first line of the body.
-func (s *Skill) Description() string { return s.file.Description }
+func (s *Skill) Description() string { return s.orEmpty().file.Description }
 
 // Path is the skill's file as the model sees it or, if the model cannot, within its source.
-func (s *Skill) Path() string { return s.file.Path() }
+func (s *Skill) Path() string { return s.orEmpty().file.Path() }
 
 // Dir is the skill's folder as the model sees it. It is empty for a command file and for a skill
 // whose source has no path.
-func (s *Skill) Dir() string { return s.file.Dir() }
+func (s *Skill) Dir() string { return s.orEmpty().file.Dir() }
 
 // IsCommandFile reports whether the skill is a lone .md file in a commands folder.
-func (s *Skill) IsCommandFile() bool { return s.file.Command }
+func (s *Skill) IsCommandFile() bool { return s.orEmpty().file.Command }
 
 // Scope says where the skill was found.
-func (s *Skill) Scope() Scope { return Scope(s.origin.Scope) }
+func (s *Skill) Scope() Scope { return Scope(s.orEmpty().origin.Scope) }
 
 // Trusted reports whether the skill may run commands, grant and remove tools, and choose a model,
 // an effort, an agent and hooks.
-func (s *Skill) Trusted() bool { return s.origin.Trusted() }
+func (s *Skill) Trusted() bool { return s.orEmpty().origin.Trusted() }
 
 // Revision differs between two loads if the file does. Use it with the ID as a key in a cache.
-func (s *Skill) Revision() string { return s.file.Revision() }
+func (s *Skill) Revision() string { return s.orEmpty().file.Revision() }
 
 // ShadowedBy returns the skill that has this one's name, or nil if this one does.
-func (s *Skill) ShadowedBy() *Skill { return s.shadowedBy }
+func (s *Skill) ShadowedBy() *Skill { return s.orEmpty().shadowedBy }
 
 // Diagnostics returns what was noticed in the skill's file.
-func (s *Skill) Diagnostics() []Diagnostic { return publicDiagnostics(s.file.Diagnostics()) }
+func (s *Skill) Diagnostics() []Diagnostic { return publicDiagnostics(s.orEmpty().file.Diagnostics()) }
 
 // Frontmatter returns a copy of what the author declared, with defaults filled in.
 func (s *Skill) Frontmatter() Frontmatter {
+	s = s.orEmpty()
 	f := s.file.AllFields()
 	return Frontmatter{
 		f.Name, f.Description, f.WhenToUse, f.ArgumentHint, f.License, f.Compatibility,
@@ -184,6 +196,7 @@ func (s *Skill) Frontmatter() Frontmatter {
 // JoinArguments returns the text that gives each of the skill's named arguments its value. It fails
 // with [ErrRequest] for a name that the skill does not declare.
 func (s *Skill) JoinArguments(byName map[string]string) (string, error) {
+	s = s.orEmpty()
 	declared, words := s.file.Fields().Arguments, []string{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		i := slices.Index(declared, name)
@@ -213,6 +226,7 @@ type Span struct {
 
 // Body reads the skill's body. It fails with [ErrChanged] if the file is not the one that was loaded.
 func (s *Skill) Body(ctx context.Context) (Body, error) {
+	s = s.orEmpty()
 	data, err := s.file.Contents(ctx, s.origin.Boundary(), new(diag.List))
 	if err != nil {
 		return Body{}, publicError(err, s.name)
@@ -254,6 +268,7 @@ func (b Body) numbered(spans []Span) []Span {
 // Files lists the files in the skill's folder, with slashes, in order. It leaves out .git, links to
 // folders and links that lead outside, and fails with [ErrLimit] past 10,000 entries.
 func (s *Skill) Files(ctx context.Context) ([]string, error) {
+	s = s.orEmpty()
 	names, err := s.file.Files(ctx, s.origin.Boundary())
 	return names, publicError(err, s.name)
 }
@@ -261,6 +276,7 @@ func (s *Skill) Files(ctx context.Context) ([]string, error) {
 // ReadFile reads a file of at most 32 MiB in the skill's folder. The name is relative to that
 // folder, or absolute as the model sees it. Neither it nor a link may lead outside.
 func (s *Skill) ReadFile(ctx context.Context, name string) ([]byte, error) {
+	s = s.orEmpty()
 	data, err := s.file.ReadFile(ctx, s.origin.Boundary(), name)
 	return data, publicError(err, s.name)
 }

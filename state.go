@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/history"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/turn"
 )
 
 // stateVersion is that of the saved form. testdata/state holds a sample of each.
@@ -26,7 +28,7 @@ type savedState struct {
 	Ranking   Usage           `json:"ranking,omitempty"`
 	Prompt    string          `json:"prompt"`
 	Listing   string          `json:"listingDigest"` // of what the prompt and the notes since have told the model
-	Turn      []turnEffect    `json:"turn,omitempty"`
+	Turn      []turn.Effect   `json:"turn,omitempty"`
 	Named     []string        `json:"named,omitempty"`
 	History   history.History `json:"history,omitempty"`
 	Hooks     []savedHooks    `json:"hooks,omitempty"`
@@ -54,7 +56,7 @@ func (s *Session) Save() ([]byte, error) {
 	}
 	return json.Marshal(savedState{
 		stateVersion, s.ID(), s.options.Owner, s.forkedFor, s.catalog.found.Touched(), s.Usage(), s.ranking, s.prompt,
-		history.Digest(s.currentListing().Text), s.turn.effects, s.turn.named, s.history.Saved(s.options.Lister.charsPerToken()), hooks,
+		history.Digest(s.currentListing().Text), s.turn.Effects, s.turn.Named, s.history.Saved(s.options.Lister.charsPerToken()), hooks,
 	})
 }
 
@@ -77,7 +79,7 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 	}
 	options.Renderer.SessionID, options.Lister.Usage = cmp.Or(options.Renderer.SessionID, state.SessionID), state.Usage
 	s := newSession(catalog, options)
-	s.forkedFor, s.ranking, s.history, s.turn.named = state.ForkedFor, maps.Clone(state.Ranking), state.History, state.Named
+	s.forkedFor, s.ranking, s.history, s.turn.Named = state.ForkedFor, maps.Clone(state.Ranking), state.History, state.Named
 	if _, err := s.Touch(ctx, state.Touched...); err != nil {
 		return nil, err
 	}
@@ -86,12 +88,11 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 		if err != nil {
 			return nil, err
 		}
-		kept := e.restrictionsOnly()
-		kept.Allowed = slices.DeleteFunc(e.Allowed, func(r Rule) bool { return !slices.Contains(today.AllowedTools, r) })
+		e.Allowed = slices.DeleteFunc(e.Allowed, func(r permission.Rule) bool { return !slices.Contains(today.AllowedTools, Rule(r)) })
 		if e.Model != "" || e.Effort != "" {
-			kept.Model, kept.Effort = today.Model, today.Effort
+			e.Model, e.Effort = today.Model, string(today.Effort)
 		}
-		s.turn.effects = append(s.turn.effects, kept)
+		s.turn.Effects = append(s.turn.Effects, e)
 	}
 	for _, saved := range state.Hooks {
 		today, err := s.today(ctx, saved.ID)

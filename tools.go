@@ -154,7 +154,7 @@ func (s *Session) readable(ctx context.Context, name string) (*Skill, error) {
 		return nil, err
 	}
 	s.mu.Lock()
-	given, limits := s.isForkedFor(skill) || s.history.Has(skill.ID()), s.turn.limits("")
+	given, limits := s.isForkedFor(skill) || s.history.Has(skill.ID()), s.turn.Limits("")
 	s.mu.Unlock()
 	if given {
 		return skill, nil
@@ -163,7 +163,7 @@ func (s *Session) readable(ctx context.Context, name string) (*Skill, error) {
 		return nil, err
 	}
 	if verdict := c.decide(ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: skill.ruleNames()}); verdict.Decision != permission.None {
-		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s", denier(verdict))
+		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s", verdict.Restriction())
 	}
 	return skill, nil
 }
@@ -171,10 +171,10 @@ func (s *Session) readable(ctx context.Context, name string) (*Skill, error) {
 func (s *Session) readText(ctx context.Context, skill *Skill, name string) (string, error) {
 	now := s.snapshot()
 	// A skill or an agent that removes the host's Read tool does not mean the skill's own files.
-	limits := turnLimits{deny: slices.DeleteFunc(now.turn.limits("").deny, permission.Placed.CoversAll)}
+	limits := permission.Rules{Deny: slices.DeleteFunc(now.turn.Limits("").Deny, permission.Placed.CoversAll)}
 	use := permission.Use{Tool: permission.Read, Input: tree.Abs(skill.Dir(), strings.ReplaceAll(name, `\`, "/"))}
 	if verdict := now.catalog.decide(ctx, limits, nil, use); verdict.Decision != permission.None {
-		return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s", name, denier(verdict))
+		return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s", name, verdict.Restriction())
 	}
 	data, err := skill.ReadFile(ctx, name)
 	decoded := text.Decode(data)

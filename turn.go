@@ -10,6 +10,7 @@ import (
 
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/turn"
 )
 
 const maxStacked = 6
@@ -30,31 +31,14 @@ func (t Turn) Removes(tool string) bool {
 		t.OnlyTools != nil && tool != ToolSkillFile && !permission.Toolset{Rules: internalRules(t.OnlyTools)}.Offers(tool)
 }
 
-// A turnState is replaced, never changed in place, so a copy of it needs no lock.
-type turnState struct {
-	number  int
-	effects []turnEffect // one for each skill, oldest first
-	named   []string     // ids of the skills that the user's message names
-}
-
-// A turnEffect is one skill's part in a turn. Its JSON is part of a saved session.
-type turnEffect struct {
-	ID         string   `json:"id"`
-	Name       string   `json:"name"`
-	Model      string   `json:"model,omitempty"`
-	Effort     Effort   `json:"effort,omitempty"`
-	Allowed    []Rule   `json:"allowedTools,omitempty"`
-	Disallowed []Rule   `json:"disallowedTools,omitempty"`
-	Only       []Rule   `json:"onlyTools,omitzero"`
-	Folders    []string `json:"folders,omitempty"` // that variables may have put into the rules
-	Lasting    bool     `json:"lasting,omitempty"` // a fork was started with it, so no turn ends it
-}
-
-func effectOf(inv *Invocation) turnEffect {
+func effectOf(inv *Invocation) turn.Effect {
 	s := inv.Skill
-	e := turnEffect{ID: s.ID(), Name: inv.Name, Model: inv.Model, Effort: inv.Effort, Allowed: slices.Clone(inv.AllowedTools), Disallowed: slices.Clone(inv.DisallowedTools)}
-	if inv.Fork != nil && inv.Fork.Definition != nil {
-		e.Only = slices.Clone(inv.Fork.Definition.Tools)
+	e := turn.Effect{
+		ID: s.ID(), Name: inv.Name, Model: inv.Model, Effort: string(inv.Effort),
+		Allowed: internalRules(inv.AllowedTools), Disallowed: internalRules(inv.DisallowedTools),
+	}
+	if inv.Fork != nil && inv.Fork.Definition != nil && inv.Fork.Definition.Tools != nil {
+		e.Only = append([]permission.Rule{}, internalRules(inv.Fork.Definition.Tools)...)
 	}
 	if len(e.Allowed) > 0 || len(e.Only) > 0 {
 		e.Folders = slices.DeleteFunc([]string{s.Dir(), s.origin.Plugin.Root.Shown(), s.origin.Plugin.Data}, func(folder string) bool { return folder == "" })
@@ -62,49 +46,11 @@ func effectOf(inv *Invocation) turnEffect {
 	return e
 }
 
-func (e turnEffect) grants() []permission.Placed {
-	return permission.Place(internalRules(e.Allowed), "the allowed-tools of "+e.Name, e.Folders...)
-}
-
-func (e turnEffect) restrictionsOnly() turnEffect {
-	e.Model, e.Effort, e.Allowed = "", "", nil
-	return e
-}
-
-func (e turnEffect) lasting() turnEffect {
-	e.Lasting = true
-	return e
-}
-
-func (t *turnState) add(e turnEffect) {
-	t.effects = append(slices.DeleteFunc(slices.Clone(t.effects), func(old turnEffect) bool { return old.ID == e.ID && !old.Lasting }), e)
-}
-
-// limits returns the restrictions of the turn, but for the disallowed tools of the skill with the id except.
-func (t turnState) limits(except string) (limits turnLimits) {
-	for _, e := range t.effects {
-		if e.ID != except {
-			limits.deny = append(limits.deny, permission.Place(internalRules(e.Disallowed), "the disallowed-tools of "+e.Name)...)
-		}
-		if e.Only != nil {
-			limits.toolsets = append(limits.toolsets, permission.Toolset{Rules: internalRules(e.Only), Origin: "the tools of the agent of " + e.Name, Folders: e.Folders})
-		}
-	}
-	return limits
-}
-
-func (t turnState) grants() (rules []permission.Placed) {
-	for _, e := range t.effects {
-		rules = append(rules, e.grants()...)
-	}
-	return rules
-}
-
 // A turnSnapshot is the session as it was when a call began.
 type turnSnapshot struct {
 	catalog *Catalog
 	lister  Lister
-	turn    turnState
+	turn    turn.State
 	hooks   []*activeHook
 }
 
@@ -122,11 +68,11 @@ func (s *Session) BeginTurn() { s.beginTurn("") }
 func (s *Session) beginTurn(message string) turnSnapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.turn = turnState{number: s.turn.number + 1, effects: slices.DeleteFunc(slices.Clone(s.turn.effects), func(e turnEffect) bool { return !e.Lasting })}
+	s.turn = s.turn.Next()
 	for word := range strings.FieldsSeq(message) {
 		if name, _ := cutSlash(strings.TrimRight(word, ".,;:!?")); name != "" {
-			if skill := s.catalog.named(name); skill != nil && s.offersUser(skill) && !slices.Contains(s.turn.named, skill.ID()) {
-				s.turn.named = append(s.turn.named, skill.ID())
+			if skill := s.catalog.named(name); skill != nil && s.offersUser(skill) && !slices.Contains(s.turn.Named, skill.ID()) {
+				s.turn.Named = append(s.turn.Named, skill.ID())
 			}
 		}
 	}
@@ -136,23 +82,24 @@ func (s *Session) beginTurn(message string) turnSnapshot {
 // Turn returns the state of this turn. Ask before each request to the model: an invocation may
 // have changed it. Where skills disagree on the model or the effort, the latest wins.
 func (s *Session) Turn() Turn {
-	var turn Turn
-	for _, e := range s.snapshot().turn.effects {
-		if e.Only != nil { // a fork within a fork has only what both agents have
-			turn.OnlyTools = slices.DeleteFunc(slices.Clone(e.Only), func(r Rule) bool { return Turn{OnlyTools: turn.OnlyTools}.Removes(r.Tool) })
-		}
-		turn.Model, turn.Effort = cmp.Or(e.Model, turn.Model), cmp.Or(e.Effort, turn.Effort)
-		turn.AllowedTools, turn.DisallowedTools = append(turn.AllowedTools, e.Allowed...), append(turn.DisallowedTools, e.Disallowed...)
+	var t Turn
+	state := s.snapshot().turn
+	for _, e := range state.Effects {
+		t.Model, t.Effort = cmp.Or(e.Model, t.Model), cmp.Or(Effort(e.Effort), t.Effort)
+		t.AllowedTools, t.DisallowedTools = append(t.AllowedTools, publicRules(e.Allowed)...), append(t.DisallowedTools, publicRules(e.Disallowed)...)
 	}
-	known := turn
+	if only := state.Only(); only != nil {
+		t.OnlyTools = append([]Rule{}, publicRules(only)...)
+	}
+	known := t
 	for _, name := range slices.Sorted(maps.Keys(s.options.HostTools)) { // so that Removes answers to the host's names
 		if known.Removes(s.hostTool(name).Tool) {
-			turn.DisallowedTools = append(turn.DisallowedTools, Rule{Tool: name})
-		} else if turn.OnlyTools != nil {
-			turn.OnlyTools = append(turn.OnlyTools, Rule{Tool: name})
+			t.DisallowedTools = append(t.DisallowedTools, Rule{Tool: name})
+		} else if t.OnlyTools != nil {
+			t.OnlyTools = append(t.OnlyTools, Rule{Tool: name})
 		}
 	}
-	return turn
+	return t
 }
 
 // Slash takes a message from the user, begins a new turn, and invokes the skills that the message
@@ -232,7 +179,7 @@ func (s *Session) InvokeAsUser(ctx context.Context, name, args string) (*Invocat
 func (s *Session) Plan(ctx context.Context, name string, request Request) ([]Step, error) {
 	now := s.snapshot()
 	if request.Caller == CallerUser { // the user's invocation would begin a new turn
-		now.turn.effects = slices.DeleteFunc(slices.Clone(now.turn.effects), func(e turnEffect) bool { return !e.Lasting })
+		now.turn = now.turn.Next()
 	}
 	skill, err := s.lookup(now.catalog, name, request.Caller)
 	if err != nil {
@@ -264,8 +211,8 @@ func (s *Session) invokeByName(ctx context.Context, now turnSnapshot, name strin
 func (s *Session) newRendering(ctx context.Context, now turnSnapshot, skill *Skill, request Request) *rendering {
 	now.lister.Usage = maps.Clone(now.lister.Usage)
 	return &rendering{
-		Renderer: s.options.Renderer, Request: request, ctx: ctx, skill: skill, lister: now.lister, limits: now.turn.limits(skill.ID()),
-		fileTool: s.options.FileTool, named: slices.Contains(now.turn.named, skill.ID()), running: s.isForkedFor(skill),
+		Renderer: s.options.Renderer, Request: request, ctx: ctx, skill: skill, lister: now.lister, limits: now.turn.Limits(skill.ID()),
+		fileTool: s.options.FileTool, named: slices.Contains(now.turn.Named, skill.ID()), running: s.isForkedFor(skill),
 	}
 }
 
@@ -277,7 +224,7 @@ func (s *Session) invoke(ctx context.Context, now turnSnapshot, skills []*Skill,
 	invocations := convert(renderings, func(r *rendering) *Invocation { return r.inv })
 	for _, inv := range invocations {
 		s.usage.add(inv.Skill.ID())
-		if inv.Fork == nil && s.enter(inv, effectOf(inv), now.turn.number) && request.Caller == CallerModel && !s.options.NoRepeats {
+		if inv.Fork == nil && s.enter(inv, effectOf(inv), now.turn.Number) && request.Caller == CallerModel && !s.options.NoRepeats {
 			inv.Repeat = true
 			inv.Message = "The instructions of the skill " + text.Inline(inv.Name) + " are already above in this conversation, unchanged. Follow them." +
 				variantsNote(inv.Variants)
@@ -289,13 +236,13 @@ func (s *Session) invoke(ctx context.Context, now turnSnapshot, skills []*Skill,
 
 // enter makes an invocation part of the conversation, and reports whether the model has its content
 // already. Its effect belongs to the turn in which it began, so a late one has none.
-func (s *Session) enter(inv *Invocation, effect turnEffect, turn int) (repeat bool) {
+func (s *Session) enter(inv *Invocation, effect turn.Effect, began int) (repeat bool) {
 	past := s.pastInvocation(inv)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if turn == s.turn.number {
-		s.turn.add(effect)
+	if began == s.turn.Number {
+		s.turn.Add(effect)
 	}
 	s.activate(inv.Skill, inv.Hooks)
-	return s.history.Add(past, turn != s.turn.number)
+	return s.history.Add(past, began != s.turn.Number)
 }

@@ -4,6 +4,7 @@ package permission
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/skills/skills/internal/shell"
@@ -12,7 +13,10 @@ import (
 )
 
 // Rules are the rules in force. Deny beats Ask, which beats Allow.
-type Rules struct{ Deny, Ask, Allow []Placed }
+type Rules struct {
+	Deny, Ask, Allow []Placed
+	Toolsets         []Toolset // a use that lies outside any of them is denied
+}
 
 // A Use is something that the model or a skill wants to do.
 type Use struct {
@@ -71,6 +75,11 @@ func (v Verdict) Refusal() string {
 	return refusal + ": add " + v.Missing.String() + " to the skill's allowed-tools or to permissions.allow"
 }
 
+// Restriction names the rule or the set of tools behind a Deny or an Ask.
+func (v Verdict) Restriction() string {
+	return strings.TrimPrefix(v.Rule.String()+" in "+v.Rule.Origin, " in ")
+}
+
 // maxQuoted is how many characters of a command a refusal repeats.
 const maxQuoted = 500
 
@@ -127,6 +136,11 @@ type subject interface {
 }
 
 func (j *Judge) decide(ctx context.Context, use Use) Verdict {
+	for _, toolset := range j.rules.Toolsets {
+		if !toolset.admits(ctx, j.places, use) {
+			return Verdict{Decision: Deny, Rule: Placed{Origin: toolset.Origin}}
+		}
+	}
 	var s subject
 	switch {
 	case family(use.Tool) == Bash || use.Tool == PowerShell:

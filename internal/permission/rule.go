@@ -159,3 +159,12 @@ func (r Rule) WithFolders(folder func(variable string) string) Rule {
 	r.Pattern = pattern.String()
 	return r
 }
+
+// MarshalText returns the rule as it is written.
+func (r Rule) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText is [ParseRule].
+func (r *Rule) UnmarshalText(written []byte) (err error) {
+	*r, err = ParseRule(string(written))
+	return err
+}

@@ -24,8 +24,8 @@ func (t Toolset) naming(tool string) []Rule {
 	})
 }
 
-// Admits reports whether a use lies within the set.
-func (t Toolset) Admits(ctx context.Context, places Places, use Use) bool {
+// admits reports whether a use lies within the set.
+func (t Toolset) admits(ctx context.Context, places Places, use Use) bool {
 	rules := t.naming(use.Tool)
 	use.ByUser, use.Reach = false, nil
 	return slices.ContainsFunc(rules, Rule.CoversAll) ||

@@ -1,0 +1,80 @@
+// Package turn keeps what skills have granted, removed and chosen since the user's last message.
+package turn
+
+import (
+	"slices"
+
+	"github.com/skills/skills/internal/permission"
+)
+
+// A State is one turn. Its lists are replaced, never changed in place, so a copy needs no lock.
+type State struct {
+	Number  int
+	Effects []Effect // one for each skill, oldest first
+	Named   []string // ids of the skills that the user's message names
+}
+
+// An Effect is one skill's part in a turn. Its JSON is part of a saved session.
+type Effect struct {
+	ID         string            `json:"id"`
+	Name       string            `json:"name"`
+	Model      string            `json:"model,omitempty"`
+	Effort     string            `json:"effort,omitempty"`
+	Allowed    []permission.Rule `json:"allowedTools,omitempty"`
+	Disallowed []permission.Rule `json:"disallowedTools,omitempty"`
+	Only       []permission.Rule `json:"onlyTools,omitzero"` // the tools of a fork's agent; nil for all
+	Folders    []string          `json:"folders,omitempty"`  // that variables may have put into the rules
+	Lasting    bool              `json:"lasting,omitempty"`  // a fork was started with it, so no turn ends it
+}
+
+// Grants returns the effect's allowed tools.
+func (e Effect) Grants() []permission.Placed {
+	return permission.Place(e.Allowed, "the allowed-tools of "+e.Name, e.Folders...)
+}
+
+// Inherited returns the part of the effect that binds a subagent for as long as it lives.
+func (e Effect) Inherited() Effect {
+	e.Model, e.Effort, e.Allowed, e.Lasting = "", "", nil, true
+	return e
+}
+
+// Next returns the turn that follows.
+func (s State) Next() State {
+	return State{Number: s.Number + 1, Effects: slices.DeleteFunc(slices.Clone(s.Effects), func(e Effect) bool { return !e.Lasting })}
+}
+
+// Add puts an effect in the place of any that its skill had for this turn alone.
+func (s *State) Add(e Effect) {
+	s.Effects = append(slices.DeleteFunc(slices.Clone(s.Effects), func(old Effect) bool { return old.ID == e.ID && !old.Lasting }), e)
+}
+
+// Grants returns the allowed tools of every effect.
+func (s State) Grants() (rules []permission.Placed) {
+	for _, e := range s.Effects {
+		rules = append(rules, e.Grants()...)
+	}
+	return rules
+}
+
+// Limits returns the restrictions of the turn, but for the disallowed tools of the skill with the id except.
+func (s State) Limits(except string) (limits permission.Rules) {
+	for _, e := range s.Effects {
+		if e.ID != except {
+			limits.Deny = append(limits.Deny, permission.Place(e.Disallowed, "the disallowed-tools of "+e.Name)...)
+		}
+		if e.Only != nil {
+			limits.Toolsets = append(limits.Toolsets, permission.Toolset{Rules: e.Only, Origin: "the tools of the agent of " + e.Name, Folders: e.Folders})
+		}
+	}
+	return limits
+}
+
+// Only returns the tools that every agent in the turn has, or nil if none has a list.
+func (s State) Only() (only []permission.Rule) {
+	for _, e := range s.Effects {
+		if earlier := (permission.Toolset{Rules: only}); e.Only != nil {
+			only = slices.DeleteFunc(slices.Clone(e.Only), func(r permission.Rule) bool { return earlier.Rules != nil && !earlier.Offers(r.Tool) })
+		}
+	}
+	return only
+}
