@@ -87,6 +87,7 @@ func worstCases(size int) map[string]struct{ text, args string } {
 		"quotes":         {"$1", fill(`'a\"`, size/4)},
 		"nested-command": {"!`" + fill("()", size) + "`", ""},
 		"parsed-nesting": {"!`" + fill(deepest("( ", "a", " )")+";", frontSize) + "` !`" + fill(deepest("a $(", "a", ")")+";", frontSize) + "`", ""},
+		"shells":         {"!`a " + fill("sh -s a ", frontSize/2) + fill("<<<a ", frontSize/2) + "$0` !`a " + fill("sh -c a ", frontSize) + "a$0`", "a"},
 		"evaluations":    {"!`" + fill("eval ", frontSize) + "a $0` !`" + fill(deepest("eval a $(", "a", ")")+";", frontSize) + "a $0`", "a"},
 		"long-commands":  {strings.Repeat("!`"+fill("a|", size/256)+"a $0` ", 16), "a"},
 		"deep-commands":  {strings.Repeat("!`"+fill(deepest("a $(", "a $0", ")")+";", size/400)+"` ", 16), "a"},

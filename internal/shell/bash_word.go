@@ -31,10 +31,10 @@ func (p *probe) words(args []*syntax.Word) []Word {
 
 // word returns a word that stays whole. It is empty for nil.
 func (p *probe) word(arg *syntax.Word) Word {
-	b := wordBuilder{probe: p, started: true}
 	if arg == nil {
 		return Word{}
 	}
+	b := wordBuilder{probe: p, started: true}
 	b.build(arg)
 	return b.words[0]
 }
@@ -49,7 +49,7 @@ func (b *wordBuilder) build(arg *syntax.Word) {
 			unquoted.WriteString(literal.Value)
 		}
 	}
-	list := braces.FindString(unquoted.String())
+	list := b.elide(braces.FindString(unquoted.String()))
 	if first, ok := firstLiteral(arg); ok && strings.HasPrefix(first, "~") {
 		user, _, slash := strings.Cut(first, "/")
 		if b.word.Home = user == "~" && (slash || len(arg.Parts) == 1); !b.word.Home {
@@ -58,7 +58,7 @@ func (b *wordBuilder) build(arg *syntax.Word) {
 	}
 	for _, part := range arg.Parts {
 		if literal, ok := part.(*syntax.Lit); ok {
-			b.bare(literal.Value, b.elide(list))
+			b.bare(literal.Value, list)
 		} else {
 			b.quoted(part)
 		}

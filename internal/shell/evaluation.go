@@ -14,6 +14,9 @@ type evaluation struct {
 	operands bool // words[to] is the code's $0, and those after it its $1 and on
 }
 
+// maxEvaluations is how many shells are told apart in one command. All after them counts as code.
+const maxEvaluations = 8
+
 // evaluations finds where the words of a command reach eval, a shell or their like.
 func evaluations(words []string) []evaluation {
 	// Many programs run a command that follows them, so only those known not to are exempt.
@@ -23,6 +26,9 @@ func evaluations(words []string) []evaluation {
 	var found []evaluation
 	for i := 0; i < len(words); i++ {
 		rest := evaluation{from: i + 1, to: len(words), options: i + 1}
+		if len(found) == maxEvaluations {
+			return append(found, evaluation{from: i, to: len(words), options: i, input: true})
+		}
 		isBuiltin := i == 0 || IsWrapper(words[0])
 		switch name := strings.TrimSuffix(path.Base(words[i]), ".exe"); name {
 		case "eval", "trap", "let", "alias":
@@ -52,8 +58,9 @@ func evaluations(words []string) []evaluation {
 
 // isPowerShellCommandFlag reports -Command, which may be shortened and in any case.
 func isPowerShellCommandFlag(word string) bool {
+	const longest = "-commandwithargs"
 	word = strings.ToLower(word)
-	return len(word) > 1 && strings.HasPrefix("-command", word) || word == "-cwa" || word == "-commandwithargs"
+	return len(word) > 1 && strings.HasPrefix(longest, word) || word == "-cwa"
 }
 
 // shellEvaluation reads the arguments of a shell, which begin at words[start].

@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"io"
+	"bytes"
 	"runtime"
 	"strings"
 
@@ -14,12 +14,13 @@ const maxNesting = 200
 // A shallowReader feeds the parser, and fails once the parser has called itself too often. The
 // parser has no limit of its own, and nothing short of parsing can tell how deep a text will take
 // it. It reads a kilobyte at a time, so it cannot get far between two checks.
-type shallowReader struct{ io.Reader }
+type shallowReader struct{ *bytes.Reader }
 
 func (r shallowReader) Read(buffer []byte) (int, error) {
 	const framesPerLevel = 50 // a parenthesis in arithmetic takes the most, about 35
 	var beyond [1]uintptr
-	if runtime.Callers(maxNesting*framesPerLevel, beyond[:]) > 0 {
+	midway := r.Len() > 0 && int64(r.Len()) < r.Size() // so a short text costs no look at the stack
+	if midway && runtime.Callers(maxNesting*framesPerLevel, beyond[:]) > 0 {
 		return 0, ErrTooDeep
 	}
 	return r.Reader.Read(buffer)
