@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
@@ -46,12 +47,9 @@ func realPath(ctx context.Context, p tree.Path) tree.Path {
 // ancestors returns dir and its parents, up to the root of its repository or else of the file system.
 // It serves for files that are linted where they lie, apart from any project.
 func ancestors(ctx context.Context, dir tree.Path) (dirs []tree.Path, inRepository bool) {
-	for ; ; dir = dir.Parent() {
-		dirs = append(dirs, dir)
-		if inRepository = dir.Child(".git").Exists(ctx); inRepository || dir.Parent() == dir {
-			return dirs, inRepository
-		}
-	}
+	layout := discover.Layout{Config: discover.Config{Folders: []string{defaultFolder}}, Work: dir}
+	roots := layout.Roots(ctx)
+	return roots.Dirs, roots.Top.Child(".git").Exists(ctx)
 }
 
 // existsFrom reports whether a relative path, which may lead upwards, names something.

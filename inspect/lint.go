@@ -35,7 +35,7 @@ type LintOptions struct {
 
 // A LintResult is what [Lint] found.
 type LintResult struct {
-	Files       int                 `json:"files"` // how many skills and commands were checked
+	Files       int                 `json:"files"` // how many were checked, less the manifests that were found in folders
 	Errors      int                 `json:"errors"`
 	Warnings    int                 `json:"warnings"`
 	Diagnostics []skills.Diagnostic `json:"diagnostics"` // by path and line
@@ -92,7 +92,7 @@ func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, 
 		found[i] = walk.asGiven(found[i])
 	}
 	found = sorted(found, byPosition)
-	return &LintResult{len(checked), count(found, skills.SeverityError), count(found, skills.SeverityWarning), found}, nil
+	return &LintResult{len(checked) + walk.manifests, count(found, skills.SeverityError), count(found, skills.SeverityWarning), found}, nil
 }
 
 // bareCatalog has no skills, and tells what the core makes of some settings.

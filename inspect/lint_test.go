@@ -87,6 +87,12 @@ func TestLintRefusesAPathWithNothingInIt(t *testing.T) {
 			t.Errorf("%q gives %v, want %v", path, err, want)
 		}
 	}
+	onlyManifest := &inspect.LintOptions{FS: fsOf(files{".claude-plugin/plugin.json": `{"name": "p"}`})}
+	for path, want := range map[string]error{".": skills.ErrUnknown, ".claude-plugin/plugin.json": nil} {
+		if _, err := inspect.Lint(t.Context(), []string{path}, onlyManifest); !errors.Is(err, want) {
+			t.Errorf("%s of a plugin without skills gives %v, want %v", path, err, want)
+		}
+	}
 	if _, err := inspect.Lint(t.Context(), nil, &inspect.LintOptions{Catalog: newMachine(t, nil).load()}); !errors.Is(err, skills.ErrUnknown) {
 		t.Errorf("an empty project gives %v", err)
 	}

@@ -34,7 +34,7 @@ type lintWalk struct {
 
 	targets   []target
 	problems  []skills.Diagnostic
-	manifests int            // how many were checked
+	manifests int            // that the user named. A sound one in a folder without skills must not pass for health
 	visited   map[visit]bool // from one root
 	published map[tree.Key]*published
 }
@@ -174,8 +174,8 @@ func (w *lintWalk) root(root lintRoot) error {
 		w.addSkill(root.Path)
 	case isMarkdown(root.Base()):
 		w.add(root.Path, w.readingOf(root.Parent()) == asCommands)
-	default:
-		w.checkManifest(root.Path)
+	case w.checkManifest(root.Path):
+		w.manifests++
 	}
 	if err := w.ctx.Err(); err != nil {
 		return err

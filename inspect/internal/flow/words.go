@@ -1,0 +1,115 @@
+package flow
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func (r *run) assign(assignments []*syntax.Assign) {
+	for _, a := range assignments {
+		assigned := r.word(a.Value)
+		if a.Array != nil {
+			for _, element := range a.Array.Elems {
+				assigned = assigned.with(r.word(element.Value))
+			}
+		}
+		if a.Name != nil && !a.Naked {
+			r.variables[a.Name.Value] = assigned.with(r.variables[a.Name.Value]) // either branch may have run
+		}
+	}
+}
+
+func (r *run) word(word *syntax.Word) value { return r.wordReading(word, value{}) }
+
+// wordReading returns a word without its quotes. stdin is that of its substitutions.
+func (r *run) wordReading(word *syntax.Word, stdin value) value {
+	if word == nil {
+		return value{}
+	}
+	return r.parts(word.Parts, stdin)
+}
+
+func (r *run) parts(parts []syntax.WordPart, stdin value) (whole value) {
+	var text strings.Builder
+	for _, part := range parts {
+		var v value
+		switch part := part.(type) {
+		case *syntax.Lit:
+			v.text = unescape(part.Value)
+		case *syntax.SglQuoted:
+			if v.text = part.Value; part.Dollar {
+				v = unquoteC(part.Value)
+			}
+		case *syntax.DblQuoted:
+			v = r.parts(part.Parts, stdin)
+		case *syntax.ParamExp:
+			v = r.parameter(part)
+		case *syntax.CmdSubst:
+			if v = r.statements(part.Stmts, stdin); v.text == "" {
+				v.text = "$_"
+			}
+		case *syntax.ProcSubst:
+			v = value{text: "/dev/fd/63"}.with(r.statements(part.Stmts, stdin))
+		default:
+			r.within(part, stdin)
+		}
+		if whole = whole.with(v); text.Len()+len(v.text) <= maxText && r.spend(len(v.text)/1024) {
+			text.WriteString(v.text)
+		}
+	}
+	whole.text = text.String()
+	return whole
+}
+
+func (r *run) parameter(p *syntax.ParamExp) value {
+	if p.Param == nil || p.Length {
+		return value{}
+	}
+	if p.Repl != nil {
+		r.word(p.Repl.With)
+	}
+	name := p.Param.Value
+	v, assigned := r.variables[name]
+	if !assigned {
+		if v.text = "${" + name + "}"; isCredentialVariable(name) {
+			v.secrets = []string{"$" + name}
+		}
+	}
+	if p.Exp != nil {
+		operand := r.word(p.Exp.Word)
+		if p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull {
+			return operand // ${TOKEN:+set} does not give the token
+		}
+		v = v.with(operand)
+	}
+	return v
+}
+
+func unescape(literal string) string {
+	var text strings.Builder
+	for i := 0; i < len(literal); i++ {
+		if literal[i] == '\\' && i+1 < len(literal) {
+			i++
+		}
+		text.WriteByte(literal[i])
+	}
+	return text.String()
+}
+
+// unquoteC reads the escapes of $'...' and printf. Letters written by number count as encoded.
+func unquoteC(escaped string) (v value) {
+	var text strings.Builder
+	for escaped != "" {
+		char, _, rest, err := strconv.UnquoteChar(escaped, 0)
+		if err != nil {
+			char, rest = rune(escaped[0]), escaped[1:]
+		}
+		v.decoded = v.decoded || escaped[0] == '\\' && char >= 'a' && char <= 'z'
+		text.WriteRune(char)
+		escaped = rest
+	}
+	v.text = text.String()
+	return v
+}

@@ -1,0 +1,96 @@
+package inspect
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/marketplace"
+	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// A manifestCheck is that of one JSON file. Claude Code asks more of these than a load here does.
+type manifestCheck struct {
+	findings
+	ctx     context.Context
+	content string
+}
+
+func (m *manifestCheck) report(word, format string, args ...any) {
+	m.warn(diag.CodeBadPlugin, 1+strings.Count(m.content[:max(strings.Index(m.content, `"`+word+`"`), 0)], "\n"), format, args...)
+}
+
+func (m *manifestCheck) plugin(dir tree.Path, keys map[string]any) {
+	if _, problem := plugin.ReadManifest([]byte(m.content)); problem != nil {
+		m.warn(diag.CodeBadPlugin, problem.Line, "%s", problem.Message)
+	} else if name := stringAt(keys, "name"); name == "" || !text.IsTypable(name) {
+		m.report("name", `the plugin needs a name without spaces: write "name": %q`, dir.Base())
+	}
+	m.components(dir, keys)
+	for _, folder := range []string{"commands", "agents", "hooks"} { // a misplaced skill is reported where it lies
+		if inner := path.Join(path.Dir(plugin.ManifestPath), folder); dir.Child(inner).IsDir(m.ctx) && !strings.Contains(m.content, inner) {
+			m.warn(diag.CodeMisplaced, 1, "nothing is read from %s: move that folder to the root of the plugin", inner)
+		}
+	}
+}
+
+// components checks the keys that a manifest and a marketplace's entry share.
+func (m *manifestCheck) components(dir tree.Path, keys map[string]any) {
+	paths := []string{"skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles"}
+	m.spelling(keys, append(paths, "name", "version", "description", "author", "homepage", "repository", "license", "keywords", "userConfig", "dependencies"))
+	for _, key := range paths {
+		list, _ := keys[key].([]any)
+		for _, item := range append(list, keys[key]) {
+			written, isPath := item.(string)
+			switch rel := path.Clean(strings.ReplaceAll(written, `\`, "/")); {
+			case !isPath || strings.Contains(written, "://"):
+			case !fs.ValidPath(rel) || tree.IsAbs(written):
+				m.report(written, "the path %q is ignored: it must stay inside the plugin", written)
+			case !dir.Child(rel).Exists(m.ctx):
+				m.report(written, "the path %q does not exist: correct or remove it", written)
+			}
+		}
+	}
+}
+
+func (m *manifestCheck) spelling(keys map[string]any, known []string) {
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if meant := text.Nearest(key, known); meant != "" && keys[meant] == nil && meant != key {
+			m.report(key, "the key %q has no effect: write %q", key, meant)
+		}
+	}
+}
+
+func (m *manifestCheck) marketplace(dir tree.Path, keys map[string]any) {
+	m.spelling(keys, []string{"name", "owner", "plugins", "description", "version", "metadata"})
+	listed, problems := marketplace.Read([]byte(m.content))
+	for _, problem := range problems {
+		m.warn(diag.CodeBadPlugin, max(problem.Line, 1), "%s", problem.Message)
+	}
+	if owner, _ := keys["owner"].(map[string]any); stringAt(keys, "name") == "" || stringAt(owner, "name") == "" {
+		m.warn(diag.CodeBadPlugin, 1, `a marketplace needs a name and an owner: write "name": "...", "owner": {"name": "..."}`)
+	}
+	names := map[string]bool{}
+	for _, entry := range listed.Entries {
+		if names[entry.Name] {
+			m.warn(codeDuplicateName, entry.Line, "an earlier plugin also has the name %s: rename one", entry.Name)
+		}
+		names[entry.Name] = true
+		if folder := dir.Child(entry.Source.Dir); entry.Source.Kind != marketplace.Local {
+			continue
+		} else if !folder.IsDir(m.ctx) {
+			m.warn(diag.CodeBadPlugin, entry.Line, "the plugin %s has no folder %s: correct its source", entry.Name, entry.Source.Dir)
+		} else {
+			var keys map[string]any
+			_ = json.Unmarshal(entry.JSON, &keys) // it has been parsed before
+			m.components(folder, keys)
+		}
+	}
+}
