@@ -99,6 +99,7 @@ func TestAuditFindings(t *testing.T) {
 			"p/.claude-plugin/plugin.json": `{"name": "p"}`, "p/skills/a/SKILL.md": plain, "p/go.sh": installer,
 			"p/hooks/hooks.json": `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/go.sh"}]}]}}`,
 		}, "high runs-download p/go.sh:1"},
+		"plugin's linked bin": {files{"p/.claude-plugin/plugin.json": "{}", "p/bin": "-> ../tools", "tools/x": ""}, "high link-outside p/bin:0"},
 		"plugin's server": {files{
 			".claude-plugin/plugin.json": "{\n" + `"mcpServers": {"s": {"command": "sh", "args": ["-c", "` + installer + `"]}}}`,
 		}, "high runs-download .claude-plugin/plugin.json:2"},
@@ -148,6 +149,16 @@ func TestAuditNamesWhatItPassesOver(t *testing.T) {
 	contents["skills/a/SKILL.md"] = plain
 	for _, text := range []string{err.Error(), audit(t, contents).String()} {
 		wantText(t, text, "the plugin far lies elsewhere", "skills/out")
+	}
+}
+
+func TestAuditIsNotBuriedUnderFiles(t *testing.T) {
+	fsys := fstest.MapFS{"a": {Mode: fs.ModeDir}, "a/SKILL.md": {Data: []byte(plain)}}
+	for i := range 10_000 {
+		fsys[fmt.Sprint("a/", i)] = &fstest.MapFile{}
+	}
+	if result, err := inspect.Audit(t.Context(), fsys, "repo"); err != nil || !result.High() {
+		t.Errorf("got %v and %v", result, err)
 	}
 }
 

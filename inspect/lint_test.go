@@ -182,7 +182,7 @@ func TestLintOfWholeRepositories(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(c.want, new(machine).positions(result.Diagnostics)); diff != "" || result.Errors > 0 {
+			if diff := cmp.Diff(c.want, new(machine).positions(result.Diagnostics)); diff != "" || result.Errors > 0 || strings.Contains(result.String(), "Q7W2") { // a secret is never repeated
 				t.Errorf("(-want +got):\n%s\n%s", diff, result)
 			}
 		})
