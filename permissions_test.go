@@ -168,10 +168,18 @@ func TestReadOnlyCommandsChangeNothing(t *testing.T) {
 	const words = "a.txt sub * -- >new >>a.txt 2>/dev/null <a.txt <>new new"
 	random := rand.New(rand.NewPCG(5, 6))
 	content := files{"project/a.txt": "b\na\n", "project/sub/b.txt": "b\n", "project/-onew": ""}
-	commands := make([]string, 700)
-	for i := range commands {
-		commands[i] = randomCommand(random, programs, slices.Sorted(maps.Keys(programs)), words)
-		content[fmt.Sprint("skills/s", i, "/SKILL.md")] = commandBlock(commands[i])
+	names := slices.Sorted(maps.Keys(programs))
+	var commands []string
+	for _, name := range names { // each option once by itself, so that chance leaves none out
+		for option := range strings.FieldsSeq(programs[name]) {
+			commands = append(commands, name+" "+strings.ReplaceAll(option, "·", " "), name+" "+strings.ReplaceAll(option, "·", " ")+" a.txt")
+		}
+	}
+	for range 500 {
+		commands = append(commands, randomCommand(random, programs, names, words))
+	}
+	for i, command := range commands {
+		content[fmt.Sprint("skills/s", i, "/SKILL.md")] = commandBlock(command)
 	}
 	m := newMachine(t, content)
 	m.Sources = []skills.Source{{Dir: m.path("skills"), Trusted: true}}
