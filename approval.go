@@ -95,7 +95,7 @@ func (r *rendering) admit() error {
 		return newError(ErrLimit, s.name, "the arguments are over the limit of 1 MiB")
 	case r.running:
 		return newError(ErrHidden, s.name, "this task is already running it: follow the instructions you were given")
-	case r.named && s.denied == nil:
+	case r.named: // the rules below still apply
 		caller = CallerUser
 	}
 	if err := s.admit(caller); err != nil || r.Caller == CallerUser {

@@ -49,7 +49,7 @@ func TestWhichAgentAForkGets(t *testing.T) {
 	}
 	equal(t, []any{definition().Prompt, definition().Tools != nil}, []any{"project", true})
 	m.Trust = nil
-	equal(t, []any{definition().Prompt, definition().Tools == nil}, []any{"personal", true})
+	equal(t, []any{definition().Prompt, definition().Tools == nil, definition().Path}, []any{"personal", true, m.path("home/.claude/agents/vet.md")})
 	m.write(files{"managed/.claude/agents/vet.md": "managed"})
 	equal(t, definition().Prompt, "managed")
 

@@ -213,8 +213,8 @@ func TestASourceWithNoPath(t *testing.T) {
 }
 
 func TestARunnerGetsTheEnvironment(t *testing.T) {
-	m := newMachine(t, files{"kit/skills/t/SKILL.md": "!`tool`", "kit/bin/tool": "", "home/.claude/settings.json": `{"env": {"REGION": "north", "PATH": "/opt"}}`})
-	m.PluginDirs = []string{m.path("kit")}
+	m := newMachine(t, files{"kit/skills/t/SKILL.md": "!`tool`", "kit/bin/tool": "", "a:b/bin/tool": "", "home/.claude/settings.json": `{"env": {"REGION": "north", "PATH": "/opt"}}`})
+	m.PluginDirs = []string{m.path("kit"), m.path("a:b")} // in PATH, b/bin would be a folder of the project
 	runner := skills.RunnerFunc(func(_ context.Context, c skills.Command) (skills.CommandResult, error) {
 		return skills.CommandResult{Output: strings.Join(c.Process.Environ([]string{"PATH=/bin"}), " ")}, nil
 	})
