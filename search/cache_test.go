@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/skills/skills"
 )
@@ -86,5 +87,32 @@ func TestASharedSkillUnderAnotherName(t *testing.T) {
 	wantFound(t, &index, plain, "acme leaves")
 	if opens.Load() != 0 {
 		t.Error("a shared file was opened again")
+	}
+}
+
+func TestDerivedCatalogsShareAnIndexAndNothingElse(t *testing.T) {
+	source := twoSkills()
+	// A large, settled file has a revision made of its times rather than of its content.
+	past := time.Unix(1e9, 0)
+	padding := strings.Repeat(" padding", 4000)
+	source.files["brew/SKILL.md"] = &fstest.MapFile{Data: skillText("Beer.", "hops"+padding), ModTime: past}
+	shared := load(t, skills.Source{Name: "shared", FS: source})
+	var index Index
+	wantFound(t, &index, shared.Skills(), "hops", "brew")
+	opens := countOpens(source)
+	secret := func(tenant int) string { return fmt.Sprintf("secret%03d", tenant) }
+	for i := range 20 {
+		// The tenants' own files agree in name, description, size and time.
+		own := fstest.MapFS{"notes/SKILL.md": {Data: skillText("Notes.", secret(i)+padding), ModTime: past}}
+		tenant, err := shared.With(t.Context(), skills.Settings{}, skills.Source{Name: "own", FS: own})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantFound(t, &index, tenant.Skills(), "hops", "brew")
+		wantFound(t, &index, tenant.Skills(), secret(i), "notes")
+		wantFound(t, &index, tenant.Skills(), secret(i-1))
+	}
+	if got := opens.Load(); got != 0 {
+		t.Errorf("the tenants opened shared files %d times", got)
 	}
 }
