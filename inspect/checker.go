@@ -3,6 +3,7 @@ package inspect
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -74,7 +75,9 @@ func (c *checker) loaded(skill *skills.Skill) *subject {
 	s := &subject{checker: c, findings: findings{path: skill.Path()}, skill: skill}
 	s.target = target{file: c.locate(skill.Path()), command: skill.IsCommandFile(), inPlugin: skill.Scope() == skills.ScopePlugin}
 	var data []byte
-	if !s.file.IsZero() && !isBroken(skill) {
+	if s.file.IsZero() {
+		data, _ = skill.ReadFile(c.ctx, path.Base(tree.Slash(skill.Path()))) // for a command file, the body must do
+	} else if !isBroken(skill) {
 		data, _ = readFile(c.ctx, s.file) // reading the body reports a failure
 		// A load stops after the frontmatter, so it may not have met the bytes that are not UTF-8.
 		if !utf8.Valid(data) {

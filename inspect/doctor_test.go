@@ -152,6 +152,15 @@ func TestDoctorDoesNotCallNothingHealthy(t *testing.T) {
 	}
 }
 
+func TestDoctorReadsTheFrontmatterOfAnEmbeddedSkill(t *testing.T) {
+	source := skills.Source{FS: fsOf(files{"a/SKILL.md": skillText("description: x", "context: forked")})}
+	catalog, err := (&skills.Loader{Sources: []skills.Source{source}}).Load(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, doctor(t, catalog, skills.Lister{}).String(), "a/SKILL.md:3: bad-value")
+}
+
 func TestDoctorSeesAFileThatHasChanged(t *testing.T) {
 	m := newMachine(t, files{deploy: plain})
 	catalog := m.load()

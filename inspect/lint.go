@@ -25,6 +25,12 @@ type LintOptions struct {
 	// Catalog, if set, gives the names of the folders that hold skills, the length at which the
 	// listing cuts a description, and the project to check when there is no path.
 	Catalog *skills.Catalog
+	// Filter, if set, leaves out codes and files.
+	Filter *LintFilter
+}
+
+// A LintFilter says what [Lint] leaves out.
+type LintFilter struct {
 	// Ignore lists codes that are not reported. One skill can do the same for itself, with the
 	// key lint-ignore in its metadata.
 	Ignore []string
@@ -71,7 +77,8 @@ func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, 
 	if len(paths) > 0 {
 		s.fsys = opts.FS
 	}
-	walk, err := newLintWalk(s, paths, opts)
+	filter := cmp.Or(opts.Filter, &LintFilter{})
+	walk, err := newLintWalk(s, paths, filter.Exclude)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +93,7 @@ func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, 
 	}
 	checkDuplicateNames(checked)
 	found := slices.DeleteFunc(gather(walk.problems, checked), func(d skills.Diagnostic) bool {
-		return slices.Contains(opts.Ignore, d.Code) || walk.excludes(d.Path)
+		return slices.Contains(filter.Ignore, d.Code) || walk.excludes(d.Path)
 	})
 	for i := range found {
 		found[i] = walk.asGiven(found[i])

@@ -191,13 +191,13 @@ func TestLintOfWholeRepositories(t *testing.T) {
 
 func TestLintIgnoresAndExcludes(t *testing.T) {
 	fsys := fsOf(files{"r/a/SKILL.md": bare + "[x](x.md)", "r/vendor/b/SKILL.md": bare, "r/c/SKILL.md": bare})
-	opts := &inspect.LintOptions{FS: fsys, Ignore: []string{"dead-link"}, Exclude: []string{"vendor", "r/c/**"}}
+	opts := &inspect.LintOptions{FS: fsys, Filter: &inspect.LintFilter{Ignore: []string{"dead-link"}, Exclude: []string{"vendor", "r/c/**"}}}
 	result, err := inspect.Lint(t.Context(), []string{"r"}, opts)
 	if err != nil || result.Files != 1 || result.Warnings != 1 {
 		t.Errorf("got %v and %v", result, err)
 	}
 	for pattern, want := range map[string]error{"*.md": skills.ErrUnknown, "[": skills.ErrRequest} {
-		if _, err := inspect.Lint(t.Context(), []string{"r"}, &inspect.LintOptions{FS: fsys, Exclude: []string{pattern}}); !errors.Is(err, want) {
+		if _, err := inspect.Lint(t.Context(), []string{"r"}, &inspect.LintOptions{FS: fsys, Filter: &inspect.LintFilter{Exclude: []string{pattern}}}); !errors.Is(err, want) {
 			t.Errorf("excluding %s gives %v, want %v", pattern, err, want)
 		}
 	}

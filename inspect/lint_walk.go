@@ -60,23 +60,23 @@ const (
 	asCommands                // each .md file
 )
 
-func newLintWalk(s site, paths []string, opts *LintOptions) (*lintWalk, error) {
+func newLintWalk(s site, paths, exclude []string) (*lintWalk, error) {
 	w := &lintWalk{site: s, published: map[tree.Key]*published{}}
 	var bad []string
 	var err error
-	if w.exclude, bad, err = pathmatch.Compile(opts.Exclude); err != nil || len(bad) > 0 {
-		return nil, &skills.Error{Code: skills.ErrRequest, Message: fmt.Sprintf("the patterns to exclude cannot be read: %q", opts.Exclude), Err: err}
+	if w.exclude, bad, err = pathmatch.Compile(exclude); err != nil || len(bad) > 0 {
+		return nil, &skills.Error{Code: skills.ErrRequest, Message: fmt.Sprintf("the patterns to exclude cannot be read: %q", exclude), Err: err}
 	}
 	if len(paths) == 0 {
 		err = w.project()
 	}
-	inFS := tree.InFS(opts.FS, "")
+	inFS := tree.InFS(s.fsys, "")
 	for _, name := range paths {
 		root := lintRoot{inFS.Child(path.Clean(name)), path.Clean(name)}
 		if name == "" { // as from a variable that is not set
 			return nil, &skills.Error{Code: skills.ErrRequest, Message: "an empty path has nothing to lint"}
 		}
-		if opts.FS == nil {
+		if s.fsys == nil {
 			abs, _ := filepath.Abs(name) // if that fails, reading says what is wrong
 			root = lintRoot{tree.Local(abs), filepath.Clean(name)}
 		}

@@ -17,7 +17,7 @@ func inspectCommands() []command {
 	return []command{
 		{"explain", "NAME", "say which file a name means, and why it does not show up", runExplain},
 		{"doctor", "", "check the listing against its budget, and every skill for mistakes", runDoctor},
-		{"lint", "[PATH...]", "check skill and command files; by default, the project's own", runLint},
+		{"lint", "[PATH...]", "check skills, commands and plugin manifests; by default, the project's own", runLint},
 		{"audit", "SOURCE", "say what each skill in a folder, repository or site can do, without running it", runAudit},
 		{"override", "NAME STATE", "set a skill to on, name-only, user-invocable-only or off", runOverride},
 	}
@@ -92,14 +92,15 @@ func (c *call) choice(name, usage string, words ...string) *string {
 }
 
 func runLint(ctx context.Context, c *call) error {
-	var opts inspect.LintOptions
+	var filter inspect.LintFilter
+	opts := inspect.LintOptions{Filter: &filter}
 	c.flags.BoolVar(&opts.Strict, "strict", false, "also check the open Agent Skills format, and the rules for an upload")
 	c.flags.Func("ignore", "a `code` not to report (repeatable, or separated by commas)", func(value string) error {
-		opts.Ignore = append(opts.Ignore, strings.Fields(strings.ReplaceAll(value, ",", " "))...)
+		filter.Ignore = append(filter.Ignore, strings.Fields(strings.ReplaceAll(value, ",", " "))...)
 		return nil
 	})
 	c.flags.Func("exclude", "a `pattern` of files or folders to leave out, as in .gitignore (repeatable)", func(value string) error {
-		opts.Exclude = append(opts.Exclude, filepath.ToSlash(value))
+		filter.Exclude = append(filter.Exclude, filepath.ToSlash(value))
 		return nil
 	})
 	failOn := c.choice("fail-on", "the least `severity` that gives status 1", "error", "warning")
