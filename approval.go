@@ -153,10 +153,15 @@ func (r *rendering) checkCommands() error {
 	return nil
 }
 
+// checkAttachments judges each mentioned file that exists, unless it has done so before.
 func (r *rendering) checkAttachments() error {
 	s := r.skill
 	targets, err := attach.Find(r.ctx, r.body.Mentions, func(path string) attach.Place { return s.catalog.found.Locate(r.ctx, s.origin, s.file, path) })
 	for _, target := range targets {
+		if slices.Contains(r.judged, target.Label()) {
+			continue
+		}
+		r.judged = append(r.judged, target.Label())
 		verdict := r.decide(permission.Use{Tool: permission.Read, Input: target.Shown})
 		if verdict.Decision == permission.Deny {
 			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0, "it is not attached: it is denied by %s", verdict.Restriction())

@@ -130,3 +130,9 @@ func TestAttachmentsOnOtherFileSystems(t *testing.T) {
 	loader.Dir, loader.ProjectFS = "/sandbox", mapFS(files{"a.txt": "in the sandbox"})
 	equal(t, invoke(), []string{"ref.md=ref", "a.txt=in the sandbox"})
 }
+
+func TestAFileThatACommandWrites(t *testing.T) {
+	m := newMachine(t, files{"@t": "!`echo new | tee old new ../outside` @old @new @../outside", "project/old": "old"})
+	inv := must(hookedSession(m, skills.SessionOptions{}).InvokeAsUser(t.Context(), "t", ""))(t)
+	equal(t, []any{attached(inv), codes(inv.Diagnostics)}, []any{[]string{"old=new\n", "new=new\n"}, []string{"not-attached"}})
+}

@@ -238,7 +238,8 @@ func TestAProjectOnWindows(t *testing.T) {
 }
 
 func TestParsedSkillsHaveTheirOwnIDs(t *testing.T) {
-	equal(t, []bool{trusted(t, "one").ID() == trusted(t, "one").ID(), trusted(t, "one").ID() == trusted(t, "two").ID()}, []bool{true, false})
+	id := trusted(t, "one").ID()
+	equal(t, []bool{id == trusted(t, "one").ID(), id == trusted(t, "two").ID()}, []bool{true, false})
 }
 
 func TestTheZeroSkill(t *testing.T) {

@@ -156,6 +156,7 @@ type rendering struct {
 	heading  string
 	body     expand.Result
 	targets  []attach.Target
+	judged   []string // the labels of the targets, and of those that were refused
 	steps    []Step
 	preloads []*rendering // for the agent of a fork
 	problems diag.List
@@ -274,6 +275,12 @@ func (r *rendering) finish() error {
 	inv := r.inv
 	if inv.Content = message[len(r.heading):]; len(inv.Content) > expand.MaxContentSize {
 		return expand.TooLarge()
+	}
+	if len(r.body.Commands) > 0 { // one may have written a file that the content mentions
+		r.steps = nil
+		if err := cmp.Or(r.checkAttachments(), r.ask()); err != nil {
+			return err
+		}
 	}
 	attachments, attached := attach.Read(r.ctx, r.targets, &r.problems)
 	inv.Attachments = convert(attachments, func(a attach.Attachment) Attachment { return Attachment(a) })

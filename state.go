@@ -114,7 +114,7 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 // today returns what invoking a skill would now ask of the host, which is nothing for one that is gone.
 func (s *Session) today(ctx context.Context, id string) (*Invocation, error) {
 	skill := s.catalog.ByID(id)
-	if skill == nil || skill.file.Broken != nil {
+	if gone := skill == nil || skill.file.Broken != nil; gone {
 		return &Invocation{}, nil
 	}
 	r := &rendering{Renderer: s.options.Renderer, ctx: ctx, skill: skill}

@@ -58,7 +58,7 @@ func Find(ctx context.Context, mentions []string, locate func(path string) Place
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if !ok || slices.ContainsFunc(targets, func(t Target) bool { return t.label() == target.label() }) {
+		if !ok || slices.ContainsFunc(targets, func(t Target) bool { return t.Label() == target.Label() }) {
 			continue
 		}
 		if targets = append(targets, target); len(targets) > maxAttachments {
@@ -92,7 +92,8 @@ func lineRange(fragment string) (first, last int) {
 	return first, max(first, last)
 }
 
-func (t Target) label() string {
+// Label names the target in a message, and tells it from any other.
+func (t Target) Label() string {
 	if t.first == 0 {
 		return text.QuoteIfControl(t.Shown)
 	}
@@ -108,13 +109,13 @@ func Read(ctx context.Context, targets []Target, problems *diag.List) (attachmen
 		switch {
 		case problem != nil:
 			problems.Add(diag.Warning, diag.CodeNotAttached, t.Shown, 0, "it is not attached: %v", problem)
-			fmt.Fprintf(&b, "\n\n%s is not attached: %s.", t.label(), problem.Message)
+			fmt.Fprintf(&b, "\n\n%s is not attached: %s.", t.Label(), problem.Message)
 			continue
 		case a.MediaType != "":
-			fmt.Fprintf(&b, "\n\n%s is an image.", t.label())
+			fmt.Fprintf(&b, "\n\n%s is an image.", t.Label())
 		default:
 			fence := fenceFor(a.Text)
-			fmt.Fprintf(&b, "\n\nContents of %s:\n%s\n%s\n%[2]s", t.label(), fence, strings.TrimSuffix(a.Text, "\n"))
+			fmt.Fprintf(&b, "\n\nContents of %s:\n%s\n%s\n%[2]s", t.Label(), fence, strings.TrimSuffix(a.Text, "\n"))
 		}
 		attachments = append(attachments, a)
 	}
