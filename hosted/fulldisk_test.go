@@ -3,13 +3,25 @@
 package hosted_test
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
 )
 
-// A limit on the size of files stands in for a full disk.
+// A limit on the size of files stands in for a full disk. It binds a whole process, so the test
+// runs itself in another.
 func TestFailedWriteLeavesNothing(t *testing.T) {
+	const inChild = "HOSTED_TEST_CHILD"
+	if os.Getenv(inChild) == "" {
+		child := exec.Command(ok(os.Executable())(t), "-test.v", "-test.run=^"+t.Name()+"$")
+		child.Env = append(child.Environ(), inChild+"=1")
+		if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
 	w, dir := newWorkspace(t)
 	const limit = 1 << 20
 	skill := create(t, w, "a", "A.")

@@ -17,16 +17,16 @@ import (
 
 // A limit on the size of files stands in for a full disk.
 func TestFailedPackKeepsTheEarlierZip(t *testing.T) {
+	program := servertest.Build(t, "cmd/skillctl")
 	sh := newHostedShell(t)
 	want := sh.run("pack -o - report", 0, "PK")
 	sh.run("pack report", 0, "report.zip")
 	sh.write("report/data", strings.Repeat("x", 2<<20))
 
-	var old syscall.Rlimit
-	sh.check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &old))
-	sh.check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: old.Max}))
-	defer func() { sh.check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &old)) }()
-	sh.run("pack report", 1, "report.zip: file too large")
+	out, err := exec.Command("sh", "-c", `ulimit -f 1024 && exec "$0" pack report`, program).CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "report.zip: file too large") {
+		t.Errorf("pack ended with %v: %s", err, out)
+	}
 	if got, _ := os.ReadFile("report.zip"); string(got) != want {
 		t.Errorf("the earlier zip has changed: it has %d bytes", len(got))
 	}

@@ -59,7 +59,7 @@ func (r Remote) Clone(ctx context.Context, dir string, opts Options) (Checkout, 
 		defer fmt.Fprintf(opts.Progress, "%79s\r", "")
 	}
 	ctx, stop := context.WithCancelCause(ctx)
-	c := cloner{runner: newRunner(r, dir, opts), Remote: r, opts: opts, stop: stop}
+	c := cloner{runner: newRunner(r, dir, opts), Remote: r, opts: opts, stop: stop, shallow: !opts.Session}
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
 	defer stop(nil)
@@ -79,8 +79,9 @@ func (r Remote) Clone(ctx context.Context, dir string, opts Options) (Checkout, 
 type cloner struct {
 	runner
 	Remote
-	opts Options
-	stop context.CancelCauseFunc
+	opts    Options
+	stop    context.CancelCauseFunc
+	shallow bool
 }
 
 // transfer runs clone or fetch.
@@ -93,7 +94,7 @@ func (c *cloner) transfer(ctx context.Context, dir, verb string, args ...string)
 }
 
 func (c *cloner) depth() []string {
-	if c.opts.Session {
+	if !c.shallow {
 		return nil
 	}
 	return []string{"--depth=1"}
@@ -111,12 +112,18 @@ func (c *cloner) fetch(ctx context.Context) (string, error) {
 		}
 	}
 	// --no-local keeps a clone of a local path from sharing files with it.
-	args := append(c.depth(), "--no-checkout", "--no-local", "--template=", "--origin=origin")
+	args := []string{"--no-checkout", "--no-local", "--template=", "--origin=origin"}
 	if c.commit == "" && c.ref != "" {
 		args = append(args, "--branch="+c.ref)
 	}
 	// A relative path in the URL means what it does to the host, so git stays in this directory.
-	if err := c.transfer(ctx, "", "clone", append(args, "--", c.url, c.dir)...); err != nil {
+	args = append(args, "--", c.url, c.dir)
+	err := c.transfer(ctx, "", "clone", append(c.depth(), args...)...)
+	if err != nil && c.shallow && strings.HasPrefix(c.url, "http") {
+		c.shallow = false // a static web server can give only the whole history
+		err = c.transfer(ctx, "", "clone", args...)
+	}
+	if err != nil {
 		return "", err
 	}
 	if c.commit != "" {
@@ -135,7 +142,7 @@ func (c *cloner) fetch(ctx context.Context) (string, error) {
 func (c *cloner) findCommit(ctx context.Context) (string, error) {
 	// No branch may lead to it while the server has it all the same, as for a pull request.
 	fetches := [][]string{append(c.depth(), "--", "origin", c.commit)}
-	if !c.opts.Session {
+	if c.shallow {
 		// A short hash, or a server that gives out only what it lists, needs the whole history.
 		fetches = append(fetches, []string{"--depth=2147483647", "--tags", "--", "origin", "+refs/heads/*:refs/remotes/origin/*"})
 	}

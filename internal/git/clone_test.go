@@ -150,3 +150,15 @@ func TestProgress(t *testing.T) {
 		t.Errorf("progress = %q", got)
 	}
 }
+
+func TestStaticWebServer(t *testing.T) {
+	r := gittest.New(t, "r")
+	old := r.Commit("f", "old")
+	r.Commit("f", "head")
+	r.Git("update-server-info")
+	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(r.Dir, ".git"))))
+	defer server.Close()
+	if dir, _, err := clone(t, server.URL, old, git.Options{}); read(dir, "f") != "old" {
+		t.Errorf("the file holds %q (%v)", read(dir, "f"), err)
+	}
+}
