@@ -29,13 +29,13 @@ func Unwanted(ctx context.Context, dir string) (func(name string, entry fs.DirEn
 		ignored[norm.NFC.String(name)] = true // git composes names on macOS
 	}
 	return func(name string, entry fs.DirEntry) bool {
-		return !strings.EqualFold(name, SkillFile) && (ignored[norm.NFC.String(name)] || isLocalOnly(entry.Name()))
+		return !strings.EqualFold(name, SkillFile) && (ignored[norm.NFC.String(name)] || IsLocalOnly(entry.Name()))
 	}, nil
 }
 
-// isLocalOnly reports whether a name is usually that of secrets, of installed
+// IsLocalOnly reports whether a name is usually that of secrets, of installed
 // packages, or of what a tool or an editor has left.
-func isLocalOnly(name string) bool {
+func IsLocalOnly(name string) bool {
 	name = strings.ToLower(name)
 	matches := func(patterns ...string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
@@ -44,8 +44,9 @@ func isLocalOnly(name string) bool {
 		})
 	}
 	return !matches(".env*.example", ".env*.sample", ".env*.template") && matches(
-		".env", ".env.*", ".envrc", ".netrc",
+		".env", ".env.*", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", "settings.local.json",
+		".ssh", ".aws", "id_rsa", "id_ecdsa", "id_ed25519",
 		"node_modules", ".venv", "venv", ".tox",
 		"__pycache__", "*.pyc", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
-		".hg", ".svn", ".idea", ".*.swp", "*~")
+		".git", ".ds_store", ".hg", ".svn", ".idea", ".*.swp", "*~")
 }
