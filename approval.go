@@ -167,7 +167,7 @@ func (r *rendering) checkAttachments() error {
 			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0, "it is not attached: it is denied by %s", verdict.Restriction())
 			continue
 		}
-		if verdict.Decision == permission.Ask || verdict.Decision == permission.None && !verdict.ReadOnly && target.Boundary.IsZero() {
+		if verdict.Decision == permission.Ask || verdict.Decision == permission.None && !verdict.ReadOnly && !target.Own {
 			r.addStep(Approval{Command: "@" + target.Shown, Path: target.Shown}, verdict, "attaching "+text.QuoteIfControl(target.Shown))
 		}
 		r.targets = append(r.targets, target)

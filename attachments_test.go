@@ -136,3 +136,12 @@ func TestAFileThatACommandWrites(t *testing.T) {
 	inv := must(hookedSession(m, skills.SessionOptions{}).InvokeAsUser(t.Context(), "t", ""))(t)
 	equal(t, []any{attached(inv), codes(inv.Diagnostics)}, []any{[]string{"old=new\n", "new=new\n"}, []string{"not-attached"}})
 }
+
+func TestALinkInAMountStaysOffTheHostsDisk(t *testing.T) {
+	m := newMachine(t, files{
+		"mount/skills/t/SKILL.md": front("allowed-tools: Read", "@inside @outside"), "mount/a.txt": "a", "secret": "the host's own",
+		"mount/inside": "->a.txt", "mount/outside": "->{root}/secret",
+	})
+	catalog := loadSources(t, skills.Source{Dir: m.path("mount"), Path: "/workspace/app", Folder: "skills", Nested: true, Trusted: true})
+	equal(t, attached(must(skills.NewSession(catalog, nil).Invoke(t.Context(), "t", ""))(t)), []string{"inside=a"})
+}

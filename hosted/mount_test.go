@@ -111,15 +111,13 @@ resources:
 func TestMountedSkillsAttachFiles(t *testing.T) {
 	app := newRepo(t, "app")
 	app.Commit("README.md", "The app.", ".claude/skills/tour/own.md", "Its own.",
-		".claude/skills/tour/SKILL.md", skillText("tour", "D.")+"@${CLAUDE_SKILL_DIR}/own.md @/workspace/app/README.md\n")
+		".claude/skills/tour/SKILL.md", skillText("tour", "D.")+"@${CLAUDE_SKILL_DIR}/own.md @README.md @/workspace/app/README.md\n")
 	m := newMounter(t)
 	m.Workspace, _ = newWorkspace(t)
 	b := ok(hosted.NewBundle(files("SKILL.md", skillText("report", "D.")+"@${CLAUDE_SKILL_DIR}/form.md\n", "form.md", "The form.")))(t)
 	uploaded := ok(m.Workspace.Create(t.Context(), b, nil))(t)
 	def := withSkills(custom(uploaded.ID, hosted.Latest))
 	def.Agents[0].Skills[0].Trusted, def.Repositories = true, []hosted.Repository{{URL: app.URL(), Trusted: true}}
-	// Files outside a skill's folder are read through the working directory.
-	m.Loader = skills.Loader{Dir: "/workspace", ProjectFS: os.DirFS(m.Root), ProjectFSPath: "/"}
 	agent := ok(m.Mount(t.Context(), def))(t).Agents[0]
 	same(t, "skills", len(announced(agent)), 2)
 	session := skills.NewSession(agent.Catalog, nil)

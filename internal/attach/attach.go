@@ -36,7 +36,8 @@ type Attachment struct {
 type Place struct {
 	Shown    string    // how rules and the model know it
 	File     tree.Path // zero if it is out of reach
-	Boundary tree.Path // what its links may not leave, where rules cannot see them; otherwise zero
+	Boundary tree.Path // what its links may not leave; zero if rules alone judge them
+	Own      bool      // it is in the folder of a skill that has no path, so it needs no grant
 }
 
 // A Target is a mention of something that exists.

@@ -22,7 +22,7 @@ func (s *Snapshot) Locate(ctx context.Context, o *Origin, f *skillfile.File, wri
 		if rel = path.Clean(rel); folder.IsZero() || !fs.ValidPath(rel) {
 			return attach.Place{}
 		}
-		return attach.Place{Shown: rel, File: folder.Child(rel), Boundary: confine(ctx, folder, false)}
+		return attach.Place{Shown: rel, File: folder.Child(rel), Boundary: confine(ctx, folder, false), Own: true}
 	}
 	// These stay as written in a skill that has no path.
 	for variable, folder := range map[string]tree.Path{"${CLAUDE_SKILL_DIR}": f.Folder(), "${CLAUDE_PLUGIN_ROOT}": o.Plugin.Root} {
@@ -31,12 +31,21 @@ func (s *Snapshot) Locate(ctx context.Context, o *Origin, f *skillfile.File, wri
 		}
 	}
 	shown := l.Places().Absolute(written)
+	if base := o.base.Shown(); base != "" && !strings.HasPrefix(written, "~/") {
+		shown = tree.Abs(base, written)
+	}
 	if !tree.IsAbs(shown) { // there is no working directory
 		return within(f.Folder(), shown)
 	}
-	roots := slices.Concat([]tree.Path{f.Folder(), o.Plugin.Root, s.workRoot()}, s.Reach(o, f).Folders, l.sourceRoots, []tree.Path{l.Personal})
+	roots := slices.Concat([]tree.Path{o.base, f.Folder(), o.Plugin.Root, s.workRoot()}, s.Reach(o, f).Folders, l.sourceRoots, []tree.Path{l.Personal})
 	for _, root := range roots {
-		if rel, ok := tree.Below(tree.Slash(root.Shown()), shown); ok && root.Shown() != "" && (!root.IsLocal() || root.Shown() != root.Name() || !l.hasLocalProject()) {
+		rel, ok := tree.Below(tree.Slash(root.Shown()), shown)
+		switch {
+		case !ok || root.Shown() == "":
+		case root.IsLocal() && l.hasLocalProject() && root.Shown() == root.Name(): // it is simply on the disk
+		case root.IsLocal(): // its links must not lead to the rest of a disk that is not the project's
+			return attach.Place{Shown: shown, File: root.Child(rel), Boundary: confine(ctx, root, false)}
+		default:
 			return attach.Place{Shown: shown, File: root.Child(rel)}
 		}
 	}

@@ -83,7 +83,7 @@ func (d *discovery) nestedCollection(t workTree, rel string, skills tree.Path) *
 	o := newOrigin(d.ctx, ScopeNested, cmp.Or(t.repository, t.dir), trusted)
 	o.ID, o.Qualifier, o.Clash, o.holder = skills.String(), rel, EqualsQualify, dir.Shown()
 	if t.host != nil {
-		o.base, o.Qualifier = t.dir.Shown(), t.host.Name+"/"+rel
+		o.base, o.Qualifier = t.dir, t.host.Name+"/"+rel
 	}
 	if d.gitIgnores(t.repository, dir) {
 		s := &Collection{Origin: o}

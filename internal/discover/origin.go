@@ -25,8 +25,8 @@ type Origin struct {
 
 	trusted  bool
 	boundary tree.Path
-	base     string // what paths patterns are relative to, if not the working directory
-	holder   string // the directory that holds its .claude folder, which patterns are relative to as well
+	base     tree.Path // the project tree of a host's source, which stands in for the working directory
+	holder   string    // the directory that holds its .claude folder, which patterns are relative to as well
 }
 
 // newOrigin is the only way to an origin on a file system, so that none is untrusted and unconfined.

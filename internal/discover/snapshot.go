@@ -98,7 +98,7 @@ func (s *Snapshot) Waits(o *Origin, f *skillfile.File) bool {
 // Reach is where a trusted skill may read without a grant.
 func (s *Snapshot) Reach(o *Origin, f *skillfile.File) *permission.Reach {
 	l := s.Layout
-	folders := []tree.Path{l.Work, f.Folder(), o.Plugin.Root}
+	folders := []tree.Path{l.Work, o.base, f.Folder(), o.Plugin.Root}
 	for _, name := range l.AddedDirs {
 		folders = append(folders, l.OnDisk(name))
 	}

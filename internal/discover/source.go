@@ -63,7 +63,7 @@ func (d *discovery) sourceOrigin(host Source, root tree.Path) Origin {
 		o.Plugin = d.pluginInfo(host.Name, inlineMarketplace, root)
 	}
 	if host.Nested {
-		o.base = root.Shown()
+		o.base = root
 	}
 	return o
 }

@@ -205,7 +205,7 @@ func (d *discovery) retouch(s *Snapshot, l *load) *touches {
 func (l *Layout) wake(entries []Entry, files []string) (woken, waiting []Entry) {
 	waiting = slices.DeleteFunc(entries, func(e Entry) bool {
 		patterns, _, _ := pathmatch.Compile(e.File.Paths) // its faults were reported at the load
-		for i, base := range slices.Compact([]string{cmp.Or(e.Origin.base, l.Dir), e.Origin.holder}) {
+		for i, base := range slices.Compact([]string{cmp.Or(e.Origin.base.Shown(), l.Dir), e.Origin.holder}) {
 			matches := func(file string) bool {
 				rel, ok := tree.Below(tree.Slash(base), file)
 				return ok && rel != "." && patterns.Match(rel)
