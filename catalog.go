@@ -8,6 +8,7 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -95,11 +96,8 @@ func (c *Catalog) ByID(id string) *Skill { return c.indexed().byID()[id] }
 func (c *Catalog) Diagnostics() []Diagnostic {
 	c = c.orEmpty()
 	x := c.indexed()
-	all := slices.Concat(c.found.Diagnostics(), x.clashes, c.idleOverrides())
-	for i := range x.all {
-		all = append(all, x.all[i].file.Diagnostics()...)
-	}
-	return publicDiagnostics(all)
+	inFiles := skillfile.DiagnosticsOf(len(x.all), func(i int) *skillfile.File { return x.all[i].file })
+	return publicDiagnostics(slices.Concat(c.found.Diagnostics(), x.clashes, c.idleOverrides(), inFiles))
 }
 
 // Loader returns a copy of the Loader that the catalog came from, with its defaults filled in.

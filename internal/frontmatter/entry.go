@@ -160,6 +160,10 @@ func simpleKeyLen(text string) int {
 // mayNeedOthers reports whether an entry that failed alone might be YAML among its neighbours:
 // it opens a quote or a bracket that its lines do not close, or it has no key.
 func (e *Entry) mayNeedOthers() bool {
+	first, _, _ := strings.Cut(e.source, "\n")
+	if value, ok := simplePair(first); ok && simpleKeyLen(value[:min(1, len(value))]) == 1 {
+		return false // in a value that starts with a letter, quotes and brackets are only text
+	}
 	depth := 0
 	for i := 0; i < len(e.source); i++ {
 		switch c := e.source[i]; c {

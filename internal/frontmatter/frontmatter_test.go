@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 )
 
 var seeds = []string{
+	"m:\n  a: 1\n  # note\n  b:\n    c: [x]\n    d:\n    - y\n    - k: v\n      l:\n  e:\n    - z\n", "m:\n- a: 1\n  b:\n  - c\n- d\n", "d: one\n  two\n  three\n",
 	"name: a\ndescription: Brews tea, then pours it.\n",
 	"a: \"say \\\"hi\\\"\"\nb: 'it''s'\nc:\nd: ~\ne: 1.10\n",
 	"a: |\n  one\n  two\nb: >-\n  one \n  two\n\nc: |-\n   deep\n  shallow\n",
@@ -48,6 +50,26 @@ func checkShortcut(t *testing.T, front string) (taken, all int) {
 		}
 	}
 	return taken, all
+}
+
+// A fuzzer seldom finds indents that nest, so these are put together from whole lines.
+func TestShortcutOnNestedLines(t *testing.T) {
+	lines := []string{"k:", "k:", "k: v", "k: [v]", "k: 'v'", "- v", "- k:", "- k: v", "-", "-  k: v", "- - v", "- [v]", "- ", "text", "text ", "# c", "", "k: |", "k: ~", "---"}
+	random := rand.New(rand.NewPCG(1, 2))
+	taken := 0
+	for range 30_000 {
+		front := []string{"m:\n", "m:\n", "m: text\n"}[random.IntN(3)]
+		for range 1 + random.IntN(6) {
+			front += strings.Repeat(" ", []int{0, 1, 2, 2, 2, 3, 4, 4, 6}[random.IntN(9)]) + lines[random.IntN(2+random.IntN(len(lines)-1))] + "\n"
+		}
+		if entry, _ := cutEntry(front); entry.source == front {
+			some, _ := checkShortcut(t, front)
+			taken += some
+		}
+	}
+	if taken < 1000 {
+		t.Errorf("only %d were compared", taken)
+	}
 }
 
 func FuzzShortcut(f *testing.F) {

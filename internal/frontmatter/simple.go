@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/text"
@@ -22,7 +23,7 @@ func isPrintable(source string) bool {
 	return true
 }
 
-// readSimple reads a one-line value, a block scalar, or evenly indented lines of a list or a map.
+// readSimple reads a one-line value, evenly indented lines of text or of a list, or nested maps and lists.
 func (e *Entry) readSimple() bool {
 	first, below, _ := strings.Cut(e.source, "\n")
 	value, ok := simplePair(first)
@@ -37,6 +38,10 @@ func (e *Entry) readSimple() bool {
 		return false
 	}
 	below = strings.TrimRight(below, "\n")
+	if value == "" && isNested(below) {
+		e.Kind, e.Text = Nested, typed(e.source)
+		return true
+	}
 	indent := below[:len(below)-len(strings.TrimLeft(below, " "))]
 	lines := strings.Split(below, "\n")
 	for i, line := range lines {
@@ -48,16 +53,14 @@ func (e *Entry) readSimple() bool {
 	case isBlockHeader(value) && indent != "":
 		e.Kind, e.Text = Scalar, blockScalar(value, lines)
 		return true
-	case value != "":
+	case value == "" && strings.HasPrefix(lines[0], "- "):
+		e.Kind, e.Text, e.Items = List, typed(e.source), lines
+		return simpleItems(lines, "- ")
+	case value == "" || indent == "" || !isPlain(value):
 		return false
 	}
-	e.Text = typed(e.source)
-	if strings.HasPrefix(lines[0], "- ") {
-		e.Kind, e.Items = List, lines
-		return simpleItems(lines, "- ")
-	}
-	e.Kind = Nested
-	return indent != "" && isSimpleMap(lines)
+	e.Kind, e.Text = Scalar, value+" "+strings.Join(lines, " ")
+	return !slices.ContainsFunc(lines, func(line string) bool { return !isPlain(line) || strings.HasSuffix(line, " ") })
 }
 
 func blockScalar(header string, lines []string) string {
@@ -71,17 +74,52 @@ func blockScalar(header string, lines []string) string {
 	return strings.Join(lines, joint) + end
 }
 
-func isSimpleMap(lines []string) bool {
-	for _, line := range lines {
-		value, ok := simplePair(line)
-		if ok {
-			_, _, _, ok = simpleValue(value)
+// isNested reports indented maps and lists of one-line values, of which the first holds a key.
+func isNested(lines string) bool {
+	type level struct {
+		indent int
+		list   bool
+	}
+	levels := append(make([]level, 0, 16), level{})
+	opens := true // the last line was a key without a value
+	// enter puts a key or an item at its level.
+	enter := func(at level) bool {
+		if top := levels[len(levels)-1]; opens && (at.indent > top.indent || at.indent == top.indent && at.list) {
+			levels = append(levels, at)
+			return len(levels) < cap(levels)
 		}
-		if !ok {
+		for len(levels) > 1 && levels[len(levels)-1] != at {
+			levels = levels[:len(levels)-1]
+		}
+		return len(levels) > 1
+	}
+	first := true
+	for line := range strings.SplitSeq(lines, "\n") {
+		content := strings.TrimLeft(line, " ")
+		if strings.HasPrefix(content, "#") {
+			continue
+		}
+		indent := len(line) - len(content)
+		content, isItem := strings.CutPrefix(content, "- ")
+		if isItem {
+			if !enter(level{indent, true}) {
+				return false
+			}
+			indent, opens = indent+len("- "), true
+		}
+		value, isPair := simplePair(content)
+		if !isPair {
+			value = strings.TrimRight(content, " ")
+		}
+		if isPair && !enter(level{indent, false}) || !isPair && (!isItem || first || value == "" || value[0] == ' ') {
 			return false
 		}
+		if _, _, _, ok := simpleValue(value); !ok {
+			return false
+		}
+		opens, first = value == "", false
 	}
-	return true
+	return !first
 }
 
 // simplePair returns the value of a "key: value" line.
@@ -132,7 +170,12 @@ func simpleScalar(s string) (string, bool) {
 	case s[0] == '\'':
 		return quotedScalar(s, "''", "'")
 	}
-	return s, strings.IndexByte("-?:,[]{}#&*!|>%@`", s[0]) < 0 &&
+	return s, isPlain(s)
+}
+
+// isPlain reports text that needs no quotes.
+func isPlain(s string) bool {
+	return strings.IndexByte("-?:,[]{}#&*!|>%@`\"'", s[0]) < 0 &&
 		s[len(s)-1] != ':' && !strings.Contains(s, ": ") && (strings.IndexByte(s, '#') < 0 || !strings.Contains(s, " #"))
 }
 

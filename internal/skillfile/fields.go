@@ -76,17 +76,17 @@ type depth uint8
 
 const (
 	forListing   depth = iota // what decides a skill's names, its entry and who may invoke it
+	forProblems               // all else, which is where a problem may be if reading for the listing met none
 	forRendering              // all that this package acts on
 	forHost                   // and what only a host reads
 )
 
-// decidesListing also takes an entry that may have swallowed a restriction.
-func decidesListing(key, source string) bool {
+func isListingKey(key string) bool {
 	switch knownKey(key) {
 	case "name", "description", "when_to_use", KeyPaths, KeyDisableModel, KeyUserInvocable:
 		return true
 	}
-	return namesRestriction(source)
+	return false
 }
 
 // A fieldReader gives meaning to the entries of a frontmatter.
@@ -96,13 +96,19 @@ type fieldReader struct {
 	fields   Fields
 	problems diag.List
 	entry    frontmatter.Entry
+
+	troubled, partial bool // there is a problem; an entry was left out
 }
 
 func (r *fieldReader) read() error {
 	r.fields = Fields{UserInvocable: true, Background: true, Agent: DefaultAgent, Shell: "bash"}
-	wanted := decidesListing
-	if r.depth != forListing {
-		wanted = nil
+	wanted := func(key, source string) bool {
+		if r.depth != forListing {
+			return r.depth > forProblems || !isListingKey(key)
+		}
+		want := isListingKey(key) || namesRestriction(source) // which it may have swallowed
+		r.partial = r.partial || !want
+		return want
 	}
 	entries, err := frontmatter.Read(make([]frontmatter.Entry, 0, 8), r.file.front, wanted)
 	if err != nil {
@@ -119,7 +125,7 @@ func (r *fieldReader) read() error {
 		if r.entry.Kind == frontmatter.Repaired {
 			r.reportRepair()
 		}
-		if key != KeyDisableModel && namesRestriction(r.entry.Text) && r.swallowsRestriction() {
+		if key != KeyDisableModel && r.swallowsRestriction() {
 			swallowed = true
 		}
 		if r.depth == forHost && r.entry.Key != "" {
@@ -136,7 +142,7 @@ func (r *fieldReader) read() error {
 func (r *fieldReader) line() int { return r.file.FrontLine + 1 + r.entry.Line }
 
 func (r *fieldReader) report(severity diag.Severity, code, format string, args ...any) {
-	if r.depth != forListing {
+	if r.troubled = true; r.depth != forListing {
 		r.problems.Add(severity, code, r.file.Path(), r.line(), format, args...)
 	}
 }

@@ -5,8 +5,10 @@ package skillfile
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/parallel"
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -57,9 +60,11 @@ type File struct {
 
 	front       string
 	when        string
-	restricted  bool                   // disable-model-invocation stands in a frontmatter that could not be read
-	rendering   atomic.Pointer[Fields] // the rest of the frontmatter, once it has been needed
-	diagnostics diag.List              // about the file as a whole
+	restricted  bool                      // disable-model-invocation stands in a frontmatter that could not be read
+	rendering   atomic.Pointer[Fields]    // the rest of the frontmatter, once it has been needed
+	checkDepth  depth                     // how to read it for its problems; forListing if the load saw all and found none
+	problems    atomic.Pointer[diag.List] // what that found, once it has been needed
+	diagnostics diag.List                 // about the file as a whole
 }
 
 // Parse makes f a file that exists only in memory. path and dir are how messages name it and its folder.
@@ -156,6 +161,12 @@ func (f *File) parse(data []byte, whole bool) bool {
 		f.Fail(err)
 		return true
 	}
+	switch f.checkDepth = forListing; {
+	case reader.troubled:
+		f.checkDepth = forRendering
+	case reader.partial:
+		f.checkDepth = forProblems
+	}
 	fields := &reader.fields
 	f.Alias, f.when, f.Paths = fields.Name, fields.WhenToUse, fields.Paths
 	f.UserOnly, f.ModelOnly = fields.DisableModelInvocation, !fields.UserInvocable
@@ -243,22 +254,43 @@ func (f *File) describe(cause error, reason string) (diag.Kind, diag.Diagnostic)
 	return kind, d
 }
 
-func (f *File) read(depth depth) *fieldReader {
-	reader := &fieldReader{file: f, depth: depth}
+func (f *File) read(depth depth) fieldReader {
+	reader := fieldReader{file: f, depth: depth}
 	_ = reader.read() // a front that fails was dropped at the load
 	return reader
 }
 
 // Diagnostics returns what was noticed in the file.
 func (f *File) Diagnostics() diag.List {
-	return slices.Concat(f.diagnostics, f.read(forRendering).problems)
+	if f.checkDepth == forListing {
+		return slices.Clip(f.diagnostics)
+	}
+	problems := f.problems.Load()
+	if problems == nil {
+		found := f.read(f.checkDepth).problems
+		problems = &found
+		f.problems.Store(problems)
+	}
+	return slices.Concat(f.diagnostics, *problems)
+}
+
+// DiagnosticsOf returns those of n files, in their order.
+func DiagnosticsOf(n int, file func(i int) *File) diag.List {
+	lists := make([]diag.List, n)
+	parallel.Pool{Batch: 64}.Run(context.Background(), n, func(share iter.Seq[int]) {
+		for i := range share {
+			lists[i] = file(i).Diagnostics()
+		}
+	})
+	return slices.Concat(lists...)
 }
 
 // Fields returns all of the frontmatter that the runtime acts on. It must not be changed.
 func (f *File) Fields() *Fields {
 	fields := f.rendering.Load()
 	if fields == nil {
-		fields = &f.read(forRendering).fields
+		read := f.read(forRendering).fields
+		fields = &read
 		f.rendering.Store(fields)
 	}
 	return fields

@@ -22,7 +22,10 @@ func LinkTarget(data []byte) (target string, ok bool) {
 		data = bytes.TrimSpace(data)
 		return string(data), !bytes.ContainsAny(data, "\r\n")
 	}
-	return string(data), !bytes.ContainsAny(data, " \t\r\n@$`:")
+	if bytes.ContainsAny(data, " \t\r\n@$`:") {
+		return "", false
+	}
+	return string(data), true
 }
 
 // LinkAsText is the diagnostic for such a file.

@@ -13,17 +13,22 @@ import (
 // cutRestriction finds the key in any spelling that knownKey takes.
 func cutRestriction(s string) (before, after string, found bool) {
 	const rare = len("disable-model-in") // the place of its v, the letter that is quickest to look for
-	for from := rare; from < len(s); from++ {
-		next := strings.IndexAny(s[from:], "vV")
-		if next < 0 {
-			break
-		}
-		from += next
-		if start, end := from-rare, from-rare+len(KeyDisableModel); end <= len(s) && s[start]|0x20 == 'd' && knownKey(s[start:end]) == KeyDisableModel {
-			return s[:start], s[end:], true
+	at := len(s)
+	for _, v := range [...]byte{'v', 'V'} {
+		for start := 0; start < at && start+len(KeyDisableModel) <= len(s); start++ {
+			next := strings.IndexByte(s[start+rare:], v)
+			if start += next; next < 0 || start+len(KeyDisableModel) > len(s) {
+				break
+			}
+			if key := s[start : start+len(KeyDisableModel)]; key[0]|0x20 == 'd' && knownKey(key) == KeyDisableModel {
+				at = min(at, start)
+			}
 		}
 	}
-	return s, "", false
+	if at == len(s) {
+		return s, "", false
+	}
+	return s[:at], s[at+len(KeyDisableModel):], true
 }
 
 func namesRestriction(s string) bool {
@@ -55,9 +60,11 @@ func mentionsRestriction(lines string) bool { return holdsRestriction(lines, "")
 // swallowsRestriction reports the key inside the current entry, which is another.
 func (r *fieldReader) swallowsRestriction() bool {
 	e := &r.entry
-	swallows := holdsRestriction(e.Text, "{[,") || e.Kind == frontmatter.Repaired && endsInRestriction(e.Text)
+	var swallows bool
 	if e.Kind == frontmatter.Scalar { // text that is valid YAML may well speak of the key
 		swallows = mentionsRestriction(e.Below())
+	} else {
+		swallows = holdsRestriction(e.Text, "{[,") || e.Kind == frontmatter.Repaired && endsInRestriction(e.Text)
 	}
 	if swallows {
 		r.report(diag.Error, diag.CodeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", KeyDisableModel)
