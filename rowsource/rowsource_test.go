@@ -100,7 +100,7 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	equal(t, must(s.Refresh(t.Context()))(t), skills.Change{})
 	equal(t, db.takeQueries(), []string{"list"})
 
-	a := s.Catalog().Skills()[0]
+	a, oldB := s.Catalog().Skills()[0], s.Catalog().Skills()[1]
 	equal(t, must(a.Files(t.Context()))(t), []string{"SKILL.md", "docs/deep/y.md", "docs/x.md"})
 	equal(t, string(must(a.ReadFile(t.Context(), "docs/x.md"))(t)), "x")
 	_, err := a.ReadFile(t.Context(), "docs/none.md")
@@ -112,6 +112,8 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	change := must(s.Refresh(t.Context()))(t)
 	equal(t, [][]string{change.Changed, change.Removed}, [][]string{{"b", "c"}, {"a"}})
 	equal(t, db.takeQueries(), []string{"list", "read b/SKILL.md"})
+	_, err = oldB.ReadFile(t.Context(), "SKILL.md")
+	equal(t, errors.Is(err, skills.ErrChanged), true)
 }
 
 func TestWhatWasListedIsWhatRuns(t *testing.T) {

@@ -190,9 +190,17 @@ func startsToken(text string, i int) bool {
 func closingQuote(text string, open int) int {
 	quote := text[open]
 	for i := open + 1; i < len(text); i++ {
-		if text[i] == '\\' && quote == '"' || quote == '\'' && strings.HasPrefix(text[i:], "''") {
+		next := strings.IndexByte(text[i:], quote)
+		if next < 0 {
+			break
+		}
+		skipped := text[i : i+next]
+		i += next
+		switch backslashes := len(skipped) - len(strings.TrimRight(skipped, `\`)); {
+		case quote == '"' && backslashes%2 == 1:
+		case quote == '\'' && strings.HasPrefix(text[i:], "''"):
 			i++
-		} else if text[i] == quote {
+		default:
 			return i
 		}
 	}

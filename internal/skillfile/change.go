@@ -72,9 +72,13 @@ func (f *File) Contents(ctx context.Context, boundary tree.Path, problems *diag.
 	case err == nil && f.holds(open.Stamp, data):
 		return f.decode(data, problems), nil
 	case err == nil, tree.IsMissing(err), errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
-		return nil, diag.Fail(diag.Changed, "%s has changed since it was loaded: refresh the skills first", f.Path()).Because(err)
+		return nil, f.changed().Because(err)
 	}
 	return nil, f.Target.Unreadable(f.Path(), err)
+}
+
+func (f *File) changed() *diag.Failure {
+	return diag.Fail(diag.Changed, "%s has changed since it was loaded: refresh the skills first", f.Path())
 }
 
 func (f *File) holds(stamp tree.Stamp, data []byte) bool {
@@ -89,5 +93,5 @@ func (f *File) holds(stamp tree.Stamp, data []byte) bool {
 
 // Unfetched reports a file that is broken because its bytes could not be had, not for what they are.
 func (f *File) Unfetched() bool {
-	return f.Broken != nil && f.sum == nil && f.Broken.Kind == diag.Unreadable && !errors.Is(f.Broken.Err, errNotText)
+	return f.Broken != nil && f.Broken.Kind == diag.Unreadable && !errors.Is(f.Broken.Err, errNotText) && !errors.Is(f.Broken.Err, errLinkAsText)
 }

@@ -59,6 +59,9 @@ func KnownKeys() []string {
 
 // knownKey returns the usual spelling of a key, or "" for one that means nothing to this package.
 func knownKey(key string) string {
+	if key == "name" || key == "description" { // half of all keys
+		return key
+	}
 	if key = strings.ToLower(key); strings.IndexByte(key, '_') >= 0 {
 		key = strings.ReplaceAll(key, "_", "-")
 	}

@@ -56,7 +56,7 @@ type File struct {
 	memory  *memoryFile
 	stamp   tree.Stamp
 	settled bool               // any write would change the stamp
-	sum     *[sha256.Size]byte // if the whole file was read
+	sum     *[sha256.Size]byte // if the file is small, or its stamp may not tell a change
 
 	front       string
 	when        string
@@ -124,8 +124,10 @@ func (f *File) Load(open *tree.File, buffer []byte, now time.Time, previous *Fil
 		f.Fail(err)
 		return
 	}
-	sum := sha256.Sum256(data)
-	f.sum = &sum
+	if small || !f.settled || wantSum {
+		sum := sha256.Sum256(data)
+		f.sum = &sum
+	}
 	if target, ok := LinkTarget(data); ok && strings.EqualFold(path.Ext(target), ".md") {
 		f.Fail(errLinkAsText)
 		return

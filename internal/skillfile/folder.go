@@ -23,6 +23,8 @@ func (f *File) folder(ctx context.Context, boundary tree.Path) (tree.Path, error
 		return tree.Path{}, f.Failure()
 	case f.Folder().IsZero():
 		return tree.Path{}, diag.Fail(diag.Unknown, "it is a single file and has no others")
+	case f.stamp.Revision != "" && !f.IsCurrent(ctx, f.Target): // a revision covers the whole folder
+		return tree.Path{}, f.changed()
 	}
 	dir, err := f.Folder().RealWithin(ctx, boundary)
 	return dir, f.fileError(ctx, "its folder", err)
