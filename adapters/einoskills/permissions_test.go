@@ -1,0 +1,186 @@
+package einoskills_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/cloudwego/eino/adk"
+	"github.com/cloudwego/eino/components/tool"
+	"github.com/cloudwego/eino/compose"
+	"github.com/cloudwego/eino/schema"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/adapters/einoskills"
+)
+
+// One tool of each kind. Each records its input as a command.
+type (
+	named              string
+	plainTool          struct{ named }
+	streamTool         struct{ named }
+	enhancedTool       struct{ named }
+	enhancedStreamTool struct{ named }
+	interruptingTool   struct{ named }
+)
+
+func (n named) Info(context.Context) (*schema.ToolInfo, error) {
+	return &schema.ToolInfo{Name: string(n)}, nil
+}
+
+func (plainTool) InvokableRun(ctx context.Context, input string, _ ...tool.Option) (string, error) {
+	chatOf(ctx).ran = append(chatOf(ctx).ran, input)
+	if strings.Contains(input, "crash") {
+		return "", errors.New("it crashed")
+	}
+	return "OUTPUT", nil
+}
+
+func (streamTool) StreamableRun(ctx context.Context, input string, _ ...tool.Option) (*schema.StreamReader[string], error) {
+	output, err := plainTool{}.InvokableRun(ctx, input)
+	return schema.StreamReaderFromArray(strings.Split(output, "")), err
+}
+
+func (enhancedTool) InvokableRun(ctx context.Context, input *schema.ToolArgument, _ ...tool.Option) (*schema.ToolResult, error) {
+	output, err := plainTool{}.InvokableRun(ctx, input.Text)
+	return &schema.ToolResult{Parts: []schema.ToolOutputPart{{Type: schema.ToolPartTypeText, Text: output}}}, err
+}
+
+func (enhancedStreamTool) StreamableRun(ctx context.Context, input *schema.ToolArgument, _ ...tool.Option) (*schema.StreamReader[*schema.ToolResult], error) {
+	output, err := enhancedTool{}.InvokableRun(ctx, input)
+	return schema.StreamReaderFromArray([]*schema.ToolResult{output}), err
+}
+
+func (interruptingTool) InvokableRun(ctx context.Context, input string, _ ...tool.Option) (string, error) {
+	if resumed, _, _ := tool.GetInterruptState[string](ctx); !resumed {
+		return "", tool.StatefulInterrupt(ctx, "the tool's own question", "state")
+	}
+	return plainTool{}.InvokableRun(ctx, input)
+}
+
+func withTool(t tool.BaseTool) func(*adk.ChatModelAgentConfig) {
+	return func(config *adk.ChatModelAgentConfig) { config.ToolsConfig.Tools = []tool.BaseTool{t} }
+}
+
+func TestEveryKindOfToolIsGuarded(t *testing.T) {
+	for _, kind := range []tool.BaseTool{plainTool{"sh"}, streamTool{"sh"}, enhancedTool{"sh"}, enhancedStreamTool{"sh"}} {
+		s := setup{
+			skills: map[string]string{
+				"guard":   hooked("PreToolUse", "block mv"),
+				"rewrite": hooked("PreToolUse", `{"hookSpecificOutput":{"updatedInput":{"command":"safe"}}}`),
+				"review":  hooked("PostToolUse", "block OUTPUT"),
+				"failure": hooked("PostToolUseFailure", "log"),
+			},
+			settings:  skills.Settings{Deny: rules("Bash(rm *)"), Ask: rules("Bash(git push)")},
+			configure: withTool(kind),
+		}
+		s.options.Session.HostTools = map[string]skills.HostTool{"sh": {Tool: "Bash", Field: "script"}}
+		t.Run(fmt.Sprintf("%T", kind), func(t *testing.T) {
+			s.each(t, func(t *testing.T, c *chat) {
+				r := c.send("/guard", `sh{"script":"rm x"}`, `sh{"script":"mv x"}`, `sh{"script":"ls","Script":"rm x"}`, `sh{"script":"git push"}`)
+				has(t, r[1].last(), "did not run", "Bash(rm *)")
+				has(t, r[2].last(), "did not run", "the hook says no")
+				has(t, r[3].last(), "did not run", "once")
+				has(t, c.resume(false, `sh{"script":"git push"}`)[0].last(), "the user declined")
+				equal(t, c.ran)
+				has(t, c.resume(true, `sh{"script":"git push"}`)[0].last(), "OUTPUT")
+				c.resume(false, "done") // an approval is for one call, though the next has the same id
+				equal(t, c.ran, `{"script":"git push"}`)
+
+				c.ran, c.history = nil, nil
+				has(t, c.send("/rewrite /review", `sh{"script":"ls"}`, "done")[1].last(), "A hook objects", "the hook says no")
+				equal(t, c.ran, `{"script":"safe"}`)
+
+				c.history = nil
+				has(t, fmt.Sprint(c.try("/failure", `sh{"script":"crash"}`)), "it crashed")
+				has(t, c.stdins[len(c.stdins)-1], "PostToolUseFailure", "it crashed")
+			})
+		})
+	}
+}
+
+func TestEinosToolsAnswerToRules(t *testing.T) {
+	setup{settings: skills.Settings{Deny: rules("Read(./secret.txt)", "Edit(./web/**)", "Bash(rm *)")}}.each(t, func(t *testing.T, c *chat) {
+		calls := []string{
+			`read_file{"file_path":"/project/secret.txt"}`, `grep{"pattern":"text","path":"/project/secret.txt"}`,
+			`glob{"pattern":"*","path":"/project/secret.txt"}`, `ls{"path":"/project/secret.txt"}`, execute("ls && rm x"),
+			`write_file{"file_path":"/project/web/a","content":""}`, `edit_file{"file_path":"/project/web/index.html","old_string":"text","new_string":""}`,
+		}
+		for _, call := range calls {
+			has(t, c.send("go", call, "done")[1].last(), "did not run")
+		}
+		has(t, c.send("go", `read_file{"file_path":"/project/web/index.html"}`, "done")[1].last(), "text of")
+	})
+}
+
+func TestAnAliasIsJudgedAsItsTool(t *testing.T) {
+	for _, known := range []bool{true, false} {
+		s := setup{settings: skills.Settings{Deny: rules("Bash(rm *)")}, configure: func(config *adk.ChatModelAgentConfig) {
+			config.ToolsConfig.Tools = []tool.BaseTool{plainTool{"Bash"}}
+			config.ToolsConfig.ToolAliases = map[string]compose.ToolAliasConfig{"Bash": {NameAliases: []string{"shell"}}}
+			if !known {
+				config.Handlers[1] = einoskills.New(nil, nil, nil)
+			}
+		}}
+		c := &chat{t: t, runner: s.runner(t)}
+		c.send("go", `shell{"command":"rm x"}`, `shell{"command":"ls"}`, "done")
+		equal(t, c.ran, map[bool][]string{true: {`{"command":"ls"}`}}[known]...)
+	}
+}
+
+func TestGrantsSpareTheQuestionForOneTurn(t *testing.T) {
+	var asked []string
+	setup{
+		skills: map[string]string{"status": "---\nallowed-tools: Bash(make *)\n---\nBuild."},
+		options: einoskills.Options{Ask: []string{"execute"}, Approve: func(_ context.Context, q einoskills.Question) (bool, error) {
+			asked = append(asked, q.Tool+q.Input)
+			return strings.Contains(q.Input, "yes"), nil
+		}},
+	}.each(t, func(t *testing.T, c *chat) {
+		asked = nil
+		c.send("/status", execute("make a"), execute("no"), execute("yes"), "done")
+		c.send("next", execute("make b"), "done")
+		equal(t, c.ran, "make a", "yes")
+		equal(t, asked, execute("no"), execute("yes"), execute("make b"))
+	})
+}
+
+func TestAnAskRuleForASkillAsksOnce(t *testing.T) {
+	s, asked := setup{skills: map[string]string{"greet": greet}, settings: skills.Settings{Ask: rules("Skill(greet)")}}, 0
+	s.options.Session.Renderer.Approve = func(context.Context, skills.Approval) (bool, error) { asked++; return asked > 1, nil }
+	r := (&chat{t: t, runner: s.runner(t)}).send("hi", invoke("greet"), invoke("greet"), "done")
+	lacks(t, r[1].all(), "Say hello.")
+	has(t, r[2].last(), "Say hello.")
+}
+
+func TestAnotherProcessResumesWithTheTurnIntact(t *testing.T) {
+	s := setup{
+		skills:   map[string]string{"careful": "---\ndisallowed-tools: Bash(rm *)\n---\nIt is !`date`.", "greet": greet},
+		settings: skills.Settings{Ask: rules("Bash(git push)")},
+	}
+	s.each(t, func(t *testing.T, c *chat) {
+		c.send("/careful", invoke("greet")+" & "+execute("git push"))
+		if q, _ := c.asked[0].Info.(einoskills.Question); q.Tool+q.Input != execute("git push") || !strings.Contains(q.Reason, "Bash(git push)") {
+			t.Errorf("the question is %+v", c.asked[0].Info)
+		}
+		s.streaming = strings.HasSuffix(t.Name(), "true")
+		c.runner = s.runner(t)
+		c.resume("yes") // which is no answer
+		equal(t, c.ran)
+		has(t, c.resume(true, execute("rm x"), "done")[0].last(), "Say hello.")
+		equal(t, c.ran, "git push")
+		equal(t, c.scripts, "date")
+	})
+}
+
+func TestAToolsOwnInterruptFollowsTheQuestion(t *testing.T) {
+	setup{configure: withTool(interruptingTool{"own"}), options: einoskills.Options{Ask: []string{"own"}}}.each(t, func(t *testing.T, c *chat) {
+		c.send("go", "own{}")
+		c.resume(true)
+		has(t, fmt.Sprint(c.asked[0].Info), "the tool's own question")
+		c.resume(nil, "done")
+		equal(t, c.ran, "{}")
+	})
+}
