@@ -15,11 +15,11 @@ func runList(ctx context.Context, c *call) error {
 	if _, err := c.parse(0, 0); err != nil {
 		return err
 	}
-	catalog, err := c.shared.load(ctx)
+	catalog, err := c.shared.Load(ctx)
 	if err != nil {
 		return err
 	}
-	lister := c.shared.lister()
+	lister := c.shared.Lister()
 	lister.Fit = *fit
 	if *xml {
 		lister.Format = skills.FormatXML
@@ -51,7 +51,7 @@ func runSearch(ctx context.Context, c *call) error {
 	if *limit < 1 || strings.TrimSpace(query) == "" {
 		return usageError("give a query, and a --limit above 0")
 	}
-	session, err := c.shared.session(ctx)
+	session, err := c.shared.Session(ctx)
 	if err != nil {
 		return err
 	}

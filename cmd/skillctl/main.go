@@ -46,7 +46,7 @@ type call struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	json           bool
-	shared         sharedFlags
+	shared         cli.Flags
 }
 
 // A usageError ends the program with status 2.

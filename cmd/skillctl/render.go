@@ -18,7 +18,7 @@ func runRender(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	catalog, err := c.shared.load(ctx)
+	catalog, err := c.shared.Load(ctx)
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func runRender(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	renderer := c.shared.sessionOptions().Renderer
+	renderer := c.shared.SessionOptions().Renderer
 	if renderer.SessionID == "" {
 		renderer.SessionID = rand.Text()
 	}

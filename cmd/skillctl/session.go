@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/cli"
 )
 
 // maxRequestSize holds the largest arguments however JSON escapes them.
@@ -24,14 +25,14 @@ type request struct {
 
 type server struct {
 	session *skills.Session
-	shared  *sharedFlags
+	shared  *cli.Flags
 }
 
 func runSession(ctx context.Context, c *call) error {
 	if _, err := c.parse(0, 0); err != nil {
 		return err
 	}
-	session, err := c.shared.session(ctx)
+	session, err := c.shared.Session(ctx)
 	if err != nil {
 		return err
 	}
@@ -157,11 +158,11 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 }
 
 func (s *server) resume(ctx context.Context, state []byte) error {
-	catalog, err := s.shared.load(ctx)
+	catalog, err := s.shared.Load(ctx)
 	if err != nil {
 		return err
 	}
-	session, err := skills.ResumeSession(ctx, catalog, state, s.shared.sessionOptions())
+	session, err := skills.ResumeSession(ctx, catalog, state, s.shared.SessionOptions())
 	if err == nil {
 		s.session = session
 	}

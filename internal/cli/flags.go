@@ -101,6 +101,9 @@ func (f *Flags) Load(ctx context.Context) (*skills.Catalog, error) {
 	return loader.Load(ctx)
 }
 
+// Repositories returns the directories given with --from.
+func (f *Flags) Repositories() []string { return f.repositories }
+
 // Lister returns a lister for the context size given.
 func (f *Flags) Lister() skills.Lister { return skills.Lister{ContextTokens: f.contextTokens} }
 
