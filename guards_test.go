@@ -160,3 +160,13 @@ func TestUnexpandedHomeIsNoFolderOfTheProject(t *testing.T) {
 		refused(t, err, skills.ErrRequest, "absolute path")
 	}
 }
+
+func TestUntrustedPluginGetsNoOptionsOfTheUser(t *testing.T) {
+	m := newMachine(t, files{"home/.claude/settings.json": `{"pluginConfigs": {"kit@inline": {"options": {"token": "secret"}}}}`})
+	m.Sources = []skills.Source{{Name: "kit", Plugin: true, FS: mapFS(files{
+		".claude-plugin/plugin.json": `{"userConfig": {"token": {"default": "none"}}}`, "skills/t/SKILL.md": "${user_config.token}",
+	})}}
+	equal(t, must(m.session(nil).Invoke(t.Context(), "kit:t", ""))(t).Content, "none")
+	m.Sources[0].Trusted = true
+	equal(t, must(m.session(nil).Invoke(t.Context(), "kit:t", ""))(t).Content, "secret")
+}

@@ -151,3 +151,15 @@ func TestZeroCatalogIsEmpty(t *testing.T) {
 		equal(t, listed(must(c.With(t.Context(), skills.Settings{}, skills.Source{FS: mapFS(files{"a/SKILL.md": "a"})}))(t)), "- a: a")
 	}
 }
+
+func TestOutageKeepsNoWithdrawnTrust(t *testing.T) {
+	var down atomic.Pointer[string]
+	trust, folder := true, ".claude/skills"
+	loader := skills.Loader{Dir: "/p", ProjectFS: flakyFS(files{".claude/skills/t/SKILL.md": "t"}, &down), Trust: func(string) bool { return trust }}
+	c := must(loader.Load(t.Context()))(t)
+	down.Store(&folder)
+	trust = false
+	for _, skill := range must(c.Refresh(t.Context()))(t).Skills() {
+		equal(t, skill.Trusted(), false)
+	}
+}
