@@ -123,7 +123,7 @@ func (r *rivals) excerpt(l *load, entries []Entry) *Snapshot {
 	part := &Snapshot{&load{Layout: l.Layout, Policy: l.Policy, project: l.project, collections: slices.Clone(r.plugins)}, newTouches()}
 	slices.SortFunc(entries, r.compare)
 	for _, e := range slices.Compact(entries) {
-		if n := len(part.collections); n == len(r.plugins) || part.collections[n-1].Origin.ID != e.Origin.ID {
+		if n := len(part.collections); n == len(r.plugins) || part.collections[n-1].ID != e.Origin.ID {
 			part.collections = append(part.collections, &Collection{Origin: *e.Origin})
 		}
 		c := part.collections[len(part.collections)-1]

@@ -112,11 +112,12 @@ func isBlank(lines string) bool {
 func cutEntry(text string) (entry Entry, lines int) {
 	end := 0
 	for line := range strings.Lines(text) {
-		key, _ := cutKey(line)
 		if end == 0 {
-			entry.Key = key
-		} else if key != "" {
-			break
+			entry.Key, _ = cutKey(line)
+		} else if line[0] != ' ' { // most further lines are indented, and start no key
+			if key, _ := cutKey(line); key != "" {
+				break
+			}
 		}
 		end, lines = end+len(line), lines+1
 	}

@@ -15,7 +15,7 @@ const maxSimpleKey = 256
 
 // isPrintable reports that source has no tab and nothing that YAML rejects or takes as a line end.
 func isPrintable(source string) bool {
-	for r := range text.Unusual(source) {
+	for r := range text.Unusual(strings.TrimSuffix(source, "\n")) {
 		if r != '\n' && (r < 0xA0 || r == 0x2028 || r == 0x2029 || r == 0xFEFF || r >= 0xFFFD && r <= 0xFFFF) {
 			return false
 		}

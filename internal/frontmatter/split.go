@@ -74,7 +74,7 @@ func Split(data []byte) Document {
 
 // skipComments returns what follows the HTML comments that data starts with.
 func skipComments(data []byte) []byte {
-	for {
+	for !bytes.HasPrefix(data, []byte("---")) {
 		comment, ok := bytes.CutPrefix(bytes.TrimLeftFunc(data, unicode.IsSpace), []byte("<!--"))
 		if !ok {
 			return data
@@ -85,6 +85,7 @@ func skipComments(data []byte) []byte {
 		}
 		data = bytes.TrimLeft(after, " \t")
 	}
+	return data
 }
 
 func cutLine(data []byte, newline byte) (line, rest []byte) {

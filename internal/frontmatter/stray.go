@@ -20,20 +20,25 @@ func (d Document) Strays() (strays []Stray, complete bool) {
 	var inCode []byte // the fence that opened it
 	atTop, afterFence := true, false
 	for rest := d.Body; len(rest) > 0; {
-		if inCode == nil {
-			rest = skipComments(rest)
-		}
 		line, below := cutLine(rest, newline)
-		trimmed, fence := bytes.TrimSpace(line), codeFence(line)
-		switch {
+		trimmed := bytes.TrimSpace(line)
+		if len(trimmed) == 0 || trimmed[0] == '#' {
+			rest = below
+			continue
+		}
+		switch fence := codeFence(trimmed); {
 		case inCode != nil:
 			if bytes.HasPrefix(fence, inCode) {
 				inCode = nil
 			}
-		case len(trimmed) == 0, trimmed[0] == '#':
+		case bytes.HasPrefix(trimmed, []byte("<!--")):
+			var closed bool
+			if _, below, closed = bytes.Cut(rest, []byte("-->")); !closed {
+				return strays, false
+			}
 		case isMeantAsFence(line), fence != nil && len(rest) == len(d.Body) && d.Form != Closed: // a whole file pasted from a chat
 			afterFence = true
-		case (isEntry(line) || afterFence && isEntry(trimmed)) && !isLabel(trimmed):
+		case !isLabel(trimmed) && (isEntry(line) || afterFence && isEntry(trimmed)):
 			entries := entriesAt(rest, newline)
 			below = rest[len(entries):]
 			if next, _ := cutLine(below, newline); atTop || afterFence || isMeantAsFence(next) {
@@ -41,7 +46,7 @@ func (d Document) Strays() (strays []Stray, complete bool) {
 			}
 			atTop, afterFence = false, false
 		case d.Form == Closed:
-			return strays, !bytes.HasPrefix(trimmed, []byte("<!--")) // whose end may be yet to come
+			return strays, true
 		default:
 			atTop, afterFence, inCode = false, false, fence
 		}

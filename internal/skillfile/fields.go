@@ -277,7 +277,7 @@ func (r *fieldReader) rules(restriction bool) []permission.Rule {
 			if err != nil {
 				r.report(diag.Error, diag.CodeBadValue, "%s: %v", r.entry.Key, err)
 			}
-			if applies {
+			if applies && r.depth != forProblems {
 				rules = append(rules, rule)
 			}
 		}
