@@ -169,7 +169,7 @@ type Change struct {
 }
 
 // Touch tells the session that the agent has read or edited files. That loads the nested skills
-// above them and shows the skills whose paths match. In a folder already seen it reads nothing.
+// above them and shows the skills whose paths match. In a folder already seen it opens nothing.
 func (s *Session) Touch(ctx context.Context, paths ...string) (Change, error) {
 	return s.update(ctx, func(c *Catalog) (*Catalog, *discover.Gain, error) {
 		fresh := slices.DeleteFunc(c.found.Layout.Absolute(paths), func(p string) bool { return s.touchedFiles[p] })

@@ -119,7 +119,8 @@ func TestMistypedRestrictionsRestrict(t *testing.T) {
 		`{"disableSkillShellExecution": "false"}`:                           {},
 		`{"enabledPlugins": {"a@m": "false", "b@m": "true"}}`:               {EnabledPlugins: map[string]bool{"a@m": false}},
 		`{"skillOverrides": {"a": false, "b": ["name_only"], "c": true}}`:   {Overrides: map[string]skills.Override{"a": "off", "b": "name-only"}},
-		"/* why */ {\"permissions\": {\"deny\": [\"Edit\",],},}":            {Deny: rules[1:]},
+		"": {},
+		"/* why */ {\"permissions\": {\"deny\": [\"Edit\",],},}": {Deny: rules[1:]},
 	} {
 		c := newMachine(t, files{"managed/managed-settings.json": text}).load()
 		want.ListingBudgetFraction, want.MaxDescriptionChars = 0.01, 1536

@@ -105,7 +105,7 @@ func (w *lintWalk) checkManifest(file tree.Path) bool {
 		m.marketplace(dir, keys)
 	}
 	var relaxed diag.List
-	if settings.Relaxed(m.path, []byte(m.content), &relaxed, diag.CodeBadPlugin); keys != nil && len(relaxed) > 0 {
+	if settings.WarnOfComments(m.path, []byte(m.content), &relaxed, diag.CodeBadPlugin); keys != nil && len(relaxed) > 0 {
 		m.warn(diag.CodeBadPlugin, relaxed[0].Line, "%s", relaxed[0].Message)
 	}
 	w.problems = append(w.problems, m.list...)

@@ -135,7 +135,7 @@ func (d *discovery) readManifest(dir, boundary tree.Path) (manifest plugin.Manif
 		if manifest, err = plugin.ReadManifest(data); err != nil {
 			d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), err.Line, "%s", err.Message)
 		} else {
-			settings.Relaxed(p.String(), data, &d.notes, diag.CodeBadPlugin)
+			settings.WarnOfComments(p.String(), data, &d.notes, diag.CodeBadPlugin)
 		}
 	}
 	if manifest.Name = strings.TrimSpace(manifest.Name); !text.IsTypable(manifest.Name) {

@@ -21,8 +21,8 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
-// Relaxed reports the first comment or trailing comma in the text of a JSON file, if it has one.
-func Relaxed(path string, data []byte, notes *diag.List, code string) {
+// WarnOfComments reports the first comment or trailing comma in the text of a JSON file, if it has one.
+func WarnOfComments(path string, data []byte, notes *diag.List, code string) {
 	strict := jsonc.ToJSON(data)
 	for i := range min(len(data), len(strict)) {
 		if data[i] != strict[i] {

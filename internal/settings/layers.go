@@ -57,6 +57,8 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 			problem.Message = "its earlier settings still apply, because " + problem.Message
 		case problem != nil && l.managed:
 			return nil, managedFailure(problem)
+		case l.managed:
+			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the managed file is empty, so it restricts nothing").WithFix("write {} if that is meant")
 		}
 		if problem != nil {
 			*notes = append(*notes, *problem)
@@ -140,7 +142,7 @@ func (l Layer) read(ctx context.Context, notes *diag.List) (_ []byte, problem *d
 	if at := lostAt(raw, data); at >= 0 {
 		notes.Add(diag.Warning, diag.CodeEncoding, name, text.LineAt(data, at), "the file is not UTF-8, so names with accents do not match: save it as UTF-8")
 	}
-	Relaxed(name, data, notes, diag.CodeBadSettings)
+	WarnOfComments(name, data, notes, diag.CodeBadSettings)
 	return data, nil
 }
 
