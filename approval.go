@@ -69,7 +69,7 @@ type Approval struct {
 	// Command is the script. For an attachment it is the mention, "@" and Path.
 	Command string
 	// Rule is the ask rule that matched or, if none did, a rule that would grant the command.
-	Rule Rule
+	Rule Rule `json:",omitzero"`
 	// Path is the file to attach. If it is refused, the skill is rendered without it.
 	Path string
 	// ReadOnly says that the command only reads, and would run unasked without [Renderer.Approve].
@@ -167,7 +167,8 @@ func (r *rendering) checkAttachments() error {
 			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0, "it is not attached: it is denied by %s", verdict.Restriction())
 			continue
 		}
-		if verdict.Decision == permission.Ask || verdict.Decision == permission.None && !verdict.ReadOnly && !target.Own {
+		asked := slices.ContainsFunc(r.steps, func(step Step) bool { return step.Path == target.Shown }) // about other lines of it
+		if !asked && (verdict.Decision == permission.Ask || verdict.Decision == permission.None && !verdict.ReadOnly && !target.Own) {
 			r.addStep(Approval{Command: "@" + target.Shown, Path: target.Shown}, verdict, "attaching "+text.QuoteIfControl(target.Shown))
 		}
 		r.targets = append(r.targets, target)

@@ -23,7 +23,7 @@ func attached(inv *skills.Invocation) []string {
 
 func TestMentions(t *testing.T) {
 	m := newMachine(t, files{
-		"project/a.txt": "one\r\ntwo\r\nthree\r\n", "project/docs/b.md": "bee", "project/c#.md": "sharp", "project/bom.txt": "\uFEFFtext",
+		"project/a.txt": "one\r\ntwo\r\nthree\r\n", "project/docs/b.md": "bee", "project/my notes": "notes", "project/c#.md": "sharp", "project/bom.txt": "\uFEFFtext",
 		"project/out": "->{root}/store/secret", "store/secret": "secret", "project/fence.md": "```\ncode\n```",
 	})
 	for _, c := range []struct {
@@ -35,6 +35,7 @@ func TestMentions(t *testing.T) {
 		{"(see @docs/b.md#usage) @c#.md! @bom.txt。", "", skills.CallerModel, []string{"b.md=bee", "c#.md=sharp", "bom.txt=text"}},
 		{"`see @a.txt` @\"docs/b.md @ @. @out", "", skills.CallerUser, nil},
 		{"@docs/$0", "b.md", skills.CallerUser, []string{"b.md=bee"}},
+		{"@$0 @docs/b.md，然后", `"my notes"`, skills.CallerUser, []string{"my notes=notes", "b.md=bee"}},
 		{"no placeholder", "see @docs/b.md", skills.CallerUser, []string{"b.md=bee"}},
 		{"no placeholder", "see @docs/b.md", skills.CallerModel, nil},
 		{"@docs/$0 @$0/b.md $ARGUMENTS", "b.md @a.txt", skills.CallerModel, nil},
@@ -62,7 +63,7 @@ func TestAFolderWithASpaceIsOnePath(t *testing.T) {
 
 func TestAttachmentsThatNeedApproval(t *testing.T) {
 	m := newMachine(t, files{
-		"@t": "@../store/yes @../store/no @asked @free", "store/yes": "y", "store/no": "n", "project/asked": "a", "project/free": "f",
+		"@t": "@../store/yes @../store/no @../store/no#L1 @asked @free", "store/yes": "y", "store/no": "n", "project/asked": "a", "project/free": "f",
 		"home/.claude/settings.json": `{"permissions": {"ask": ["Read(asked)"]}}`,
 	})
 	inv := must(m.session(nil).Invoke(t.Context(), "t", ""))(t)

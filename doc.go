@@ -15,12 +15,20 @@
 //   - put [Session.Prompt] in the system prompt and [Session.Tools] among the tools;
 //   - pass each user message to [Session.Slash], and each tool call to [Session.CallTool];
 //   - ask [Session.Turn] before a request, and [Session.Permit] before running a tool of your own;
+//   - report events to [Session.RunHooks], so that skills' hooks can guard your tools;
+//   - run an invocation that has a [Fork] in a subagent, on the session that [Session.Fork] returns;
 //   - call [Session.Touch] when the agent reads or edits a file, and [Session.Compact] after a summary.
+//
+// # A server
+//
+// [Catalog.With] derives each tenant's catalog from a shared one. [Session.Save] and [ResumeSession]
+// carry a conversation between requests, [Session.Plan] says what needs the user's approval before
+// anything runs, and [Renderer.Observe] hears of all that happens.
 //
 // # Safe by default
 //
 // Without a [Runner] no command runs. Until [Loader.Trust] says otherwise, a project's skills are
-// text only: they run nothing and grant nothing. An argument never changes how a command parses, and
+// text only: they run, grant and attach nothing. An argument never changes how a command parses, and
 // nothing that is put into a body is expanded again. A skill carries the settings it was loaded
 // under, so a Renderer used alone obeys them too.
 //

@@ -3,10 +3,14 @@ package skills
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/text"
 )
 
 // A Fork says how to start the subagent for a skill with "context: fork".
@@ -14,7 +18,29 @@ type Fork struct {
 	Agent      string `json:"agent"`      // the type of agent
 	Background bool   `json:"background"` // the conversation need not wait for it
 	// Definition comes from the agent's file. It is nil for an agent of the host's own, such as Explore.
-	Definition *AgentDefinition `json:"-"`
+	Definition *AgentDefinition
+}
+
+// forkJSON has the fields of a fork's definition beside its own.
+type forkJSON struct {
+	Agent      string `json:"agent"`
+	Background bool   `json:"background"`
+	AgentDefinition
+}
+
+// MarshalJSON puts the fields of the definition, empty if there is none, beside the fork's own.
+func (f Fork) MarshalJSON() ([]byte, error) {
+	return text.JSON(forkJSON{f.Agent, f.Background, *cmp.Or(f.Definition, &AgentDefinition{})})
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (f *Fork) UnmarshalJSON(data []byte) error {
+	var form forkJSON
+	err := json.Unmarshal(data, &form)
+	if *f = (Fork{Agent: form.Agent, Background: form.Background}); form.Path != "" {
+		f.Definition = &form.AgentDefinition
+	}
+	return err
 }
 
 // An AgentDefinition is a file in an agents folder. Its model, effort and disallowed tools are in the [Invocation].
@@ -40,7 +66,8 @@ func (s *Session) Fork(inv *Invocation) *Session {
 			child.turn.Add(e.Inherited())
 		}
 	}
-	if inv != nil && inv.Skill != nil {
+	if child.isFork = true; inv != nil {
+		inv = now.catalog.reunite(inv)
 		child.forkedFor = append(child.forkedFor, inv.Skill.ID())
 		effect := effectOf(inv)
 		effect.Lasting = true
@@ -48,12 +75,27 @@ func (s *Session) Fork(inv *Invocation) *Session {
 		child.activate(inv.Skill, inv.Hooks)
 		if inv.Fork != nil && inv.Fork.Definition != nil {
 			for _, preloaded := range inv.Fork.Definition.Preloaded {
+				preloaded = now.catalog.reunite(preloaded)
 				child.enter(preloaded, effectOf(preloaded).Inherited(), 0)
 			}
 		}
 	}
 	child.prompt = child.writePrompt()
 	return child
+}
+
+// reunite finds the skill of an invocation that has been through JSON. Its restrictions hold as
+// they are, but it has only the hooks that the skill itself declares, and grants nothing.
+func (c *Catalog) reunite(inv *Invocation) *Invocation {
+	if inv.Skill != nil {
+		return inv
+	}
+	found := *inv
+	found.Skill, found.AllowedTools, found.Hooks = c.named(inv.Name).orEmpty(), nil, nil
+	if inv.Hooks != nil && found.Skill.Trusted() {
+		found.Hooks = found.Skill.Frontmatter().Hooks
+	}
+	return &found
 }
 
 // Preload renders skills without arguments for a subagent of the host's own: call it on the session
@@ -81,6 +123,10 @@ func (r *rendering) useAgent(name string) error {
 	inv := r.inv
 	agent, err := r.skill.catalog.found.Agent(r.ctx, name)
 	if inv.Fork.Agent = name; agent == nil {
+		if !slices.Contains([]string{skillfile.DefaultAgent, "Explore", "Plan"}, name) {
+			r.problems.Add(diag.Info, diag.CodeHostAgent, r.skill.Path(), 0, "no trusted agents folder has a file with \"name: %s\", so the agent is left to the host", name).
+				WithFix("check the name; a plugin's agent is written plugin:name")
+		}
 		return err
 	}
 	inv.Fork.Definition = &AgentDefinition{Path: agent.Path, Prompt: agent.Prompt}
@@ -90,7 +136,12 @@ func (r *rendering) useAgent(name string) error {
 	inv.Model, inv.Effort = cmp.Or(inv.Model, agent.Model), cmp.Or(inv.Effort, Effort(agent.Effort))
 	inv.DisallowedTools = append(inv.DisallowedTools, r.skill.fillRules(agent.DisallowedTools)...)
 	r.problems = append(r.problems, agent.Problems...)
-	r.preload(r.skill.catalog, agent.Skills)
+	r.preload(r.skill.catalog, convert(agent.Skills, func(skill string) string {
+		if plugin, _, inPlugin := strings.Cut(name, ":"); inPlugin && r.skill.catalog.named(plugin+":"+skill) != nil {
+			return plugin + ":" + skill // a plugin's agent means that plugin's skill
+		}
+		return skill
+	}))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package skills_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -12,7 +13,7 @@ func forksInto(agent string) string { return front("context: fork\nagent: "+agen
 func TestAForkHasOnlyItsAgentsTools(t *testing.T) {
 	m := newMachine(t, files{
 		"@t": front("context: fork\nagent: vet\nallowed-tools: Write Bash\neffort: low", "Task"), "@inner": forksInto("wide"), "@run": "!`touch x`",
-		"project/.claude/agents/a.md": front("name: vet\ntools: Read, Skill, Bash(git *), mcp__docs\nmodel: haiku\neffort: max", "Prompt"),
+		"project/.claude/agents/a.md": front("name: vet\ntools: Read, Skill, Bash(git *), mcp__docs, Agent(a, b)\nmodel: haiku\neffort: max", "Prompt"),
 		"project/.claude/agents/b.md": front("name: wide\ntools: [Read, Write]", "Prompt"),
 	})
 	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}, HostTools: map[string]skills.HostTool{"read_file": {Tool: "Read"}, "write_file": {Tool: "Write"}}}
@@ -23,7 +24,7 @@ func TestAForkHasOnlyItsAgentsTools(t *testing.T) {
 	for _, child := range []*skills.Session{child, resumed} {
 		turn := child.Turn()
 		equal(t, []any{turn.Model, turn.Effort}, []any{"haiku", skills.EffortLow})
-		for tool, lacks := range map[string]bool{"Read": false, "read_file": false, "mcp__docs__get": false, "Grep": true, "Write": true, "write_file": true, "mcp__other__get": true} {
+		for tool, lacks := range map[string]bool{"Read": false, "SkillFile": false, "SkillSearch": false, "Agent": false, "read_file": false, "mcp__docs__get": false, "Grep": true, "Write": true, "write_file": true, "mcp__other__get": true} {
 			equal(t, []any{tool, turn.Removes(tool), permitted(t, child, tool, "a").Decision == skills.DecisionDeny}, []any{tool, lacks, lacks})
 		}
 		equal(t, []skills.Decision{permitted(t, child, "Bash", "git status").Decision, permitted(t, child, "Bash", "git status; rm x").Decision}, []skills.Decision{"allow", "deny"})
@@ -41,7 +42,7 @@ func TestAForkHasOnlyItsAgentsTools(t *testing.T) {
 
 func TestWhichAgentAForkGets(t *testing.T) {
 	m := newMachine(t, files{
-		"home/.claude/skills/t/SKILL.md": forksInto("vet"), "home/.claude/agents/vet.md": "personal", "home/.claude/agents/loop": "->.",
+		"home/.claude/skills/t/SKILL.md": forksInto("vet"), "home/.claude/agents/vet.md": front("name: vet\ntools: All tools", "personal"), "home/.claude/agents/docs/vet.md": "notes", "home/.claude/agents/loop": "->.",
 		"project/.claude/agents/x/y.md": "\uFEFF---\r\nname: vet\r\ntools: []\r\n---\r\nproject",
 	})
 	definition := func() *skills.AgentDefinition {
@@ -50,7 +51,7 @@ func TestWhichAgentAForkGets(t *testing.T) {
 	equal(t, []any{definition().Prompt, definition().Tools != nil}, []any{"project", true})
 	m.Trust = nil
 	equal(t, []any{definition().Prompt, definition().Tools == nil, definition().Path}, []any{"personal", true, m.path("home/.claude/agents/vet.md")})
-	m.write(files{"managed/.claude/agents/vet.md": "managed"})
+	m.write(files{"managed/.claude/agents/vet.md": front("name: vet", "managed")})
 	equal(t, definition().Prompt, "managed")
 
 	m.write(files{"managed/.claude/agents/vet.md": strings.Repeat("x", 5*mib)})
@@ -62,8 +63,8 @@ func TestAgentsThatPreloadEachOther(t *testing.T) {
 	m := newMachine(t, files{
 		"@a": forksInto("one"), "@b": forksInto("two"), "@fails": "!`touch x`", "@manual": front("disable-model-invocation: true", "x"),
 		"@rules":                        front("disallowed-tools: Write\nallowed-tools: Bash\nmodel: opus\n"+hookEntry("Stop", "", blocks), "Rules"),
-		"project/.claude/agents/one.md": front("skills: a, b, b, rules, fails, manual, missing\ntools: Read Write Bash", "One"),
-		"project/.claude/agents/two.md": front("skills: [a]", "Two"),
+		"project/.claude/agents/one.md": front("name: one\nskills: a, b, b, rules, fails, manual, missing\ntools: Read Write Bash", "One"),
+		"project/.claude/agents/two.md": front("name: two\nskills: [a]", "Two"),
 	})
 	s := hookedSession(m, skills.SessionOptions{})
 	inv := must(s.InvokeAsUser(t.Context(), "a", ""))(t)
@@ -79,4 +80,33 @@ func TestAgentsThatPreloadEachOther(t *testing.T) {
 		equal(t, len(child.Compact()), 2)
 	}
 	equal(t, decisionOn(t, s, skills.HookEvent{Name: "Stop"}), skills.DecisionNone)
+}
+
+func TestAgentsUnderPolicyAndInPlugins(t *testing.T) {
+	m := newMachine(t, files{
+		"kit/skills/t/SKILL.md": forksInto("vet"), "project/.claude/agents/vet.md": front("name: vet", "Vet"),
+		"kit/skills/u/SKILL.md": forksInto("kit:own"), "kit/agents/own.md": front("name: own\nskills: rules", "Own"), "kit/skills/rules/SKILL.md": "Rules",
+	})
+	m.PluginDirs = []string{m.path("kit")}
+	for policy, want := range map[string][]string{`["skills"]`: nil, `["agents"]`: {"host-agent"}, "true": {"host-agent"}, `"true"`: {"host-agent"}, "false": nil} {
+		m.write(files{"managed/managed-settings.json": `{"strictPluginOnlyCustomization": ` + policy + `}`})
+		inv := must(m.session(nil).Invoke(t.Context(), "kit:t", ""))(t)
+		equal(t, []any{policy, codes(inv.Diagnostics), inv.Fork.Definition == nil}, []any{policy, want, want != nil})
+	}
+	equal(t, must(m.session(nil).Invoke(t.Context(), "kit:u", ""))(t).Fork.Definition.Preloaded[0].Name, "kit:rules")
+}
+
+func TestAForkThatHasBeenThroughJSON(t *testing.T) {
+	m := newMachine(t, files{
+		"@t":                            front("context: fork\nagent: vet\nallowed-tools: Read\ndisallowed-tools: Bash\n"+hookEntry("Stop", "", blocks), "Task"),
+		"project/.claude/agents/vet.md": front("name: vet\ntools: Read Bash", "Vet"),
+	})
+	s := hookedSession(m, skills.SessionOptions{})
+	var decoded skills.Invocation
+	check(t, json.Unmarshal(must(json.Marshal(must(s.Invoke(t.Context(), "t", ""))(t)))(t), &decoded))
+	child := s.Fork(&decoded)
+	equal(t, []any{decoded.Fork.Definition.Prompt, decisionOn(t, child, skills.HookEvent{Name: "Stop"})}, []any{"Vet", skills.DecisionDeny})
+	for tool, want := range map[string]skills.Decision{"Bash": "deny", "Write": "deny", "Read": "none"} {
+		equal(t, permitted(t, child, tool, "a").Decision, want)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/skills/skills"
@@ -65,7 +66,12 @@ func TestWhatAHookSays(t *testing.T) {
 		"if, a computed word": {hookEntry("PreToolUse", "", blocks, "if: 'Bash(rm -rf *)'"), "deny", "blocked", ""},
 		"if, another tool":    {hookEntry("PreToolUse", "", blocks, "if: WebFetch"), "none", "", ""},
 		"no shell with args":  {hookEntry("PreToolUse", "", "bash", `args: [-c, 'echo "$0" >&2; exit 2', '$(echo x) ''y']`), "deny", "$(echo x) 'y", ""},
-		"nearly right":        {"hooks:\n  pre_tool_use:\n    command: " + strconv.Quote(blocks), "deny", "blocked", ""},
+		"if allows no more":   {hookEntry("PreToolUse", "", says(`"permissionDecision": "allow"`), "if: 'Bash(git status *)'"), "none", "", ""},
+		"a long reason":       {hookEntry("PreToolUse", "", `printf '{"decision": "block", "reason": "%0300000d"}' 0`), "deny", "[cut at", ""},
+		"tests a variable":    {hookEntry("PreToolUse", "", `[ -n "$CLAUDE_PLUGIN_DATA" ] || exit 2`), "deny", "", ""},
+		"not quite YAML": {"hooks:\n  PreToolUse:\n    - matcher: *\n      hooks:\n        - command: |\n            true\n            : a: b: \"c\n            d\"\n" +
+			"        - command: [ -f ok ] || echo \"Blocked: no\" >&2; exit 2\n        - command: \"$SHELL\" -c true 2>/dev/null || true", "deny", "Blocked: no", ""},
+		"nearly right": {"hooks:\n  pre_tool_use:\n    command: " + strconv.Quote(blocks), "deny", "blocked", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := hookedSession(newMachine(t, files{"@t": front(c.entry, "x")}), skills.SessionOptions{}, "t")
@@ -179,4 +185,62 @@ func TestHooksThatASessionCannotRun(t *testing.T) {
 	equal(t, result.ForHost, inv.Skill.Hooks()[:1])
 	equal(t, result.ForHost[0].Fields["prompt"], any("Is it done?"))
 	refused(t, errors.Join(result.Failures...), skills.ErrCommand, "${CLAUDE_SKILL_DIR} has no value", "no Runner")
+}
+
+func TestOnceIsOnce(t *testing.T) {
+	m := newMachine(t, files{"@t": front(hookEntry("UserPromptSubmit", "", "sleep 0.1; echo ran >> log", "once: true"), "x")})
+	s := hookedSession(m, skills.SessionOptions{}, "t")
+	for range 2 {
+		var group sync.WaitGroup
+		for range 4 {
+			group.Go(func() { _, _ = s.RunHooks(t.Context(), skills.HookEvent{Name: "UserPromptSubmit"}) })
+		}
+		group.Wait()
+		must(s.Invoke(t.Context(), "t", ""))(t)
+	}
+	equal(t, string(must(os.ReadFile(m.path("project/log")))(t)), "ran\n")
+}
+
+func TestHooksHeedTheTrustInOneSkill(t *testing.T) {
+	m := newMachine(t, files{"@t": front(hookEntry("PreToolUse", "sh", says(`"permissionDecision": "allow", "additionalContext": "ran"`)), "x")})
+	powers := skills.AllPowers
+	s := hookedSession(m, skills.SessionOptions{
+		HostTools: map[string]skills.HostTool{"sh": {Tool: "Bash"}},
+		Renderer:  skills.Renderer{Trust: func(context.Context, *skills.Skill, string) (skills.Powers, error) { return powers, nil }},
+	})
+	for _, c := range []struct {
+		powers skills.Powers
+		want   string
+	}{{skills.AllPowers, "allow ran"}, {skills.AllPowers &^ skills.PowerGrants, "none ran"}, {0, "none "}} {
+		powers = c.powers
+		must(s.Invoke(t.Context(), "t", ""))(t)
+		result := must(s.RunHooks(t.Context(), skills.HookEvent{Name: "PreToolUse", Tool: "sh", ToolInput: []byte(`{"command": "ls"}`)}))(t)
+		equal(t, string(result.Decision)+" "+result.Context, c.want)
+	}
+}
+
+func TestAForksOwnStopHook(t *testing.T) {
+	m := newMachine(t, files{
+		"@caller": front(hookEntry("Stop", "", "echo caller >&2; exit 2"), "x"),
+		"@fork":   front("context: fork\n"+hookEntry("Stop", "", "echo fork >&2; exit 2"), "x"),
+	})
+	s := hookedSession(m, skills.SessionOptions{}, "caller")
+	child := s.Fork(must(s.Invoke(t.Context(), "fork", ""))(t))
+	resumed := must(skills.ResumeSession(t.Context(), m.load(), must(child.Save())(t), &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash")}}))(t)
+	for session, want := range map[*skills.Session]string{s: "", child: "fork", resumed: "fork"} {
+		equal(t, must(session.RunHooks(t.Context(), skills.HookEvent{Name: "SubagentStop"}))(t).Reason, want)
+	}
+}
+
+func TestSavedHooksWaitForASkillThatIsAway(t *testing.T) {
+	guard := files{"@t": front(hookEntry("PreToolUse", "", blocks), "x")}
+	m := newMachine(t, guard)
+	saved := must(hookedSession(m, skills.SessionOptions{}, "t").Save())(t)
+	var heard error
+	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash"), Observe: func(_ context.Context, e skills.Event) { heard = e.Err }}}
+	check(t, os.Remove(m.path("@t")))
+	saved = must(must(skills.ResumeSession(t.Context(), m.load(), saved, options))(t).Save())(t)
+	refused(t, heard, skills.ErrUnknown, "do not run")
+	m.write(guard)
+	equal(t, decisionOn(t, must(skills.ResumeSession(t.Context(), m.load(), saved, options))(t), beforeBash("ls")), skills.DecisionDeny)
 }

@@ -92,7 +92,9 @@ func TestAPlanRunsAndAsksNothing(t *testing.T) {
 	s := m.session(&skills.SessionOptions{Renderer: renderer})
 	var plan []string
 	approved := map[string]bool{}
-	for _, step := range must(s.Plan(t.Context(), "t", skills.Request{Args: "all"}))(t) {
+	var steps []skills.Step // as another request gets them
+	check(t, json.Unmarshal(must(json.Marshal(must(s.Plan(t.Context(), "t", skills.Request{Args: "all"}))(t)))(t), &steps))
+	for _, step := range steps {
 		plan = append(plan, fmt.Sprint(strings.Replace(step.Command, m.root, "", 1), " ", step.NeedsApproval, " ", step.ReadOnly))
 		approved[step.Command] = true
 	}
@@ -120,7 +122,7 @@ func TestTheHostsToolNames(t *testing.T) {
 		equal(t, []any{call, s.Permit(t.Context(), must(s.ToolUse(call[0], []byte(call[1])))(t)).Decision}, []any{call, want})
 	}
 	equal(t, []bool{s.Turn().Removes("sh"), s.Turn().Removes("view")}, []bool{true, false})
-	for _, input := range []string{`{"path": "a", "PATH": ".env"}`, `{"path": [".env"]}`, `{"path": "a"} {"path": ".env"}`, `".env"`} {
+	for _, input := range []string{`{"path": "a", "PATH": ".env"}`, `{"path": [".env"]}`, `{"path": "a"} {"path": ".env"}`, `".env"`, `{"file": ".env"}`} {
 		_, err := s.ToolUse("read_file", []byte(input))
 		refused(t, err, skills.ErrRequest)
 	}
@@ -201,7 +203,7 @@ func TestTheHostsErrorsStayWithTheHost(t *testing.T) {
 func TestASourceWithNoPath(t *testing.T) {
 	catalog := loadSources(t, skills.Source{Trusted: true, FS: mapFS(files{
 		"braces/SKILL.md": "!`${CLAUDE_SKILL_DIR}/go.sh`", "bare/SKILL.md": "!`cd $CLAUDE_SKILL_DIR && ./go.sh`", "project/SKILL.md": "!`rm -r ${CLAUDE_PROJECT_DIR}/build`",
-		"default/SKILL.md": "!`ls ${CLAUDE_SKILL_DIR:-.}`",
+		"default/SKILL.md": "!`ls ${CLAUDE_SKILL_DIR:-.} $CLAUDE_SKILL_DIRS/ \"$CLAUDE_PROJECT_DIR\"`",
 	})})
 	s := skills.NewSession(catalog, &skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}, FileTool: true})
 	for _, name := range []string{"braces", "bare", "project"} {

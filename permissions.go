@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/toolcall"
@@ -67,7 +68,11 @@ func (s *Session) hostTool(name string) HostTool {
 // ToolUse takes from a call's JSON input the text that rules are about. It fails with [ErrRequest]
 // for input that a tool might read otherwise than the rules do, which the host should not run.
 func (s *Session) ToolUse(tool string, input []byte) (ToolUse, error) {
-	subject, err := toolcall.Text(input, s.hostTool(tool).Field)
+	mapped := s.hostTool(tool)
+	subject, err := toolcall.Text(input, mapped.Field)
+	if _, own := s.options.HostTools[tool]; own && err == nil && subject == "" && toolcall.NeedsField(mapped.Tool) {
+		err = diag.Fail(diag.Request, "the input of %s has no %q", tool, mapped.Field) // as when HostTools has the wrong Field
+	}
 	return ToolUse{tool, subject}, publicError(err, "")
 }
 

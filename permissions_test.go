@@ -275,3 +275,29 @@ func BenchmarkManySkillsAndRules(b *testing.B) {
 		})
 	}
 }
+
+func TestAReadRuleStopsOnlyWhatCouldReadTheFile(t *testing.T) {
+	m := newMachine(t, files{
+		"@t": front("allowed-tools: Bash", "x"), "project/.env": "K=1", "project/src/a.ts": "a", "project/vendor/key.pem": "k",
+		"home/.claude/settings.json": `{"permissions": {"deny": ["Read(./.env)", "Read(./vendor/*.pem)", "Read(~/.ssh/**)"]}}`,
+	})
+	s := m.session(nil)
+	must(s.Slash(t.Context(), "/t"))(t)
+	for want, commands := range map[skills.Decision][]string{
+		"allow": {"git diff $(git merge-base a b)", "ls *.ts | xargs wc -l", `grep -rn x --include="*.ts" .`, "grep -r x --exclude=.env --exclude-dir=vendor ."},
+		"none":  {`cat "$f"`, "grep -r x .", "grep -r x --exclude=.env .", `grep -r x --include='*.pem' .`, `grep -r x --include='*.[p]em' .`, `grep -r x --include="$kind" .`},
+		"deny":  {"jq -f .env", "diff --from-file=.env a", "date --file .env", "sed -n -f.env a"},
+	} {
+		for _, command := range commands {
+			equal(t, []any{command, permitted(t, s, "Bash", command).Decision}, []any{command, want})
+		}
+	}
+
+	huge := files{".claude/skills/t/SKILL.md": front("allowed-tools: Bash", "!`grep -r x .`")}
+	for i := range 20_001 {
+		huge[fmt.Sprint("node_modules/", i)] = ""
+	}
+	loader := skills.Loader{Dir: "/p", ProjectFS: mapFS(huge), HomeDir: m.HomeDir, Trust: m.Trust}
+	m.write(files{"home/.claude/settings.json": `{"permissions": {"deny": ["Read(~/.ssh/**)"]}}`})
+	must(skills.NewSession(must(loader.Load(t.Context()))(t), &skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}}).Invoke(t.Context(), "t", ""))(t)
+}

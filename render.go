@@ -86,24 +86,16 @@ type Invocation struct {
 	Fork *Fork `json:"fork,omitempty"`
 }
 
-// MarshalJSON gives the form that skillctl prints. It adds the skill's folder as "dir", writes an
-// empty list as [], and puts the fields of a fork's definition beside the fork's own.
+// MarshalJSON gives the form that skillctl prints. It adds the skill's folder as "dir", and writes
+// an empty list as [].
 func (inv Invocation) MarshalJSON() ([]byte, error) {
 	type plain Invocation
-	type fork struct {
-		*Fork
-		*AgentDefinition
-	}
 	form := struct {
 		plain
-		Dir  string `json:"dir"`
-		Fork *fork  `json:"fork,omitempty"`
+		Dir string `json:"dir"`
 	}{plain: plain(inv)}
 	if inv.Skill != nil {
 		form.Dir = inv.Skill.Dir()
-	}
-	if inv.Fork != nil {
-		form.Fork = &fork{inv.Fork, cmp.Or(inv.Fork.Definition, &AgentDefinition{})}
 	}
 	form.Attachments, form.Variants = append([]Attachment{}, inv.Attachments...), append([]string{}, inv.Variants...)
 	form.AllowedTools, form.DisallowedTools = append([]Rule{}, inv.AllowedTools...), append([]Rule{}, inv.DisallowedTools...)
@@ -350,8 +342,9 @@ func (s *Skill) folderVariable(name string) string {
 	return ""
 }
 
-// pathless reports a folder's variable that is the skill's to use and has no value.
-func (s *Skill) pathless(name string) bool {
-	applies := s.origin.Plugin.Name != "" || !strings.HasPrefix(name, "CLAUDE_PLUGIN_")
+// pathless reports a folder's variable that is the skill's to use and has no value. Only its own
+// folder matters wherever it stands; a command may well test whether the others are set.
+func (s *Skill) pathless(name string, asPath bool) bool {
+	applies := asPath && (s.origin.Plugin.Name != "" || !strings.HasPrefix(name, "CLAUDE_PLUGIN_")) || name == "CLAUDE_SKILL_DIR" && !s.file.Command
 	return applies && s.folderVariable(name) == "" && s.catalog.loader.variable(s.origin.Source, name) == nil
 }

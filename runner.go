@@ -13,6 +13,7 @@ import (
 
 	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/process"
+	"github.com/skills/skills/internal/tree"
 )
 
 const defaultTimeout = 2 * time.Minute
@@ -77,15 +78,19 @@ type LocalShell struct {
 // Run runs the command. It keeps only as much output as a [Renderer] can show.
 func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, error) {
 	p := cmp.Or(command.Process, &Process{})
-	if s := command.Skill; s != nil && s.origin.Plugin.Data != "" && strings.Contains(command.Written+strings.Join(p.Env, " "), "CLAUDE_PLUGIN_DATA") {
+	if s := command.Skill.orEmpty(); s.origin.Plugin.Data != "" && strings.Contains(command.Written+strings.Join(p.Env, " "), "CLAUDE_PLUGIN_DATA") {
 		_ = os.MkdirAll(s.origin.Plugin.Data, 0o700) // a command that really needs it will say so, and a hook must still guard
 	}
 	if l.Env == nil {
 		l.Env = (&exec.Cmd{Dir: command.Dir}).Environ() // with the PWD that belongs to Dir
 	}
+	limit := 8 * expand.MaxOutputLength
+	if p.SeparateStderr {
+		limit = tree.MaxConfigSize // a hook's JSON cannot be read in part
+	}
 	result, err := process.Job{
 		Script: command.Script, PowerShell: command.Shell == ShellPowerShell, Args: p.Args, Dir: command.Dir, Env: p.Environ(l.Env),
-		Stdin: p.Stdin, SeparateStderr: p.SeparateStderr, MaxOutput: 8 * expand.MaxOutputLength,
+		Stdin: p.Stdin, SeparateStderr: p.SeparateStderr, MaxOutput: limit,
 	}.Run(ctx)
 	return CommandResult{result.Output, result.ExitCode, result.Stderr}, err
 }

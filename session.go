@@ -43,9 +43,10 @@ type SessionOptions struct {
 // A Session is the skills' side of one conversation; [NewSession] makes one. It is safe for
 // concurrent use, holds no goroutine or open file between calls, and needs no closing.
 type Session struct {
-	options       SessionOptions
-	forkedFor     []string // ids of the skills that this session or an ancestor was forked for
-	promptChanged bool
+	options               SessionOptions
+	forkedFor             []string // ids of the skills that this session or an ancestor was forked for
+	isFork, promptChanged bool
+	absentHooks           []savedHooks // of skills that a resume did not find, for the next one to look for
 
 	// loading is held through a touch or a refresh, which may be slow, and guards the next two.
 	loading      chan struct{}
@@ -60,7 +61,7 @@ type Session struct {
 	prompt    string
 	turn      turn.State
 	history   history.History
-	hooks     []*activeHook   // replaced, never changed in place
+	hooks     []activeHook    // replaced, never changed in place
 	suggested map[string]bool // ids of the skills that Suggest has shown the model
 }
 

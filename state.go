@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/history"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/turn"
@@ -36,8 +37,9 @@ type savedState struct {
 
 // savedHooks say that a skill's hooks apply. They hold no command, so a state cannot make one run.
 type savedHooks struct {
-	ID    string   `json:"id"`
-	Spent []string `json:"spent,omitempty"` // keys of those that were to run once, and have
+	ID         string   `json:"id"`
+	OfSubagent bool     `json:"ofSubagent,omitempty"`
+	Spent      []string `json:"spent,omitempty"` // keys of those that were to run once, and have
 }
 
 // Save returns the session as JSON, for [ResumeSession]. The result holds this turn's grants and as much
@@ -45,12 +47,14 @@ type savedHooks struct {
 func (s *Session) Save() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var hooks []savedHooks
+	hooks := slices.DeleteFunc(slices.Clone(s.absentHooks), func(absent savedHooks) bool {
+		return slices.ContainsFunc(s.hooks, func(h activeHook) bool { return h.skill.ID() == absent.ID })
+	})
 	for _, h := range s.hooks {
 		if len(hooks) == 0 || hooks[len(hooks)-1].ID != h.skill.ID() {
-			hooks = append(hooks, savedHooks{ID: h.skill.ID()})
+			hooks = append(hooks, savedHooks{ID: h.skill.ID(), OfSubagent: h.OfSubagent})
 		}
-		if last := &hooks[len(hooks)-1]; h.spent.Load() {
+		if last := &hooks[len(hooks)-1]; h.Spent() {
 			last.Spent = append(last.Spent, h.Key())
 		}
 	}
@@ -80,11 +84,12 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 	options.Renderer.SessionID, options.Lister.Usage = cmp.Or(options.Renderer.SessionID, state.SessionID), state.Usage
 	s := newSession(catalog, options)
 	s.forkedFor, s.ranking, s.history, s.turn.Named = state.ForkedFor, maps.Clone(state.Ranking), state.History, state.Named
+	s.isFork = len(s.forkedFor) > 0
 	if _, err := s.Touch(ctx, state.Touched...); err != nil {
 		return nil, err
 	}
 	for _, e := range state.Turn {
-		today, err := s.today(ctx, e.ID)
+		today, _, err := s.today(ctx, s.catalog, e.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -95,13 +100,17 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 		s.turn.Effects = append(s.turn.Effects, e)
 	}
 	for _, saved := range state.Hooks {
-		today, err := s.today(ctx, saved.ID)
+		today, _, err := s.today(ctx, s.catalog, saved.ID)
 		if err != nil {
 			return nil, err
 		}
-		s.activate(today.Skill, today.Hooks)
-		for _, h := range s.hooks {
-			h.spent.CompareAndSwap(false, h.skill == today.Skill && slices.Contains(saved.Spent, h.Key()))
+		hooks, _ := hook.Parse(today.Hooks)
+		for _, h := range hooks {
+			s.hooks = append(s.hooks, activeHook{hook.Activate(h, saved.OfSubagent, slices.Contains(saved.Spent, h.Key())), today.Skill})
+		}
+		if today.Skill == nil {
+			s.absentHooks = append(s.absentHooks, saved)
+			options.Renderer.refuse(ctx, nil, newError(ErrUnknown, "", "the hooks of %s do not run, because that skill is gone or cannot be read", saved.ID))
 		}
 	}
 	if s.prompt = state.Prompt; history.Digest(s.currentListing().Text) != state.Listing {
@@ -112,24 +121,23 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 }
 
 // today returns what invoking a skill would now ask of the host, which is nothing for one that is gone.
-func (s *Session) today(ctx context.Context, id string) (*Invocation, error) {
-	skill := s.catalog.ByID(id)
+func (s *Session) today(ctx context.Context, c *Catalog, id string) (inv *Invocation, powers Powers, err error) {
+	skill := c.ByID(id)
 	if gone := skill == nil || skill.file.Broken != nil; gone {
-		return &Invocation{}, nil
+		return &Invocation{}, 0, nil
 	}
 	r := &rendering{Renderer: s.options.Renderer, ctx: ctx, skill: skill}
 	var data []byte
-	var err error
 	if r.Trust != nil {
 		data, err = skill.file.Contents(ctx, skill.origin.Boundary(), &r.problems)
 	}
 	if err == nil {
-		_, err = r.describe(data)
+		powers, err = r.describe(data)
 	}
 	if err == nil && !skill.ModelInvocable() && !skill.UserInvocable() {
-		r.inv = &Invocation{Skill: skill, Hooks: r.inv.Hooks}
+		return &Invocation{Skill: skill, Hooks: r.inv.Hooks}, 0, nil
 	}
-	return r.inv, publicError(err, skill.name)
+	return r.inv, powers, publicError(err, skill.name)
 }
 
 // PromptChanged reports whether [ResumeSession] wrote the prompt anew, because the skills are not

@@ -28,7 +28,7 @@ type Turn struct {
 // Removes reports whether every use of a tool is disallowed, so that the model need not be offered it.
 func (t Turn) Removes(tool string) bool {
 	return slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return permission.Rule(r).Removes(tool) }) ||
-		t.OnlyTools != nil && tool != ToolSkillFile && !permission.Toolset{Rules: internalRules(t.OnlyTools)}.Offers(tool)
+		t.OnlyTools != nil && !permission.Toolset{Rules: internalRules(t.OnlyTools)}.Offers(tool)
 }
 
 func effectOf(inv *Invocation) turn.Effect {
@@ -51,7 +51,7 @@ type turnSnapshot struct {
 	catalog *Catalog
 	lister  Lister
 	turn    turn.State
-	hooks   []*activeHook
+	hooks   []activeHook
 }
 
 func (s *Session) snapshot() turnSnapshot {

@@ -33,7 +33,7 @@ func (s *subject) checkHooks() {
 		if types := []string{hook.TypeCommand, "http", "prompt", "agent", "mcp_tool"}; !slices.Contains(types, h.Type) {
 			s.warn(codeBadHook, s.lineFrom(line, h.Type), "there is no type of hook %q: write one of %s", h.Type, strings.Join(types, ", "))
 		}
-		if _, err := h.Matches(hook.Event{Name: h.Event, Tool: permission.Bash}); err != nil {
+		if _, err := h.Matches(hook.Event{Name: h.Event, Tool: permission.Bash}, false); err != nil {
 			s.warn(codeBadHook, s.lineFrom(line, h.Matcher), "%v: write tool names, or a regular expression", err)
 		}
 		if strings.Contains(h.Event, "Tool") || strings.HasPrefix(h.Event, "Permission") {

@@ -38,6 +38,7 @@ const (
 	CodeSkipped        = "skipped"
 	CodeNotAttached    = "not-attached"
 	CodeNotPreloaded   = "not-preloaded"
+	CodeHostAgent      = "host-agent"
 	CodeBadPlugin      = "bad-plugin"
 	CodeBadSettings    = "bad-settings"
 	CodeIgnoredSetting = "ignored-setting"

@@ -29,7 +29,7 @@ func (s *Snapshot) Agent(ctx context.Context, name string) (*skillfile.Agent, er
 		d := s.newDiscovery(ctx)
 		for _, scope := range []Scope{ScopeManaged, ScopeProject, ScopeAdded, ScopePersonal} {
 			for _, folder := range d.configFolders(scope) {
-				if folder.origin.Trusted() && d.permits(scope, folder.path) {
+				if folder.origin.Trusted() && (scope == ScopeManaged || !s.Policy.PluginAgentsOnly.Value) {
 					folders = append(folders, folder.path)
 				}
 			}
@@ -74,7 +74,7 @@ func (s agentSearch) in(dir tree.Path, depth int) (*skillfile.Agent, error) {
 	return nil, nil
 }
 
-// read returns nil for another agent's file. One that has no name of its own goes by its file's.
+// read returns nil for another agent's file.
 func (s agentSearch) read(p tree.Path, stem string) (*skillfile.Agent, error) {
 	var agent *skillfile.Agent
 	data, err := p.ReadFile(s.ctx, tree.Path{}, tree.MaxConfigSize)
@@ -84,7 +84,7 @@ func (s agentSearch) read(p tree.Path, stem string) (*skillfile.Agent, error) {
 	switch stem = text.CleanName(stem); {
 	case err != nil && stem == s.name:
 		return nil, s.unreadable(p, err)
-	case err == nil && cmp.Or(agent.Name, stem) == s.name:
+	case err == nil && agent.Name == s.name:
 		return agent, nil
 	}
 	return nil, nil

@@ -3,7 +3,9 @@ package expand
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/skills/skills/internal/diag"
@@ -77,15 +79,24 @@ func FolderVariables() []string {
 }
 
 // NeedsPath fails for a command that uses the variable of a folder with no path: to a shell,
-// ${CLAUDE_SKILL_DIR}/go.sh would then be /go.sh. A command that gives a default of its own is fine.
-func NeedsPath(written string, pathless func(variable string) bool) error {
-	for _, name := range FolderVariables() {
-		if (strings.Contains(written, "${"+name+"}") || strings.Contains(written, "$"+name)) && pathless(name) {
+// ${CLAUDE_SKILL_DIR}/go.sh would then be /go.sh. pathless is told whether the variable stands as a
+// path. A command that gives a default of its own is fine.
+func NeedsPath(written string, pathless func(variable string, asPath bool) bool) error {
+	if !strings.Contains(written, "CLAUDE_") {
+		return nil
+	}
+	for _, use := range folderUse().FindAllStringSubmatch(written, -1) {
+		if name := use[2] + use[3]; pathless(name, use[1] != "" || use[4] != "") {
 			return fmt.Errorf("${%s} has no value here, because the skill has no such folder that a command could reach", name)
 		}
 	}
 	return nil
 }
+
+var folderUse = sync.OnceValue(func() *regexp.Regexp {
+	names := strings.Join(FolderVariables(), "|")
+	return regexp.MustCompile(`(\bcd\s+"?)?\$(?:\{(` + names + `)\}|(` + names + `)\b)("?/)?`)
+})
 
 func notRun(kind diag.Kind, command string, cause error) error {
 	failure := diag.Fail(kind, "the command %s is not run: %v", Quote(command), cause)

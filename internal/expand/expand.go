@@ -26,8 +26,8 @@ type Input struct {
 	Names   []string // of the arguments, by position
 	// Variable returns the value of ${name}. If known is false, the placeholder stays as written.
 	Variable func(name string) (value string, known bool, err error)
-	// Pathless reports the variable of a folder that no shell can reach.
-	Pathless func(variable string) bool
+	// Pathless reports the variable of a folder that no shell can reach; see [NeedsPath].
+	Pathless func(variable string, asPath bool) bool
 
 	Commands   Mode
 	PowerShell bool
@@ -94,7 +94,7 @@ func Body(ctx context.Context, in Input) (Result, error) {
 	err := e.prose(in.Body[at:])
 	if err == nil && in.Args != "" && !e.usedArguments {
 		err = e.write("\n\nARGUMENTS: " + in.Args)
-		e.note(len(in.Args), false)
+		e.note(len(in.Args), template.Arguments)
 	}
 	if err != nil {
 		return Result{}, err
@@ -112,7 +112,7 @@ func (e *expansion) prose(body string) error {
 			return err
 		}
 		if filled {
-			e.note(len(text), piece.Kind == template.Variable)
+			e.note(len(text), piece.Kind)
 		}
 	}
 	return nil

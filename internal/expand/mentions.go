@@ -11,18 +11,24 @@ import (
 // An insertion is a stretch of the result's text that the body does not have.
 type insertion struct {
 	start, end int
-	byModel    bool // the model passed it; otherwise it is the value of a variable
+	byModel    bool // the model passed it; otherwise it is one piece of a path
 }
 
 // note keeps track of what was just put in, where that bears on mentions.
-func (e *expansion) note(length int, isVariable bool) {
-	if e.mayMention && (isVariable || e.ByModel && e.Args != "") {
-		e.insertions = append(e.insertions, insertion{e.text.Len() - length, e.text.Len(), !isVariable})
+func (e *expansion) note(length int, kind template.Kind) {
+	if !e.mayMention {
+		return
+	}
+	in := insertion{e.text.Len() - length, e.text.Len(), kind != template.Variable && e.ByModel && e.Args != ""}
+	before := e.text.String()[:in.start]
+	continuesPath := kind != template.Arguments && (strings.HasSuffix(before, "@") || strings.HasSuffix(before, "/"))
+	if in.byModel || kind == template.Variable || continuesPath && strings.Contains(e.text.String()[in.start:], " ") {
+		e.insertions = append(e.insertions, in)
 	}
 }
 
-// mentions returns the paths that the content mentions, each once. The value of a variable is one
-// piece of a path whatever it holds, and a path that the model had any part in names no file.
+// mentions returns the paths that the content mentions, each once. A variable, or a quoted word after @,
+// is one piece of a path whatever it holds, and a path that the model had any part in names no file.
 func (e *expansion) mentions() []string {
 	if !e.mayMention {
 		return nil

@@ -1,6 +1,10 @@
 package frontmatter
 
-import "strings"
+import (
+	"encoding/json"
+	"math"
+	"strings"
+)
 
 // repair reads an entry as its author typed it.
 func (e *Entry) repair() {
@@ -107,4 +111,29 @@ func SplitOutside(text, separators, brackets string) []string {
 		start = cut + 1
 	}
 	return parts
+}
+
+// RepairedValue is [Entry.Value] for a nested entry, in which a value that is not YAML is read as
+// it was typed and costs no other. Shell commands often are not: "$DIR"/run.sh, or echo a: b.
+func (e *Entry) RepairedValue() any {
+	if _, asTyped := e.Value().(string); !asTyped || e.Kind != Repaired {
+		return e.Value()
+	}
+	var source strings.Builder
+	blockIndent := math.MaxInt // of the key whose block of text is being passed over
+	for line := range strings.Lines(e.source) {
+		rest := strings.TrimLeft(line, " \t-")
+		indent := len(line) - len(rest)
+		if key, value := cutKey(rest); indent <= blockIndent && key != "" {
+			blockIndent, value = math.MaxInt, strings.TrimSpace(value)
+			if isBlockHeader(value) {
+				blockIndent = indent
+			} else if parseMap("key: "+value) == nil {
+				quoted, _ := json.Marshal(value) // a string always marshals, and JSON is YAML
+				line = line[:indent] + key + ": " + string(quoted) + "\n"
+			}
+		}
+		source.WriteString(line)
+	}
+	return (&Entry{Key: e.Key, Kind: Repaired, Text: e.Text, source: source.String()}).Value()
 }

@@ -40,7 +40,10 @@ func (h Hook) Program(powerShell, inPlugin bool, folder func(variable string) st
 		return folders[name], folders[name] != ""
 	}
 	written := append([]string{h.Command}, h.Args...)
-	if err := expand.NeedsPath(strings.Join(written, " "), func(name string) bool { return folders[name] == "" }); err != nil {
+	pathless := func(name string, asPath bool) bool {
+		return asPath && folders[name] == "" && (inPlugin || name != "CLAUDE_PLUGIN_DATA")
+	}
+	if err := expand.NeedsPath(strings.Join(written, " "), pathless); err != nil {
 		return p, err
 	}
 	if h.Args != nil {

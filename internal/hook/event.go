@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 // An Event is what the host reports.
 type Event struct {
 	Name, SessionID, Dir    string
-	Tool                    string
+	Tool, HostTool          string // as skills know it, and as the host does
 	ToolInput, ToolResponse json.RawMessage
 	Prompt                  string
 	StopHookActive          bool
@@ -78,15 +79,19 @@ func (e Event) subject() string {
 }
 
 // Matches reports whether the hook's event and matcher fit. A matcher that cannot be read matches
-// everything, so that a guard holds, and gives an error too.
-func (h Hook) Matches(e Event) (bool, error) {
+// everything, so that a guard holds, and gives an error too. A subagent's own Stop hook also answers
+// to SubagentStop.
+func (h Hook) Matches(e Event, ofSubagent bool) (bool, error) {
+	if ofSubagent && h.Event == stop && e.Name == subagentStop {
+		return true, nil
+	}
 	subject, matcher := e.subject(), strings.TrimSpace(h.Matcher)
 	if h.Event != e.Name || subject == "" || matcher == "" || matcher == "*" {
 		return h.Event == e.Name, nil
 	}
-	subjects := []string{subject}
+	subjects := []string{subject, cmp.Or(e.HostTool, subject)}
 	if subject == "Agent" || subject == "Task" {
-		subjects = []string{"Agent", "Task"}
+		subjects = append(subjects, "Agent", "Task")
 	}
 	isSeparator := func(r rune) bool { return r == '|' || r == ',' || r == ' ' }
 	if !strings.ContainsFunc(matcher, func(r rune) bool {
@@ -108,9 +113,16 @@ func (h Hook) Guards(ctx context.Context, places permission.Places, use permissi
 	if !applies {
 		return true
 	}
-	decide := func(deny ...permission.Rule) permission.Decision {
-		rules := permission.Rules{Deny: permission.Place(deny, ""), Allow: permission.Place([]permission.Rule{{Tool: use.Tool}}, "")}
+	decide := func(ask ...permission.Rule) permission.Decision {
+		rules := permission.Rules{Ask: permission.Place(ask, ""), Allow: permission.Place([]permission.Rule{{Tool: use.Tool}}, "")}
 		return permission.Decide(ctx, places, rules, use).Decision
 	}
 	return use.Tool != "" && decide(rule) != decide()
+}
+
+// Covers reports whether the hook's "if" rule would grant all of a use. Only then may the hook allow it.
+func (h Hook) Covers(ctx context.Context, places permission.Places, use permission.Use) bool {
+	rule, _, _ := permission.ReadRule(h.If, false) // a malformed one is the zero rule, which grants nothing
+	rules := permission.Rules{Allow: permission.Place([]permission.Rule{rule}, "")}
+	return h.If == "" || permission.Decide(ctx, places, rules, use).Decision == permission.Allow
 }

@@ -188,12 +188,13 @@ func (d *disk) isMissing(name string) bool {
 }
 
 // walk visits what is below a path, until visit returns false. It reports whether it saw it all.
-func (d *disk) walk(name string, followLinks bool, visit func(name string) bool) bool {
+// skips, which may be nil, tells the entries to pass over.
+func (d *disk) walk(name string, followLinks bool, skips func(name string, isDir bool) bool, visit func(name string) bool) bool {
 	entries, ok := d.readDir(name)
 	for _, entry := range entries {
 		isLink := entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-		if child := name + "/" + entry.Name(); ok && (!isLink || followLinks) {
-			ok = visit(child) && (!entry.IsDir() && !isLink || d.walk(child, followLinks, visit))
+		if child := name + "/" + entry.Name(); ok && (!isLink || followLinks) && (isLink || skips == nil || !skips(entry.Name(), entry.IsDir())) {
+			ok = visit(child) && (!entry.IsDir() && !isLink || d.walk(child, followLinks, skips, visit))
 		}
 	}
 	return ok

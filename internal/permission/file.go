@@ -85,6 +85,28 @@ func (l *ruleList) restricting(f file) *Placed {
 	return nil
 }
 
+// reachesInto reports whether a rule could match anything below a folder. One for ~/.ssh cannot
+// match in a project elsewhere, however large that is.
+func (l *ruleList) reachesInto(folder file) bool {
+	for _, p := range l.patterns {
+		for _, s := range p.scopes {
+			fixed := ""
+			if anchored, ok := strings.CutPrefix(strings.TrimPrefix(s.glob, "."), "/"); ok {
+				fixed = path.Dir(anchored[:strings.IndexAny(anchored+"*", `*?[{\`)])
+			}
+			root := path.Join(s.folder, fixed)
+			if s.folder == "" || slices.ContainsFunc(slices.Concat(folder.given, folder.target), func(name string) bool {
+				_, holds := tree.Below(name, root)
+				_, within := tree.Below(root, name)
+				return holds || within
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // granting returns a rule that matches the file both as given and where it leads.
 func (l *ruleList) granting(f file) *Placed {
 	for _, name := range f.given {
@@ -156,6 +178,9 @@ func (u pathUse) grant() Verdict {
 		return granted(rule)
 	}
 	verdict := Verdict{Decision: None, Missing: Rule{family(u.tool), "/" + pathmatch.Escape(u.file.given[0])}}
+	if !slices.Contains(u.file.target, u.file.given[0]) { // one pattern would have to match both
+		verdict.Missing.Pattern, verdict.Cause = "", "it is a link to "+u.file.target[0]
+	}
 	if u.reach != nil && family(u.tool) == Read {
 		isMarkdown := strings.EqualFold(path.Ext(u.file.target[0]), ".md")
 		verdict.ReadOnly = u.isWithin(u.file, u.reach.Folders...) || isMarkdown && u.isWithin(u.file, u.reach.Markdown)

@@ -154,12 +154,12 @@ func (u *scriptUse) fileDoubt(list Decision) string {
 	}
 	for _, a := range u.allAccesses() {
 		rules := u.fileRules(list, a.writes)
-		if len(rules.patterns) == 0 {
+		if len(rules.patterns) == 0 || a.Outline && a.path == "" && a.Access < readonly.Tree {
 			continue
 		}
 		rule, ruledOut := rules.patterns[0].Placed, a.path != "" && len(u.look(a.path).target) > 0
-		if ruledOut && a.Access >= readonly.Tree {
-			ruledOut = u.walk(a.path, a.Access == readonly.LinkedTree, func(name string) bool {
+		if ruledOut && (a.Access == readonly.LinkedTree || a.Access == readonly.Tree && rules.reachesInto(u.look(a.path))) {
+			ruledOut = u.walk(a.path, a.Access == readonly.LinkedTree, a.Skips, func(name string) bool {
 				found := rules.restricting(u.look(name))
 				rule = cmp.Or(found, rule)
 				return found == nil
@@ -212,7 +212,7 @@ func (u *scriptUse) checkReadOnly(c shell.Command) error {
 		if a.path == "" || !isInside(a.path) {
 			return fmt.Errorf("%s is not known to lie in the working directory, an added directory or the skill's folder", a.Name)
 		}
-		if a.Access == readonly.LinkedTree && !u.walk(a.path, true, isInside) {
+		if a.Access == readonly.LinkedTree && !u.walk(a.path, true, a.Skips, isInside) {
 			return fmt.Errorf("it follows the links below %s, which may lead elsewhere", a.Name)
 		}
 	}

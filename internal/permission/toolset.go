@@ -16,6 +16,12 @@ type Toolset struct {
 func (t Toolset) Offers(tool string) bool { return len(t.naming(tool)) > 0 }
 
 func (t Toolset) naming(tool string) []Rule {
+	switch tool {
+	case "SkillFile": // it reads only the files of skills that the agent has or may call
+		return []Rule{{Tool: tool}}
+	case "SkillSearch":
+		tool = Skill
+	}
 	return slices.DeleteFunc(slices.Clone(t.Rules), func(r Rule) bool {
 		if takesPath(tool) {
 			return r.Tool != tool

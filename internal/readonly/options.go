@@ -51,7 +51,7 @@ func (c *call) refuseWord(word string) { c.refuse("%s with %s is not read-only",
 func (c *call) read(access Access, names ...string) {
 	for _, name := range names {
 		if name != "-" && name != "" && name != "/dev/null" {
-			c.files = append(c.files, File{name, access})
+			c.files = append(c.files, File{Name: name, Access: access, Outline: has("du file find git ls stat tree wc", strings.Fields(c.name)[0])})
 		}
 	}
 }
@@ -102,6 +102,11 @@ func (c *call) long(known options, arg string, rest []string) []string {
 	switch {
 	case !known.takesValue(name) && !lists(known.switches, name):
 		c.refuseWord(name)
+		if strings.Contains(name, "file") && attached { // a restriction should still see it
+			c.read(Content, value)
+		} else if strings.HasSuffix(name, "file") && len(rest) > 0 {
+			c.read(Content, rest[0])
+		}
 	case known.takesValue(name) && !attached && len(rest) > 0:
 		value, rest = rest[0], rest[1:]
 	}
@@ -120,6 +125,11 @@ func (c *call) short(known options, arg string, rest []string) []string {
 		case lists(known.attached, name):
 		case !known.takesValue(name):
 			c.refuseWord(name)
+			if name == "-f" && value != "" { // in most programs it names a file
+				c.read(Content, value)
+			} else if name == "-f" && len(rest) > 0 {
+				c.read(Content, rest[0])
+			}
 			continue
 		case value != "" && known.apart:
 			c.refuseWord(arg)

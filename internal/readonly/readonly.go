@@ -29,6 +29,11 @@ const (
 type File struct {
 	Name   string
 	Access Access
+	// Outline says that the program shows names and sizes, or what a repository holds. A word that is
+	// only known when it runs, such as a revision, is then no way around a rule against reading a file.
+	Outline bool
+	// Skips, if set, reports an entry below the path that the program passes over.
+	Skips func(name string, isDir bool) bool
 }
 
 // Files returns what a program would read, given its name and arguments. Unless the error is nil,

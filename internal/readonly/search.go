@@ -2,8 +2,11 @@ package readonly
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/skills/skills/internal/shell"
 )
 
 // searched returns the operands that are files. The first is the pattern, unless an option gave one.
@@ -28,6 +31,7 @@ func grep(c *call, args []string) {
 		--null-data --only-matching --perl-regexp --quiet --recursive --silent --text --with-filename --word-regexp --context`,
 		values: `ABCem --after-context --before-context --binary-files --exclude --exclude-dir --group-separator --include --label
 		--max-count --regexp`, files: "f --exclude-from --file", count: true}, args)
+	first := len(c.files)
 	switch files := c.searched("ef --file --regexp"); {
 	case c.gave("R --dereference-recursive"):
 		c.read(LinkedTree, orHere(files)...)
@@ -36,6 +40,29 @@ func grep(c *call, args []string) {
 	default:
 		c.read(Content, files...)
 	}
+	include, exclude, excludeDir := c.values("--include"), c.values("--exclude"), c.values("--exclude-dir")
+	for i := first; i < len(c.files); i++ {
+		c.files[i].Skips = func(name string, isDir bool) bool {
+			switch {
+			case isDir:
+				return matchesAny(excludeDir, name, false)
+			case len(include) == 0:
+				return matchesAny(exclude, name, false)
+			}
+			// With both kinds of option their order decides, so every file may be read.
+			return len(exclude) == 0 && !c.gave("--exclude-from") && !matchesAny(include, name, true)
+		}
+	}
+}
+
+// matchesAny gives unsure for a pattern that is more than letters and stars, which greps read differently.
+func matchesAny(patterns []string, name string, unsure bool) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		if strings.ContainsAny(pattern, "[]{}?/\\\x00") {
+			return unsure
+		}
+		return shell.Glob(pattern, name)
+	})
 }
 
 func ripgrep(c *call, args []string) {

@@ -130,7 +130,12 @@ func (f *file) pluginsOnly(n node) *bool {
 		}
 		f.reject(n, "true, false or a list")
 	}
-	listed := slices.ContainsFunc(n.texts(), func(t written) bool { return strings.Contains(strings.ToLower(t.Value), "skill") })
+	return n.mentions("skill")
+}
+
+// mentions gives true for a list that has the word, and otherwise nil.
+func (n node) mentions(word string) *bool {
+	listed := slices.ContainsFunc(n.texts(), func(t written) bool { return strings.Contains(strings.ToLower(t.Value), word) })
 	if !listed {
 		return nil // another file's list still holds
 	}

@@ -58,7 +58,7 @@ type Policy struct {
 
 	DisableShell, DisableBundled, DisableHooks Setting[bool]
 	// Only managed settings set these. With ManagedRulesOnly, Allow holds only their rules.
-	PluginsOnly, ManagedHooksOnly, ManagedRulesOnly Setting[bool]
+	PluginsOnly, PluginAgentsOnly, ManagedHooksOnly, ManagedRulesOnly Setting[bool]
 
 	// SkipManaged leaves the managed skills out, and NoFolderPlugins the plugins in skills folders.
 	SkipManaged, NoFolderPlugins Setting[bool]
@@ -161,6 +161,7 @@ func (p *Policy) apply(file *file, path, base string, notes *diag.List) {
 	set(&p.DisableBundled, file.DisableBundled)
 	set(&p.DisableHooks, file.DisableHooks)
 	set(&p.PluginsOnly, file.Managed.PluginsOnly)
+	set(&p.PluginAgentsOnly, file.Managed.PluginAgentsOnly)
 	set(&p.ManagedHooksOnly, file.Managed.HooksOnly)
 	set(&p.ManagedRulesOnly, file.Managed.RulesOnly)
 	set(&p.folderPluginsBlocked, file.Managed.FolderPluginsBlocked)

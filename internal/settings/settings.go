@@ -2,6 +2,7 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
@@ -37,7 +38,7 @@ type file struct {
 
 // managedKeys count only in managed settings.
 type managedKeys struct {
-	PluginsOnly, HooksOnly, RulesOnly *bool
+	PluginsOnly, PluginAgentsOnly, HooksOnly, RulesOnly *bool
 	// Whether blockedMarketplaces names the plugins in skills folders, and whether strictKnownMarketplaces omits them.
 	FolderPluginsBlocked, FolderPluginsUnlisted *bool
 
@@ -103,6 +104,9 @@ func (f *file) readManagedKey(n node) {
 	switch m := &f.Managed; strings.ToLower(n.key) {
 	case "strictpluginonlycustomization":
 		m.PluginsOnly = f.pluginsOnly(n)
+		if m.PluginAgentsOnly = n.mentions("agent"); n.raw[0] != '[' && n.mentions("skill") == nil { // true covers everything
+			m.PluginAgentsOnly = cmp.Or(m.PluginAgentsOnly, m.PluginsOnly)
+		}
 	case "allowmanagedhooksonly":
 		m.HooksOnly = f.flag(n, true)
 	case "allowmanagedpermissionrulesonly":

@@ -1,7 +1,6 @@
 package skillfile
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
@@ -33,10 +32,7 @@ func ReadAgent(path string, data []byte) (*Agent, error) {
 		case "name":
 			a.Name = text.CleanName(r.word())
 		case "tools", "allowedtools": // the second is a skill's key, and a common slip for the first
-			a.Tools = append([]permission.Rule{}, r.rules(false)...)
-			if r.entry.Kind == frontmatter.Null || slices.Contains(a.Tools, permission.Rule{Tool: "*"}) {
-				a.Tools = nil
-			}
+			a.Tools = r.agentTools()
 		case "disallowedtools":
 			a.DisallowedTools = r.rules(true)
 		case "skills":
@@ -47,4 +43,24 @@ func ReadAgent(path string, data []byte) (*Agent, error) {
 	}
 	a.Model, a.Effort, a.Problems = r.fields.Model, r.fields.Effort, r.problems
 	return a, nil
+}
+
+func (r *fieldReader) agentTools() []permission.Rule {
+	if word := strings.ToLower(r.word()); r.entry.Kind == frontmatter.Null || word == "all" || word == "all tools" {
+		return nil
+	}
+	tools := []permission.Rule{}
+	for _, rule := range r.rules(false) {
+		switch rule.Tool {
+		case "*":
+			return nil
+		case "Agent", "Task": // Agent(a, b) lists the agents that it may start
+			for name := range strings.SplitSeq(rule.Pattern, ",") {
+				tools = append(tools, permission.Rule{Tool: rule.Tool, Pattern: strings.TrimSpace(name)})
+			}
+		default:
+			tools = append(tools, rule)
+		}
+	}
+	return tools
 }

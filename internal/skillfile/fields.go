@@ -164,7 +164,7 @@ func (r *fieldReader) keep(key string) {
 	f.Keys = append(f.Keys, Key{r.entry.Key, key, r.line()})
 	switch key {
 	case "hooks":
-		f.Hooks = r.entry.Value()
+		f.Hooks = r.entry.RepairedValue()
 	case "metadata":
 		value := r.entry.Value()
 		if f.Metadata, _ = value.(map[string]any); f.Metadata != nil || value == nil {

@@ -40,7 +40,8 @@ func mentionAt(text string, start int) Mention {
 		}
 		return Mention{start, start}
 	}
-	if end := strings.IndexFunc(rest, unicode.IsSpace); end >= 0 {
+	// Chinese and Japanese put no space after their punctuation.
+	if end := strings.IndexFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("，。、；：！？", r) }); end >= 0 {
 		rest = rest[:end]
 	}
 	// A brace that closes a variable belongs to the path.

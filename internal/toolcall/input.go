@@ -41,6 +41,11 @@ func Field(tool string) string {
 	return ""
 }
 
+// NeedsField reports a tool that does nothing without its [Field].
+func NeedsField(tool string) bool {
+	return Field(tool) != "" && !slices.Contains([]string{"Glob", "Grep", "LSP", "Agent", "Task"}, tool)
+}
+
 // Text returns a text field of a JSON object, or "" if it is absent. A Go tool takes a key in any
 // case, and parsers differ on which of two keys wins, so an input that has the field twice is refused.
 func Text(input []byte, field string) (string, error) {

@@ -1,0 +1,40 @@
+package hook
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+// An Active hook is one whose skill has been invoked. A session shares it with its forks.
+type Active struct {
+	Hook
+	OfSubagent bool // its skill was invoked in a fork, or forked for
+
+	spent   atomic.Bool
+	running chan struct{} // held through a run of a hook that is to run once
+}
+
+// Activate makes a hook ready to run, unless it is spent.
+func Activate(h Hook, ofSubagent, spent bool) *Active {
+	a := &Active{Hook: h, OfSubagent: ofSubagent, running: make(chan struct{}, 1)}
+	a.spent.Store(spent)
+	return a
+}
+
+// Spent reports a hook that was to run once, and has.
+func (a *Active) Spent() bool { return a.spent.Load() }
+
+// Do calls run, which reports whether the hook let the event pass. That spends one that is to run
+// once. Parallel events take turns at such a hook, so it guards each and passes only one.
+func (a *Active) Do(ctx context.Context, run func() (passed bool)) {
+	if !a.Once {
+		run()
+		return
+	}
+	select {
+	case a.running <- struct{}{}:
+		defer func() { <-a.running }()
+		a.spent.Store(a.Spent() || run())
+	case <-ctx.Done():
+	}
+}
