@@ -1,0 +1,160 @@
+package mcpskills
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/toolcall"
+	"github.com/skills/skills/internal/tree"
+)
+
+// freeArguments is the argument of a prompt that takes text as a user would type it.
+const freeArguments = "args"
+
+func (s *server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	o, err := s.refresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answer, _ := s.newSession(o).CallTool(ctx, request.Params.Name, request.Params.Arguments)
+	switch {
+	case answer.Err != nil:
+		s.report(answer.Err.Error())
+	case answer.Invocation != nil:
+		return &mcp.CallToolResult{Content: s.contentOf(answer.Invocation)}, nil
+	case request.Params.Name == skills.ToolSkillFile:
+		if answer.Content, answer.Err = o.screen(ctx, request.Params.Arguments, answer.Content); answer.Err != nil {
+			answer.Content = s.forClient(answer.Err).Error()
+		}
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer.Content}}, IsError: answer.Err != nil}, nil
+}
+
+// screen keeps an answer of the file tool to the files that the extension would serve.
+func (o *offer) screen(ctx context.Context, input []byte, answer string) (string, error) {
+	in, err := toolcall.Read(input)
+	if err != nil {
+		return "", err
+	}
+	skill, err := o.catalog.Lookup(in.Skill)
+	if err != nil {
+		return "", err
+	}
+	files, err := o.supportingFiles(ctx, skill)
+	if err != nil {
+		return "", err
+	}
+	files = append([]string{ownFile(skill)}, files...)
+	if in.Path == "" || in.Path == "." {
+		for i, name := range files {
+			files[i] = text.QuoteIfControl(name)
+		}
+		return toolcall.Page(strings.Join(files, "\n"), int(in.Offset))
+	}
+	name := path.Clean(strings.ReplaceAll(in.Path, `\`, "/"))
+	if below, ok := tree.Below(tree.Slash(skill.Dir()), name); ok && skill.Dir() != "" {
+		name = below
+	}
+	if !slices.Contains(files, name) {
+		return "", &skills.Error{Code: skills.ErrDenied, Skill: skill.Name(), Message: fmt.Sprintf("%q is not served: leave out the path to see the files that are", name)}
+	}
+	return answer, nil
+}
+
+func promptFor(item skills.MenuEntry) *mcp.Prompt {
+	prompt := &mcp.Prompt{Name: item.Name, Description: item.Description}
+	named := item.Skill.Frontmatter().Arguments
+	for _, name := range named {
+		prompt.Arguments = append(prompt.Arguments, &mcp.PromptArgument{Name: name})
+	}
+	if !slices.Contains(named, freeArguments) {
+		prompt.Arguments = append(prompt.Arguments, &mcp.PromptArgument{
+			Name: freeArguments, Description: strings.TrimSpace("Arguments, as you would type them. " + item.ArgumentHint),
+		})
+	}
+	return prompt
+}
+
+func (s *server) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	o, err := s.refresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	skill, err := o.catalog.Lookup(request.Params.Name)
+	if err != nil {
+		return nil, s.forClient(err)
+	}
+	args, err := joinArguments(skill, request.Params.Arguments)
+	if err != nil {
+		return nil, s.forClient(err)
+	}
+	inv, err := s.newSession(o).InvokeAsUser(ctx, skill.Name(), args)
+	if err != nil {
+		return nil, s.forClient(err)
+	}
+	result := &mcp.GetPromptResult{Description: text.OneLine(skill.Description())}
+	for _, content := range s.contentOf(inv) {
+		result.Messages = append(result.Messages, &mcp.PromptMessage{Role: "user", Content: content})
+	}
+	return result, nil
+}
+
+// joinArguments puts the named arguments first, and the free text after them.
+func joinArguments(skill *skills.Skill, given map[string]string) (string, error) {
+	named, free := maps.Clone(given), ""
+	maps.DeleteFunc(named, func(_, value string) bool { return value == "" }) // a form sends its empty fields too
+	if !slices.Contains(skill.Frontmatter().Arguments, freeArguments) {
+		free = named[freeArguments]
+		delete(named, freeArguments)
+	}
+	joined, err := skill.JoinArguments(named)
+	return joined + " " + free, err
+}
+
+// contentOf returns an invocation's text and images. What a host would enforce, it can only ask of the model.
+func (s *server) contentOf(inv *skills.Invocation) []mcp.Content {
+	for _, problem := range inv.Diagnostics {
+		s.note(inv.Skill, "%s", problem)
+	}
+	var parts []string
+	if inv.Fork != nil {
+		parts = append(parts, "What follows is a task for a subagent. Hand it to one if you can; otherwise do it yourself.")
+		if agent := inv.Fork.Definition; agent != nil {
+			parts = append(parts, agent.Prompt)
+			for _, preloaded := range agent.Preloaded {
+				parts = append(parts, preloaded.Message)
+			}
+			if agent.Tools != nil {
+				parts = append(parts, "Use only these tools for it: "+listRules(agent.Tools))
+			}
+		}
+	}
+	parts = append(parts, cmp.Or(inv.Message, "The skill has no instructions."))
+	if len(inv.DisallowedTools) > 0 {
+		parts = append(parts, "While you follow this skill, do not use these tools: "+listRules(inv.DisallowedTools))
+	}
+	content := []mcp.Content{&mcp.TextContent{Text: strings.Join(parts, "\n\n")}}
+	for _, attachment := range inv.Attachments {
+		if attachment.MediaType != "" {
+			content = append(content, &mcp.ImageContent{MIMEType: attachment.MediaType, Data: attachment.Data})
+		}
+	}
+	return content
+}
+
+func listRules(rules []skills.Rule) string {
+	var written []string
+	for _, rule := range rules {
+		written = append(written, rule.String())
+	}
+	return cmp.Or(text.Inline(strings.Join(written, ", ")), "none")
+}
