@@ -35,8 +35,12 @@ func (in *Installer) Add(ctx context.Context, source string, names ...string) (*
 	for _, p := range parcels {
 		p.pin.location = in.recorded(p.pin.location)
 		before := locked[p.name]
-		if before != nil && !before.sameSource(p.pin.location) && !in.Force {
+		switch {
+		case before == nil || in.Force:
+		case !before.sameSource(p.pin.location):
 			return nil, errorf(ErrConflict, "%s is installed from %s: remove it first, or force this", p.name, before.Source)
+		case !isWithin(p.pin.Path, before.Path) && before.Digest != p.pin.Digest: // another skill of that name
+			return nil, errorf(ErrConflict, "%s is installed from ./%s, and this is ./%s: remove it first, or force this", p.name, before.Path, p.pin.Path)
 		}
 		steps = append(steps, &step{parcel: p, before: before})
 	}
@@ -117,7 +121,7 @@ func (f Fetcher) gatherRemote(ctx context.Context, market location, entry market
 		return nil, err
 	}
 	defer src.Close()
-	found, err := repo.FindPlugin(ctx, src.FS, entry)
+	found, err := repo.FindPlugin(ctx, src.root.FS(), entry)
 	if err != nil {
 		return nil, err
 	}

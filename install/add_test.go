@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect"
 	"github.com/skills/skills/internal/git/gittest"
 	"github.com/skills/skills/internal/upload"
 )
@@ -128,6 +129,55 @@ func TestNames(t *testing.T) {
 	p.refuses(ErrNotFound, "there is no skill in", p.adding(t.TempDir()))
 	p.add(dir, "./two/review")
 	equal(t, "2", p.files()["skills/review/SKILL.md"])
+	p.refuses(ErrConflict, "installed from ./two/review", p.adding(dir, "./one/review"))
+}
+
+func TestPluginsKeepSkillsOfOneNameApart(t *testing.T) {
+	p := newProject(t)
+	p.add(writeFiles(t, t.TempDir(),
+		".claude-plugin/marketplace.json", `{"plugins": [{"name": "a", "source": "./a"}, {"name": "b", "source": "./b"}, {"name": "c", "source": "./c"}]}`,
+		"a/skills/review/SKILL.md", "1", "b/skills/review/SKILL.md", "2", "c/skills/other/SKILL.md", "3"))
+	equal(t, []string{"other", "a:review", "b:review"}, namesIn(p.catalog()))
+}
+
+func TestAFolderOfARepository(t *testing.T) {
+	r, p := gittest.New(t, "repo"), newProject(t)
+	r.Commit("skills/a/SKILL.md", "A.", ".agents/skills/a/SKILL.md", "A.", "skills/b/SKILL.md", "B.")
+	t.Setenv("GIT_CONFIG_COUNT", "1")
+	t.Setenv("GIT_CONFIG_KEY_0", "url."+r.URL()+".insteadOf")
+	t.Setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/repo")
+	p.add("owner/repo/.agents") // which holds only a copy
+	equal(t, []string{"a"}, p.pins().names())
+
+	source, err := p.Open(t.Context(), "owner/repo/skills/b")
+	must(t, err)
+	defer source.Close()
+	audit, err := inspect.Audit(t.Context(), source.FS, source.Name)
+	must(t, err)
+	if len(audit.Skills) != 1 || audit.Skills[0].Name != "b" {
+		t.Errorf("the audit covers more than the folder:\n%s", audit)
+	}
+	if _, err := p.Open(t.Context(), "owner/repo/gone"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("a folder that is not there gives %v", err)
+	}
+}
+
+func TestCommandsThatAnEntryNamesLoadWhereTheyLie(t *testing.T) {
+	dir := writeFiles(t, t.TempDir(), "p/c/x.md", "In ${CLAUDE_PLUGIN_ROOT}", ".claude-plugin/marketplace.json",
+		`{"plugins": [{"name": "p", "source": "./p", "commands": {"go": {"source": "./c/x.md"}, "say": {"content": "Hello."}}}]}`)
+	var loader skills.Loader
+	_, err := LoadFrom(t.Context(), &loader, dir, false)
+	must(t, err)
+	catalog, err := loader.Load(t.Context())
+	must(t, err)
+	equal(t, 0, len(catalog.Diagnostics()))
+	for name, want := range map[string]string{"p:go": "In " + filepath.ToSlash(filepath.Join(dir, "p")), "p:say": "Hello."} {
+		skill, err := catalog.Lookup(name)
+		must(t, err)
+		invocation, err := skills.Renderer{}.Render(t.Context(), skill, skills.Request{})
+		must(t, err)
+		contains(t, filepath.ToSlash(invocation.Content), want)
+	}
 }
 
 func TestAFolderInTheProjectIsPinnedByARelativePath(t *testing.T) {

@@ -21,13 +21,12 @@ type offer struct {
 }
 
 func (s *Source) offer(ctx context.Context) (offer, error) {
-	found, err := repo.Find(ctx, s.FS, s.Name)
+	found, err := repo.Find(ctx, s.root.FS(), s.location.name())
 	if err != nil {
 		return offer{}, err
 	}
 	if s.within != "" {
-		found.Remote = nil
-		found.Skills = slices.DeleteFunc(found.Skills, func(skill repo.Skill) bool { return !isWithin(s.within, skill.File) })
+		found.Narrow(s.within)
 	}
 	return offer{s, found}, nil
 }
@@ -68,7 +67,7 @@ func (o offer) choose(names []string) ([]repo.Skill, error) {
 		chosen = o.filter(func(s repo.Skill) bool { return s.Plugin != nil })
 	}
 	if len(chosen) == 0 {
-		return nil, errorf(ErrNotFound, "%s", strings.Join(append([]string{"there is no skill in " + path.Join(o.Name, o.within)}, o.remarks()...), "\n  "))
+		return nil, errorf(ErrNotFound, "%s", strings.Join(append([]string{"there is no skill in " + path.Join(o.location.name(), o.within)}, o.remarks()...), "\n  "))
 	}
 	return chosen, nil
 }

@@ -66,6 +66,24 @@ func TestACrashAtAnyPointLeavesTheOldStateOrTheNew(t *testing.T) {
 	}
 }
 
+func TestAFirstAddThatIsCutShortIsTakenBack(t *testing.T) {
+	p := newProject(t)
+	p.write("skills/mine/SKILL.md", "Mine.")
+	want := p.files()
+	steps, _, err := p.sift(t.Context(), []*step{stepTo("added", "One.", nil)})
+	must(t, err)
+	root, err := os.OpenRoot(p.path(skillsDir))
+	must(t, err)
+	must(t, errors.Join(stage(t.Context(), root, steps), swap(root, steps[0]), root.Close()))
+	if _, err := p.Check(t.Context()); !errors.Is(err, ErrConflict) {
+		t.Errorf("Check gave %v", err)
+	}
+	if _, err := p.Sync(t.Context()); !errors.Is(err, ErrNotFound) {
+		t.Errorf("Sync gave %v", err)
+	}
+	equal(t, want, p.files())
+}
+
 func TestAFailedRenameTakesBackTheOthers(t *testing.T) {
 	p := newProject(t)
 	p.add(writeFiles(t, t.TempDir(), "a/SKILL.md", "One."))

@@ -23,18 +23,25 @@ func (o offer) parcels(chosen []repo.Skill) ([]parcel, error) {
 	alone := make([]parcel, len(chosen))
 	var packed []parcel
 	whole := map[*repo.Plugin]bool{}
+	needs := make([]string, len(chosen))
 	for i, skill := range chosen {
-		if whole[skill.Plugin] {
-			continue
-		}
-		var need string
 		var err error
-		if alone[i], need, err = o.packAlone(skill); err != nil {
+		if alone[i], needs[i], err = o.packAlone(skill); err != nil {
 			return nil, err
-		} else if need == "" {
+		}
+	}
+	for i, skill := range chosen {
+		need := needs[i]
+		isRival := func(other parcel) bool {
+			return other.name == alone[i].name && other.pin.digest() != alone[i].pin.digest()
+		}
+		if need == "" && skill.Plugin != nil && slices.ContainsFunc(alone, isRival) {
+			need = "shares its name with another skill" // within its plugin it keeps the prefix
+		}
+		if need == "" || whole[skill.Plugin] {
 			continue
 		}
-		p, err := o.pack(skill.Plugin.Name, skill.Plugin.Dir, pinPlugin(o.FS, skill.Plugin))
+		p, err := o.pack(skill.Plugin.Name, skill.Plugin.Dir, pinPlugin(o.root.FS(), skill.Plugin))
 		if err != nil {
 			return nil, fmt.Errorf("%s %s, so it needs its plugin: %w", skill.Name, need, err)
 		}
@@ -67,7 +74,7 @@ func (o offer) packAlone(skill repo.Skill) (p parcel, need string, err error) {
 func (s *Source) pack(name, dir string, plugin *pluginPin) (parcel, error) {
 	files, err := s.read(dir, plugin)
 	if err != nil {
-		return parcel{}, fmt.Errorf("%s: %w", path.Join(s.Name, dir), err)
+		return parcel{}, fmt.Errorf("%s: %w", path.Join(s.location.name(), dir), err)
 	}
 	pinned := &pin{location: s.location, Path: dir, Plugin: plugin, Digest: digestOf(files), Executable: executables(files)}
 	pinned.Download = s.artifacts[pinned.siteFolder()]
@@ -75,7 +82,7 @@ func (s *Source) pack(name, dir string, plugin *pluginPin) (parcel, error) {
 }
 
 func (s *Source) read(dir string, plugin *pluginPin) ([]upload.File, error) {
-	m, err := collect(s.FS, dir)
+	m, err := collect(s.root.FS(), dir)
 	if err != nil {
 		return nil, err
 	}

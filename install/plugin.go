@@ -78,7 +78,7 @@ func asList(value any) []any {
 // needOfPlugin says why a plugin's skill would not work without the plugin, or returns "".
 func (o offer) needOfPlugin(skill repo.Skill, files []upload.File) string {
 	words := []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "user_config."}
-	programs, _ := fs.ReadDir(o.FS, path.Join(skill.Plugin.Dir, "bin")) // most plugins have none
+	programs, _ := fs.ReadDir(o.root.FS(), path.Join(skill.Plugin.Dir, "bin")) // most plugins have none
 	for _, program := range programs {
 		if !strings.HasPrefix(program.Name(), ".") {
 			words = append(words, program.Name()) // they are on the PATH of a skill's commands
@@ -111,7 +111,7 @@ var upwardPath = regexp.MustCompile(`\.\./[\pL\pN_./-]*[\pL\pN]`)
 
 // isPluginFile reports whether there is something at a path of the source that the skill's plugin has and the skill lacks.
 func (o offer) isPluginFile(skill repo.Skill, name string) bool {
-	_, err := fs.Stat(o.FS, name)
+	_, err := fs.Stat(o.root.FS(), name)
 	return err == nil && isWithin(skill.Plugin.Dir, name) && !isWithin(skill.Dir, name)
 }
 

@@ -102,7 +102,7 @@ func (o offer) archive(ctx context.Context, skill repo.Skill, out string, notes 
 
 // publicFiles reads a skill without what its author would not commit, and without earlier output.
 func (o offer) publicFiles(ctx context.Context, dir, out string, notes *[]string) ([]upload.File, error) {
-	folder, err := fs.Sub(o.FS, dir)
+	folder, err := fs.Sub(o.root.FS(), dir)
 	if err != nil {
 		return nil, err
 	}

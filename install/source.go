@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"path"
 
 	"github.com/skills/skills/internal/git"
 	"github.com/skills/skills/internal/tree"
@@ -24,7 +25,7 @@ type Fetcher struct {
 // A Source is a folder, a repository's commit or a site, ready to be read. It must be closed.
 type Source struct {
 	// FS holds the files, and implements [fs.ReadLinkFS]. Nothing outside it can be reached through a
-	// link. A site has one folder for each skill.
+	// link. A site has one folder for each skill. If the address names a folder of a repository, FS is that folder.
 	FS fs.FS
 	// Name is the last element of the source's address.
 	Name string
@@ -44,7 +45,18 @@ func (f Fetcher) Open(ctx context.Context, source string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.open(ctx, r, nil)
+	s, err := f.open(ctx, r, nil)
+	if err != nil || r.within == "" {
+		return s, err
+	}
+	if s.FS, err = fs.Sub(s.FS, r.within); err == nil {
+		_, err = fs.Stat(s.FS, ".")
+	}
+	if err != nil {
+		return nil, errors.Join(errorf(ErrNotFound, "%s has no folder %s", s.location, r.within), s.Close())
+	}
+	s.Name = path.Base(r.within)
+	return s, nil
 }
 
 // open fetches of a site only the skills wanted, if there are any. One that has an artifact is

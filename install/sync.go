@@ -11,6 +11,9 @@ import (
 // Sync makes the installed folders what the lock pins, or fails and changes nothing. It fetches only
 // what is missing or differs, and deletes an unedited folder whose pin has left the lock. It does not ask.
 func (in *Installer) Sync(ctx context.Context) (*Plan, error) {
+	if _, err := in.review(ctx, nil); err != nil { // a first Add that was cut short has left folders, and no lock
+		return nil, err
+	}
 	locked, err := in.readLock(ctx)
 	if err != nil {
 		return nil, err
@@ -82,15 +85,15 @@ func (d Difference) String() string { return fmt.Sprintf("%s: %s", d.Name, d.Sta
 // Check compares the installed folders with the lock. It fetches nothing and writes nothing.
 // Folders that were never installed are none of its business.
 func (in *Installer) Check(ctx context.Context) ([]Difference, error) {
-	locked, err := in.readLock(ctx)
-	if err != nil {
-		return nil, err
-	}
 	if _, err := in.locate(ctx, skillsDir); err != nil {
 		return nil, err
 	}
 	if exists(in.path(skillsDir + "/" + journalName)) {
 		return nil, errorf(ErrConflict, "a change to %s is under way or was cut short: run sync", in.path(skillsDir))
+	}
+	locked, err := in.readLock(ctx)
+	if err != nil {
+		return nil, err
 	}
 	var differences []Difference
 	receipts := in.readReceipts(ctx)

@@ -61,7 +61,7 @@ func (o offer) successor(name string, old *pin) (parcel, error) {
 	if old.Plugin != nil {
 		dir, declared := old.Path, old.Plugin // unless it is listed here, the marketplace that declared these is elsewhere
 		if i := slices.IndexFunc(o.Plugins, func(p *repo.Plugin) bool { return p.Name == name }); i >= 0 && o.Plugins[i].Entry != nil {
-			dir, declared = o.Plugins[i].Dir, pinPlugin(o.FS, o.Plugins[i])
+			dir, declared = o.Plugins[i].Dir, pinPlugin(o.root.FS(), o.Plugins[i])
 		}
 		return o.pack(name, dir, declared)
 	}
@@ -72,7 +72,7 @@ func (o offer) successor(name string, old *pin) (parcel, error) {
 			return p, nil
 		}
 		if meant = o.filter(func(s repo.Skill) bool { return s.Dir != "" && folderFor(s) == name }); len(meant) != 1 {
-			return parcel{}, errorf(ErrNotFound, "%s is no longer at %s in %s: add it again, or remove it", name, old.Path, o.location)
+			return parcel{}, errorf(ErrNotFound, "%s is no longer at %s in %s: remove it, and add it from where it is now", name, old.Path, o.location)
 		}
 	}
 	parcels, err := o.parcels(meant[:1])

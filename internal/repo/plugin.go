@@ -1,15 +1,18 @@
 package repo
 
 import (
-	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -19,6 +22,9 @@ type Plugin struct {
 	Entry     *marketplace.Entry // nil if no marketplace lists it
 	// source loads the plugin, once it is told where Dir is.
 	source skills.Source
+	// manifest, if not nil, stands in for the plugin's own. A source takes only paths, so this is how
+	// the loader learns of the commands to which Entry gives names.
+	manifest []byte
 }
 
 // IsCalled reports whether name is the plugin's own, or the one that its marketplace lists it by.
@@ -56,10 +62,11 @@ func (f *finder) addEntry(dir string, entry marketplace.Entry) {
 		f.report(skills.SeverityError, diag.CodeBadPlugin, path.Join(dir, marketplace.Path), entry.Line, "the plugin %q is left out: %v", entry.Name, err)
 		return
 	}
-	f.addPlugin(target, &entry)
+	f.addPlugin(target, &entry, path.Join(dir, marketplace.Path))
 }
 
-func (f *finder) addPlugin(dir string, entry *marketplace.Entry) {
+// addPlugin takes the plugin's entry, if it has one, and the file that holds it.
+func (f *finder) addPlugin(dir string, entry *marketplace.Entry, entryFile string) {
 	p := &Plugin{Dir: dir, Entry: entry, Name: path.Base(dir), source: skills.Source{Scope: skills.ScopePlugin, Plugin: true}}
 	if dir == "." {
 		p.Name = f.name
@@ -69,8 +76,9 @@ func (f *finder) addPlugin(dir string, entry *marketplace.Entry) {
 		// Plugins that share the marketplace's own folder divide its skills between them.
 		p.source.Plugin = entry.Source.Kind != marketplace.Local || entry.Source.Dir != "." || !slices.ContainsFunc(entry.Skills, func(rel string) bool { return f.exists(dir, rel) })
 	}
-	if p.source.Plugin {
-		p.Name = cmp.Or(f.manifestName(dir), p.Name)
+	own := f.readManifest(dir)
+	if p.source.Plugin && isOneWord(own.Name) {
+		p.Name = own.Name
 	}
 	if i := slices.IndexFunc(f.Plugins, func(other *Plugin) bool { return other.Name == p.Name }); i >= 0 {
 		if first := f.Plugins[i].Dir; first != dir {
@@ -80,14 +88,48 @@ func (f *finder) addPlugin(dir string, entry *marketplace.Entry) {
 	}
 	p.source.Name = p.Name
 	f.Plugins = append(f.Plugins, p)
-	f.Skills = append(f.Skills, f.load(dir, p.source, p)...)
+	commands, file := own.Commands, path.Join(dir, plugin.ManifestPath)
+	if named := namedCommands(entry); named != nil && p.source.Plugin && commands == nil {
+		commands, file = named, entryFile
+		f.declareCommands(p)
+	} else if named != nil {
+		f.report(skills.SeverityWarning, diag.CodeBadPlugin, entryFile, entry.Line,
+			"only the paths in the commands of %q are read, not their names or content: declare them in the plugin's own manifest", p.Name)
+	}
+	for _, skill := range f.load(dir, p.source, p) {
+		i := slices.IndexFunc(commands, func(c plugin.Command) bool { return c.Source == "" && skill.Name == p.Name+":"+norm.NFC.String(c.Name) })
+		if i >= 0 && skill.File == path.Join(dir, plugin.ManifestPath) {
+			skill.File, skill.Inline = file, &commands[i]
+		}
+		f.Skills = append(f.Skills, skill)
+	}
 }
 
-// manifestName is empty if there is none to be had. The loader reports a bad manifest.
-func (f *finder) manifestName(dir string) string {
-	data, _ := f.readText(path.Join(dir, plugin.ManifestPath))
-	if manifest, _ := plugin.ReadManifest(data); isOneWord(manifest.Name) {
-		return manifest.Name
+// namedCommands returns an entry's commands if they are written as an object.
+func namedCommands(entry *marketplace.Entry) []plugin.Command {
+	if entry != nil {
+		if declared, _ := plugin.ReadManifest(entry.JSON); len(declared.Commands) > 0 && declared.Commands[0].Name != "" {
+			return declared.Commands
+		}
 	}
-	return ""
+	return nil
+}
+
+// declareCommands moves the commands of a plugin's entry into its manifest. They still add to its commands folder.
+func (f *finder) declareCommands(p *Plugin) {
+	var own struct{ Skills, UserConfig json.RawMessage }
+	var entry struct{ Commands json.RawMessage }
+	data, _ := f.readText(path.Join(p.Dir, plugin.ManifestPath))
+	_, _ = settings.Unmarshal(data, &own), settings.Unmarshal(p.Entry.JSON, &entry) // lint reports a bad manifest
+	p.manifest, _ = json.Marshal(map[string]json.RawMessage{"skills": own.Skills, "userConfig": own.UserConfig, "commands": entry.Commands})
+	if p.source.Commands = nil; f.exists(p.Dir, "commands") {
+		p.source.Commands = []string{"commands"}
+	}
+}
+
+// readManifest returns what can be had of one. The loader reports a bad manifest.
+func (f *finder) readManifest(dir string) plugin.Manifest {
+	data, _ := f.readText(path.Join(dir, plugin.ManifestPath))
+	manifest, _ := plugin.ReadManifest(data)
+	return manifest
 }

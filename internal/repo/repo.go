@@ -38,6 +38,21 @@ type Contents struct {
 	// What loads outside the plugins.
 	looseSkills   []Skill
 	looseCommands []string
+	repeats       []Skill // copies of skills that were found elsewhere
+}
+
+// Narrow keeps only the skills in a folder, among them copies of those that it leaves out.
+func (c *Contents) Narrow(dir string) {
+	isOutside := func(skill Skill) bool {
+		_, inside := tree.Below(path.Join("/", dir), "/"+skill.File)
+		return !inside
+	}
+	c.Remote, c.Skills = nil, slices.DeleteFunc(c.Skills, isOutside)
+	for _, skill := range slices.DeleteFunc(c.repeats, isOutside) {
+		if !slices.ContainsFunc(c.Skills, func(kept Skill) bool { return path.Base(kept.Dir) == path.Base(skill.Dir) }) {
+			c.Skills = append(c.Skills, skill)
+		}
+	}
 }
 
 // A Skill is a skill's folder or a command file.
@@ -46,6 +61,8 @@ type Skill struct {
 	File   string  // its SKILL.md or command file
 	Dir    string  // empty for a command file
 	Plugin *Plugin // nil outside one
+	// Inline is set for a command whose text stands in File, a manifest or a marketplace's list.
+	Inline *plugin.Command
 }
 
 // A finder is one search of a repository.
@@ -61,7 +78,7 @@ type finder struct {
 
 // Find searches fsys, which must implement [fs.ReadLinkFS] if it has links. It finds every skill that is
 // not inside another skill, .git or node_modules, and the files of a commands folder that lies in .claude,
-// at the root or beside a skills folder. Identical copies count once. name is the repository's, for a
+// or in what looks like the root of a repository or a plugin. Identical copies count once. name is the repository's, for a
 // skill or plugin at the root that does not name itself.
 func Find(ctx context.Context, fsys fs.FS, name string) (*Contents, error) {
 	if _, err := fs.ReadDir(fsys, "."); err != nil {
@@ -74,7 +91,7 @@ func Find(ctx context.Context, fsys fs.FS, name string) (*Contents, error) {
 	}
 	for _, dir := range f.pluginDirs {
 		if !slices.ContainsFunc(f.Plugins, func(p *Plugin) bool { return p.Dir == dir }) {
-			f.addPlugin(dir, nil)
+			f.addPlugin(dir, nil, "")
 		}
 	}
 	seen := newCopies(f)
@@ -113,7 +130,7 @@ func (f *finder) walk(dir string) {
 		f.skillFiles = append(f.skillFiles, path.Join(dir, entries[i].Name()))
 		return
 	}
-	if parent := path.Dir(dir); path.Base(dir) == "commands" && (parent == "." || path.Base(parent) == ".claude" || f.exists(parent, "skills")) {
+	if path.Base(dir) == "commands" && f.mayHoldCommands(path.Dir(dir)) {
 		f.commandDirs = append(f.commandDirs, dir)
 	}
 	for _, entry := range entries {
@@ -127,6 +144,12 @@ func (f *finder) walk(dir string) {
 			}
 		}
 	}
+}
+
+// mayHoldCommands tells the home of a folder of commands from source code or a manual that has one of that name.
+func (f *finder) mayHoldCommands(dir string) bool {
+	return dir == "." || path.Base(dir) == ".claude" ||
+		slices.ContainsFunc([]string{"skills", "agents", ".git", "LICENSE"}, func(name string) bool { return f.exists(dir, name) })
 }
 
 func (f *finder) exists(dir, name string) bool {
@@ -160,6 +183,8 @@ func (f *finder) addLooseSkills(seen copies) {
 		if !seen.holds(skill) {
 			seen.add(skill)
 			f.Skills, f.looseSkills = append(f.Skills, skill), append(f.looseSkills, skill)
+		} else {
+			f.repeats = append(f.repeats, skill)
 		}
 	}
 }
@@ -203,6 +228,9 @@ func (f *finder) load(dir string, source skills.Source, owner *Plugin) []Skill {
 	var catalog *skills.Catalog
 	var err error
 	if source.FS, err = fs.Sub(f.fsys, dir); err == nil {
+		if owner != nil && owner.manifest != nil {
+			source.FS = withManifest(source.FS, owner.manifest)
+		}
 		source.Path = path.Join(shownRoot, dir)
 		catalog, err = (&skills.Loader{Sources: []skills.Source{source}}).Load(f.ctx)
 	}

@@ -86,6 +86,13 @@ var layouts = []struct {
 		"kit/commands/git/push.md": "a", "kit/skills/b/SKILL.md": "b",
 		".claude/commands/own.md": "c", "app/.claude/commands/own.md": "c", "docs/commands/manual.md": "d",
 	}, []string{"b kit/skills/b/SKILL.md", "git:push kit/commands/git/push.md", "own .claude/commands/own.md"}},
+	{"a nested repository of commands", map[string]string{"one/LICENSE": "", "one/commands/go.md": "a"}, []string{"go one/commands/go.md"}},
+	{"commands that an entry names", map[string]string{
+		".claude-plugin/marketplace.json": `{"plugins": [
+			{"name": "p", "source": "./p", "commands": {"go": {"source": "./c/x.md"}, "say": {"content": "a"}}},
+			{"name": "q", "source": "./q", "commands": {"say": {"content": "a"}}}]}`,
+		"p/c/x.md": "a", "p/commands/own.md": "b", "p/skills/s/SKILL.md": "c", "q/.claude-plugin/plugin.json": `{"commands": []}`,
+	}, []string{"p:go p/c/x.md", "p:own p/commands/own.md", "p:s p/skills/s/SKILL.md", "p:say .claude-plugin/marketplace.json", "bad-plugin .claude-plugin/marketplace.json:3"}},
 	{"a skill called commands", map[string]string{"commands/SKILL.md": "a", "commands/notes.md": "b"}, []string{"commands commands/SKILL.md"}},
 	{"a marketplace with comments", map[string]string{
 		".claude-plugin/marketplace.json": `{"plugins": [ // ours

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,9 @@ func (c *Contents) AppendSources(sources []skills.Source, dir string, trusted bo
 	}
 	for _, p := range c.Plugins {
 		source := p.source
-		source.Dir = filepath.Join(dir, p.Dir)
+		if source.Dir = filepath.Join(dir, p.Dir); p.manifest != nil {
+			source.FS, source.Path, source.Dir = withManifest(os.DirFS(source.Dir), p.manifest), source.Dir, ""
+		}
 		add(source)
 	}
 	label := func(folder string) string {
