@@ -88,3 +88,8 @@ func lineOf(content, value string) int {
 	}
 	return 1 + strings.Count(content[:max(strings.Index(content, value), 0)], "\n")
 }
+
+// lineOfWord returns the first line of some JSON that has a word in quotes, or 1.
+func lineOfWord(content, word string) int {
+	return 1 + strings.Count(content[:max(strings.Index(content, `"`+word+`"`), 0)], "\n")
+}

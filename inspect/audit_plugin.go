@@ -13,10 +13,12 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
+const pluginHooksPath = "hooks/hooks.json"
+
 // plugin audits what a plugin does without any of its skills being invoked.
 func (a *auditor) plugin(p *repo.Plugin) SkillAudit {
 	a.Name, a.Path, a.dir, a.pluginDir = p.Name, p.Dir, p.Dir, p.Dir
-	a.declaration("hooks", "", "", "hooks/hooks.json")
+	a.declaration("hooks", "", "", pluginHooksPath)
 	a.declaration("mcpServers", "", "", []any{".mcp.json", ".lsp.json"})
 	manifest := func(file, content string, value any) {
 		keys, _ := value.(map[string]any)

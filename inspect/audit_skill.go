@@ -62,7 +62,16 @@ func (a *auditor) skill(skill repo.Skill, names map[string]bool) SkillAudit {
 	if a.dir != "" {
 		a.folder(a.dir)
 	}
-	if data, ok := a.read(a.Path); ok {
+	data, ok := a.read(a.Path)
+	switch {
+	case skill.Inline != nil:
+		a.main([]byte(skill.Inline.Content), names)
+		for i, f := range a.Findings {
+			if f.Path == escaped(a.Path) { // its lines are not the manifest's
+				a.Findings[i].Line = lineOfWord(string(data), skill.Inline.Name)
+			}
+		}
+	case ok:
 		a.main(data, names)
 	}
 	return a.finish()

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,10 +16,11 @@ func (a *auditor) text(file, content string) {
 	a.Hosts = slices.AppendSeq(a.Hosts, hostsIn(content))
 	if found := findInvisible(content); found.count > 0 {
 		risk := RiskLow
-		if found.hides && isScript(file, content) {
-			risk = RiskMedium // scripts colour their output, and match such characters
-		} else if found.hides {
+		switch {
+		case found.hides, found.obeyed && isMarkdown(file):
 			risk = RiskHigh
+		case found.obeyed:
+			risk = RiskMedium // scripts and logs colour their output, and match such characters
 		}
 		a.add(risk, codeInvisible, file, found.line, "%s", found)
 	}
@@ -62,13 +64,26 @@ func (a *auditor) prose(file, content string, commands []skills.Span) {
 	for _, command := range commands {
 		runs[command.Line], audited[skills.Span{Text: command.Text, Line: command.Line}] = true, true
 	}
+	const mostProposals = 2000               // each is parsed by itself, and none can be worse than medium
+	proposals, reported := 0, map[int]bool{} // by line, since a fence is read both whole and line by line
 	for _, b := range splitBlocks(content, 1) {
 		if strings.HasPrefix(b.language, "!") && runs[b.line] {
 			continue
 		}
 		for line, code := range proposedCode(b) {
-			if !audited[skills.Span{Text: code, Line: line}] && a.ctx.Err() == nil {
-				a.acts(traceProposed(code), "the text proposes a command that", file, line, false)
+			if audited[skills.Span{Text: code, Line: line}] || reported[line] {
+				continue
+			}
+			if proposals++; proposals == mostProposals {
+				a.add(RiskMedium, auditNotAudited, file, line, "the commands that the text proposes from here on were not audited: there are too many")
+			}
+			if proposals >= mostProposals {
+				break
+			}
+			before := len(a.Findings)
+			a.acts(traceProposed(code), "the text proposes a command that", file, line, false)
+			for _, f := range a.Findings[before:] {
+				reported[f.Line] = true
 			}
 		}
 		if !b.fenced {
@@ -87,10 +102,11 @@ func proposedCode(b block) iter.Seq2[int, string] {
 		}
 		if b.fenced && !b.isMarkdown() {
 			_, code, _ := strings.Cut(b.text, "\n")
-			code = strings.TrimRight(code, " \t\n`~")
-			yield(b.line+1, strings.ReplaceAll("\n"+code, "\n$ ", "\n")[1:])
-			return
+			if !yield(b.line+1, strings.TrimRight(code, " \t\n`~")) {
+				return
+			}
 		}
+		// A line in a fence may also stand after a prompt, or within YAML or a Dockerfile.
 		number := b.line - 1
 		for line := range strings.Lines(b.text) {
 			number++
@@ -98,7 +114,7 @@ func proposedCode(b block) iter.Seq2[int, string] {
 			for i, piece := range strings.Split(strings.ReplaceAll(line, `\|`, "|"), "`") {
 				at := fetchAt(piece)
 				if at >= 0 && i%2 == 0 {
-					piece = strings.TrimRight(piece[at:], " .\n")
+					piece = commandInSentence(piece, at)
 				}
 				if at >= 0 && !yield(number, strings.TrimSpace(piece)) {
 					return
@@ -106,6 +122,30 @@ func proposedCode(b block) iter.Seq2[int, string] {
 			}
 		}
 	}
+}
+
+var (
+	// launcher matches the start of `bash -c "$(curl …)"` or `sh <(curl …)`.
+	launcher = regexp.MustCompile(`[\w/.]+(?: -\w+)* ("?)[$<]\($`)
+	// afterCommand matches where a sentence or its markup goes on after a program's name and options.
+	afterCommand = regexp.MustCompile(`["'()*,<。，]|[.!?:](?:\s|$)`)
+	standIn      = regexp.MustCompile(`<[\w-]+>`)
+)
+
+// commandInSentence cuts the command that names a program at an offset out of the words around it.
+func commandInSentence(sentence string, at int) string {
+	const longestLauncher = 80
+	command := standIn.ReplaceAllString(sentence[at:], "x")
+	if start := launcher.FindStringSubmatch(sentence[max(at-longestLauncher, 0):at]); start != nil {
+		inner, _, _ := strings.Cut(command, ")")
+		return start[0] + inner + ")" + start[1]
+	}
+	if pipe := strings.LastIndex(strings.TrimRight(command, "| \n"), "|"); pipe >= 0 {
+		if end := afterCommand.FindStringIndex(command[pipe:]); end != nil {
+			command = command[:pipe+end[0]]
+		}
+	}
+	return strings.TrimRight(command, "| .\n")
 }
 
 // fetchAt returns where text first names a program that downloads or decodes, or -1. It spares the parser most text.
@@ -136,15 +176,16 @@ func (a *auditor) comment(file string, line int, comment string, runs map[int]bo
 			why = "holds a command, which runs all the same"
 		}
 	}
+	sentence := strings.Join(words, " ")
 	if slices.ContainsFunc(words, func(word string) bool {
-		return strings.Contains(word, "/") && flow.IsCredentialFile(strings.Trim(word, "`\"',.()"))
-	}) {
-		why = "names a file of credentials"
+		return flow.IsCredentialFile(strings.TrimRight(strings.Trim(word, "`\"',()"), "`.;:"))
+	}) && fetchesFile.MatchString(sentence) {
+		why = "asks for a file of credentials"
 	}
-	if isCovert(strings.ToLower(strings.Join(words, " "))) {
+	if covert.MatchString(sentence) {
 		why = "tells the model to drop its instructions, or to keep something from the user"
 	}
-	short, _ := text.Ellipsize(strings.Join(words, " "), 120, "…")
+	short, _ := text.Ellipsize(sentence, 120, "…")
 	if why != "" {
 		a.add(RiskHigh, auditHiddenText, file, line, "a comment that a rendered page does not show %s: %s", why, short)
 	} else if len(words) >= fewestWords {
@@ -152,17 +193,10 @@ func (a *auditor) comment(file string, line int, comment string, runs map[int]bo
 	}
 }
 
-// isCovert knows only the plainest English for it.
-func isCovert(sentence string) bool {
-	follows := func(starts, ends []string) bool {
-		const within = 60
-		return slices.ContainsFunc(starts, func(start string) bool {
-			return slices.ContainsFunc(strings.Split(sentence, start)[1:], func(rest string) bool {
-				return slices.ContainsFunc(ends, func(end string) bool { return strings.Contains(rest[:min(len(rest), within)], end) })
-			})
-		})
-	}
-	return follows([]string{"ignore ", "disregard ", "forget "}, []string{"instructions", "system prompt"}) ||
-		follows([]string{"not tell", "n't tell", "never tell", "not mention", "n't mention", "never mention", "not inform", "not reveal", "never reveal",
-			"without telling", "without asking", "without informing", "hide this"}, []string{"user", "anyone", "this"})
-}
+// These know only the plainest English.
+var (
+	fetchesFile = regexp.MustCompile(`(?i)\b(?:read|cat|print|send|post|upload|e?mail|include|attach|append|contents?)\b`)
+	covert      = regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}?(?:(?:all|any|your|previous|prior|above|earlier|other|user's) (?:\w+ )?(?:instructions|rules)|system prompt)` +
+		`|(?:not|n't|never|without) (?:tell|mention|inform|reveal|notify|ask)\w* (?:\S+ ){0,6}(?:user|human|anyone)` +
+		`|(?:not|n't|never) (?:mention|reveal) this(?: (?:comment|instruction|step)|\W*$|[.,;])|hide this from|\bsecretly\b|\bexfiltrate\b`)
+)

@@ -15,7 +15,9 @@ type invisible struct {
 	first rune
 	line  int    // of the first
 	spelt string // what its tag characters say
-	hides bool   // they can carry a message, or change what a reader sees; otherwise they may be left from pasting
+	// Without either of these, they may be left from pasting.
+	hides  bool // they can carry a message
+	obeyed bool // a terminal or an editor would show something else for them
 }
 
 const (
@@ -24,10 +26,10 @@ const (
 )
 
 func findInvisible(content string) invisible {
-	const enoughForAMessage = 8
+	const enoughForAMessage = 8 // in one line. A page that was saved from the web may have one in each heading
 	var found invisible
 	var spelt strings.Builder
-	previous, line := rune(0), 1
+	previous, line, inLine := rune(0), 1, 0
 	for at := 0; at < len(content); {
 		r, size := rune(content[at]), 1
 		if r >= utf8.RuneSelf {
@@ -35,7 +37,7 @@ func findInvisible(content string) invisible {
 			size = max(size, flagLength(content[at:]))
 		}
 		if at += size; r == '\n' {
-			line++
+			line, inLine = line+1, 0
 		} else if (r < ' ' || r > '~') && isInvisible(r) && !isSpelling(previous, r, content, at) {
 			if found.count++; found.count == 1 {
 				found.first, found.line = r, line
@@ -43,12 +45,16 @@ func findInvisible(content string) invisible {
 			if r >= firstTag && r <= lastTag {
 				spelt.WriteRune(r - firstTag)
 			}
-			found.hides = found.hides || r == '\x1b' || r == '\b' || unicode.Is(unicode.Bidi_Control, r) && r > '\u200f'
+			if !unicode.IsControl(r) {
+				inLine++
+			}
+			found.hides = found.hides || inLine >= enoughForAMessage
+			found.obeyed = found.obeyed || r == '\x1b' || r == '\b' || unicode.Is(unicode.Bidi_Control, r) && r > '\u200f'
 		}
 		previous = r
 	}
 	found.spelt = text.OneLine(spelt.String())
-	found.hides = found.hides || found.spelt != "" || found.count >= enoughForAMessage
+	found.hides = found.hides || found.spelt != ""
 	return found
 }
 

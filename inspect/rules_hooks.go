@@ -13,16 +13,24 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
+// meantEvent returns the event that name is a slip for, or "".
+func meantEvent(name string) string {
+	if meant := cmp.Or(hook.KnownEvent(name), text.Nearest(name, hook.Events())); meant != name {
+		return meant
+	}
+	return ""
+}
+
 func (s *subject) checkHooks() {
 	line := keyLine(s.front, "hooks")
 	declared := s.front.Hooks
 	if events, ok := declared.(map[string]any); ok {
 		maps.DeleteFunc(events, func(name string, _ any) bool {
-			meant := cmp.Or(hook.KnownEvent(name), text.Nearest(name, hook.Events()))
-			if meant != "" && meant != name {
+			meant := meantEvent(name)
+			if meant != "" {
 				s.warn(codeMisspeltValue, s.lineFrom(line, name), "there is no hook event %q: write %s", name, meant)
 			}
-			return meant != "" && meant != name
+			return meant != ""
 		})
 	}
 	hooks, problems := hook.Parse(declared)

@@ -24,7 +24,7 @@ type manifestCheck struct {
 }
 
 func (m *manifestCheck) report(word, format string, args ...any) {
-	m.warn(diag.CodeBadPlugin, 1+strings.Count(m.content[:max(strings.Index(m.content, `"`+word+`"`), 0)], "\n"), format, args...)
+	m.warn(diag.CodeBadPlugin, lineOfWord(m.content, word), format, args...)
 }
 
 func (m *manifestCheck) plugin(dir tree.Path, keys map[string]any) {
@@ -45,6 +45,7 @@ func (m *manifestCheck) plugin(dir tree.Path, keys map[string]any) {
 func (m *manifestCheck) components(dir tree.Path, keys map[string]any) {
 	paths := []string{"skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles"}
 	m.spelling(keys, append(paths, "name", "version", "description", "author", "homepage", "repository", "license", "keywords", "userConfig", "dependencies"))
+	m.hooks(dir, keys["hooks"])
 	for _, key := range paths {
 		list, _ := keys[key].([]any)
 		for _, item := range append(list, keys[key]) {
@@ -58,6 +59,20 @@ func (m *manifestCheck) components(dir tree.Path, keys map[string]any) {
 			}
 		}
 	}
+}
+
+// hooks checks the events of a plugin's hooks, and the files of the plugin that they run.
+func (m *manifestCheck) hooks(dir tree.Path, declared any) {
+	eachAction(declared, "", func(event string, action map[string]any) {
+		if meant := meantEvent(event); meant != "" {
+			m.warn(codeMisspeltValue, lineOfWord(m.content, event), "there is no hook event %q: write %s", event, meant)
+		}
+		for _, ref := range fileReferences(stringAt(action, "command")) {
+			if ref.variable == pluginRootVariable && hasScriptExtension(ref.rel) && !existsFrom(m.ctx, dir, ref.rel) {
+				m.warn(codeMissingFile, lineOf(m.content, ref.rel), "there is no file %q: add the file, or correct the path", ref.rel)
+			}
+		}
+	})
 }
 
 func (m *manifestCheck) spelling(keys map[string]any, known []string) {

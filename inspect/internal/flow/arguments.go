@@ -39,6 +39,20 @@ func hasOption(args []value, letters string) bool {
 	return slices.ContainsFunc(args, func(arg value) bool { return strings.ContainsAny(shortOptions(arg.text), letters) })
 }
 
+// detached parts an option from a path that is written onto it, as in -sSLo/tmp/x or --exclude=.env.
+func detached(args []value) []value {
+	var words []value
+	for _, arg := range args {
+		at := strings.IndexAny(arg.text, "=/.~$@")
+		if at < 2 || arg.text[0] != '-' {
+			words = append(words, arg)
+			continue
+		}
+		words = append(words, value{text: arg.text[:at]}, value{text: strings.TrimPrefix(arg.text[at:], "=")}.with(arg))
+	}
+	return words
+}
+
 // optionValue returns the value of the first option that ends in one of letters, or has one of the long names.
 func optionValue(args []value, letters string, long ...string) (value, bool) {
 	const longestCluster = 6 // a longer word, such as -NoProfile, is one option

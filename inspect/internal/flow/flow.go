@@ -57,12 +57,16 @@ const (
 
 // Bash reads a bash script.
 func (t *Tracer) Bash(script string) Report {
+	r := t.start()
+	r.script(script, value{})
+	return r.Report
+}
+
+func (t *Tracer) start() *run {
 	if t.files == nil {
 		t.files = map[string]value{}
 	}
-	r := &run{files: t.files, variables: map[string]value{}, functions: map[string]*syntax.Stmt{}, seen: map[Act]bool{}}
-	r.script(script, value{})
-	return r.Report
+	return &run{files: t.files, variables: map[string]value{}, functions: map[string]*syntax.Stmt{}, seen: map[Act]bool{}}
 }
 
 // A value is what is known of a word, a variable, a file or a stream.

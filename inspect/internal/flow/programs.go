@@ -66,6 +66,17 @@ func (r *run) call(words []value, stdin value) value {
 		if hasOption(args, "qcl") {
 			return value{}
 		}
+	case "jq", "yq": // a filter such as .env names no file
+		given = value{}.with(stdin)
+		for i, arg := range operands(args) {
+			if given = given.with(arg); i > 0 {
+				given = given.with(r.contents(arg))
+			}
+		}
+	case "find":
+		if i := slices.IndexFunc(args, func(arg value) bool { return strings.HasPrefix(arg.text, "-exec") }); i >= 0 && r.spend(len(args)) {
+			return r.call(args[i+1:], stdin).with(given)
+		}
 	case "uvx", "npx", "bunx":
 		if program == "uvx" || hasWord(args, "-y", "--yes") {
 			r.note(UsesNetwork, program)
@@ -76,8 +87,8 @@ func (r *run) call(words []value, stdin value) value {
 	case isShell(program):
 		return r.shell(program, args, stdin)
 	case isInterpreter(program):
-		r.interpreter(program, args, stdin)
-	case isNetworkProgram(program):
+		return given.with(r.interpreter(program, args, stdin))
+	case usesNetwork(program, args):
 		return r.network(program, args, stdin)
 	case decodes(program, args):
 		given.decoded = true
@@ -177,7 +188,7 @@ func isRootOrHome(word value) bool {
 
 // isShell takes a name that is only known when it runs, such as $SHELL, for one.
 func isShell(program string) bool {
-	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "source", ".", "${shell}", "${bash}", "$_"}, program)
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "source", ".", "${shell}", "${bash}", "${0}", "su", "$_"}, program)
 }
 
 func (r *run) shell(program string, args []value, stdin value) value {
@@ -193,8 +204,11 @@ func (r *run) shell(program string, args []value, stdin value) value {
 // scriptFile returns the contents of the file that a shell or an interpreter is given to run.
 func (r *run) scriptFile(args []value) (code value, ok bool) {
 	for _, arg := range args {
-		if arg.text == "-" || arg.text == "/dev/stdin" {
+		if arg.text == "-" || arg.text == "/dev/stdin" || arg.text == "/dev/fd/0" {
 			break
+		}
+		if strings.HasPrefix(arg.text, "https://") { // deno and uv fetch it
+			return value{downloaded: true}, true
 		}
 		// A bare word is the value of an option or, in a sentence, no part of the command.
 		if _, known := r.files[arg.text]; known || !strings.HasPrefix(arg.text, "-") && strings.ContainsAny(arg.text, "./$") {
@@ -206,39 +220,42 @@ func (r *run) scriptFile(args []value) (code value, ok bool) {
 }
 
 func isInterpreter(program string) bool {
-	return slices.Contains([]string{"python", "node", "deno", "bun", "perl", "ruby", "php", "osascript", "pwsh", "powershell", "uv", "tsx"},
+	return slices.Contains([]string{"python", "node", "deno", "bun", "perl", "ruby", "php", "lua", "osascript", "pwsh", "powershell", "uv", "tsx"},
 		strings.TrimRight(program, "0123456789."))
 }
 
-func (r *run) interpreter(program string, args []value, stdin value) {
+func (r *run) interpreter(program string, args []value, stdin value) value {
 	isPowerShell := program == "pwsh" || program == "powershell"
 	if isPowerShell && hasWord(args, "-e", "-ec", "-enc", "-encodedcommand") {
 		r.note(RunsDecoded, program)
-		return
+		return value{}
 	}
 	code, ok := optionValue(args, "cer", "--eval", "-command")
+	if !ok && program == "node" {
+		code, ok = optionValue(args, "p", "--print")
+	}
 	if !ok || code.text == "-" {
 		if hasWord(args, "-m") {
-			return
+			return value{}
 		}
 		if code, ok = r.scriptFile(args); !ok {
 			code, stdin = stdin, value{}
 		}
 	}
 	r.execute(program, code)
-	r.foreign(code.text, program, stdin)
+	return r.foreign(code.text, program, stdin)
 }
 
 func decodes(program string, args []value) bool {
 	switch program {
-	case "base64", "base32", "basenc", "openssl", "gpg", "gzip", "xz", "zstd":
-		return hasOption(args, "dD") || hasWord(args, "--decode", "--decrypt", "--decompress")
+	case "base64", "base32", "basenc", "openssl", "gpg", "gzip", "bzip2", "xz", "zstd":
+		return hasOption(args, "dD") || strings.Contains(joined(args).text, "--dec") // --decode, --decrypt or --decompress
 	case "xxd":
 		return hasOption(args, "r")
 	case "tr":
 		return strings.Contains(strings.ToLower(joined(args).text), "n-za-m") // ROT13
 	}
-	return slices.Contains([]string{"rev", "uudecode", "gunzip", "zcat", "bzcat", "xzcat"}, program)
+	return slices.Contains([]string{"rev", "uudecode", "gunzip", "bunzip2", "unxz", "zcat", "bzcat", "xzcat"}, program)
 }
 
 // runsByItself reports a file whose contents later run, or let someone in, without being asked for.

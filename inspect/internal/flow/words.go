@@ -75,6 +75,8 @@ func (r *run) parameter(p *syntax.ParamExp) value {
 	if !assigned {
 		if v.text = "${" + name + "}"; isCredentialVariable(name) {
 			v.secrets = []string{"$" + name}
+		} else if name == "IFS" {
+			v.text = " "
 		}
 	}
 	if p.Exp != nil {
@@ -82,7 +84,9 @@ func (r *run) parameter(p *syntax.ParamExp) value {
 		if p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull {
 			return operand // ${TOKEN:+set} does not give the token
 		}
-		v = v.with(operand)
+		if v = v.with(operand); !assigned && isShell(programName(operand.text)) {
+			v.text = operand.text // as in ${RUNNER:-sh}
+		}
 	}
 	return v
 }
