@@ -12,6 +12,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -65,6 +66,8 @@ func (c *checker) unloaded(t target, strict bool) *subject {
 		s.checkOtherFiles()
 		if strict {
 			s.checkOpenFormat(data)
+		} else if name := t.file.Base(); name != skillfile.FileName && isSkillFile(name) {
+			s.warn(diag.CodeMisplaced, 1, "%s is read here, but not by Claude Code on Linux: rename it to %s", name, skillfile.FileName)
 		}
 	}
 	return s

@@ -3,7 +3,9 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
@@ -26,7 +28,7 @@ type Report struct {
 	// Much of that is meant, so it does not count against OK.
 	Reasons []Reason `json:"reasons"`
 	// Diagnostics are those of the load and of [Lint], and the skills in places that no load looks
-	// at. The worst come first.
+	// at. The worst come first. Lint's warnings about a skill's commands, hooks, names and files are notes here.
 	Diagnostics []skills.Diagnostic `json:"diagnostics"`
 }
 
@@ -51,9 +53,27 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	for i, d := range r.Diagnostics {
+		if isLintsAdvice(d) {
+			r.Diagnostics[i].Severity = skills.SeverityInfo
+		}
+	}
 	r.Diagnostics = sorted(r.Diagnostics, bySeverity)
 	r.OK = r.Fit == nil && count(r.Diagnostics, skills.SeverityInfo) == len(r.Diagnostics)
 	return r, nil
+}
+
+// isLintsAdvice reports a finding that does not count against [Report.OK]. A doctor has no threshold to
+// choose, so a check that fails on these is lint --fail-on warning.
+func isLintsAdvice(d skills.Diagnostic) bool {
+	return slices.Contains([]string{
+		codeMisspeltValue, codeBadVariable, codeBadHook, codeMissingGrant, codeShellSyntax, codeFirstArgument, codeMissingFile, codeSecret, codeInvisible,
+	}, d.Code)
+}
+
+// isSampleFolder reports a folder whose skills are a project's test data, or someone else's.
+func isSampleFolder(name string) bool {
+	return slices.Contains([]string{"testdata", "fixtures", "__fixtures__", "test", "tests", "__tests__", "examples", "vendor", "third_party"}, name)
 }
 
 // emptiness keeps a report on nothing, or on none of the skills that are in plain sight, from reading as health.
@@ -65,7 +85,8 @@ func (s *survey) emptiness() []skills.Diagnostic {
 	}
 	unread := 0
 	for _, file := range s.strays {
-		if isSkillFile(file.Base()) && inProject(file.String()) {
+		rel, ok := below(s.roots.Top.Shown(), file.String())
+		if ok && isSkillFile(file.Base()) && !slices.ContainsFunc(strings.Split(path.Dir(path.Dir(rel)), "/"), isSampleFolder) {
 			unread++
 		}
 	}

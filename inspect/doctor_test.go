@@ -121,7 +121,7 @@ func TestDoctorSumsUpALargeCollection(t *testing.T) {
 		t.Errorf("the summary has %d lines", lines)
 	}
 	rest := summary
-	for _, part := range []string{"zzz/SKILL.md:2: misspelt-key", "more misspelt-value in", "more dead-link in", `more of the cause "untrusted"`, "--all", "600 warnings"} {
+	for _, part := range []string{"zzz/SKILL.md:2: misspelt-key", "more dead-link in", "more misspelt-value in", `more of the cause "untrusted"`, "--all", "400 warnings"} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, part); !found {
 			t.Fatalf("%q is missing or out of order in:\n%s", part, summary)
@@ -133,7 +133,7 @@ func TestDoctorSumsUpALargeCollection(t *testing.T) {
 	for i := range 100 {
 		report.Diagnostics = append(report.Diagnostics, skills.Diagnostic{Severity: skills.SeverityInfo, Code: fmt.Sprint(i)})
 	}
-	if summary = report.String(); strings.Count(summary, "\n") != 80 || !strings.Contains(summary, "600 warnings") {
+	if summary = report.String(); strings.Count(summary, "\n") != 80 || !strings.Contains(summary, "400 warnings") {
 		t.Errorf("with more kinds than lines:\n%s", summary)
 	}
 }
@@ -200,4 +200,20 @@ func doctor(t *testing.T, catalog *skills.Catalog, lister skills.Lister) *inspec
 		t.Fatal(err)
 	}
 	return report
+}
+
+func TestDoctorPassesWhatLoadsAndFits(t *testing.T) {
+	for name, c := range map[string]struct {
+		files files
+		says  string
+	}{
+		"only personal skills": {files{"home/.claude/skills/a/SKILL.md": plain}, "No problems found"},
+		"and test data":        {files{"home/.claude/skills/a/SKILL.md": plain, "repo/x/testdata/b/SKILL.md": plain}, "No problems found"},
+		"lint's advice":        {files{"repo/.claude/skills/a/SKILL.md": body("Fix $1 with !´./gone.sh´")}, "missing-file"},
+	} {
+		report, err := inspect.Doctor(t.Context(), newMachine(t, c.files).load(), skills.Lister{})
+		if err != nil || !report.OK || !strings.Contains(report.String(), c.says) {
+			t.Errorf("%s: got %v and:\n%s", name, err, report)
+		}
+	}
 }

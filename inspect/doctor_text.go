@@ -65,9 +65,12 @@ func (r *Report) text(limit int) string {
 	if s.line(""); s.cut {
 		s.line("This is a summary: skillctl doctor --all prints everything.")
 	}
-	if r.OK {
+	switch {
+	case r.OK && slices.ContainsFunc(r.Diagnostics, isLintsAdvice):
+		s.line("The skills load and fit, but read the notes: skillctl lint warns of them.")
+	case r.OK:
 		s.line("No problems found.")
-	} else {
+	default:
 		s.line("%s, %s, %s dropped.", plural(count(r.Diagnostics, skills.SeverityError), "error"),
 			plural(count(r.Diagnostics, skills.SeverityWarning), "warning"), plural(len(r.Dropped), "description"))
 	}

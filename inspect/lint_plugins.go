@@ -84,24 +84,29 @@ func (w *lintWalk) checkPlaceInPlugin(file tree.Path) {
 	}
 }
 
-// checkManifest checks a file if it is a plugin's manifest or a marketplace's list, and adds the commands
+// checkManifest checks a file if it is a plugin's manifest or hooks, or a marketplace's list, and adds the commands
 // that it names. It reports whether the file is one.
 func (w *lintWalk) checkManifest(file tree.Path) bool {
 	dir := file.Parent().Parent()
-	isPlugin := same(file, dir.Child(plugin.ManifestPath))
-	if !isPlugin && !same(file, dir.Child(marketplace.Path)) || w.excludes(file.String()) {
+	isHooks := same(file, dir.Child(pluginHooksPath)) && isPlugin(w.ctx, dir)
+	isManifest := same(file, dir.Child(plugin.ManifestPath))
+	if !isManifest && !isHooks && !same(file, dir.Child(marketplace.Path)) || w.excludes(file.String()) {
 		return false
 	}
 	m := manifestCheck{ctx: w.ctx, findings: findings{path: file.String()}}
 	data, err := readFile(w.ctx, file)
 	var keys map[string]any
-	if m.content = string(text.Decode(data)); err != nil {
+	m.content = string(text.Decode(data))
+	switch problem := settings.Unmarshal([]byte(m.content), &keys); {
+	case err != nil:
 		m.warn(diag.CodeBadPlugin, 0, "the file cannot be read: %s", diag.Reason(err))
-	} else if problem := settings.Unmarshal([]byte(m.content), &keys); problem != nil {
+	case problem != nil:
 		m.warn(diag.CodeBadPlugin, problem.Line, "%s", problem.Message)
-	} else if isPlugin {
+	case isManifest:
 		m.plugin(dir, keys)
-	} else {
+	case isHooks:
+		m.hooks(dir, keys)
+	default:
 		m.marketplace(dir, keys)
 	}
 	var relaxed diag.List

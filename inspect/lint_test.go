@@ -29,7 +29,7 @@ func lintTree(t *testing.T) *machine {
 		"repo/.claude/skills/a/commands/notes.md":    bare,
 		"repo/.claude/commands/fe/c.md":              bare,
 		"repo/.claude/commands/fe/._c.md":            bare,
-		"repo/web/.claude/skills/n/skill.md":         bare,
+		"repo/web/.claude/skills/n/SKILL.md":         bare,
 		"repo/plug/.claude-plugin/plugin.json":       `{"name": "plug"}`,
 		"repo/plug/commands/p.md":                    bare,
 		"repo/examples/group/e/SKILL.md":             bare,
@@ -39,7 +39,7 @@ func lintTree(t *testing.T) *machine {
 }
 
 func TestLintFindsFiles(t *testing.T) {
-	const a, c, n, p, e = "repo/.claude/skills/a/SKILL.md", "repo/.claude/commands/fe/c.md", "repo/web/.claude/skills/n/skill.md",
+	const a, c, n, p, e = "repo/.claude/skills/a/SKILL.md", "repo/.claude/commands/fe/c.md", "repo/web/.claude/skills/n/SKILL.md",
 		"repo/plug/commands/p.md", "repo/examples/group/e/SKILL.md"
 	m := lintTree(t)
 	for name, test := range map[string]struct {
@@ -254,4 +254,18 @@ func FuzzLint(f *testing.F) {
 			t.Fatalf("%d findings take %d lines:\n%s", len(result.Diagnostics), lines, result)
 		}
 	})
+}
+
+func TestLintOfHooksFileNamesAndFullPaths(t *testing.T) {
+	m := newMachine(t, files{
+		"repo/.claude-plugin/plugin.json": `{"name": "p"}`,
+		"repo/hooks/hooks.json":           "{\"hooks\": {\n" + `"PreTolUse": [{"hooks": [{"command": "${CLAUDE_PLUGIN_ROOT}/gone.sh"}]}]}}`,
+		"repo/skills/a/skill.md":          plain,
+		"repo/skills/b/SKILL.md":          body("Fix $1."),
+	})
+	result, err := inspect.Lint(t.Context(), []string{m.path("repo")}, &inspect.LintOptions{Filter: &inspect.LintFilter{Exclude: []string{m.path("repo/skills/b")}}})
+	if err != nil || result.Warnings != 3 {
+		t.Fatalf("got %v and:\n%s", err, result)
+	}
+	wantText(t, result.String(), "hooks.json:2: misspelt-value", "hooks.json:2: missing-file", "skill.md:1: misplaced")
 }

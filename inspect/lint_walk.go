@@ -62,6 +62,14 @@ const (
 
 func newLintWalk(s site, paths, exclude []string) (*lintWalk, error) {
 	w := &lintWalk{site: s, published: map[tree.Key]*published{}}
+	exclude = slices.Clone(exclude)
+	for i, pattern := range exclude {
+		for _, name := range paths { // a full path is meant from the folder that holds it
+			if rel, ok := below(name, pattern); ok && tree.IsAbs(name) {
+				exclude[i] = "/" + rel
+			}
+		}
+	}
 	var bad []string
 	var err error
 	if w.exclude, bad, err = pathmatch.Compile(exclude); err != nil || len(bad) > 0 {

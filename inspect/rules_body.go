@@ -30,9 +30,9 @@ func newBodyPatterns() bodyPatterns {
 	return bodyPatterns{
 		links:         newLinkFinder(),
 		ownParameters: regexp.MustCompile(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`),
-		notAnArgument: regexp.MustCompile(`(?i)\$1(?:[-–/+]| (?:per|each|an?|million|billion|trillion)\b)|\$(?:\d\d|\d[.,]\d|[#@])|\b(?:costs?|price|spen[dt]|SQL|SELECT|WHERE|awk|regex\w*|capture group|back-?references?|parameteri[sz]ed)\b`),
+		notAnArgument: regexp.MustCompile(`(?i)\$1(?:[-–+]|/(?:mo|month|day|hr|hour|year|user|seat|[\dKM]\w*)\b| (?:per|each|an?|million|billion|trillion)\b)|\$(?:\d\d|\d[.,]\d|[#@])|\b(?:costs?|price|spen[dt]|SQL|SELECT|WHERE|awk|regex\w*|capture group|back-?references?|parameteri[sz]ed)\b`),
 		choices:       regexp.MustCompile(`\{([^{},]*)[^{}]*\}`),
-		variable:      regexp.MustCompile(`\$\{?((?i:CLAUDE)_\w+|ARGUMENTS?\b)\}?`),
+		variable:      regexp.MustCompile(`\$\{?((?i:CL[AU]{1,2}DE?)_\w+|(?i:ARGU\w+))\}?`),
 		ownFile:       regexp.MustCompile(`(?:^|[\s"'` + "`" + `])((?:\./)?(?:scripts|references|assets)/[\w./-]*\w\.[a-z]\w*)`),
 		numbersItsOwn: regexp.MustCompile(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`),
 	}

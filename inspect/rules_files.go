@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/skills/skills/inspect/internal/flow"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -29,6 +30,7 @@ func (s *subject) checkReferences() {
 	r.links()
 	r.fromVariables()
 	r.attachments()
+	r.scripts()
 	if !s.command {
 		r.ownFolders()
 	}
@@ -89,7 +91,8 @@ func (r referenceCheck) fromVariables() {
 		line, counted = line+strings.Count(r.source[counted:ref.offset], "\n"), ref.offset
 		// Any other file may be one that the skill writes.
 		isInput := hasScriptExtension(ref.rel) || isMarkdown(ref.rel) || strings.HasSuffix(r.source[:ref.offset], "@") ||
-			slices.Contains([]string{"bin", "scripts", "references", "assets", "templates"}, path.Dir(ref.rel))
+			slices.Contains([]string{"bin", "scripts", "references", "assets", "templates"}, path.Dir(ref.rel)) ||
+			isRunOrRead(r.source[:ref.offset])
 		if ref.variable == "" || !isInput || r.isSample(line) || !r.isNew(ref.rel) {
 			continue
 		}
@@ -99,18 +102,55 @@ func (r referenceCheck) fromVariables() {
 	}
 }
 
-func (r referenceCheck) attachments() {
+// isRunOrRead reports whether the path that follows some text is a command's program, or what it prints.
+func isRunOrRead(before string) bool {
+	before = strings.TrimSuffix(before, `"`)
+	return slices.ContainsFunc([]string{"!`", "!`cat ", "!`bash ", "!`sh ", "command: "}, func(start string) bool { return strings.HasSuffix(before, start) })
+}
+
+// inProject reports a skill whose working directory is here. One that is published names the files of its user's project.
+func (r referenceCheck) inProject() bool {
 	_, _, inConfig := r.folders.configOf(r.file)
-	inProject := inConfig && (r.Personal.IsZero() || !r.Personal.Contains(r.file))
+	return inConfig && (r.Personal.IsZero() || !r.Personal.Contains(r.file))
+}
+
+// scripts checks the scripts that commands and hooks run from the working directory.
+func (r referenceCheck) scripts() {
+	check := func(command string, line int) {
+		words := strings.Fields(strings.NewReplacer(`"`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "").Replace(command))
+		if len(words) > 1 && flow.RunsAnything(words[0]+" *") { // a shell or an interpreter
+			words = words[1:]
+		}
+		if len(words) == 0 || !hasScriptExtension(words[0]) || tree.IsAbs(words[0]) || strings.ContainsAny(words[0], "$~*'=") {
+			return
+		}
+		switch name := path.Clean(words[0]); {
+		case r.inAny(r.roots, name):
+		case r.inAny(r.own, name) && !r.command:
+			if r.isNew(name) {
+				r.warn(codeMissingFile, line, "a command runs in the working directory, where there is no %s: write ${%s}/%[1]s", name, skillDirVariable)
+			}
+		case (r.inProject() || strings.HasPrefix(name, "scripts/") && !r.command) && r.isNew(name):
+			r.missing(line, name)
+		}
+	}
+	for _, command := range r.commands {
+		check(command.Text, command.Line)
+	}
+	eachAction(r.front.Hooks, "", func(_ string, action map[string]any) {
+		check(stringAt(action, "command"), lineOf(r.source, stringAt(action, "command")))
+	})
+}
+
+func (r referenceCheck) attachments() {
 	for _, mention := range fileMentions(r.body) {
 		name := mention.Text
 		if tree.IsAbs(name) || strings.ContainsAny(name, "~$*{<") || r.blockAt(mention.Line).fenced || r.inAny(r.roots, name) || !r.isNew(name) {
 			continue
 		}
-		// A skill that is published names the files of its user's project, which is not here.
 		if r.inAny(r.own, name) && !r.command {
 			r.warn(codeMissingFile, mention.Line, "@%s is looked for in the working directory, not beside the skill: write @${%s}/%s", name, skillDirVariable, path.Clean(name))
-		} else if inProject || isMarkdown(name) && !r.command && name != strings.ToUpper(stem(name))+".md" {
+		} else if r.inProject() || isMarkdown(name) && !r.command && name != strings.ToUpper(stem(name))+".md" {
 			r.missing(mention.Line, name)
 		}
 	}
@@ -129,7 +169,7 @@ func (r referenceCheck) ownFolders() {
 		isExample := strings.Contains(line, "e.g.") || strings.Contains(strings.ToLower(line), "example")
 		for _, match := range r.patterns.ownFile.FindAllStringSubmatch(line, -1) {
 			switch name := path.Clean(match[1]); {
-			case changesDir || !runs && (isExample || !r.isNew(name)) || r.inAny(r.roots, name):
+			case changesDir || !runs && isExample || !r.isNew(name) || r.inAny(r.roots, name):
 			case !r.inAny(r.own, name):
 				r.missing(number, name)
 			case runs:

@@ -27,7 +27,12 @@ func (s *subject) checkNames() {
 }
 
 func (s *subject) misspelt(kind, name string, line int, known []string) {
-	if meant := text.Nearest(name, known); meant != "" && !slices.Contains(known, name) {
+	const shortestStart = 4
+	meant := text.Nearest(name, known)
+	if i := slices.IndexFunc(known, func(k string) bool { return strings.HasPrefix(k, name) }); meant == "" && i >= 0 && len(name) >= shortestStart {
+		meant = known[i] // as in "general" for "general-purpose"
+	}
+	if meant != "" && !slices.Contains(known, name) {
 		s.warn(codeMisspeltValue, s.lineFrom(line, name), "there is no %s %q: write %s", kind, name, meant)
 	}
 }
@@ -66,12 +71,17 @@ func (s *subject) checkTool(name string, line int) {
 func (s *subject) checkModel() {
 	line, families := keyLine(s.front, "model"), []string{"sonnet", "opus", "haiku", "fable"}
 	name, _, _ := strings.Cut(s.front.Model, "[") // as in sonnet[1m]
-	if words := strings.Split(strings.ToLower(name), "-"); len(words) > 1 {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == ' ' })
+	family := slices.IndexFunc(words, func(word string) bool { return slices.Contains(families, word) })
+	switch {
+	case len(words) == 1:
+		s.misspelt("model", words[0], line, append(families, "inherit"))
+	case family == 0, family > 0 && words[0] == "claude" && strings.ContainsAny(name, " ."): // as a model is called in prose
+		s.warn(codeMisspeltValue, line, "there is no model %q: write %s, or a full id such as claude-%[2]s-4-5", name, words[family])
+	default:
 		for _, word := range words {
 			s.misspelt("model", word, line, append(families, "claude"))
 		}
-	} else if name != "" {
-		s.misspelt("model", strings.ToLower(name), line, append(families, "inherit"))
 	}
 }
 

@@ -130,15 +130,21 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 		{"model in full", with("model: claude-opsu-4-5"), []string{"3 misspelt-value warning"}},
 		{"other models", with("model: claude-sonnet-4-5[1m]"), nil},
 		{"agent", with("context: fork", "agent: Explorer"), []string{"4 misspelt-value warning"}},
+		{"model as in prose", with("model: Claude Sonnet 4.5"), []string{"3 misspelt-value warning"}},
+		{"half a name", with("context: fork", "agent: general", "allowed-tools: AskUser"), []string{"4 misspelt-value warning", "5 misspelt-value warning"}},
 		{"a host's agent", with("context: fork", "agent: reviewer"), nil},
 
 		{"variables", body("${CLAUDE_SKIL_DIR} ${CLAUDE_SKIL_DIR}", "${CLAUDE_PLUGIN_DIR}", "$CLAUDE_SKILL_DIR", "${ARGUMENTS}"),
 			[]string{"4 bad-variable warning", "5 bad-variable warning", "6 bad-variable warning", "7 bad-variable warning"}},
+		{"more variables", body("${CLAUDE_SESSION}", "${CLUADE_SKILL_DIR}", "${claude_skill_dir}", "$ARGUMNETS", "$CLAUDE_SESSION_ID"),
+			[]string{"4 bad-variable warning", "5 bad-variable warning", "6 bad-variable warning", "7 bad-variable warning", "8 bad-variable warning"}},
+		{"a sample's own variable", body("´´´php", "f($arguments);", "´´´"), nil},
 		{"variable in a rule", with("allowed-tools: Bash(${CLAUDE_SKILL_ROOT}/a *)"), []string{"3 bad-variable warning"}},
 		{"variables of the environment", body("${CLAUDE_CONFIG_DIR} $CLAUDE_ENV_FILE ${CLAUDE_PLUGIN_ROOT} ${CLAUDE_SKILL_DIR:-.} $ARGUMENTS"), nil},
 
 		{"first argument", body("Fix issue $1, as $2."), []string{"4 first-argument warning"}},
 		{"first argument in a fence", with("argument-hint: n") + "```sh\ngh pr view $1\n```\n", []string{"7 first-argument warning"}},
+		{"first argument as a folder", body("Read $1/README.md."), []string{"4 first-argument warning"}},
 		{"second argument", body("Move $0 to $1."), nil},
 		{"a dollar", body("It costs $1 a day."), nil},
 
@@ -150,7 +156,7 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 
 		{"no grant", body("!´git diff HEAD´ !´cat README.md ${CLAUDE_SKILL_DIR}/SKILL.md´", "!´gh pr view $0´"), []string{"5 missing-grant warning"}},
 		{"no grant behind paths", with("paths: src/**/*.{ts,tsx}") + "!`npm test`", []string{"6 missing-grant warning"}},
-		{"grants", with("allowed-tools: Bash(gh pr view * --json *) Bash(${CLAUDE_PLUGIN_ROOT}/x *)") + "!`gh pr view $0 --json a` !`${CLAUDE_PLUGIN_ROOT}/x`", nil},
+		{"grants", with("allowed-tools: Bash(gh pr view * --json *) Bash(${CLAUDE_PLUGIN_ROOT}/SKILL.md *)") + "!`gh pr view $0 --json a` !`${CLAUDE_PLUGIN_ROOT}/SKILL.md`", nil},
 		{"for the user alone", with("disable-model-invocation: true") + "!`npm test`", nil},
 		{"argument as code", with("allowed-tools: Bash") + "!`$0 x`", []string{"6 shell-syntax warning"}},
 		{"syntax", with("disable-model-invocation: true") + "```!\ndate\necho 'a\n```\n", []string{"8 shell-syntax warning"}},
@@ -158,10 +164,15 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 
 		{"missing files", body("Run ${CLAUDE_SKILL_DIR}/go.sh", "and ´python scripts/a.py´", "with @refs/gone.md and @${CLAUDE_SKILL_DIR}/b.csv"),
 			[]string{"4 missing-file warning", "5 missing-file warning", "6 missing-file warning", "6 missing-file warning"}},
+		{"what commands and hooks run", with("allowed-tools: Bash", "hooks: {Stop: [{hooks: [{command: ./scripts/a.sh}]}]}") + "!`${CLAUDE_SKILL_DIR}/tool`",
+			[]string{"4 missing-file warning", "7 missing-file warning"}},
 		{"attachment beside the skill", body("@SKILL.md"), []string{"4 missing-file warning"}},
 		{"files that need not be here", body("@types/node @package.json > ${CLAUDE_SKILL_DIR}/out.json ${CLAUDE_SKILL_DIR}/scripts/<name>.sh", "e.g. scripts/a.py"), nil},
 
 		{"secret", body("", "TOKEN="+token), []string{"5 secret warning"}},
+		{"secret without a prefix", body("", `api_key = "`+strings.Repeat("aB3", 8)+`"`), []string{"5 secret warning"}},
+		{"password in a URL", body("postgres://me:" + strings.Repeat("aB3", 8) + "@db/x"), []string{"4 secret warning"}},
+		{"names and hashes", body("token = getAccessTokenForCurrentUser2()", "commit: "+strings.Repeat("aB3", 8)), nil},
 		{"private key", body("-----BEGIN PRIVATE KEY-----", strings.Repeat("MIIEv", 12)), []string{"4 secret warning"}},
 		{"stand-ins", body("ghp_"+strings.Repeat("x", 36), "AKIAIOSFODNN7EXAMPLE", "task-"+strings.Repeat("a1", 30), "-----BEGIN PRIVATE KEY-----", "..."), nil},
 		{"invisible", with("when_to_use: a\u200bb"), []string{"3 invisible-characters warning"}},

@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,24 +16,33 @@ func (f *findings) checkText(content string) {
 	if found := findInvisible(content); found.count > 0 {
 		f.warn(codeInvisible, found.line, "%s: remove them", found)
 	}
-	for _, kind := range secretKinds() {
-		if at := kind.find(content); at >= 0 {
-			// The message must not copy it into a log.
-			f.warn(codeSecret, 1+strings.Count(content[:at], "\n"), "this looks like %s: revoke it, and read the new one from the environment", kind.name)
+	report := func(at int, what string) {
+		if at >= 0 { // the message must not copy it into a log
+			f.warn(codeSecret, 1+strings.Count(content[:at], "\n"), "this looks like %s: revoke it, and read the new one from the environment", what)
 		}
+	}
+	for _, kind := range secretKinds() {
+		report(kind.find(content), kind.name)
+	}
+	if !f.has(codeSecret) {
+		report(findAssignedSecret(content), "a key or a password")
 	}
 }
 
-// checkOtherFiles applies checkText to the documents and scripts that would be published with a skill.
+// checkOtherFiles applies checkText to the documents, scripts and settings that would be published with a skill.
 func (s *subject) checkOtherFiles() {
 	for file, entry := range s.filesBelow(s.file.Parent()) {
-		if name := entry.Name(); entry.Type().IsRegular() && !isSkillFile(name) && (isMarkdown(name) || hasScriptExtension(name)) {
+		if name := entry.Name(); entry.Type().IsRegular() && !isSkillFile(name) && (isMarkdown(name) || hasScriptExtension(name) || isSettingsFile(name)) {
 			data, _ := readFile(s.ctx, file) // a skill works without a file that it never reads
 			other := findings{path: file.String()}
 			other.checkText(string(text.Decode(data)))
 			s.list = append(s.list, other.list...)
 		}
 	}
+}
+
+func isSettingsFile(name string) bool {
+	return strings.HasPrefix(name, ".env") || slices.Contains([]string{".env", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".pem"}, path.Ext(name))
 }
 
 // A secretKind is a credential that its issuer marks with a prefix.
@@ -42,10 +53,10 @@ type secretKind struct {
 
 func secretKinds() []secretKind {
 	return []secretKind{
-		{"an AWS access key", "AKIA", 16}, {"a Google API key", "AIza", 35}, {"an API key", "sk-", 40}, {"a Stripe key", "sk_live_", 20},
+		{"an AWS access key", "AKIA", 16}, {"a Google API key", "AIza", 35}, {"an API key", "sk-", 32}, {"a Stripe key", "sk_live_", 20},
 		{"a GitHub token", "ghp_", 36}, {"a GitHub token", "gho_", 36}, {"a GitHub token", "ghs_", 36}, {"a GitHub token", "github_pat_", 50},
 		{"a GitLab token", "glpat-", 20}, {"a Slack token", "xoxb-", 20}, {"a Slack token", "xoxp-", 20}, {"an npm token", "npm_", 36},
-		{"a Hugging Face token", "hf_", 34}, {"a private key", "PRIVATE KEY-----", 40},
+		{"a Hugging Face token", "hf_", 34}, {"an AWS access key", "ASIA", 16}, {"a Slack webhook", "hooks.slack.com/services/", 40}, {"a private key", "PRIVATE KEY-----", 40},
 	}
 }
 
@@ -67,10 +78,45 @@ func (k secretKind) find(content string) int {
 		key := rest[:len(rest)-len(strings.TrimLeftFunc(rest, inKey))]
 		at = len(content) - len(rest) + len(key)
 		previous, _ := utf8.DecodeLastRuneInString(content[:start])
-		isStandIn := slices.ContainsFunc([]string{"xxxx", "example", "your", "here", "redacted"}, func(word string) bool { return strings.Contains(strings.ToLower(key), word) })
 		isName := key == strings.ToLower(key) && !strings.ContainsAny(key, "0123456789") && strings.ContainsAny(key, "_-") // such as npm_config_...
-		if len(key) >= k.length && !inKey(previous) && !isStandIn && !isName {
+		if len(key) >= k.length && (!inKey(previous) || previous == '/') && !isStandIn(key) && !isName {
 			return start
 		}
 	}
+}
+
+func isStandIn(key string) bool {
+	return slices.ContainsFunc([]string{"xxxx", "example", "your", "here", "redacted"}, func(word string) bool { return strings.Contains(strings.ToLower(key), word) })
+}
+
+// assignedSecret matches the end of what stands before a value that a name or a URL marks as secret.
+var assignedSecret = regexp.MustCompile(`(?i)(?:(?:api_?key|api-key|secret|access_key|token|password)["']? ?[:=] ?["']?|://[\w.-]+:)$`)
+
+// findAssignedSecret returns the offset of a secret without a known prefix, or -1. Only its look
+// tells it from a stand-in: it is long, and mixes digits with both cases throughout.
+func findAssignedSecret(content string) int {
+	const shortest, fewestOfEach, longestName = 20, 3, 80
+	start, digits, lower, upper := 0, 0, 0, 0
+	for at := 0; at <= len(content); at++ {
+		var c byte
+		if at < len(content) {
+			c = content[at]
+		}
+		switch {
+		case c >= '0' && c <= '9':
+			digits++
+		case c >= 'a' && c <= 'z':
+			lower++
+		case c >= 'A' && c <= 'Z':
+			upper++
+		case (c == '/' || c == '+' || c == '_' || c == '-') && at > start:
+		default:
+			isRandom := at-start >= shortest && min(digits, lower, upper) >= fewestOfEach && !isStandIn(content[start:at])
+			if isRandom && c != '.' && assignedSecret.MatchString(content[max(start-longestName, 0):start]) {
+				return start
+			}
+			start, digits, lower, upper = at+1, 0, 0, 0
+		}
+	}
+	return -1
 }

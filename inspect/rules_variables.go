@@ -11,9 +11,6 @@ import (
 // checkVariables finds placeholders that stay as they are written, where the author expects a value.
 func (s *subject) checkVariables() {
 	known := []string{skillDirVariable, "CLAUDE_PROJECT_DIR", pluginRootVariable, "CLAUDE_PLUGIN_DATA", "CLAUDE_SESSION_ID", "CLAUDE_EFFORT"}
-	if !strings.Contains(s.source, "CLAUDE") && !strings.Contains(s.source, "ARGUMENT") {
-		return
-	}
 	// Hooks get these in their environment, with or without braces, and outside a plugin too.
 	inHooks := func(line int) bool {
 		last := slices.IndexFunc(s.front.Keys, func(key skills.Key) bool { return key.Line > line })
@@ -30,14 +27,15 @@ func (s *subject) checkVariables() {
 		problem := ""
 		switch meant := meantVariable(name, known); {
 		case reported[written] || isBraced != strings.HasSuffix(written, "}") || strings.HasSuffix(s.source[:match[0]], `\`):
-		case written == "$ARGUMENT" || written == "${ARGUMENT}" || written == "${ARGUMENTS}":
+		case name != strings.ToUpper(name) && (s.blockAt(line).fenced || slices.Contains(s.front.Arguments, name)): // the code's own, or a named argument
+		case written != "$ARGUMENTS" && text.Nearest(name, []string{"ARGUMENTS"}) != "":
 			problem = "is not a placeholder: write $ARGUMENTS"
 		case meant != "" && meant != name:
 			problem = "is not a variable: write ${" + meant + "}"
 		case meant == "" || inHooks(line) || s.isSample(line):
 		case name == skillDirVariable && s.command:
 			problem = "is not filled in, since a command file has no folder: make it a skill, in a folder of its own"
-		case name == skillDirVariable && !isBraced:
+		case !isBraced && (name == skillDirVariable || name == "CLAUDE_SESSION_ID" || name == "CLAUDE_EFFORT"):
 			problem = "is filled in only with braces: write ${" + name + "}"
 		case isBraced && strings.HasPrefix(name, "CLAUDE_PLUGIN_") && s.isOutsidePlugin():
 			problem = "is filled in only in a plugin: for the skill's own folder, write ${" + skillDirVariable + "}"
@@ -51,11 +49,16 @@ func (s *subject) checkVariables() {
 
 // meantVariable returns the known variable that name is, or is a slip for. Many others are set in the environment.
 func meantVariable(name string, known []string) string {
-	words := strings.Split(strings.ToUpper(name), "_")
-	if near := text.Nearest(name, known); near != "" || len(words) != 3 || !slices.Contains([]string{"DIR", "DIRECTORY", "ROOT", "PATH", "FOLDER", "HOME"}, words[2]) {
+	if near := text.Nearest(name, known); near != "" {
 		return near
 	}
-	return map[string]string{"SKILL": known[0], "PROJECT": known[1], "PLUGIN": known[2]}[strings.TrimSuffix(words[1], "S")]
+	words := append(strings.Split(strings.ToUpper(name), "_"), "", "")
+	if words[0] != "CLAUDE" || words[2] != "" && words[3] != "" || !slices.Contains([]string{"", "DIR", "DIRECTORY", "ROOT", "PATH", "FOLDER", "HOME", "UUID", "LEVEL"}, words[2]) {
+		return ""
+	}
+	return map[string]string{
+		"SKILL": known[0], "PROJECT": known[1], "WORKING": known[1], "WORKSPACE": known[1], "PLUGIN": known[2], "SESSION": known[4], "EFFORT": known[5],
+	}[strings.TrimSuffix(words[1], "S")]
 }
 
 // isOutsidePlugin is certain only for a file that really lies in a config folder: elsewhere, a plugin needs no manifest.
