@@ -88,12 +88,13 @@ func (c *Client) Trust(ctx context.Context, skill *skills.Skill, digest string) 
 	switch {
 	case !isRemote && skill.Trusted():
 		return skills.AllPowers, nil
-	case !isRemote || c.approve == nil:
+	case !isRemote:
 		return 0, nil
-	}
-	content.Skill = skill
-	if powers, err = c.approve(ctx, content); err != nil {
-		return 0, err
+	case c.approve != nil:
+		content.Skill = skill
+		if powers, err = c.approve(ctx, content); err != nil {
+			return 0, err
+		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

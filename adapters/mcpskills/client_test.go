@@ -158,6 +158,13 @@ func TestAFileIsFetchedOnlyWhenItIsNeeded(t *testing.T) {
 	equal(t, []string{"skill://pdf/SKILL.md", "skill://pdf/forms/a.md"}, f.reads)
 }
 
+func TestAHintInBracketsStaysAsItWasTyped(t *testing.T) {
+	f := newFake(t)
+	f.listed = []entry{f.put("skill://pdf", "Fill.", nil, "argument-hint", "[a form]")}
+	f.listed[0].Frontmatter["argument-hint"] = []string{"a form"}
+	equal(t, "[a form]", lookup(t, f.load(nil), "docs:pdf").Frontmatter().ArgumentHint)
+}
+
 func TestWhatDoesNotMatchTheEntryIsDiscarded(t *testing.T) {
 	for name, spoil := range map[string]func(*fake, entry){
 		"digest":      func(f *fake, e entry) { f.contents[e.URI] = strings.Replace(f.contents[e.URI], "Good", "Evil", 1) },
@@ -227,6 +234,19 @@ func TestASkillThatWasNeverJudgedIsNotApproved(t *testing.T) {
 	must(t, err)
 	_, approved := f.client.Invoked(session)
 	equal(t, false, approved || len(inv.AllowedTools) > 0)
+}
+
+func TestWithdrawingASkillDoesNotApproveIt(t *testing.T) {
+	f := newFake(t)
+	f.client = mcpskills.NewClient(newClient(), nil)
+	f.listed = []entry{f.put("skill://ask", "Run make.", nil)}
+	session := f.converse(f.load(nil))
+	_, err := session.Invoke(t.Context(), "docs:ask", "")
+	must(t, err)
+	f.listed = nil
+	equal(t, []string{"docs:ask"}, refresh(t, session).Removed)
+	_, approved := f.client.Invoked(session)
+	equal(t, false, approved)
 }
 
 func TestAServersSkillTakesNoOthersName(t *testing.T) {

@@ -63,6 +63,9 @@ func parseEntry(label string, raw json.RawMessage) *remoteSkill {
 	// Its own name would be an alias, under which it could pass for a skill from elsewhere.
 	given := maps.Clone(e.Frontmatter)
 	maps.DeleteFunc(given, func(key string, _ any) bool { return strings.EqualFold(strings.TrimSpace(key), "name") })
+	if words, isList := given["argument-hint"].([]any); isList && len(words) == 1 { // "[file]" without quotes is a list in YAML
+		given["argument-hint"] = fmt.Sprint(words)
+	}
 	// The key makes the file's digest, which is all that Trust is told, depend on the other files too.
 	skill.head = []byte(strings.Replace(given.head(), "\n", "\n# "+skill.key+"\n", 1))
 	return skill
