@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/skills/skills"
@@ -109,7 +110,10 @@ func Audit(ctx context.Context, fsys fs.FS, name string) (*AuditResult, error) {
 func passedOver(contents *repo.Contents) []Finding {
 	a := auditor{SkillAudit: SkillAudit{Findings: []Finding{}}}
 	for _, d := range contents.Problems {
-		if d.Severity != skills.SeverityInfo {
+		switch {
+		case d.Code == diag.CodeLinkOutside && isSkillsLike(path.Base(path.Dir(d.Path))): // it would load, once trusted
+			a.add(RiskHigh, d.Code, d.Path, d.Line, "%s", d.Message)
+		case d.Severity != skills.SeverityInfo:
 			a.add(RiskMedium, auditNotAudited, d.Path, d.Line, "%s", d.Message)
 		}
 	}

@@ -166,6 +166,9 @@ func TestAuditNamesWhatItPassesOver(t *testing.T) {
 	for _, text := range []string{err.Error(), audit(t, contents).String()} {
 		wantText(t, text, "the plugin far lies elsewhere", "skills/out")
 	}
+	if !audit(t, contents).High() || audit(t, files{"a/SKILL.md": plain, "build": "-> /elsewhere"}).High() {
+		t.Error("a link that leads out must be high in a skills folder, and only there")
+	}
 }
 
 func TestAuditIsNotBuriedUnderFiles(t *testing.T) {

@@ -132,6 +132,20 @@ func TestNames(t *testing.T) {
 	p.refuses(ErrConflict, "installed from ./two/review", p.adding(dir, "./one/review"))
 }
 
+func TestASkillGoesByItsFrontmatterAndSaysWhatItLacks(t *testing.T) {
+	p := newProject(t)
+	plan := p.add(writeFiles(t, t.TempDir(), "skills/react/SKILL.md", skillText("acme-react", "Read ../../shared/a.md"), "shared/a.md", "", "skills/b/SKILL.md", "B."), "acme-react")
+	equal(t, []string{"react"}, p.pins().names())
+	contains(t, plan.String(), "react names shared/a.md, which lies outside")
+}
+
+func TestAMarketplaceOfRemoteEntriesHasNothingToLoad(t *testing.T) {
+	dir := writeFiles(t, t.TempDir(), ".claude-plugin/marketplace.json", `{"plugins": [{"name": "n", "source": {"source": "npm", "package": "p"}}]}`)
+	if notes, err := LoadFrom(t.Context(), new(skills.Loader), dir, false); len(notes) != 1 || !errors.Is(err, ErrNotFound) {
+		t.Errorf("got %q and %v", notes, err)
+	}
+}
+
 func TestPluginsKeepSkillsOfOneNameApart(t *testing.T) {
 	p := newProject(t)
 	p.add(writeFiles(t, t.TempDir(),

@@ -9,9 +9,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/repo"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 )
 
 // An offer is a source with the skills that were found in it.
@@ -72,7 +74,7 @@ func (o offer) choose(names []string) ([]repo.Skill, error) {
 	return chosen, nil
 }
 
-// lookUp takes a name for that of a skill, then for its path, then for a plugin's.
+// lookUp takes a name for that of a skill, then for its path, then for a plugin's, then for one in a frontmatter.
 func (o offer) lookUp(name string) ([]repo.Skill, error) {
 	for _, means := range []func(repo.Skill) bool{
 		func(s repo.Skill) bool { return s.Dir != "" && s.Name == name },
@@ -91,6 +93,7 @@ func (o offer) lookUp(name string) ([]repo.Skill, error) {
 	for _, means := range []func(repo.Skill) bool{
 		func(s repo.Skill) bool { return s.Plugin != nil && s.Plugin.IsCalled(name) },
 		func(s repo.Skill) bool { return s.Name == name }, // a command
+		func(s repo.Skill) bool { return name != "" && o.declaredName(s) == name },
 	} {
 		if meant := o.filter(means); len(meant) > 0 {
 			return meant, nil
@@ -107,6 +110,19 @@ func (o offer) lookUp(name string) ([]repo.Skill, error) {
 		known = append(known, entry.Name)
 	}
 	return nil, unknownName(name, known)
+}
+
+// declaredName is the name by which other installers know a skill, or "".
+func (o offer) declaredName(s repo.Skill) string {
+	if info, err := o.root.Stat(s.File); s.Dir == "" || err != nil || !info.Mode().IsRegular() || info.Size() > tree.MaxConfigSize {
+		return ""
+	}
+	data, _ := o.root.ReadFile(s.File) // packing it reports a failure
+	parsed, err := skills.Parse("", data, nil)
+	if err != nil {
+		return ""
+	}
+	return parsed.Frontmatter().Name
 }
 
 func (o offer) filter(keep func(repo.Skill) bool) []repo.Skill {

@@ -15,7 +15,7 @@ type parcel struct {
 	name  string
 	pin   *pin
 	files []upload.File
-	note  string // why it is a plugin
+	note  string // why it is a plugin, or what it lacks
 }
 
 // parcels packs each skill alone, unless it or another chosen skill of its plugin needs the plugin.
@@ -66,6 +66,9 @@ func (o offer) packAlone(skill repo.Skill) (p parcel, need string, err error) {
 	}
 	if p, err = o.pack(folderFor(skill), skill.Dir, nil); err == nil && skill.Plugin != nil {
 		need = o.needOfPlugin(skill, p.files)
+	}
+	if name := o.namedOutside(skill, ".", p.files); name != "" {
+		p.note = fmt.Sprintf("%s names %s, which lies outside its folder and does not come with it", skill.Name, name)
 	}
 	return p, need, err
 }

@@ -90,15 +90,11 @@ func (o offer) needOfPlugin(skill repo.Skill, files []upload.File) string {
 				return "uses " + strings.TrimSuffix(word, ".")
 			}
 		}
-		for _, written := range upwardPath.FindAll(f.Data, -1) {
-			for _, from := range []string{path.Dir(f.Path), "."} {
-				if name := path.Join(skill.Dir, from, string(written)); o.isPluginFile(skill, name) {
-					return "names the file " + name
-				}
-			}
-		}
 	}
-	if parsed, err := parseSkill(files); err == nil && o.isPluginFile(skill, path.Join(skill.Plugin.Dir, "agents")) {
+	if name := o.namedOutside(skill, skill.Plugin.Dir, files); name != "" {
+		return "names the file " + name
+	}
+	if parsed, err := parseSkill(files); err == nil && o.isBeside(skill, skill.Plugin.Dir, path.Join(skill.Plugin.Dir, "agents")) {
 		if agent := parsed.Frontmatter().Agent; !slices.Contains([]string{"", "Explore", "Plan", "general-purpose"}, agent) {
 			return "runs in the agent " + agent
 		}
@@ -109,10 +105,24 @@ func (o offer) needOfPlugin(skill repo.Skill, files []upload.File) string {
 // upwardPath matches a path that starts by going up, in prose or in a script.
 var upwardPath = regexp.MustCompile(`\.\./[\pL\pN_./-]*[\pL\pN]`)
 
-// isPluginFile reports whether there is something at a path of the source that the skill's plugin has and the skill lacks.
-func (o offer) isPluginFile(skill repo.Skill, name string) bool {
+// namedOutside returns the first path that a skill's files name in dir and outside the skill's folder, or "".
+func (o offer) namedOutside(skill repo.Skill, dir string, files []upload.File) string {
+	for _, f := range files {
+		for _, written := range upwardPath.FindAll(f.Data, -1) {
+			for _, from := range []string{path.Dir(f.Path), "."} {
+				if name := path.Join(skill.Dir, from, string(written)); o.isBeside(skill, dir, name) {
+					return name
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// isBeside reports whether there is something at a path of the source that dir has and the skill lacks.
+func (o offer) isBeside(skill repo.Skill, dir, name string) bool {
 	_, err := fs.Stat(o.root.FS(), name)
-	return err == nil && isWithin(skill.Plugin.Dir, name) && !isWithin(skill.Dir, name)
+	return err == nil && isWithin(dir, name) && !isWithin(skill.Dir, name)
 }
 
 // isWithin is for two paths of a source.
