@@ -10,7 +10,6 @@ import (
 	"github.com/skills/skills/internal/attach"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/expand"
-	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/skillfile"
@@ -205,7 +204,7 @@ func (r *rendering) check() error {
 		return err
 	}
 	in := expand.Input{
-		Heading: s.heading(r.fileTool), Body: string(frontmatter.Split(data).Body), Args: r.inv.Args, ByModel: r.Caller != CallerUser,
+		Heading: s.heading(r.fileTool), Body: skillfile.Body(data), Args: r.inv.Args, ByModel: r.Caller != CallerUser,
 		Names: s.file.Fields().Arguments, Variable: r.variable, Pathless: s.pathless,
 		PowerShell: s.shell(s.file.Fields().Shell) == ShellPowerShell, Mentions: powers&PowerAttachments != 0,
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/skills/skills"
@@ -15,6 +16,9 @@ func runList(ctx context.Context, c *call) error {
 	if _, err := c.parse(0, 0); err != nil {
 		return err
 	}
+	// Nearly all that a load allocates stays alive, so collecting a small heap only costs time.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20))
 	catalog, err := c.shared.Load(ctx)
 	if err != nil {
 		return err

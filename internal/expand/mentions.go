@@ -34,16 +34,20 @@ func (e *expansion) mentions() []string {
 		return nil
 	}
 	text := e.text.String()
-	masked := []byte(text)
-	for _, in := range append(e.insertions, insertion{0, max(len(e.Heading)-1, 0), false}) {
-		for i := in.start; i < in.end; i++ {
-			masked[i] = 'x'
+	masked := text
+	if len(e.insertions) > 0 || strings.Contains(e.Heading, "@") {
+		mask := []byte(text)
+		for _, in := range append(e.insertions, insertion{0, max(len(e.Heading)-1, 0), false}) {
+			for i := in.start; i < in.end; i++ {
+				mask[i] = 'x'
+			}
 		}
+		masked = string(mask)
 	}
 	var paths []string
 	seen := map[string]bool{}
 	passed := slices.DeleteFunc(e.insertions, func(in insertion) bool { return !in.byModel })
-	for m := range template.Mentions(string(masked)) {
+	for m := range template.Mentions(masked) {
 		for len(passed) > 0 && passed[0].end < m.Start {
 			passed = passed[1:]
 		}

@@ -6,8 +6,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"strconv"
+	"unsafe"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -94,4 +96,11 @@ func (f *File) holds(stamp tree.Stamp, data []byte) bool {
 // Unfetched reports a file that is broken because its bytes could not be had, not for what they are.
 func (f *File) Unfetched() bool {
 	return f.Broken != nil && f.Broken.Kind == diag.Unreadable && !errors.Is(f.Broken.Err, errNotText) && !errors.Is(f.Broken.Err, errLinkAsText)
+}
+
+// Body returns the body of what [File.Contents] returned. Nothing writes to that again, so it is not
+// copied: the copy would be a tenth of the cost of rendering a skill.
+func Body(contents []byte) string {
+	body := frontmatter.Split(contents).Body
+	return unsafe.String(unsafe.SliceData(body), len(body))
 }

@@ -136,6 +136,14 @@ func isOneLine(s string) bool {
 
 // hasTwoSpaces is faster on prose than strings.Contains, which stops at every space.
 func hasTwoSpaces(s string) bool {
+	const ones = 0x0101010101010101
+	for ; len(s) > 8; s = s[8:] {
+		// A byte of w is zero where a space is followed by another.
+		w := (binary.LittleEndian.Uint64([]byte(s[:8])) ^ ' '*ones) | (binary.LittleEndian.Uint64([]byte(s[1:9])) ^ ' '*ones)
+		if (w-ones)&^w&(0x80*ones) != 0 {
+			return true
+		}
+	}
 	for i := 1; i < len(s); i++ {
 		if (s[i-1]^' ')|(s[i]^' ') == 0 {
 			return true
