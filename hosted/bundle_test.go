@@ -14,7 +14,6 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -210,9 +209,9 @@ func TestHostileZipIsRefusedQuickly(t *testing.T) {
 		"cut short":       {zipOf(t, one)[:100], hosted.ErrInvalid, "not a zip"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			start := time.Now()
+			start := testlimit.Clock()
 			_, err := hosted.ReadZip(tt.archive)
-			if elapsed := time.Since(start); elapsed > testlimit.Refusal() {
+			if elapsed := testlimit.Clock() - start; elapsed > testlimit.Refusal() {
 				t.Errorf("the refusal took %v", elapsed)
 			}
 			wantError(t, err, tt.kind, tt.cause)

@@ -246,9 +246,9 @@ func TestRefusedUploadIsQuickAndWritesNothing(t *testing.T) {
 		{a.form("/v1/skills", huge), 413, "30 MB"},
 		{chunked, 413, "30 MB"},
 	} {
-		start := time.Now()
+		start := testlimit.Clock()
 		body := a.send(tt.request, tt.status).Body.String()
-		if elapsed := time.Since(start); !strings.Contains(body, tt.cause) || elapsed > testlimit.Refusal() {
+		if elapsed := testlimit.Clock() - start; !strings.Contains(body, tt.cause) || elapsed > testlimit.Refusal() {
 			t.Errorf("after %v: %s; want a quick refusal about %q", elapsed, body, tt.cause)
 		}
 	}
