@@ -33,6 +33,14 @@ func TestPackDir(t *testing.T) {
 		"in a repository":      {inRepo("*.log\n", "skills/s/tracked.log"), []string{".env", "a.log", "lib/.env.local", "lib/__pycache__/", "node_modules/", "out/"}},
 		"in an ignored folder": {inRepo("*.log\nskills/\n"), []string{".env", "lib/.env.local", "lib/__pycache__/", "node_modules/", "out/"}},
 		"in no repository":     {alone, []string{".env", "lib/.env.local", "lib/__pycache__/", "node_modules/", "out/"}},
+		"in a repository that git refuses": { // as it does one that another user owns
+			func(t *testing.T) string {
+				dir := inRepo("*.log\n")(t)
+				writeTree(t, filepath.Join(dir, "..", "..", ".git"), files("config", "[core]\nrepositoryformatversion = 99\n"))
+				return dir
+			},
+			[]string{".env", "a.log", "lib/.env.local", "lib/__pycache__/", "node_modules/", "out/", "tracked.log"},
+		},
 		"without git": {
 			func(t *testing.T) string { t.Setenv("PATH", ""); return alone(t) },
 			[]string{".env", "lib/.env.local", "lib/__pycache__/", "node_modules/"},
