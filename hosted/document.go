@@ -106,6 +106,9 @@ func (v value) text() string {
 	if !v.is(yaml.ScalarNode, "must be text") {
 		return ""
 	}
+	if v.node.Style == 0 && oddSpaceBeforeQuote.MatchString(v.node.Value) {
+		v.fail("has a no-break or other unusual space before its quotes")
+	}
 	return strings.TrimSpace(v.node.Value)
 }
 

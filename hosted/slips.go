@@ -2,6 +2,7 @@ package hosted
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 )
@@ -17,9 +18,11 @@ const oddSpace = `[^\PZ ]|[\x{200B}\x{FEFF}]`
 
 var (
 	oddSpaceInKey = regexp.MustCompile(`(^|: *)(` + oddSpace + `)`)
+	// YAML takes such a value for plain text, and its quotes for a part of it.
+	oddSpaceBeforeQuote = regexp.MustCompile(`^(` + oddSpace + `)[\pZ\s]*["']`)
 
 	oddSpaces = []slip{{
-		regexp.MustCompile(`(^[ \t-]*|[:,{\[] *)(` + oddSpace + `)`),
+		regexp.MustCompile(`(^[ \t-]*|[:,{}\[\]|>"'] *)(` + oddSpace + `)`),
 		"has a no-break or other unusual space; replace it with an ordinary one",
 	}}
 	slips = []slip{
@@ -36,7 +39,8 @@ var (
 // findSlip reports the first line that has one of the slips, or nil. It skips
 // blocks of text, where all of them are harmless.
 func findSlip(text []byte, slips []slip) error {
-	number, blockIndent := 0, -1
+	number := 0
+	keyIndent, textIndent := math.MaxInt, math.MaxInt // of the block that has just begun, and of the one being read
 	isJSON := strings.HasPrefix(strings.TrimSpace(string(text)), "{")
 	for line := range strings.Lines(string(text)) {
 		number++
@@ -45,7 +49,14 @@ func findSlip(text []byte, slips []slip) error {
 			line = strings.ReplaceAll(line, "\t", " ")
 		}
 		content := strings.TrimLeft(line, " ")
-		if content == "" || blockIndent >= 0 && len(line)-len(content) > blockIndent {
+		if content == "" {
+			continue
+		}
+		indent := len(line) - len(content)
+		if indent > keyIndent {
+			textIndent = indent
+		}
+		if keyIndent = math.MaxInt; indent >= textIndent {
 			continue
 		}
 		for _, s := range slips {
@@ -53,9 +64,9 @@ func findSlip(text []byte, slips []slip) error {
 				return fmt.Errorf("line %d %s", number, s.cause)
 			}
 		}
-		blockIndent = -1
+		textIndent = math.MaxInt
 		if match := blockStart.FindStringSubmatch(line); match != nil {
-			blockIndent = len(match[1])
+			keyIndent = len(match[1])
 		}
 	}
 	return nil
