@@ -8,7 +8,8 @@ import (
 
 // CopyFrom copies the skills of another workspace into w, with their ids, times
 // and digests, and returns how many versions it added. It skips the versions that
-// w has and deletes nothing, so it can be run again, after a failure too.
+// w has and deletes nothing, so it can be run again, after a failure too, and by
+// several replicas at once.
 //
 // Whatever is damaged in the source is left out, and reported at the end in an
 // error that matches [ErrCorrupt].
@@ -46,27 +47,46 @@ func (c *copier) tolerate(err error) error {
 }
 
 func (c *copier) copyVersion(ctx context.Context, skill Skill, v Version) error {
-	switch have, err := c.to.Version(ctx, v.SkillID, v.ID); {
-	case err == nil && have.Digest != v.Digest:
-		return errorf(ErrConflict, "both workspaces have version %s of %s, but with different files", v.ID, v.SkillID)
-	case !errors.Is(err, ErrNotFound):
+	if has, err := c.has(ctx, v); has || err != nil {
 		return err
 	}
 	archive, err := c.from.Archive(ctx, v)
 	if err != nil {
 		return err
 	}
-	if _, err = c.to.Skill(ctx, skill.ID); errors.Is(err, ErrNotFound) {
-		skill.LatestVersionID = v.ID
-		err = c.to.CreateSkill(ctx, skill, v, archive, false)
-	} else {
-		err = c.to.AddVersion(ctx, v, archive)
-	}
-	if err != nil {
+	switch err := c.store(ctx, skill, v, archive); {
+	case errors.Is(err, ErrConflict): // another copy came first
+		_, err = c.has(ctx, v)
+		return err
+	case err != nil:
 		return fmt.Errorf("copy version %s of %s: %w", v.ID, v.SkillID, err)
 	}
 	c.added++
 	return nil
+}
+
+// store adds a version to the target, with its skill if that is not there yet.
+func (c *copier) store(ctx context.Context, skill Skill, v Version, archive []byte) error {
+	if _, err := c.to.Skill(ctx, skill.ID); errors.Is(err, ErrNotFound) {
+		skill.LatestVersionID = v.ID
+		if err := c.to.CreateSkill(ctx, skill, v, archive, false); !errors.Is(err, ErrConflict) {
+			return err
+		}
+	}
+	return c.to.AddVersion(ctx, v, archive)
+}
+
+// has reports whether the target has a version.
+func (c *copier) has(ctx context.Context, v Version) (bool, error) {
+	switch have, err := c.to.Version(ctx, v.SkillID, v.ID); {
+	case errors.Is(err, ErrNotFound):
+		return false, nil
+	case err != nil:
+		return false, err
+	case have.Digest != v.Digest:
+		return false, errorf(ErrConflict, "both workspaces have version %s of %s, but with different files", v.ID, v.SkillID)
+	}
+	return true, nil
 }
 
 func eachItem[T any](list func(*ListOptions) (Page[T], error), visit func(T) error) error {

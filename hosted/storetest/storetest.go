@@ -15,11 +15,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/skills/skills/hosted"
 )
@@ -36,6 +38,7 @@ func Run(t *testing.T, open func(*testing.T) hosted.Store) {
 		"concurrent versions":       suite.concurrentVersions,
 		"archives":                  suite.archives,
 		"a cancelled write":         suite.cancelledWrite,
+		"copies at once":            func(s suite) { s.racingCopies(hosted.NewWorkspace(open(s.T))) },
 		"stores are apart and copy": func(s suite) { s.copiesTo(hosted.NewWorkspace(open(s.T))) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -71,7 +74,9 @@ func (s suite) want(err, kind error, parts ...string) {
 
 func (s suite) same(what string, got, want any) {
 	s.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	// The zone shows in the API's JSON, but Time.Equal overlooks it.
+	times := cmp.Transformer("RFC3339", func(t time.Time) string { return t.Format(time.RFC3339Nano) })
+	if diff := cmp.Diff(want, got, times, cmpopts.EquateEmpty()); diff != "" {
 		s.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -193,6 +198,7 @@ func (s suite) uniqueTitles() {
 	holder := s.create("held")
 	s.want(create("held", true), hosted.ErrConflict, "unique")
 	s.want(create("Held", true), nil)
+	s.want(create("héld", true), nil)
 	s.want(s.w.Delete(s.ctx, holder.ID), nil)
 	s.want(create("held", true), nil)
 	s.want(create(strings.Repeat("😀", 255), true), nil)
@@ -307,4 +313,19 @@ func (s suite) copiesTo(other *hosted.Workspace) {
 	s.same("the original's latest", must(w.Skill(ctx, skill.ID))(s).LatestVersionID, latest.ID)
 	s.want(other.Delete(ctx, skill.ID), nil)
 	must(w.Archive(ctx, latest))(s)
+}
+
+func (s suite) racingCopies(other *hosted.Workspace) {
+	ctx, w := s.ctx, s.w
+	for range 3 {
+		must(w.AddVersion(ctx, s.create("a").ID, s.bundle("a", "Next.")))(s)
+	}
+	var total atomic.Int64
+	s.same("copies that succeeded", s.race(func() error {
+		added, err := other.CopyFrom(ctx, w)
+		total.Add(int64(added))
+		return err
+	}), 8)
+	s.same("versions copied", total.Load(), int64(6))
+	s.same("copied skills", must(other.Skills(ctx, nil))(s), must(w.Skills(ctx, nil))(s))
 }
