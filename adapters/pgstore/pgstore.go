@@ -119,8 +119,21 @@ const begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
 	SET LOCAL idle_in_transaction_session_timeout = '60s';
 	SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`
 
+// transact gives a transaction as long to begin as a read has, so that a database
+// that does not answer is soon known to be out.
 func (s *store) transact(ctx context.Context, change func(context.Context, pgx.Tx) error) error {
+	var tx pgx.Tx
+	if err := call(ctx, readTimeout, func(ctx context.Context) (err error) {
+		tx, err = s.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+		return err
+	}); err != nil {
+		return err
+	}
 	return call(ctx, writeTimeout, func(ctx context.Context) error {
-		return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error { return change(ctx, tx) })
+		defer func() { _ = tx.Rollback(ctx) }() // it does nothing after a commit, and closes the connection if it fails
+		if err := change(ctx, tx); err != nil {
+			return err
+		}
+		return tx.Commit(ctx)
 	})
 }

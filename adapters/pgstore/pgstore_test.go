@@ -1,11 +1,13 @@
 package pgstore_test
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"os"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -126,4 +128,17 @@ func TestVersion1Samples(t *testing.T) {
 			t.Errorf("the %s workspace (-want +got):\n%s", name, diff)
 		}
 	}
+}
+
+// A pool whose only connection is taken stands in for a database that does not answer.
+func TestAWriteThatCannotBeginFailsAsSoonAsARead(t *testing.T) {
+	t.Parallel()
+	pool := connect(t, servertest.SharedPostgres(t).NewDatabase()+"&pool_max_conns=1")
+	w := open(t, pool, "a")
+	taken, err := pool.Acquire(t.Context())
+	check(t, err)
+	defer taken.Release()
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Second) // less than a write has
+	defer cancel()
+	wantKind(t, w.Delete(ctx, "skill_0663780a4b49776993c3fd60"), hosted.ErrUnavailable)
 }
