@@ -54,7 +54,7 @@ func TestWriteKeepsTheModeAndFollowsNoLink(t *testing.T) {
 		t.Errorf("mode = %v, want that of the old file", info.Mode())
 	}
 	check(t, os.Symlink(path, path+".link"))
-	if _, err := disk.TryLock(path + ".link"); err == nil {
+	if _, err := disk.Lock(t.Context(), path+".link"); err == nil {
 		t.Error("a link was locked")
 	}
 	check(t, disk.Write(path+".link", []byte("through the link")))
@@ -63,11 +63,8 @@ func TestWriteKeepsTheModeAndFollowsNoLink(t *testing.T) {
 
 func TestLockExcludesUntilItIsClosed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "lock")
-	first, err := disk.TryLock(path)
+	first, err := disk.Lock(t.Context(), path)
 	check(t, err)
-	if _, err := disk.TryLock(path); !errors.Is(err, disk.ErrLocked) {
-		t.Errorf("TryLock = %v, want ErrLocked", err)
-	}
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
 	if _, err := disk.Lock(ctx, path); !errors.Is(err, context.DeadlineExceeded) {

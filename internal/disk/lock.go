@@ -7,19 +7,16 @@ import (
 	"time"
 )
 
-// ErrLocked reports a lock that someone else holds.
-var ErrLocked = errors.New("the lock is held")
+var errLocked = errors.New("the lock is held")
 
 const lockRetry = 2 * time.Millisecond
 
-// TryLock takes an exclusive lock on the file at path, which it creates if need be, or fails with
-// [ErrLocked]. The lock excludes other goroutines too. It lasts until it is closed or the process ends.
-func TryLock(path string) (io.Closer, error) { return tryLock(path) }
-
-// Lock is [TryLock] that waits. It polls, because a call that blocks on a lock cannot be cancelled.
+// Lock takes an exclusive lock on the file at path, which it creates if need be. The lock excludes
+// other goroutines too, and lasts until it is closed or the process ends. Lock polls while it
+// waits, because a call that blocks on a lock cannot be cancelled.
 func Lock(ctx context.Context, path string) (io.Closer, error) {
 	for ctx.Err() == nil {
-		if lock, err := TryLock(path); !errors.Is(err, ErrLocked) {
+		if lock, err := tryLock(path); !errors.Is(err, errLocked) {
 			return lock, err
 		}
 		time.Sleep(lockRetry)
