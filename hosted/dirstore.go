@@ -45,38 +45,28 @@ type dirStore struct {
 	dir string
 }
 
-// OpenDirStore opens the store in dir, and creates it if there is none. Unlike
-// [OpenWorkspace] it does not look for what a crash has left, so its cost does not
-// grow with the number of skills.
-func OpenDirStore(ctx context.Context, dir string) (Store, error) {
-	s, err := openDirStore(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-func openDirStore(ctx context.Context, dir string) (*dirStore, error) {
+func newDirStore(dir string) (*dirStore, error) {
 	if dir == "" {
 		return nil, errorf(ErrInvalid, "the workspace needs a directory")
 	}
 	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	s := &dirStore{dir}
+	return &dirStore{dir}, err
+}
+
+// prepare checks the workspace's format, or makes the workspace if there is none.
+func (s *dirStore) prepare(ctx context.Context) error {
 	// A writer makes the format file first, so look for it last.
-	_, noSkills := os.Lstat(filepath.Join(dir, skillsDir))
+	_, noSkills := os.Lstat(s.path(skillsDir))
 	if err := s.checkFormat(); !errors.Is(err, fs.ErrNotExist) {
-		return s, err
+		return err
 	}
 	if noSkills == nil {
-		return nil, errorf(ErrInvalid, "%s is not a workspace: it has a %s folder but no %s", dir, skillsDir, formatFile)
+		return errorf(ErrInvalid, "%s is not a workspace: it has a %s folder but no %s", s.dir, skillsDir, formatFile)
 	}
-	if err := disk.MkdirAll(dir); err != nil {
-		return nil, err
+	if err := disk.MkdirAll(s.dir); err != nil {
+		return err
 	}
-	return s, s.locked(ctx, func() error {
+	return s.locked(ctx, func() error {
 		if err := s.checkFormat(); !errors.Is(err, fs.ErrNotExist) {
 			return err // another process came first
 		}

@@ -59,8 +59,8 @@ func ExampleWorkspace_CopyFrom() {
 	source := must(hosted.OpenWorkspace(ctx, filepath.Join(dir, "old")))
 	skill := must(source.Create(ctx, report("Writes the weekly report."), nil))
 
-	// Any Store will do, such as the one that pgstore.Open returns.
-	target := hosted.NewWorkspace(must(hosted.OpenDirStore(ctx, filepath.Join(dir, "new"))))
+	// Any workspace will do, such as one in PostgreSQL.
+	target := must(hosted.OpenWorkspace(ctx, filepath.Join(dir, "new")))
 	fmt.Println("copied:", must(target.CopyFrom(ctx, source)))
 	fmt.Println("copied again:", must(target.CopyFrom(ctx, source)))
 	fmt.Println(must(target.Skill(ctx, skill.ID)).Title)

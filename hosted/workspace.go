@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 	"unicode"
@@ -44,14 +45,33 @@ type Workspace struct {
 }
 
 // OpenWorkspace opens the workspace in dir, and creates it if there is none.
-// It removes what interrupted writes have left there. A workspace holds no file
-// open, so it needs no closing.
+// It looks into every skill's folder to remove what interrupted writes have left,
+// so call it once, at the start. A workspace holds no file open, so it needs no closing.
 func OpenWorkspace(ctx context.Context, dir string) (*Workspace, error) {
-	s, err := openDirStore(ctx, dir)
+	s, err := newDirStore(dir)
 	if err != nil {
 		return nil, err
 	}
+	if err := s.prepare(ctx); err != nil {
+		return nil, err
+	}
 	s.sweep(ctx)
+	return NewWorkspace(s), nil
+}
+
+// OpenExistingWorkspace opens the workspace in dir, or fails with [ErrNotFound].
+// Unlike [OpenWorkspace] it changes nothing, and is as quick for any number of skills.
+func OpenExistingWorkspace(dir string) (*Workspace, error) {
+	s, err := newDirStore(dir)
+	if err != nil {
+		return nil, err
+	}
+	switch err := s.checkFormat(); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, errorf(ErrNotFound, "the workspace was not found: there is no %s", s.path(formatFile))
+	case err != nil:
+		return nil, err
+	}
 	return NewWorkspace(s), nil
 }
 
@@ -83,7 +103,7 @@ func (w *Workspace) Create(ctx context.Context, b *Bundle, opts *CreateOptions) 
 	version, archive := b.version(skill.ID, now)
 	skill.LatestVersionID = version.ID
 	err := w.store.CreateSkill(ctx, skill, version, archive, opts.UniqueTitle)
-	if errors.Is(err, ErrConflict) {
+	if opts.UniqueTitle && errors.Is(err, ErrConflict) {
 		err = fmt.Errorf("the title %q must be unique: %w", title, err)
 	}
 	if err != nil {

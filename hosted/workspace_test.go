@@ -12,7 +12,9 @@ import (
 )
 
 func TestDirStore(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) hosted.Store { return ok(hosted.OpenDirStore(t.Context(), t.TempDir()))(t) })
+	storetest.Run(t, func(t *testing.T) hosted.Store {
+		return hosted.StoreOf(ok(hosted.OpenWorkspace(t.Context(), t.TempDir()))(t))
+	})
 }
 
 func TestDeletingFreesTheDisk(t *testing.T) {
@@ -52,6 +54,19 @@ func TestOpeningSweepsWhatACrashLeft(t *testing.T) {
 	same(t, "files", tree(t, dir), want)
 }
 
+func TestOpeningAnExistingWorkspaceChangesNothing(t *testing.T) {
+	w, dir := newWorkspace(t)
+	skill := create(t, w, "a", "A.")
+	writeTree(t, dir, files(".staging/skill.json", "{}", "other/notes.txt", "mine"))
+	before := tree(t, dir)
+	same(t, "skill", ok(ok(hosted.OpenExistingWorkspace(dir))(t).Skill(t.Context(), skill.ID))(t), skill)
+	for _, mistyped := range []string{"other", "absent"} {
+		_, err := hosted.OpenExistingWorkspace(filepath.Join(dir, mistyped))
+		wantError(t, err, hosted.ErrNotFound, mistyped)
+	}
+	same(t, "files", tree(t, dir), before)
+}
+
 // The sample was written by the first release. Never write it again: it stands
 // for the workspaces that users have.
 func TestOpensFormat1(t *testing.T) {
@@ -87,6 +102,9 @@ func TestRefusesOtherDirectories(t *testing.T) {
 			before := tree(t, dir)
 			_, err := hosted.OpenWorkspace(t.Context(), dir)
 			wantError(t, err, tt.kind, tt.cause)
+			if _, err := hosted.OpenExistingWorkspace(dir); err == nil {
+				t.Error("OpenExistingWorkspace opened it")
+			}
 			same(t, "files", tree(t, dir), before)
 		})
 	}

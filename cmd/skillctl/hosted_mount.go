@@ -38,7 +38,10 @@ func runMount(ctx context.Context, c *call) error {
 	}
 	mounter := hosted.Mounter{Root: *root, MaxRepositoryBytes: min(*maxMB, math.MaxInt64/megabyte) * megabyte}
 	if attachesCustomSkills(def) {
-		if mounter.Workspace, err = openExistingWorkspace(ctx, *workspace); err != nil {
+		if *workspace == "" {
+			return usageError("the session attaches custom skills, so it needs --workspace")
+		}
+		if mounter.Workspace, err = hosted.OpenExistingWorkspace(*workspace); err != nil {
 			return err
 		}
 	}
@@ -87,21 +90,6 @@ func attachesCustomSkills(def *hosted.Definition) bool {
 	return slices.ContainsFunc(def.Agents, func(agent hosted.Agent) bool {
 		return slices.ContainsFunc(agent.Skills, func(a hosted.Attachment) bool { return a.Type == hosted.Custom })
 	})
-}
-
-// openExistingWorkspace does not make a workspace of a mistyped path.
-func openExistingWorkspace(ctx context.Context, dir string) (*hosted.Workspace, error) {
-	if dir == "" {
-		return nil, usageError("the session attaches custom skills, so it needs --workspace")
-	}
-	if _, err := os.Stat(dir); err != nil {
-		return nil, fmt.Errorf("the workspace was not found: %w", err)
-	}
-	store, err := hosted.OpenDirStore(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	return hosted.NewWorkspace(store), nil
 }
 
 func readPrebuilt(dir string) (map[string]*hosted.Bundle, error) {

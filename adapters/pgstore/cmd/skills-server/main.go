@@ -11,7 +11,6 @@ import (
 	"log"
 	"net/http"
 	"os"
-	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -102,16 +101,12 @@ func (c command) serve(ctx context.Context) error {
 }
 
 func (c command) copy(ctx context.Context) error {
-	// Opening would make an empty workspace of a mistyped path.
-	if _, err := os.Stat(filepath.Join(c.copyFrom, "workspace.json")); err != nil {
-		return fmt.Errorf("%q is not a workspace: %w", c.copyFrom, err)
-	}
-	source, err := hosted.OpenDirStore(ctx, c.copyFrom)
+	source, err := hosted.OpenExistingWorkspace(c.copyFrom)
 	if err != nil {
 		return err
 	}
 	return c.withWorkspace(ctx, func(workspace *hosted.Workspace) error {
-		added, err := workspace.CopyFrom(ctx, hosted.NewWorkspace(source))
+		added, err := workspace.CopyFrom(ctx, source)
 		_, printErr := fmt.Fprintf(c.stdout, "Versions copied to the workspace %q: %d\n", c.workspace, added)
 		return errors.Join(err, printErr)
 	})
