@@ -15,7 +15,7 @@ import (
 // on what belongs there, the .gitignore files within dir decide. Without git, nothing is ignored.
 func Ignored(ctx context.Context, dir, main string) ([]string, error) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return nil, nil //nolint:nilerr // as documented
+		return nil, nil
 	}
 	g := newRunner(Remote{}, dir, Options{})
 	if g.keeps(ctx, main) {
