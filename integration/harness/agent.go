@@ -18,12 +18,21 @@ type agent struct {
 	model, dir string
 	skills     *skillSession
 	history    []anthropic.MessageParam
+
+	forked  bool
+	prompt  string   // in place of the usual system prompt
+	notes   []string // to send with the next request
+	stopped error    // why a hook has ended this turn
 }
 
 // send adds a message from the user, and returns the model's answer.
 func (a *agent) send(ctx context.Context, line string) (string, error) {
 	if strings.TrimSpace(line) == "" {
 		return "", nil
+	}
+	a.stopped, a.notes = nil, nil
+	if err := a.beforeMessage(ctx, line); err != nil {
+		return "", err
 	}
 	texts, err := a.expand(ctx, line)
 	if err != nil {
@@ -35,14 +44,21 @@ func (a *agent) send(ctx context.Context, line string) (string, error) {
 // run calls the model, and the tools it asks for, until it answers.
 func (a *agent) run(ctx context.Context, texts ...string) (string, error) {
 	var blocks []anthropic.ContentBlockParamUnion
-	for _, text := range slices.DeleteFunc(texts, func(text string) bool { return text == "" }) {
-		blocks = append(blocks, anthropic.NewTextBlock(text))
-	}
-	for range maxRounds {
-		a.history = append(a.history, anthropic.NewUserMessage(blocks...))
+	a.notes = append(a.notes, texts...)
+	continued := false
+	for round := 0; ; round++ {
+		for _, text := range slices.DeleteFunc(a.notes, func(text string) bool { return text == "" }) {
+			blocks = append(blocks, anthropic.NewTextBlock(text))
+		}
+		a.history, a.notes = append(a.history, anthropic.NewUserMessage(blocks...)), nil
+		if a.stopped != nil {
+			return "", a.stopped
+		} else if round == maxRounds {
+			return "", errors.New("the model is still at work: send a message to let it go on")
+		}
 		request := anthropic.MessageNewParams{
 			Model: a.model, MaxTokens: 8192, Messages: a.history, Tools: ownTools(),
-			System: []anthropic.TextBlockParam{{Text: "You are a coding agent working in " + a.dir + "."}},
+			System: []anthropic.TextBlockParam{{Text: cmp.Or(a.prompt, "You are a coding agent working in "+a.dir+".")}},
 		}
 		a.offerSkills(&request)
 		reply, err := a.client.Messages.New(ctx, request)
@@ -64,11 +80,11 @@ func (a *agent) run(ctx context.Context, texts ...string) (string, error) {
 			}
 		}
 		if blocks == nil {
-			return answer.String(), nil
+			if continued, err = a.mustGoOn(ctx, continued); !continued {
+				return answer.String(), err
+			}
 		}
 	}
-	a.history = append(a.history, anthropic.NewUserMessage(blocks...))
-	return "", errors.New("the model is still calling tools: send a message to let it go on")
 }
 
 // modelID turns the short name of a model into one that the API takes.

@@ -26,6 +26,7 @@ func (r request) last() string { return string(r.Messages[len(r.Messages)-1]) }
 
 // converse sends lines to an agent whose model gives these replies, and returns the requests.
 // A reply is a text, or a tool's name followed by its JSON input.
+// A line that must fail ends in " => " and a part of the error.
 func converse(t *testing.T, lines []string, replies ...string) []request {
 	var requests []request
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -46,8 +47,9 @@ func converse(t *testing.T, lines []string, replies ...string) []request {
 	defer endpoint.Close()
 	a := newAgent(t, endpoint.URL)
 	for _, line := range lines {
-		if _, err := a.send(t.Context(), line); err != nil {
-			t.Fatal(err)
+		line, failure, fails := strings.Cut(line, " => ")
+		if _, err := a.send(t.Context(), line); (err != nil) != fails || !strings.Contains(fmt.Sprint(err), failure) {
+			t.Fatalf("%s: %v", line, err)
 		}
 	}
 	if len(requests) != len(replies) {
@@ -62,9 +64,19 @@ func newAgent(t *testing.T, url string) *agent {
 		t.Setenv(name, t.TempDir())
 	}
 	for name, text := range map[string]string{
-		".git/HEAD":                           "",
-		".claude/skills/greet/SKILL.md":       "---\ndescription: Greets someone\nallowed-tools: Bash(echo *)\nmodel: opus\neffort: low\n---\nSay hello to $0.",
-		".claude/skills/audit/SKILL.md":       "---\ndescription: Audits a file\ncontext: fork\n---\nAudit $0.",
+		".git/HEAD":                     "",
+		".claude/skills/greet/SKILL.md": "---\ndescription: Greets someone\nallowed-tools: Bash(echo *)\nmodel: opus\neffort: low\n---\nSay hello to $0.",
+		".claude/skills/audit/SKILL.md": "---\ndescription: Audits a file\ncontext: fork\n---\nAudit $0.",
+		".claude/skills/careful/SKILL.md": "---\nallowed-tools: Bash\nhooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n" +
+			"        - {type: command, command: 'if grep -q \"command.:.rm \"; then echo keep the files >&2; exit 2; fi'}\n---\nTake care.",
+		".claude/skills/watch/SKILL.md": "---\nhooks:\n" +
+			"  UserPromptSubmit: [{hooks: [{type: command, command: 'if grep -q secret; then exit 2; fi; echo It is Friday.'}]}]\n" +
+			"  PostToolUse: [{hooks: [{type: command, command: 'grep -q \"a page\" && echo check the links >&2; exit 2'}]}]\n" +
+			"  Stop: [{hooks: [{type: command, once: true, command: 'grep -q active.:true || { echo run the tests >&2; exit 2; }'}]}]\n---\nWatch.",
+		".claude/skills/halt/SKILL.md": "---\nhooks:\n  PreToolUse:\n    - hooks:\n        - type: command\n          command: |\n" +
+			"            echo '{\"continue\": false, \"stopReason\": \"enough\"}'\n---\nHalt.",
+		".claude/skills/review/SKILL.md":      "---\ncontext: fork\nagent: reviewer\nallowed-tools: Bash\n---\nReview $0.",
+		".claude/agents/reviewer.md":          "---\nname: reviewer\ndescription: Reviews\ntools: Read\nmodel: haiku\nskills: [greet]\n---\nYou only review.",
 		"web/index.html":                      "a page",
 		"web/.claude/skills/styling/SKILL.md": "---\ndescription: Styles the site\n---\nUse the grid.",
 	} {
@@ -95,7 +107,7 @@ func expect(t *testing.T, text string, present bool, parts ...string) {
 
 func TestModelInvokesAListedSkill(t *testing.T) {
 	requests := converse(t, []string{"greet Ann"}, `Skill{"skill":"gret"}`, `Skill{"skill":"greet","args":"Ann"}`, "Hello")
-	expect(t, string(requests[0].System), true, `- audit: Audits a file\n- greet: Greets someone`)
+	expect(t, string(requests[0].System), true, `- audit: Audits a file\n`, `- greet: Greets someone`)
 	expect(t, string(requests[0].Tools), true, `"name":"Skill"`, `"required":["skill"]`)
 	expect(t, requests[1].last(), true, `"is_error":true`, "did you mean", "Use a name exactly as it is listed")
 	expect(t, requests[2].last(), true, `"tool_use_id":"call_2"`, "Say hello to Ann.")
@@ -122,6 +134,39 @@ func TestForkGetsNoHistory(t *testing.T) {
 	expect(t, fmt.Sprintf("%s", requests[2].Messages), false, "Audit main.go.")
 }
 
+func TestHookBlocksAGrantedTool(t *testing.T) {
+	requests := converse(t, []string{"/careful"}, `Bash{"input":"rm web/index.html"}`, `Bash{"input":"cat web/index.html"}`, "done")
+	expect(t, requests[1].last(), true, `"is_error":true`, "keep the files")
+	expect(t, requests[2].last(), true, "a page")
+}
+
+func TestHooksAroundMessagesAndResults(t *testing.T) {
+	requests := converse(t, []string{"/watch", "a secret => blocked", "hi"}, `Read{"input":"web/index.html"}`, "early", "done", "hello")
+	expect(t, requests[1].last(), true, "a page", "check the links")
+	expect(t, requests[2].last(), true, "run the tests")
+	expect(t, requests[3].last(), true, "It is Friday.")
+	expect(t, fmt.Sprintf("%s", requests[3].Messages), false, "secret")
+}
+
+func TestHookEndsTheTurn(t *testing.T) {
+	requests := converse(t, []string{"/halt => enough", "hi"}, `Read{"input":"web/index.html"}`, "hello")
+	expect(t, fmt.Sprintf("%s", requests[1].Messages), true, `"tool_use_id":"call_1"`)
+	expect(t, fmt.Sprintf("%s", requests[1].Messages), false, "a page")
+}
+
+func TestForkRunsAsItsAgent(t *testing.T) {
+	requests := converse(t, []string{"/review main.go"}, `Bash{"input":"echo r a n"}`, "one finding", "done")
+	fork, main := requests[0], requests[2]
+	expect(t, string(fork.System), true, "You only review.")
+	expect(t, string(fork.System), false, "coding agent")
+	expect(t, fork.Model, true, anthropic.ModelClaudeHaiku5_5)
+	expect(t, fork.last(), true, "Say hello", "Review main.go.")
+	expect(t, string(fork.Tools), true, `"name":"Read"`)
+	expect(t, string(fork.Tools), false, `"name":"Bash"`, `"name":"Skill"`)
+	expect(t, requests[1].last(), true, "not permitted", "the tools of the agent")
+	expect(t, string(main.System)+string(main.Tools)+main.last(), true, "coding agent", `"name":"Bash"`, "one finding")
+}
+
 func TestReadRevealsANestedSkill(t *testing.T) {
 	requests := converse(t, []string{"look"}, `Read{"input":"web/index.html"}`, `Skill{"skill":"styling"}`, "done")
 	expect(t, string(requests[0].System), false, "styling")
@@ -133,15 +178,16 @@ func TestReadRevealsANestedSkill(t *testing.T) {
 	}
 }
 
-func TestSkillCodeIsOneShortFile(t *testing.T) {
-	for _, name := range []string{"main.go", "agent.go", "tools.go", "skills.go"} {
+func TestSkillCodeIsShortAndApart(t *testing.T) {
+	for _, name := range []string{"main.go", "agent.go", "tools.go", "skills.go", "hooks.go"} {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect(t, string(data), name == "skills.go", `skills/skills"`, "a.skills.")
-		if lines := strings.Count(string(data), "\n"); name == "skills.go" && lines > 80 {
-			t.Errorf("skills.go has %d lines: improve the API", lines)
+		aboutSkills := name == "skills.go" || name == "hooks.go"
+		expect(t, string(data), aboutSkills, `skills/skills"`, "a.skills.")
+		if lines := strings.Count(string(data), "\n"); aboutSkills && lines > 90 {
+			t.Errorf("%s has %d lines: improve the API", name, lines)
 		}
 	}
 }

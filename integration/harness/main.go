@@ -3,8 +3,9 @@
 //
 //	ANTHROPIC_API_KEY=... go run ./harness -dir /path/to/project
 //
-// All that concerns skills is in skills.go; agent.go is an ordinary tool loop. The tests drive it
-// against a scripted endpoint. With a key it talks to the real API, and that path is untested here.
+// All that concerns skills is in skills.go and, for hooks and permissions, hooks.go; agent.go is an
+// ordinary tool loop. The tests drive it against a scripted endpoint.
+// With a key it talks to the real API, and that path is untested here.
 package main
 
 import (

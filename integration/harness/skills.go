@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
@@ -23,7 +23,8 @@ func openSkills(ctx context.Context, dir, managedDir string, trust bool) (*skill
 	if err != nil {
 		return nil, err
 	}
-	return skills.NewSession(catalog, &skills.SessionOptions{Renderer: skills.Renderer{Runner: skills.LocalShell{}}, FileTool: true}), nil
+	tools := map[string]skills.HostTool{readTool: {Field: "input"}, bashTool: {Field: "input"}}
+	return skills.NewSession(catalog, &skills.SessionOptions{Renderer: skills.Renderer{Runner: skills.LocalShell{}}, FileTool: true, HostTools: tools}), nil
 }
 
 // expand begins a turn, and returns the user's line with the skills that it invokes.
@@ -42,7 +43,14 @@ func (a *agent) follow(ctx context.Context, inv *skills.Invocation, content stri
 	if inv == nil || inv.Fork == nil {
 		return content, nil
 	}
-	return (&agent{client: a.client, model: a.model, dir: a.dir, skills: a.skills.Fork(inv)}).run(ctx, content)
+	fork := &agent{client: a.client, model: a.model, dir: a.dir, skills: a.skills.Fork(inv), forked: true}
+	if definition := inv.Fork.Definition; definition != nil {
+		fork.prompt = definition.Prompt
+		for _, preloaded := range definition.Preloaded {
+			fork.notes = append(fork.notes, preloaded.Message)
+		}
+	}
+	return fork.run(ctx, content)
 }
 
 func (a *agent) offerSkills(request *anthropic.MessageNewParams) {
@@ -51,25 +59,26 @@ func (a *agent) offerSkills(request *anthropic.MessageNewParams) {
 		request.Tools = append(request.Tools, defineTool(tool.Name, tool.Description, tool.InputSchema))
 	}
 	turn := a.skills.Turn()
+	request.Tools = slices.DeleteFunc(request.Tools, func(tool anthropic.ToolUnionParam) bool { return turn.Removes(tool.OfTool.Name) })
 	request.Model = cmp.Or(modelID(turn.Model), request.Model)
 	request.OutputConfig.Effort = anthropic.OutputConfigEffort(turn.Effort)
 }
 
-// callTool lets the model read the project freely, and run what a skill grants.
+// callTool answers a call that the hooks and the rules admit.
 func (a *agent) callTool(ctx context.Context, name string, raw []byte) (string, error) {
+	raw, use, err := a.admit(ctx, name, raw)
+	if err != nil {
+		return "", err
+	}
 	if result, ok := a.skills.CallTool(ctx, name, raw); ok {
 		text, err := a.follow(ctx, result.Invocation, result.Content)
 		return text, errors.Join(result.Err, err)
 	}
-	input := toolInput(raw)
-	decision := a.skills.Permit(ctx, skills.ToolUse{Tool: name, Input: input}).Decision
-	if decision != skills.DecisionAllow && (decision != skills.DecisionNone || name != readTool) {
-		return "", errors.New("that is not permitted now")
+	output, err := a.runOwnTool(ctx, name, use.Input)
+	if err == nil && name == readTool {
+		var change skills.Change
+		change, err = a.skills.Touch(ctx, use.Input)
+		a.notes = append(a.notes, change.Note)
 	}
-	output, err := a.runOwnTool(ctx, name, input)
-	if err != nil || name != readTool {
-		return output, err
-	}
-	change, err := a.skills.Touch(ctx, input)
-	return strings.TrimSpace(output + "\n\n" + change.Note), err
+	return output, errors.Join(err, a.afterTool(ctx, name, raw, output, err))
 }

@@ -33,13 +33,6 @@ func defineTool(name, description string, schema json.RawMessage) anthropic.Tool
 	}}
 }
 
-// toolInput returns "" for input of another shape, which the tool then rejects.
-func toolInput(raw json.RawMessage) string {
-	var fields struct{ Input string }
-	_ = json.Unmarshal(raw, &fields)
-	return fields.Input
-}
-
 func (a *agent) runOwnTool(ctx context.Context, name, input string) (string, error) {
 	switch {
 	case input == "":
