@@ -163,7 +163,7 @@ func (c Case) render(t testing.TB, catalog *skills.Catalog) (string, error) {
 	case err != nil:
 		return "", err
 	case c.Refused != "":
-		return "", fmt.Errorf("it was not refused as %s", c.Refused)
+		return "", fmt.Errorf("it was not refused as %s", string(c.Refused))
 	case len(unused) > 0:
 		return "", fmt.Errorf("the skill did not run %q", slices.Sorted(maps.Keys(unused)))
 	}

@@ -63,27 +63,53 @@ func (c *call) judge(ctx context.Context) (string, error) {
 	if c.name == "" || c.name == stopTool {
 		return "call a tool by the name that it is listed under", nil
 	}
-	said, err := r.runHooks(ctx, skills.HookEvent{Name: "PreToolUse", Tool: c.name, ToolInput: c.inputJSON()})
-	if err != nil {
-		return "", err
+	key := strings.Join([]string{c.id, c.name, c.input}, " ")
+	r.mu.Lock()
+	said, resumed := r.Run.Hearings[key]
+	r.mu.Unlock()
+	var err error
+	if !resumed {
+		if said.HookResult, err = r.runHooks(ctx, skills.HookEvent{Name: "PreToolUse", Tool: c.name, ToolInput: c.inputJSON()}); err != nil {
+			return "", err
+		}
+		r.record(key, said)
 	}
 	c.input = cmp.Or(string(said.UpdatedInput), c.input)
 	if c.use, err = r.session.ToolUse(c.name, []byte(c.input)); err != nil {
 		return "", err
 	}
 	rules := r.session.Permit(ctx, c.use)
+	if c.name == skills.ToolSkill && rules.Decision == skills.DecisionAsk {
+		rules.Decision = skills.DecisionNone // the session asks Renderer.Approve
+	}
 	either := func(d skills.Decision) bool { return said.Decision == d || rules.Decision == d }
 	switch {
 	case either(skills.DecisionDeny):
 		return cmp.Or(said.Reason, "it is denied"), nil
-	case c.name == skills.ToolSkill && rules.Decision == skills.DecisionAsk: // the session asks Renderer.Approve
-		return "", nil
+	case said.Approved:
 	case either(skills.DecisionAsk), slices.Contains(r.options.Ask, c.name) && !either(skills.DecisionAllow):
-		if approved, err := c.ask(ctx, cmp.Or(said.Reason, "the tool needs approval")); !approved || err != nil {
+		if said.Approved, err = r.ask(ctx, Question{c.name, c.input, cmp.Or(said.Reason, "the tool needs approval")}); !said.Approved || err != nil {
 			return "the user declined", err
 		}
+		r.record(key, said)
 	}
 	return "", nil
+}
+
+// A hearing is what the hooks and the user said about a call. Eino makes an interrupted call again,
+// when a hook that runs once would no longer ask, and the user has no wish to be asked twice.
+type hearing struct {
+	skills.HookResult
+	Approved bool `json:"approved"`
+}
+
+func (r *run) record(key string, said hearing) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.Run.Hearings == nil {
+		r.Run.Hearings = map[string]hearing{}
+	}
+	r.Run.Hearings[key] = said
 }
 
 // inputJSON is the input for hooks. A model may send nothing, or what is not JSON.
@@ -95,29 +121,11 @@ func (c *call) inputJSON() json.RawMessage {
 	return input
 }
 
-// ask asks the user once for each call, even if the tool itself interrupts and the call is made again.
-func (c *call) ask(ctx context.Context, reason string) (approved bool, err error) {
-	r, question := c.run, Question{c.name, c.input, reason}
-	r.mu.Lock()
-	earlier, asked := r.Run.Approved[c.id]
-	r.mu.Unlock()
-	switch {
-	case asked && earlier == c.name+c.input:
-		return true, nil
-	case r.options.Approve != nil:
-		approved, err = r.options.Approve(ctx, question)
-	default:
-		approved, err = askByInterrupt(ctx, question)
+func (r *run) ask(ctx context.Context, question Question) (bool, error) {
+	if r.options.Approve != nil {
+		return r.options.Approve(ctx, question)
 	}
-	if approved && err == nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.Run.Approved == nil {
-			r.Run.Approved = map[string]string{}
-		}
-		r.Run.Approved[c.id] = c.name + c.input
-	}
-	return approved, err
+	return askByInterrupt(ctx, question)
 }
 
 // askByInterrupt interrupts until the run is resumed with an answer to this very input.

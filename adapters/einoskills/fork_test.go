@@ -3,6 +3,7 @@ package einoskills_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/cloudwego/eino/adk"
@@ -11,7 +12,6 @@ import (
 	"github.com/cloudwego/eino/components/model"
 	"github.com/cloudwego/eino/compose"
 
-	"github.com/skills/skills"
 	"github.com/skills/skills/adapters/einoskills"
 )
 
@@ -118,12 +118,13 @@ func TestWhatAnotherAgentSaidInvokesNothing(t *testing.T) {
 	lacks(t, r[2].all(), "Ship it.")
 }
 
-func TestAForkEndsWithSubagentStop(t *testing.T) {
-	s, events := auditing(), []string{}
-	s.options.AfterHooks = func(_ context.Context, event skills.HookEvent, _ *skills.HookResult) error {
-		events = append(events, event.Name)
-		return nil
-	}
-	(&chat{t: t, runner: s.runner(t)}).send("/plain", "found", "done")
-	equal(t, events, "UserPromptSubmit", "SubagentStop", "Stop")
+func TestAForkEndsWithItsOwnStopHooks(t *testing.T) {
+	s := auditing()
+	s.skills["main"] = hooked("Stop", "main's")
+	s.skills["finish"] = strings.Replace(hooked("Stop", "block unfinished"), "hooks:", "context: fork\nhooks:", 1)
+	s.each(t, func(t *testing.T, c *chat) {
+		c.send("/main", invoke("finish"), execute("a"))
+		has(t, c.resume(true, "unfinished", "found", "done")[2].last(), "found")
+		equal(t, c.scripts, "block unfinished", "block unfinished", "main's")
+	})
 }

@@ -31,7 +31,7 @@ func (m *middleware) BeforeModelRewriteState(ctx context.Context, agent *adk.Cha
 		return ctx, nil, errors.Join(err, r.save(ctx)) // it may be an interrupt
 	}
 	added := r.Run.Pending
-	r.Run.Pending, r.Run.Approved = nil, nil
+	r.Run.Pending, r.Run.Hearings = nil, nil
 	if len(added) > 0 {
 		err = r.stamp(added[len(added)-1])
 	}

@@ -184,3 +184,29 @@ func TestAToolsOwnInterruptFollowsTheQuestion(t *testing.T) {
 		equal(t, c.ran, "{}")
 	})
 }
+
+func TestAResumeKeepsWhatTheHooksSaid(t *testing.T) {
+	const answer = `{"hookSpecificOutput":{"permissionDecision":"ask","updatedInput":{"command":"safe"}}}`
+	setup{skills: map[string]string{"ask": strings.Replace(hooked("PreToolUse", answer), "type:", "once: true, type:", 1)}}.each(t, func(t *testing.T, c *chat) {
+		for _, approved := range []bool{false, true} {
+			c.history = nil
+			c.send("/ask", execute("risky"))
+			c.resume(approved, "done")
+		}
+		equal(t, c.ran, "safe")
+	})
+}
+
+func TestAnAnswerHoldsForTheInputThatWasShown(t *testing.T) {
+	command := "shown"
+	s := setup{options: einoskills.Options{Ask: []string{"execute"}}, configure: func(config *adk.ChatModelAgentConfig) {
+		config.ToolsConfig.ToolArgumentsHandler = func(context.Context, string, string) (string, error) {
+			return strings.TrimPrefix(execute(command), "execute"), nil
+		}
+	}}
+	c := &chat{t: t, runner: s.runner(t)}
+	c.send("go", execute("any"))
+	command = "another"
+	c.resume(true)
+	equal(t, c.ran)
+}

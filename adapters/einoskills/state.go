@@ -44,11 +44,11 @@ type state struct {
 }
 
 type progress struct {
-	Prompt    string            `json:"prompt,omitempty"`    // of a fork's agent
-	Pending   []*schema.Message `json:"pending,omitempty"`   // to add before the next request
-	Approved  map[string]string `json:"approved,omitempty"`  // inputs that the user approved, by call id
-	Forking   string            `json:"forking,omitempty"`   // the skill whose fork the user's message started
-	Continued bool              `json:"continued,omitempty"` // a Stop hook has blocked
+	Prompt    string             `json:"prompt,omitempty"`    // of a fork's agent
+	Pending   []*schema.Message  `json:"pending,omitempty"`   // to add before the next request
+	Hearings  map[string]hearing `json:"hearings,omitempty"`  // of the calls since the last request
+	Forking   string             `json:"forking,omitempty"`   // the skill whose fork the user's message started
+	Continued bool               `json:"continued,omitempty"` // a Stop hook has blocked
 }
 
 func (r *run) child() *run {
