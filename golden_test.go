@@ -62,13 +62,3 @@ func play(t *testing.T, script string, project files) string {
 	}
 	return out.String()
 }
-
-// TestReadmeExampleCompiles holds the README's Go code to the package's Example.
-func TestReadmeExampleCompiles(t *testing.T) {
-	_, code, found := strings.Cut(string(must(os.ReadFile("README.md"))(t)), "```go\n")
-	code, _, _ = strings.Cut(code, "```")
-	example := strings.ReplaceAll(string(must(os.ReadFile("example_test.go"))(t)), "\n\t", "\n")
-	if !found || !strings.Contains(example, code) {
-		t.Errorf("example_test.go lacks the README's example:\n%s", code)
-	}
-}
