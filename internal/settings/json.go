@@ -72,6 +72,8 @@ func cause(at []byte, fallback string) string {
 		return `a backslash must be doubled, as in "C:\\dir"`
 	case startsWith("```"):
 		return "remove the Markdown fence around it"
+	case startsWith("./", "../"):
+		return "it holds a path, as when git checks a link out as text; set core.symlinks to true and check it out again"
 	case startsWith("/*"):
 		return "end the comment with */"
 	case startsWith("/", "#"):

@@ -28,6 +28,35 @@ func (f *file) readAs(n node, meaning, want string) *diag.Diagnostic {
 	return f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q is %s, which counts as %s", n.key, n.shown(), meaning).WithFix("write %s", want)
 }
 
+func restrictingKeys() []string {
+	return []string{
+		"permissions", overridesKey, "disableSkillShellExecution", "disableBundledSkills", "disableAllHooks", "strictPluginOnlyCustomization",
+		"allowManagedHooksOnly", "allowManagedPermissionRulesOnly", "blockedMarketplaces", "strictKnownMarketplaces",
+	}
+}
+
+// reportNearKey keeps a misspelt restriction from lapsing in silence. Other unknown keys are the host's.
+func (f *file) reportNearKey(n node, where string, known ...string) {
+	if near := text.Nearest(strings.NewReplacer("_", "", "-", "").Replace(n.key), known); near != "" {
+		f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q is ignored", n.key).WithFix("write %q%s", near, where)
+	}
+}
+
+// restrictingMembers is members that also takes, from a list of objects, those that restrict.
+func (f *file) restrictingMembers(n node, restricts func(node) bool) []node {
+	var members []node
+	items, _ := n.children('[')
+	for _, item := range items {
+		inner, _ := item.children('{')
+		members = append(members, slices.DeleteFunc(inner, func(member node) bool { return !restricts(member) })...)
+	}
+	if len(members) == 0 {
+		return f.members(n)
+	}
+	f.readAs(n, "the restrictions in it", "one object, not a list")
+	return members
+}
+
 // texts returns the texts at any depth of a value. In an object, a key that is set to true is one too.
 func (n node) texts() []written {
 	const maxDepth = 4
@@ -37,7 +66,9 @@ func (n node) texts() []written {
 		children, _ := n.children('[')
 		if members, ok := n.children('{'); ok {
 			children = members
-		} else if value, _ := scalar(n.raw); n.raw[0] == '"' {
+		} else if value, _ := scalar(n.raw); strings.HasPrefix(value, "[") && json.Valid([]byte(value)) { // a list that was quoted once more
+			children = []node{{raw: []byte(value), line: n.line}}
+		} else if n.raw[0] == '"' {
 			all = append(all, written{value, n.line})
 		} else if value == "true" && depth > 0 && n.key != "" {
 			all = append(all, written{n.key, n.line})
@@ -110,6 +141,9 @@ func isNoRule(written string) bool {
 // restrictingState returns the state that a mistyped override means, or "" if it means no restriction.
 func restrictingState(n node) string {
 	word, _ := OptionText(n.raw)
+	if texts := n.texts(); len(texts) == 1 { // as in {"state": "off"}
+		word = texts[0].Value
+	}
 	word = strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(word)))
 	switch on, isBool := text.ParseBool(word); {
 	case isBool && !on:
@@ -129,6 +163,8 @@ func (f *file) pluginsOnly(n node) *bool {
 			return f.flag(n, true)
 		}
 		f.reject(n, "true, false or a list")
+	} else if json.Unmarshal(n.raw, new([]string)) != nil {
+		return f.flag(n, true)
 	}
 	return n.mentions("skill")
 }

@@ -93,6 +93,9 @@ func parse(path string, data []byte, notes *diag.List) *file {
 			f.readEnv(n)
 		case "pluginconfigs":
 			f.readPluginConfigs(n)
+		case "deny", "ask", "permissions.deny", "permissions.ask":
+			f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q applies here, but Claude Code reads such rules only inside \"permissions\"", n.key).WithFix("move them there")
+			f.readRules(n, n.key[strings.IndexByte(n.key, '.')+1:])
 		default:
 			f.readManagedKey(n)
 		}
@@ -119,6 +122,7 @@ func (f *file) readManagedKey(n node) {
 		unlisted := !f.listsFolderPlugins(n)
 		m.FolderPluginsUnlisted = &unlisted
 	default:
+		f.reportNearKey(n, "", restrictingKeys()...)
 		return
 	}
 	f.Managed.written = append(f.Managed.written, written{n.key, n.line})
@@ -166,7 +170,7 @@ func (f *file) readPluginConfigs(n node) {
 
 func (f *file) readOverrides(n node) {
 	want := `one of "` + strings.Join(States(), `", "`) + `"`
-	for _, member := range f.members(n) {
+	for _, member := range f.restrictingMembers(n, func(member node) bool { return restrictingState(member) != "" }) {
 		var state string
 		_ = json.Unmarshal(member.raw, &state) // any other type leaves it empty, which is no state
 		name := text.CleanName(member.key)
@@ -182,15 +186,22 @@ func (f *file) readOverrides(n node) {
 }
 
 func (f *file) readPermissions(n node) {
-	for _, member := range f.members(n) {
-		switch strings.ToLower(member.key) {
-		case "allow":
-			f.Allow = append(f.Allow, f.grants(member)...)
-		case "ask":
-			f.Ask = append(f.Ask, f.restrictions(member)...)
-		case "deny":
-			f.Deny = append(f.Deny, f.restrictions(member)...)
-		}
+	for _, member := range f.restrictingMembers(n, func(member node) bool { return !strings.EqualFold(member.key, "allow") }) {
+		f.readRules(member, member.key)
+	}
+}
+
+func (f *file) readRules(n node, list string) {
+	switch strings.ToLower(list) {
+	case "allow":
+		f.Allow = append(f.Allow, f.grants(n)...)
+	case "ask":
+		f.Ask = append(f.Ask, f.restrictions(n)...)
+	case "deny":
+		f.Deny = append(f.Deny, f.restrictions(n)...)
+	default:
+		f.reportNearKey(n, "", "deny", "ask")
+		f.reportNearKey(n, ` outside "permissions"`, restrictingKeys()...)
 	}
 }
 
