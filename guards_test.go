@@ -2,6 +2,7 @@ package skills_test
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -103,11 +104,22 @@ func TestMisplacedRestrictionHolds(t *testing.T) {
 		front("tags:\n- "+key, ""),
 		front("description: |\n  text\n  "+key, ""),
 		front("description: Ships it "+key, ""),
+		own + "> Installed by a tool. Do not edit.\n\n" + block,
+		own + front("Title: x\n"+key, ""),
+		own + front("when to use: a long\ntext at the margin\n"+key, ""),
+		"<!--\nA\ncomment\nwithout\nan end\n" + block,
+		"{\n  \"disable-model-invocation\": true\n}\n",
+		strings.ReplaceAll(block, "\n", " ") + "\n",
+		front("description: d\n\u200b"+key, ""),
+		front("description: d\ndisable-model-invocation", ""),
 	}
 	examples := []string{
 		own + "# Title\n```yaml\n" + block + "```\n",
 		own + "Write this:\n\n" + block,
 		own + "Example:\n\n    " + key,
+		own + "## Fields\n\ndisable-model-invocation: keeps a skill from the model.\n\n",
+		"Text.\n\n---\n\nExample: this key\n\n    " + key + "\n",
+		front("disable-model-invocation-note: left off on purpose", ""),
 		"Write this:\n```\n" + block + "```\n",
 		"Write this:\n\n    ---\n    " + key + "    ---\n",
 		"---\ndescription: d\n\nWrite this:\n```\n" + key + "```\n",
@@ -116,7 +128,7 @@ func TestMisplacedRestrictionHolds(t *testing.T) {
 	}
 	content := files{}
 	for i, text := range append(hidden, examples...) {
-		content["@"+string(rune('a'+i))] = text + filler
+		content["@"+strconv.Itoa(100+i)] = text + filler
 	}
 	m := newMachine(t, content)
 	time.Sleep(50 * time.Millisecond) // so that the load starts with the head of each file
@@ -145,6 +157,60 @@ func TestRulesHoldUnderEveryLinkedName(t *testing.T) {
 		m.Settings = skills.Settings{Overrides: map[string]skills.Override{"mine": "on"}}
 		m.Settings.Overrides[name] = skills.OverrideOff
 		equal(t, listed(m.load()), "")
+	}
+}
+
+func TestRulesHoldUnderALinkedFolder(t *testing.T) {
+	const dir = "project/.claude/commands/"
+	m := newMachine(t, files{
+		dir + "z/c.md": "c", dir + "a/early": "->../z", dir + "short": "->z", dir + "z/loop": "->..",
+		"kit/skills/s/SKILL.md": "s", "home/.claude/skills": "->../../kit/skills",
+	})
+	m.PluginDirs = []string{m.path("kit")}
+	equal(t, listed(m.load()), "- s: s\n- z:c: c")
+	for name, want := range map[string]string{"z:c": "- s: s", "a:early:c": "- s: s", "short:c": "- s: s", "kit:s": "- z:c: c"} {
+		m.Settings = skills.Settings{Deny: []skills.Rule{{Tool: "Skill", Pattern: name}}}
+		equal(t, listed(m.load()), want)
+	}
+}
+
+func TestLinksAmongFoldersAreBounded(t *testing.T) {
+	content := files{}
+	for i := range 120 {
+		content["project/.claude/commands/a/"+strconv.Itoa(i)] = "->../z"
+		content["project/.claude/commands/z/."+strconv.Itoa(i)] = ""
+	}
+	content["project/.claude/commands/z/c.md"] = "c"
+	c := newMachine(t, content).load()
+	equal(t, listed(c), "- z:c: c")
+	contains(t, strings.Join(codes(c.Diagnostics()), " "), "limit")
+}
+
+func TestPluginOutlivesAnEditInProgress(t *testing.T) {
+	const plugins = "home/.claude/plugins/"
+	content := files{
+		"home/.claude/settings.json":                  `{"enabledPlugins": {"kit@m": true}, "permissions": {"deny": ["Skill(sec:a)"]}}`,
+		plugins + "installed_plugins.json":            `{"plugins": {"kit@m": [{"installPath": "kit", "projectPath": "~/../project"}]}}`,
+		plugins + "known_marketplaces.json":           `{"m": {"installLocation": "m"}}`,
+		plugins + "m/.claude-plugin/marketplace.json": `{"plugins": [{"name": "kit", "source": {"source": "new"}, "skills": ["../out", "./more"]}]}`,
+		plugins + "kit/.claude-plugin/plugin.json":    `{"name": "sec"}`,
+		plugins + "kit/skills/a/SKILL.md":             "a",
+		plugins + "kit/more/b/SKILL.md":               "b",
+	}
+	m := newMachine(t, content)
+	c := m.load()
+	for _, file := range []string{"installed_plugins.json", "known_marketplaces.json", "m/.claude-plugin/marketplace.json", "kit/.claude-plugin/plugin.json"} {
+		for _, text := range []string{"", `{"na`, "\x00\x00"} {
+			m.write(files{plugins + file: text})
+			c = must(c.Refresh(t.Context()))(t)
+			equal(t, []any{listed(c), codes(c.Diagnostics())}, []any{"- sec:b: b", []string{"bad-plugin", "bad-plugin"}})
+		}
+		m.write(content)
+	}
+	for _, step := range [][2]string{{`{"name": 5}`, "- sec:b: b"}, {`{"name": "s c"}`, "- sec:b: b"}, {"{}", "- kit:a: a\n- kit:b: b"}} {
+		m.write(files{plugins + "kit/.claude-plugin/plugin.json": step[0]})
+		c = must(c.Refresh(t.Context()))(t)
+		equal(t, listed(c), step[1])
 	}
 }
 

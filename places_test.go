@@ -62,8 +62,9 @@ func TestSkillFileAmongCommands(t *testing.T) {
 	const dir = "project/.claude/commands/"
 	c := newMachine(t, files{
 		dir + "group/skill.md": "1", dir + "group/page.md": "2", dir + "lone/skill.md": "3", dir + "lone/README.md": "", dir + "whole/SKILL.md": "4", dir + "whole/notes.md": "",
+		dir + "lone/references/a.md": "", dir + "log/skill.md": "5", dir + "log/changelog.md": "6", dir + "outer/skill.md": "7", dir + "outer/inner/page.md": "8",
 	}).load()
-	equal(t, skillNames(c), []string{"group:page", "group:skill", "lone", "whole"})
+	equal(t, skillNames(c), []string{"group:page", "group:skill", "log:changelog", "log:skill", "lone", "outer:inner:page", "outer:skill", "whole"})
 }
 
 func TestTouchesThroughLinks(t *testing.T) {

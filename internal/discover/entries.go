@@ -2,6 +2,7 @@ package discover
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/skillfile"
@@ -26,6 +27,12 @@ func (e Entry) Name() string {
 func (e Entry) hasRealName() bool {
 	at, target := e.File.Location, e.File.Target
 	if !e.File.Command {
+		at, target = at.Parent(), target.Parent()
+	}
+	for range strings.Count(e.File.Name, ":") { // the folders of a command are part of its name
+		if at.Base() != target.Base() {
+			return false
+		}
 		at, target = at.Parent(), target.Parent()
 	}
 	return at.Base() == target.Base()

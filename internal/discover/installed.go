@@ -10,6 +10,7 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -41,7 +42,7 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 			shops[from] = d.readShop(from)
 		}
 		c := pluginCandidate{dir: d.relocate(i.InstallPath), name: name, marketplace: from, withheld: !enabled.Value}
-		c.takeEntry(i, record, shops[from])
+		d.takeEntry(&c, i, record, shops[from])
 		candidates = append(candidates, c)
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.policy.EnabledPlugins)) {
@@ -53,7 +54,7 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 }
 
 func (d *discovery) readInstallations(record tree.Path) []plugin.Installation {
-	data, err := d.readPluginFile(record, tree.Path{})
+	data, err := d.readPluginFile(record, tree.Path{}, checkObject)
 	if err != nil {
 		return nil
 	}
@@ -84,6 +85,9 @@ func (d *discovery) isInProject(written string) bool {
 		return false
 	}
 	dir := d.Work.Resolve(written)
+	if _, inHome := belowHome(written); inHome {
+		dir = d.OnDisk(written)
+	}
 	return slices.ContainsFunc(append([]tree.Path{d.Work, d.project.main}, d.project.dirs...), func(p tree.Path) bool { return tree.Same(d.ctx, dir, p) })
 }
 
@@ -109,12 +113,12 @@ func (d *discovery) relocate(written string) tree.Path {
 // A shop is the local copy of a marketplace. It is zero if there is none.
 type shop struct {
 	file    tree.Path
-	entries []marketplace.Entry
+	entries map[string]plugin.Listing
 }
 
 func (d *discovery) readShop(name string) shop {
 	known := d.Personal.Child("plugins/known_marketplaces.json")
-	data, err := d.readPluginFile(known, tree.Path{})
+	data, err := d.readPluginFile(known, tree.Path{}, checkObject)
 	if err != nil {
 		return shop{}
 	}
@@ -129,25 +133,26 @@ func (d *discovery) readShop(name string) shop {
 	if file.IsDir(d.ctx) { // one that was fetched from a URL is kept as a file
 		file = file.Child(marketplace.Path)
 	}
-	if data, err = d.readPluginFile(file, tree.Path{}); err != nil {
+	if data, err = d.readPluginFile(file, tree.Path{}, checkObject); err != nil {
 		return shop{}
 	}
-	listed, problems := marketplace.Read(data)
-	if len(listed.Entries) == 0 && len(problems) > 0 { // a bad entry among good ones is its author's affair
-		d.notes.Add(diag.Error, diag.CodeBadPlugin, file.String(), problems[0].Line, "%s", problems[0].Message)
+	entries, problem := plugin.Listings(data)
+	if problem != nil {
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, file.String(), problem.Line, "%s", problem.Message)
 	}
-	return shop{file, listed.Entries}
+	return shop{file, entries}
 }
 
 // takeEntry adds what the marketplace says of the plugin. What was recorded at the installation comes first.
-func (c *pluginCandidate) takeEntry(i plugin.Installation, record tree.Path, from shop) {
+func (d *discovery) takeEntry(c *pluginCandidate, i plugin.Installation, record tree.Path, from shop) {
 	whole := i.IsWholeMarketplace()
 	c.moreIn = record.String()
-	if at := slices.IndexFunc(from.entries, func(e marketplace.Entry) bool { return e.Name == c.name }); at >= 0 {
-		entry := from.entries[at]
-		c.more, _ = plugin.ReadManifest(entry.JSON) // an entry with a bad path was left out
-		c.moreIn = from.file.String()
-		whole = whole || entry.Source.Kind == marketplace.Local && entry.Source.Dir == "."
+	if entry, listed := from.entries[c.name]; listed {
+		var problem *settings.SyntaxError
+		c.moreIn, whole = from.file.String(), whole || entry.IsWholeMarketplace
+		if c.more, problem = plugin.ReadManifest(entry.JSON); problem != nil {
+			d.notes.Add(diag.Error, diag.CodeBadPlugin, c.moreIn, 0, "in the entry of %s, %s", c.name, problem.Message).About(c.name)
+		}
 	}
 	if recorded := i.EntryDeclarations.Skills; recorded != nil {
 		c.more.Skills = recorded

@@ -91,7 +91,7 @@ func (d *discovery) nestedCollection(t workTree, rel string, skills tree.Path) *
 		return s
 	}
 	// A touch and a refresh reach folders in different orders, so links among them are left to [Snapshot.Entries].
-	d.scanned = map[scanKey]string{}
+	d.scanned = map[scanKey]visit{}
 	found := d.skillsIn(o, skills, false)
 	if refreshing := d.earlier != nil; refreshing && t.host != nil && t.host.Fixed {
 		found.keepOnly(places(d.earlier[found.key()]))

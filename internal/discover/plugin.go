@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -114,19 +116,46 @@ func (d *discovery) pluginCollections() []*Collection {
 	return collections
 }
 
-func (d *discovery) readPluginFile(p, boundary tree.Path) ([]byte, error) {
+// readPluginFile returns the text of a manifest or of a record of plugins. If check finds fault with
+// one that was sound at the last load, that text stands in: a file that is being saved must not
+// rename a plugin out of its rules, or give its prefix away.
+func (d *discovery) readPluginFile(p, boundary tree.Path, check func([]byte) *settings.SyntaxError) ([]byte, error) {
 	data, err := p.ReadFile(d.ctx, boundary, tree.MaxConfigSize)
-	if err != nil && !tree.IsMissing(err) {
+	if tree.IsMissing(err) {
+		return nil, err
+	} else if err != nil {
 		d.notes = append(d.notes, tree.Unread(p.String(), err, diag.Reason(err)))
 	}
-	return text.Decode(data), err
+	data = text.Decode(data)
+	if earlier, known := d.earlierPluginFiles[p.Key()]; known && !bytes.Equal(data, earlier) && !errors.Is(err, tree.ErrOutside) {
+		if problem := check(data); problem != nil && check(earlier) == nil {
+			if err == nil {
+				d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), problem.Line, "its earlier content still applies: %s", problem.Message)
+			}
+			data, err = earlier, nil
+		}
+	}
+	if err == nil {
+		d.pluginFiles[p.Key()] = data
+	}
+	return data, err
+}
+
+func checkObject(data []byte) *settings.SyntaxError { return settings.Unmarshal(data, &struct{}{}) }
+
+func checkManifest(data []byte) *settings.SyntaxError {
+	manifest, problem := plugin.ReadManifest(data)
+	if problem == nil && !text.IsTypable(strings.TrimSpace(manifest.Name)) {
+		return &settings.SyntaxError{Message: "the name must be written without spaces"}
+	}
+	return problem
 }
 
 // readManifest returns what can be read of a manifest, so that a fault in it costs no skill.
 // outage is set if a host's file system failed.
 func (d *discovery) readManifest(dir, boundary tree.Path) (manifest plugin.Manifest, outage error) {
 	p := dir.Child(plugin.ManifestPath)
-	if data, unread := d.readPluginFile(p, boundary); unread != nil {
+	if data, unread := d.readPluginFile(p, boundary, checkManifest); unread != nil {
 		if inTransit(p, unread) {
 			outage = unread
 		}

@@ -22,6 +22,7 @@ const (
 	skillFileName   = skillfile.FileName
 	reservedFolder  = "synced"
 	maxCommandDepth = 16
+	maxReread       = 10_000 // entries in a load, since links among folders multiply
 )
 
 // A resolved path comes with where its links lead.
@@ -41,6 +42,9 @@ type scanKey struct {
 	commands bool
 }
 
+// A visit is the first listing of a folder: by which path, and what the names in it start with.
+type visit struct{ path, prefix string }
+
 // A scanner reads the folders of one collection.
 type scanner struct {
 	*discovery
@@ -49,6 +53,9 @@ type scanner struct {
 	probe bool
 	// anchor is the folder of skills being read.
 	anchor tree.Anchor
+	// above holds the folders of commands that the scan is within, and links counts those that it entered by a link.
+	above []tree.Key
+	links int
 }
 
 // A scanResult is what was found in one entry of a folder.
@@ -122,8 +129,9 @@ func (s scanner) resolve(p tree.Path, problems *diag.List) (resolved, error) {
 	return resolved{}, fs.ErrNotExist
 }
 
-// list returns the entries of a folder, in order, the first time that it is reached.
-func (s scanner) list(p tree.Path, commands bool) (resolved, []fs.DirEntry) {
+// list returns the entries of a folder, in order, the first time that it is reached. It does so again
+// where that gives its files other names, since rules must hold under those too.
+func (s scanner) list(p tree.Path, commands bool, prefix string) (_ resolved, _ []fs.DirEntry, again bool) {
 	dir, err := s.resolve(p, &s.into.Diagnostics)
 	if err != nil {
 		if !tree.IsMissing(err) {
@@ -131,17 +139,27 @@ func (s scanner) list(p tree.Path, commands bool) (resolved, []fs.DirEntry) {
 		} else if !commands && s.isLinkAsText(p.Parent()) {
 			s.into.Diagnostics = append(s.into.Diagnostics, skillfile.LinkAsText(p.Parent().String()))
 		}
-		return dir, nil
+		return dir, nil, false
 	}
-	key := scanKey{dir.target.Key(), commands}
-	if first, again := s.scanned[key]; again {
-		if first != p.String() {
-			s.into.Diagnostics.Add(diag.Info, diag.CodeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first)
+	key, this := scanKey{dir.target.Key(), commands}, visit{p.String(), s.into.Plugin.Name + ":" + prefix}
+	first, again := s.scanned[key]
+	switch {
+	case !again:
+		s.scanned[key] = this
+	case first.prefix == this.prefix || s.links > 1 || slices.Contains(s.above, key.target):
+		if first.path != this.path {
+			s.into.Diagnostics.Add(diag.Info, diag.CodeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first.path)
 		}
-		return dir, nil
+		return dir, nil, true
+	case s.reread > maxReread && (s.links > 0 || prefix == ""): // a folder is always listed under its real name
+		s.into.Diagnostics.Add(diag.Error, diag.CodeLimit, this.path, 0, "links lead to folders again over the limit of 10,000 files, so this one loads only as %s", first.path).
+			WithFix("remove some of the links")
+		return dir, nil, true
 	}
-	s.scanned[key] = p.String()
 	entries, err := dir.target.SortedDir(s.ctx)
+	if again {
+		s.reread += len(entries)
+	}
 	switch {
 	case err == nil, errors.Is(err, fs.ErrNotExist):
 	case s.isLinkAsText(p):
@@ -152,7 +170,7 @@ func (s scanner) list(p tree.Path, commands bool) (resolved, []fs.DirEntry) {
 			s.into.outage = err
 		}
 	}
-	return dir, entries
+	return dir, entries, again
 }
 
 // isLinkAsText reports a file that stands where a link to a folder should.
@@ -171,7 +189,7 @@ func (s scanner) isLinkAsText(p tree.Path) bool {
 
 // scanSkills reads each <name>/SKILL.md of a folder. rel is the folder's place in its source.
 func (s scanner) scanSkills(p tree.Path, rel string) {
-	dir, entries := s.list(p, false)
+	dir, entries, again := s.list(p, false, "")
 	if len(entries) == 0 {
 		return
 	}
@@ -204,7 +222,7 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 			if rel != "" {
 				name = rel + "/" + name
 			}
-			into.file = s.readSkill(folder, fileSpec{name: entries[i].Name(), rel: name, direct: entries[i].IsDir() && s.into.Scope != ScopeNested, buffer: buffer})
+			into.file = s.readSkill(folder, fileSpec{name: entries[i].Name(), rel: name, direct: entries[i].IsDir() && !again && s.into.Scope != ScopeNested, buffer: buffer})
 			if into.file == nil && into.plugin == nil && into.diagnostics == nil {
 				s.reportNoSkill(folder, &into.diagnostics)
 			}
@@ -252,7 +270,11 @@ func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 			WithFix("move it up")
 		return
 	}
-	dir, entries := s.list(p, true)
+	dir, entries, _ := s.list(p, true, prefix)
+	if len(entries) == 0 {
+		return
+	}
+	s.above = append(slices.Clip(s.above), dir.target.Key())
 	isGroup := make([]bool, len(entries))
 	s.each(p, len(entries), func(i int, buffer []byte, into *scanResult) {
 		name := entries[i].Name()
@@ -270,6 +292,9 @@ func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 		}
 	})
 	for _, isFolder := range []bool{true, false} { // a folder before any link to it
+		if !isFolder {
+			s.links++
+		}
 		for i, entry := range entries {
 			if isGroup[i] && entry.IsDir() == isFolder {
 				s.scanCommands(p.Child(entry.Name()), path.Join(rel, entry.Name()), prefix+entry.Name()+":", depth+1)
@@ -281,18 +306,23 @@ func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 // isSkillAmongCommands tells a skill's folder from a group of commands, one of which may be called skill.md.
 func (s scanner) isSkillAmongCommands(folder tree.Path) bool {
 	entries, _ := folder.ReadDir(s.ctx) // the scan of the group reports one that cannot be listed
-	hasSkillFile, hasOthers := false, false
-	for _, entry := range entries {
-		switch _, isCommand := commandName(entry.Name()); {
-		case entry.Name() == skillFileName:
-			return true
-		case strings.EqualFold(entry.Name(), skillFileName):
-			hasSkillFile = true
-		case isCommand && !isDocumentation(entry.Name()):
-			hasOthers = true
-		}
+	isSkillFile := func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), skillFileName) }
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == skillFileName }) {
+		return true
 	}
-	return hasSkillFile && !hasOthers
+	return slices.ContainsFunc(entries, isSkillFile) && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		if !entry.IsDir() || slices.Contains([]string{"references", "scripts", "assets"}, entry.Name()) {
+			return !isSkillFile(entry) && seemsCommand(entry)
+		}
+		below, _ := folder.Child(entry.Name()).ReadDir(s.ctx)
+		return slices.ContainsFunc(below, seemsCommand)
+	})
+}
+
+// seemsCommand tells changelog.md from CHANGELOG.md.
+func seemsCommand(entry fs.DirEntry) bool {
+	stem, isMarkdown := commandName(entry.Name())
+	return isMarkdown && !strings.EqualFold(stem, "readme") && (!isDocumentation(stem) || stem != strings.ToUpper(stem))
 }
 
 // commandName leaves out the ._ files that macOS writes beside others.

@@ -34,6 +34,7 @@ type load struct {
 	trusted     bool                       // the working directory is
 	collections []*Collection              // in the order of precedence
 	fixed       map[string]map[string]bool // for each fixed source, the places of the files that it had at first
+	pluginFiles map[tree.Key][]byte        // the manifests and records that were read
 
 	shared *load         // what [Snapshot.With] added to, or nil
 	own    []*Collection // what it added
@@ -113,21 +114,25 @@ type discovery struct {
 	project project
 	policy  *settings.Policy
 	notes   diag.List
-	scanned map[scanKey]string
+	scanned map[scanKey]visit
+	reread  int               // the entries of folders that were listed again under another name
 	trusted map[string]bool   // the host's answers so far
 	plugins []pluginCandidate // found inside skills folders
 	fixed   map[string]map[string]bool
 	ignores map[tree.Key]pathmatch.Set // the .gitignore files that have been read
 
+	pluginFiles map[tree.Key][]byte
+
 	// These hold what is being refreshed.
-	previous map[tree.Key]*skillfile.File
-	earlier  map[collectionKey]*Collection
+	previous           map[tree.Key]*skillfile.File
+	earlier            map[collectionKey]*Collection
+	earlierPluginFiles map[tree.Key][]byte
 }
 
 func (s *Snapshot) newDiscovery(ctx context.Context) *discovery {
 	return &discovery{
 		Layout: s.Layout, ctx: ctx, now: time.Now(), project: s.project, policy: s.Policy,
-		scanned: map[scanKey]string{}, trusted: map[string]bool{}, ignores: map[tree.Key]pathmatch.Set{},
+		scanned: map[scanKey]visit{}, trusted: map[string]bool{}, ignores: map[tree.Key]pathmatch.Set{},
 	}
 }
 
@@ -135,7 +140,7 @@ func (s *Snapshot) newDiscovery(ctx context.Context) *discovery {
 func (s *Snapshot) reload(ctx context.Context, shared *load) (*Snapshot, error) {
 	d := s.newDiscovery(ctx)
 	d.remember(s)
-	next := &load{Layout: s.Layout, fixed: d.fixed, shared: shared, latest: s.latest, began: d.now}
+	next := &load{Layout: s.Layout, fixed: d.fixed, pluginFiles: d.pluginFiles, shared: shared, latest: s.latest, began: d.now}
 	if shared == nil {
 		if err := d.readAll(next); err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
@@ -174,6 +179,7 @@ func (d *discovery) remember(s *Snapshot) {
 	}
 	d.previous, d.earlier, d.fixed = make(map[tree.Key]*skillfile.File, total), map[collectionKey]*Collection{}, map[string]map[string]bool{}
 	maps.Copy(d.fixed, s.fixed)
+	d.pluginFiles, d.earlierPluginFiles = map[tree.Key][]byte{}, s.pluginFiles
 	for _, c := range collections {
 		if !c.isEmpty() {
 			d.earlier[c.key()] = c

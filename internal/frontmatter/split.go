@@ -57,7 +57,7 @@ func Split(data []byte) Document {
 			front, _, _ := cutAtFence(below, newline)
 			return Document{BadFence, front, number, data}
 		case textLines == 0 && startsWithKey(line, newline):
-			front := entriesAt(rest, newline)
+			front := entriesAt(rest, newline, false)
 			if next, _ := cutLine(rest[len(front):], newline); isFence(next) {
 				return Document{BadFence, front, number, data}
 			}

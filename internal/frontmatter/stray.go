@@ -12,59 +12,72 @@ type Stray struct {
 	Text   []byte
 }
 
+// maxBanner bounds the prose that an installer may put between its own frontmatter and the author's.
+const maxBanner = 256
+
 // Strays finds entries at the top of the document's body, or beside a fence outside code. Below a true
-// frontmatter the search ends at the first prose. complete is false if it ran to the end of the body,
-// so that more of the file could add to the result.
+// frontmatter the search ends at the first prose that is more than a banner. complete is false if it ran
+// to the end of the body, so that more of the file could add to the result.
 func (d Document) Strays() (strays []Stray, complete bool) {
 	newline := text.Newline(d.Body)
 	var inCode []byte // the fence that opened it
-	atTop, afterFence := true, false
+	atTop, afterFence, afterBanner, openComment := true, false, false, false
 	for rest := d.Body; len(rest) > 0; {
 		line, below := cutLine(rest, newline)
-		trimmed := bytes.TrimSpace(line)
-		if len(trimmed) == 0 || trimmed[0] == '#' {
-			rest = below
-			continue
-		}
-		switch fence := codeFence(trimmed); {
+		trimmed, offset := bytes.TrimSpace(line), len(d.Body)-len(rest)
+		switch fence, first := codeFence(trimmed), offset == 0 && d.Form != Closed; {
+		case len(trimmed) == 0:
+		case trimmed[0] == '#':
+			atTop = atTop && d.Form != Closed
 		case inCode != nil:
 			if bytes.HasPrefix(fence, inCode) {
 				inCode = nil
 			}
-		case bytes.HasPrefix(trimmed, []byte("<!--")):
-			var closed bool
-			if _, below, closed = bytes.Cut(rest, []byte("-->")); !closed {
-				return strays, false
+		case bytes.HasPrefix(trimmed, []byte("<!--")) && !openComment:
+			if _, after, closed := bytes.Cut(rest, []byte("-->")); closed {
+				below = after
+			} else {
+				openComment = true
 			}
-		case isMeantAsFence(line), fence != nil && len(rest) == len(d.Body) && d.Form != Closed: // a whole file pasted from a chat
-			afterFence = true
-		case !isLabel(trimmed) && (isEntry(line) || afterFence && isEntry(trimmed)):
-			entries := entriesAt(rest, newline)
+		case isMeantAsFence(line), first && (fence != nil || string(trimmed) == "{"): // a whole file pasted from a chat, or JSON
+			if afterFence = true; first && isNearlyFence(line) && !isFence(line) { // its line ends may be lost
+				strays = append(strays, Stray{offset, bytes.ReplaceAll(line, []byte(" "), []byte("\n"))})
+			}
+		case !isLabel(trimmed) && isEntry(line), afterFence && startsEntry(trimmed):
+			entries := entriesAt(rest, newline, afterFence)
 			below = rest[len(entries):]
-			if next, _ := cutLine(below, newline); atTop || afterFence || isMeantAsFence(next) {
-				strays = append(strays, Stray{len(d.Body) - len(rest), entries})
+			plain := !isLabel(trimmed) && isEntry(trimmed)
+			if next, _ := cutLine(below, newline); plain && (atTop || afterFence && !afterBanner) || isMeantAsFence(next) {
+				strays = append(strays, Stray{offset, entries})
 			}
 			atTop, afterFence = false, false
-		case d.Form == Closed:
-			return strays, true
+		case d.Form == Closed && (fence != nil || offset+len(line) > maxBanner || trimmed[len(trimmed)-1] == ':'): // a colon announces an example
+			return strays, !openComment
 		default:
-			atTop, afterFence, inCode = false, false, fence
+			atTop, afterFence, afterBanner, inCode = false, false, d.Form == Closed, fence
 		}
 		rest = below
 	}
 	return strays, false
 }
 
-// entriesAt returns the lines at the start of data that could belong to a frontmatter.
-func entriesAt(data []byte, newline byte) []byte {
-	rest := data
+// startsEntry is for a line below a fence, where a key may have capitals and spaces.
+func startsEntry(line []byte) bool {
+	before, _, found := bytes.Cut(line, []byte(": "))
+	return !isLabel(line) && isEntry(line) || found && simpleKeyLen(string(bytes.ReplaceAll(before, []byte(" "), []byte("_")))) == len(before)
+}
+
+// entriesAt returns the lines at the start of data that could belong to a frontmatter. With wraps, that
+// includes text at the margin that no blank line sets apart.
+func entriesAt(data []byte, newline byte, wraps bool) []byte {
+	rest, joined := data, wraps
 	for len(rest) > 0 {
 		line, below := cutLine(rest, newline)
 		continues := len(line) == 0 || bytes.IndexByte([]byte(" \t\r#"), line[0]) >= 0 || bytes.HasPrefix(line, []byte("- "))
-		if !continues && !isEntry(line) || codeFence(line) != nil {
+		if !continues && !isEntry(line) && (!joined || isMeantAsFence(line)) || codeFence(line) != nil {
 			break
 		}
-		rest = below
+		rest, joined = below, wraps && len(bytes.TrimSpace(line)) > 0
 	}
 	return data[:len(data)-len(rest)]
 }

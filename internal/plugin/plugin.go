@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -117,7 +118,7 @@ type Installation struct {
 
 // IsWholeMarketplace reports a plugin whose folder is that of its marketplace, which other plugins share.
 func (i Installation) IsWholeMarketplace() bool {
-	return i.EntryDeclarations.RelativeSource == "./" || i.EntryDeclarations.RelativeSource == "."
+	return isRoot(i.EntryDeclarations.RelativeSource)
 }
 
 // Marketplaces reads known_marketplaces.json, and returns where each is kept. A bad entry costs only itself.
@@ -132,6 +133,30 @@ func Marketplaces(data []byte) (map[string]string, *settings.SyntaxError) {
 		}
 	}
 	return locations, problem
+}
+
+// A Listing is a marketplace's entry for a plugin.
+type Listing struct {
+	JSON               json.RawMessage // it may hold any key of a manifest
+	IsWholeMarketplace bool
+}
+
+// Listings reads a marketplace.json for the plugins that are installed from it, by name. So it
+// asks nothing of an entry's source: where the files came from no longer matters.
+func Listings(data []byte) (map[string]Listing, *settings.SyntaxError) {
+	var file struct{ Plugins []json.RawMessage }
+	problem := settings.Unmarshal(data, &file)
+	listings := map[string]Listing{}
+	for _, raw := range slices.Backward(file.Plugins) { // the first of a name wins
+		var entry struct{ Name, Source string }
+		_ = json.Unmarshal(raw, &entry) // a source that is an object stays empty
+		listings[entry.Name] = Listing{raw, isRoot(entry.Source)}
+	}
+	return listings, problem
+}
+
+func isRoot(source string) bool {
+	return source != "" && path.Clean(strings.ReplaceAll(source, `\`, "/")) == "."
 }
 
 // Installed reads installed_plugins.json, in the order of its keys. A bad entry costs only itself.

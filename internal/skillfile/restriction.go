@@ -2,6 +2,7 @@ package skillfile
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
@@ -60,6 +61,10 @@ func mentionsRestriction(lines string) bool { return holdsRestriction(lines, "")
 // swallowsRestriction reports the key inside the current entry, which is another.
 func (r *fieldReader) swallowsRestriction() bool {
 	e := &r.entry
+	if _, after, found := cutRestriction(e.Key); found && !strings.ContainsFunc(after, unicode.IsLetter) {
+		r.report(diag.Error, diag.CodeBadValue, "the key %+q counts as %s: true: write it with nothing around it", e.Key, KeyDisableModel)
+		return true
+	}
 	var swallows bool
 	if e.Kind == frontmatter.Scalar { // text that is valid YAML may well speak of the key
 		swallows = mentionsRestriction(e.Below())
@@ -72,11 +77,11 @@ func (r *fieldReader) swallowsRestriction() bool {
 	return swallows
 }
 
-// endsInRestriction reports a line that was joined to the one above it.
+// endsInRestriction reports a line that was joined to the one above it, or that holds the key alone.
 func endsInRestriction(value string) bool {
-	_, after, found := cutRestriction(value)
+	before, after, found := cutRestriction(value)
 	on, _ := text.ParseBool(strings.TrimPrefix(after, ":"))
-	return found && on
+	return found && (on || strings.HasSuffix(before, "\n") && (after == "" || after[0] == '\n'))
 }
 
 // restrictFromBody looks for the key in a second block, or in one that is far from the top or lacks its fences.
