@@ -163,3 +163,26 @@ func TestOutageKeepsNoWithdrawnTrust(t *testing.T) {
 		equal(t, skill.Trusted(), false)
 	}
 }
+
+func TestOutageThatBeginsDuringARefresh(t *testing.T) {
+	content := mapFS(files{
+		".git/HEAD": "", ".claude/skills/lower/skill.md": "1", ".claude/commands/group/c.md": "2", "web/.claude/skills/nested/SKILL.md": "3",
+		".claude/skills/p/.claude-plugin/plugin.json": `{"name": "kit"}`, ".claude/skills/p/skills/x/SKILL.md": "4",
+	})
+	var callsLeft atomic.Int64
+	fsys := watchedFS{files: content, visit: func(context.Context, string) error {
+		if callsLeft.Add(-1) < 0 {
+			return errors.New("down")
+		}
+		return nil
+	}}
+	loader := skills.Loader{Dir: "/p", ProjectFS: fsys, Trust: func(string) bool { return true }}
+	for calls := int64(0); callsLeft.Load() <= 0; calls++ {
+		callsLeft.Store(1 << 20)
+		s := skills.NewSession(must(loader.Load(t.Context()))(t), nil)
+		must(s.Touch(t.Context(), "web/a"))(t)
+		callsLeft.Store(calls)
+		change := must(s.Refresh(t.Context()))(t)
+		equal(t, []any{calls, change.Removed, change.Changed, change.Note}, []any{calls, []string(nil), []string(nil), ""})
+	}
+}

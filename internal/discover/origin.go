@@ -81,8 +81,9 @@ type Collection struct {
 	Files       []*skillfile.File // by name
 	Diagnostics diag.List
 
-	commands bool  // it is a scope's commands, which come after the skills of every scope
-	outage   error // why a folder of it could not be read, if that may pass
+	commands bool              // it is a scope's commands, which come after the skills of every scope
+	plugins  []pluginCandidate // found among its skills
+	outage   error             // why a folder of it could not be read, if that may pass
 }
 
 // rank is the collection's place in the order of precedence.
@@ -96,5 +97,5 @@ func (c *Collection) rank() int {
 }
 
 func (c *Collection) isEmpty() bool {
-	return len(c.Files) == 0 && len(c.Diagnostics) == 0 && c.Plugin.Name == ""
+	return len(c.Files) == 0 && len(c.Diagnostics) == 0 && len(c.plugins) == 0 && c.Plugin.Name == ""
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -24,20 +26,40 @@ func (d *discovery) weather(c *Collection) *Collection {
 		return c
 	}
 	if c.outage != nil {
-		c.Origin, c.Files, c.outage = earlier.Origin, earlier.Files, nil
+		c.Origin, c.Files, c.plugins, c.outage = earlier.Origin, earlier.Files, earlier.plugins, nil
 		c.Diagnostics.Add(diag.Warning, diag.CodeUnreadable, c.where(), 0, "its skills stay as they were until it can be read again")
 		return c
 	}
+	var byRel map[string]*skillfile.File
 	for i, f := range c.Files {
 		if !f.Unfetched() || !inTransit(f.Location, f.Broken.Err) {
 			continue
 		}
-		if old := d.previous[f.Location.Key()]; old != nil && old.Broken == nil && old.Name == f.Name {
+		if byRel == nil { // not by location, since how SKILL.md is spelt cannot be seen now
+			byRel = make(map[string]*skillfile.File, len(earlier.Files))
+			for _, old := range earlier.Files {
+				byRel[old.Rel] = old
+			}
+		}
+		if old := byRel[f.Rel]; old != nil && old.Broken == nil && old.Name == f.Name {
 			c.Files[i] = old
 			c.Diagnostics.Add(diag.Warning, diag.CodeUnreadable, f.Path(), 0, "the skill stays as it was until its file can be read again: %s", diag.Reason(f.Broken.Err))
 		}
 	}
 	return c
+}
+
+// mayStillBePlugin reports a folder that was a plugin at the last load, and whose manifest is not known to be gone.
+func (d *discovery) mayStillBePlugin(folder tree.Path) bool {
+	if folder.IsLocal() {
+		return false
+	}
+	manifest := folder.Child(plugin.ManifestPath)
+	if _, was := d.earlierPluginFiles[manifest.Key()]; !was {
+		return false
+	}
+	_, err := manifest.Stat(d.ctx)
+	return !tree.IsMissing(err)
 }
 
 // inTransit tells a failure of a host's file system from a fault of the file at p.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -75,24 +74,29 @@ func (s scanner) foundPlugin(folder resolved, into *scanResult) bool {
 		return false
 	}
 	into.plugin = &pluginCandidate{dir: folder.path, name: name, marketplace: folderMarketplace}
-	return !folder.target.Child("skills").IsDir(s.ctx)
+	return !s.mayBeDir(folder.target.Child("skills"))
 }
 
-// pluginCollections loads the host's plugins, those in skills folders and the installed ones. The first of a name wins.
-func (d *discovery) pluginCollections() []*Collection {
+// pluginCollections loads the host's plugins, those among skills and the installed ones. The first of a name wins.
+func (d *discovery) pluginCollections(skills []*Collection) []*Collection {
 	if d.skips(ScopePlugin) {
 		return nil
 	}
-	var given []pluginCandidate
+	var candidates []pluginCandidate
 	for _, name := range d.PluginDirs {
 		if dir := d.OnDisk(name); !dir.IsZero() {
-			given = append(given, pluginCandidate{dir: dir, name: dir.Base(), marketplace: inlineMarketplace})
+			candidates = append(candidates, pluginCandidate{dir: dir, name: dir.Base(), marketplace: inlineMarketplace})
+		}
+	}
+	for _, c := range skills {
+		if !d.policy.NoFolderPlugins.Value { // it may have been set during an outage
+			candidates = append(candidates, c.plugins...)
 		}
 	}
 	var collections []*Collection
 	loaded := map[string]tree.Path{}
-	for _, candidate := range slices.Concat(given, d.plugins, d.installedPlugins()) {
-		if !candidate.dir.IsDir(d.ctx) {
+	for _, candidate := range append(candidates, d.installedPlugins()...) {
+		if !d.mayBeDir(candidate.dir) {
 			d.notes.Add(diag.Error, diag.CodeBadPlugin, candidate.dir.String(), 0, "the plugin %s is not there", candidate.name).
 				About(candidate.name).WithFix("check its path, or install it again")
 			continue

@@ -217,7 +217,7 @@ func (s scanner) scanSkills(p tree.Path, rel string) {
 				into.diagnostics.Add(diag.Warning, diag.CodeReservedName, folder.path.Child(skillFileName).String(), 0,
 					"the folder name %s is reserved", reservedFolder).WithFix("rename the folder")
 			}
-		case s.probe && s.anchor.Holds(s.ctx, folder.target, plugin.ManifestPath) && s.foundPlugin(folder, into):
+		case s.probe && (s.anchor.Holds(s.ctx, folder.target, plugin.ManifestPath) || s.mayStillBePlugin(folder.path)) && s.foundPlugin(folder, into):
 		default:
 			if rel != "" {
 				name = rel + "/" + name
@@ -306,7 +306,6 @@ func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
 // isSkillAmongCommands tells a skill's folder from a group of commands, one of which may be called skill.md.
 func (s scanner) isSkillAmongCommands(folder tree.Path) bool {
 	entries, _ := folder.ReadDir(s.ctx) // the scan of the group reports one that cannot be listed
-	isSkillFile := func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), skillFileName) }
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == skillFileName }) {
 		return true
 	}
@@ -318,6 +317,8 @@ func (s scanner) isSkillAmongCommands(folder tree.Path) bool {
 		return slices.ContainsFunc(below, seemsCommand)
 	})
 }
+
+func isSkillFile(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), skillFileName) }
 
 // seemsCommand tells changelog.md from CHANGELOG.md.
 func seemsCommand(entry fs.DirEntry) bool {
@@ -345,10 +346,16 @@ func (s scanner) readSkill(folder resolved, r fileSpec) *skillfile.File {
 	if f := s.read(folder.child(skillFileName), r); f != nil {
 		return f
 	}
-	if other, found := folder.target.AnyCase(s.ctx, skillFileName); found {
-		return s.read(folder.child(other.Base()), r)
+	entries, err := folder.target.SortedDir(s.ctx)
+	if i := slices.IndexFunc(entries, isSkillFile); i >= 0 {
+		return s.read(folder.child(entries[i].Name()), r)
 	}
-	return nil
+	if err == nil || !inTransit(folder.target, err) {
+		return nil
+	}
+	f := &skillfile.File{Name: norm.NFC.String(r.name), Rel: r.rel, Location: folder.path.Child(skillFileName), Target: folder.path.Child(skillFileName)}
+	f.Fail(err)
+	return f
 }
 
 // read returns nil if there is nothing at the path, and a broken file if what is there cannot be read.
@@ -407,7 +414,7 @@ func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into
 			s.into.Files = append(s.into.Files, found.file)
 		}
 		if found.plugin != nil {
-			s.plugins = append(s.plugins, *found.plugin)
+			s.into.plugins = append(s.into.plugins, *found.plugin)
 		}
 	}
 }

@@ -115,9 +115,8 @@ type discovery struct {
 	policy  *settings.Policy
 	notes   diag.List
 	scanned map[scanKey]visit
-	reread  int               // the entries of folders that were listed again under another name
-	trusted map[string]bool   // the host's answers so far
-	plugins []pluginCandidate // found inside skills folders
+	reread  int             // the entries of folders that were listed again under another name
+	trusted map[string]bool // the host's answers so far
 	fixed   map[string]map[string]bool
 	ignores map[tree.Key]pathmatch.Set // the .gitignore files that have been read
 
@@ -201,7 +200,7 @@ func (d *discovery) readAll(into *load) (err error) {
 	for _, scope := range []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded} {
 		into.collections = slices.Concat(into.collections, d.folderCollections(scope), d.hostCollections(0, scope))
 	}
-	into.collections = slices.Concat(into.collections, d.pluginCollections(), d.hostCollections(0, ScopePlugin), d.hostCollections(0, ScopeBundled))
+	into.collections = slices.Concat(into.collections, d.pluginCollections(into.collections), d.hostCollections(0, ScopePlugin), d.hostCollections(0, ScopeBundled))
 	return nil
 }
 
