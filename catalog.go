@@ -30,7 +30,9 @@ type index struct {
 	all       []Skill
 	winners   []*Skill
 	byName    map[string]*Skill
-	ambiguous map[string][]*Skill // bare names that only qualified skills have
+	ambiguous map[string][]*Skill          // bare names that only qualified skills have
+	variants  map[*Skill][]*Skill          // the qualified skills that share a skill's name
+	links     map[*skillfile.File][]string // the other names by which a file was reached
 	plugins   map[string]bool
 	clashes   diag.List
 

@@ -111,25 +111,25 @@ func (l Lister) list(p *settings.Policy, skills []*Skill, listed func(*Skill) bo
 	for _, pin := range l.Pinned {
 		pinned[pin], pinned[text.CleanName(pin)] = true, true
 	}
-	items, shown := make([]listing.Item, 0, len(skills)), make([]*Skill, 0, len(skills))
-	for _, s := range skills {
+	var item listing.Item
+	options := listing.Options{XML: l.Format == FormatXML, Fit: l.Fit, Budget: l.budget(p), DescriptionCap: p.DescriptionCap()}
+	written := listing.Write(len(skills), func(i int) *listing.Item {
+		s := skills[i]
 		if !listed(s) {
-			continue
+			return nil
 		}
-		item := listing.Item{Name: s.name, File: s.file, Provenance: s.provenance(), NameOnly: s.overridden(OverrideNameOnly)}
+		item = listing.Item{Name: s.name, File: s.file, Provenance: s.provenance(), NameOnly: s.overridden(OverrideNameOnly)}
 		if len(pinned) > 0 || len(l.Usage) > 0 {
 			id := s.ID()
 			item.Pinned, item.Uses = pinned[id] || pinned[s.name], max(l.Usage[id], 0)
 		}
-		items, shown = append(items, item), append(shown, s)
-	}
-	options := listing.Options{XML: l.Format == FormatXML, Fit: l.Fit, Budget: l.budget(p), DescriptionCap: p.DescriptionCap()}
-	written := listing.Write(items, options)
+		return &item
+	}, options)
 	entries := make([]Entry, len(written.Entries))
 	for i, e := range written.Entries {
-		entries[i] = Entry{shown[e.Item], e.Name, e.Description, e.Cost, e.FullCost, e.Dropped, e.Truncated}
+		entries[i] = Entry{skills[e.Item], e.Name, e.Description, int(e.Cost), int(e.FullCost), e.Dropped, e.Truncated}
 	}
-	return Listing{written.Text, entries, options.Budget, written.Cost, written.FullCost, len(items) - len(entries)}
+	return Listing{written.Text, entries, options.Budget, written.Cost, written.FullCost, written.Omitted}
 }
 
 // provenance tells the model which of several skills of one name this is.

@@ -63,7 +63,7 @@ func (x *index) applyPolicy() {
 	for i := range x.all {
 		s := &x.all[i]
 		if len(found.Policy.Overrides) > 0 && s.origin.Plugin.Name == "" {
-			s.override = found.Policy.Override(s.name, s.file.Name, s.links...)
+			s.override = found.Policy.Override(s.name, s.file.Name, x.links[s.file]...)
 		}
 		if len(found.Policy.Deny) > 0 {
 			s.denied = judge.SkillRestriction(permission.Deny, s.ruleNames())

@@ -25,7 +25,7 @@ func (s *Skill) eachAlias(add func(alias string)) {
 		other(o.Qualified(s.name))
 	}
 	other(s.file.Alias)
-	for _, link := range s.links {
+	for _, link := range s.catalog.index.links[s.file] {
 		other(link)
 	}
 	if !text.IsTypable(s.name) || strings.ContainsAny(s.name, "<>") {
@@ -38,9 +38,10 @@ func typable(name string) string { return discover.Typable(name) }
 
 func (x *index) assignNames() {
 	entries, links := x.catalog.found.Entries(&x.clashes)
+	x.links, x.variants = links, map[*Skill][]*Skill{}
 	x.all, x.plugins = make([]Skill, len(entries)), x.catalog.found.PluginNames()
 	for i, e := range entries {
-		x.all[i] = Skill{file: e.File, origin: e.Origin, catalog: x.catalog, name: e.Name(), links: links[e.File]}
+		x.all[i] = Skill{file: e.File, origin: e.Origin, catalog: x.catalog, name: e.Name()}
 	}
 	x.byName, x.ambiguous = make(map[string]*Skill, len(x.all)), map[string][]*Skill{}
 	// What loses a name keeps its place in x.all, with no name or with shadowedBy set.
@@ -130,7 +131,7 @@ func (x *index) qualify(s *Skill) {
 	}
 	x.byName[s.name] = s
 	if holder := x.byName[bare]; holder != nil {
-		holder.variants = append(holder.variants, s)
+		x.variants[holder] = append(x.variants[holder], s)
 	} else {
 		x.ambiguous[bare] = append(x.ambiguous[bare], s)
 	}

@@ -227,7 +227,7 @@ func (r *rendering) check() error {
 // holds data. A skill that is trusted at all keeps its restrictions, whatever powers it lacks.
 func (r *rendering) describe(data []byte) (Powers, error) {
 	s, fields := r.skill, r.skill.file.Fields()
-	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.variants, func(v *Skill) bool {
+	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.catalog.index.variants[s], func(v *Skill) bool {
 		return v.ModelInvocable() || r.Caller == CallerUser && v.UserInvocable()
 	})}
 	if r.inv = inv; fields.Fork && !r.inline {

@@ -30,8 +30,6 @@ type Skill struct {
 
 	name       string
 	shadowedBy *Skill
-	variants   []*Skill // qualified skills that share its name
-	links      []string // the other names by which its file was reached
 	override   *settings.Setting[string]
 	denied     *permission.Placed
 	reserved   bool // its name has the prefix of a plugin that it is not part of

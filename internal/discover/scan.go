@@ -402,7 +402,7 @@ func (s scanner) each(dir tree.Path, n int, find func(i int, buffer []byte, into
 	}
 	results := make([]scanResult, n)
 	pool.Run(s.ctx, n, func(share iter.Seq[int]) {
-		buffer := make([]byte, skillfile.HeadSize)
+		buffer := make([]byte, skillfile.HeadSize*min(1+n/64, 32)) // among many files, some must be read whole
 		for i := range share {
 			find(i, buffer, &results[i])
 		}

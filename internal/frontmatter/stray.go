@@ -2,6 +2,7 @@ package frontmatter
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/skills/skills/internal/text"
 )
@@ -84,6 +85,9 @@ func entriesAt(data []byte, newline byte, wraps bool) []byte {
 
 // isEntry reports a line that starts with a key, as YAML or TOML writes one.
 func isEntry(line []byte) bool {
+	if bytes.IndexByte(line, ':') < 0 && bytes.IndexByte(line, '=') < 0 {
+		return false
+	}
 	line = bytes.TrimLeft(line, `"'`)
 	n := simpleKeyLen(string(line[:min(len(line), 32)]))
 	after := bytes.TrimLeft(line[n:], `"' `)
@@ -92,7 +96,9 @@ func isEntry(line []byte) bool {
 
 // isLabel tells prose such as "Example:" from a key.
 func isLabel(line []byte) bool {
-	isKey := func(key string) bool { return len(line) >= len(key) && bytes.EqualFold(line[:len(key)], []byte(key)) }
+	isKey := func(key string) bool {
+		return line[0]|0x20 == key[0] && len(line) >= len(key) && bytes.EqualFold(line[:len(key)], []byte(key))
+	}
 	return line[0] >= 'A' && line[0] <= 'Z' && !isKey("name") && !isKey("description") && !isKey("disable")
 }
 
@@ -101,15 +107,25 @@ func isMeantAsFence(line []byte) bool {
 	if bytes.HasPrefix(line, []byte("    ")) || bytes.HasPrefix(line, []byte("\t")) {
 		return false
 	}
-	line = bytes.TrimSpace(line)
+	// A load looks at the first lines of every body, and most are ruled out by two bytes.
+	if line = bytes.TrimSpace(line); len(line) < 2 || line[0] < utf8.RuneSelf && line[1] != line[0] {
+		return false
+	}
 	return isNearlyFence(line) || len(line) >= 3 && bytes.IndexByte([]byte("+*_="), line[0]) >= 0 && bytes.Count(line, line[:1]) == len(line)
 }
 
 // codeFence returns the backticks or tildes with which a line opens or closes a block of code, or nil.
 func codeFence(line []byte) []byte {
-	line = bytes.TrimLeft(line, " \t")
-	if !bytes.HasPrefix(line, []byte("```")) && !bytes.HasPrefix(line, []byte("~~~")) {
+	start := 0
+	for start < len(line) && (line[start] == ' ' || line[start] == '\t') {
+		start++
+	}
+	end := start
+	for end < len(line) && line[end] == line[start] && (line[end] == '`' || line[end] == '~') {
+		end++
+	}
+	if end-start < len("```") {
 		return nil
 	}
-	return line[:len(line)-len(bytes.TrimLeft(line, string(line[:1])))]
+	return line[start:end]
 }

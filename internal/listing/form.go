@@ -7,19 +7,20 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
-// A form is the fixed text of a format.
+// A form is the fixed text of a format, with the items to put in it.
 type form struct {
+	item                                func(i int) *Item
 	xml                                 bool
 	head, foot                          string
 	beforeName, afterName               string
 	beforeDescription, afterDescription string
 }
 
-func newForm(xml bool) *form {
+func newForm(xml bool, item func(int) *Item) *form {
 	if xml {
-		return &form{true, "<available_skills>\n", "\n</available_skills>", "<skill><name>", "</name>", "<description>", "</description>"}
+		return &form{item, true, "<available_skills>\n", "\n</available_skills>", "<skill><name>", "</name>", "<description>", "</description>"}
 	}
-	return &form{beforeName: "- ", beforeDescription: ": "}
+	return &form{item: item, beforeName: "- ", beforeDescription: ": "}
 }
 
 func (f *form) escape(s string) string {
@@ -42,8 +43,8 @@ func (f *form) end(file *skillfile.File) string {
 // entry returns an item's entry with its description, at the cost of one without.
 func (f *form) entry(item *Item, limit int) Entry {
 	file := item.File
-	e := Entry{Name: f.escape(item.Name), end: f.end(file)}
-	e.Cost = len(f.beforeName) + text.Width(e.Name) + len(f.afterName) + text.Width(e.end)
+	e := Entry{Name: f.escape(item.Name)}
+	e.Cost = int32(len(f.beforeName) + text.Width(e.Name) + len(f.afterName) + text.Width(f.end(file)))
 	e.FullCost = e.Cost
 	if item.NameOnly {
 		return e
@@ -63,7 +64,7 @@ func (f *form) entry(item *Item, limit int) Entry {
 		width = text.Width(e.Description)
 	}
 	if e.Description != "" {
-		e.FullCost += len(f.beforeDescription) + width + len(f.afterDescription)
+		e.FullCost += int32(len(f.beforeDescription) + width + len(f.afterDescription))
 	}
 	return e
 }
@@ -85,7 +86,9 @@ func (f *form) write(entries []Entry, size int) string {
 			b.WriteString(e.Description)
 			b.WriteString(f.afterDescription)
 		}
-		b.WriteString(e.end)
+		if f.xml {
+			b.WriteString(f.end(f.item(int(e.Item)).File))
+		}
 	}
 	b.WriteString(f.foot)
 	return b.String()

@@ -36,34 +36,35 @@ var errNotText = errors.New("it starts with a NUL byte, like UTF-16 without a by
 
 // A File is what loading keeps of a skill's file. Catalogs that derive from one another share it.
 type File struct {
-	Name    string // from its folder or file name, in NFC
-	Rel     string // its place in its source
-	Command bool
-	Given   string // a description from a plugin's manifest, which beats the file's own
-	Direct  bool   // found by the first scan of a skills folder, through no link of its own: no two such are the same
+	// Naming and listing pass over thousands of files on one processor, so what they read stands together.
+	Name    string        // from its folder or file name, in NFC
+	Summary string        // description and when_to_use as they are listed, before the cap
+	Width   int           // of Summary
+	Broken  *diag.Failure // if set, the file has its name and nothing else
+
+	Command             bool
+	Direct              bool     // found by the first scan of a skills folder, through no link of its own: no two such are the same
+	UserOnly, ModelOnly bool     // disable-model-invocation, user-invocable: false
+	settled             bool     // any write would change the stamp
+	restricted          bool     // disable-model-invocation stands in a frontmatter that could not be read
+	checkDepth          depth    // how to read it for its problems; forListing if the load saw all and found none
+	Paths               []string // compiled at each touch, since braces can make them a thousand times larger
 
 	Location, Target tree.Path // where it was found, and where links lead from there
+	Rel              string    // its place in its source
+	Alias            string    // the frontmatter's name
+	Description      string
+	Given            string // a description from a plugin's manifest, which beats the file's own
+	FrontLine        int
 
-	Alias               string   // the frontmatter's name
-	UserOnly, ModelOnly bool     // disable-model-invocation, user-invocable: false
-	Paths               []string // compiled at each touch, since braces can make them a thousand times larger
-	Description         string
-	Summary             string // description and when_to_use as they are listed, before the cap
-	Width               int    // of Summary
-	FrontLine           int
-	Broken              *diag.Failure // if set, the file has its name and nothing else
-
-	memory  *memoryFile
-	stamp   tree.Stamp
-	settled bool               // any write would change the stamp
-	sum     *[sha256.Size]byte // if the file is small, or its stamp may not tell a change
+	memory *memoryFile
+	stamp  tree.Stamp
+	sum    *[sha256.Size]byte // if the file is small, or its stamp may not tell a change
 
 	front       string
 	when        string
-	restricted  bool                      // disable-model-invocation stands in a frontmatter that could not be read
 	rendering   atomic.Pointer[Fields]    // the rest of the frontmatter, once it has been needed
-	checkDepth  depth                     // how to read it for its problems; forListing if the load saw all and found none
-	problems    atomic.Pointer[diag.List] // what that found, once it has been needed
+	problems    atomic.Pointer[diag.List] // what reading at checkDepth found, once it has been needed
 	diagnostics diag.List                 // about the file as a whole
 }
 
@@ -179,8 +180,10 @@ func (f *File) parse(data []byte, whole bool) bool {
 		}
 		f.Description, _ = text.Ellipsize(line, maxFirstLineLength, "...")
 	}
-	f.Summary = text.EscapeTags(f.PlainSummary())
-	f.Width = text.Width(f.Summary)
+	if f.Summary = f.Description; f.when != "" {
+		f.Summary = f.PlainSummary()
+	}
+	f.Summary, f.Width = text.InlineWidth(f.Summary)
 	return true
 }
 

@@ -104,7 +104,7 @@ func Ellipsize(s string, limit int, mark string) (short string, cut bool) {
 
 // OneLine trims s, makes each run of whitespace one space and drops control characters.
 func OneLine(s string) string {
-	if isOneLine(s) {
+	if _, ok := oneLineWidth(s); ok {
 		return s
 	}
 	var line strings.Builder
@@ -125,13 +125,26 @@ func OneLine(s string) string {
 	return line.String()
 }
 
-func isOneLine(s string) bool {
-	for r := range Unusual(s) {
+// oneLineWidth returns the [Width] of s, if [OneLine] would leave s as it is.
+func oneLineWidth(s string) (width int, ok bool) {
+	width = len(s)
+	for r, size := range Unusual(s) {
 		if unicode.IsSpace(r) || isControl(r) || r == utf8.RuneError {
-			return false
+			return 0, false
 		}
+		width += runeWidth(r) - size
 	}
-	return !strings.HasPrefix(s, " ") && !strings.HasSuffix(s, " ") && !hasTwoSpaces(s)
+	return width, !strings.HasPrefix(s, " ") && !strings.HasSuffix(s, " ") && !hasTwoSpaces(s)
+}
+
+// InlineWidth returns [Inline] of s with its [Width]. A load needs both for every description, and
+// for most they take one pass.
+func InlineWidth(s string) (string, int) {
+	if width, ok := oneLineWidth(s); ok && len(EscapeTags(s)) == len(s) {
+		return s, width
+	}
+	s = Inline(s)
+	return s, Width(s)
 }
 
 // hasTwoSpaces is faster on prose than strings.Contains, which stops at every space.

@@ -3,11 +3,13 @@
 package tree
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"strings"
 	"syscall"
+	"unsafe"
 )
 
 // Loading is little more than opening files, and an os.File spends as many system calls on the
@@ -21,17 +23,31 @@ func anchorLocal(dir string) Anchor {
 	return Anchor{fd, dir + "/"}
 }
 
-// locate returns name relative to the anchor, if it is below it. The kernel ignores the folder
-// for an absolute name.
-func (a Anchor) locate(name string) string { return strings.TrimPrefix(name, a.dir) }
+// at makes a call that takes a folder, a path and one number. The path is name, with below after it.
+// It is put together on the stack, since package syscall would allocate for each of thousands.
+func (a Anchor) at(call uintptr, name, below string, argument int) (result int, err error) {
+	// The kernel ignores the folder for an absolute name.
+	path := append(make([]byte, 0, 128), strings.TrimPrefix(name, a.dir)...)
+	if below != "" {
+		path = append(append(path, '/'), below...)
+	}
+	if bytes.IndexByte(path, 0) >= 0 {
+		return 0, syscall.EINVAL
+	}
+	path = append(path, 0)
+	for {
+		r, _, errno := syscall.Syscall6(call, uintptr(a.fd), uintptr(unsafe.Pointer(&path[0])), uintptr(argument), 0, 0, 0)
+		if errno == 0 {
+			return int(r), nil
+		} else if errno != syscall.EINTR {
+			return 0, errno
+		}
+	}
+}
 
 func (a Anchor) openLocal(name string) (File, error) {
-	var fd int
-	err := retry(func() (err error) {
-		// O_NONBLOCK keeps a named pipe from blocking; fstat then refuses it unread.
-		fd, err = syscall.Openat(a.fd, a.locate(name), syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
-		return err
-	})
+	// O_NONBLOCK keeps a named pipe from blocking; fstat then refuses it unread.
+	fd, err := a.at(syscall.SYS_OPENAT, name, "", syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_LARGEFILE)
 	if errors.Is(err, syscall.ELOOP) {
 		return File{}, ErrLink
 	} else if err != nil {
@@ -82,10 +98,8 @@ func closeLocal(fd int) { _ = syscall.Close(fd) }
 
 func (a Anchor) existsLocal(name, below string) bool {
 	const exists = 0 // F_OK
-	if name = a.locate(name); below != "" {
-		name += "/" + below
-	}
-	return retry(func() error { return syscall.Faccessat(a.fd, name, exists, 0) }) == nil
+	_, err := a.at(syscall.SYS_FACCESSAT, name, below, exists)
+	return err == nil
 }
 
 func retry(call func() error) error {
