@@ -30,11 +30,9 @@ func (s *Skill) eachAlias(add func(alias string)) {
 	}
 	if !text.IsTypable(s.name) || strings.ContainsAny(s.name, "<>") {
 		other(text.Inline(s.name)) // as the listing shows it
-		other(typable(s.name))
+		other(discover.Typable(s.name))
 	}
 }
-
-func typable(name string) string { return discover.Typable(name) }
 
 func (x *index) assignNames() {
 	entries, links := x.catalog.found.Entries(&x.clashes)
@@ -150,7 +148,7 @@ func (x *index) finish() {
 	for _, s := range x.winners {
 		if !text.IsTypable(s.name) {
 			x.clashes.Add(diag.Warning, diag.CodeUntypableName, s.Path(), 0,
-				"a name ends at a space when it is typed, so the user must type /%s", typable(s.name)).WithFix("rename the folder to that")
+				"a name ends at a space when it is typed, so the user must type /%s", discover.Typable(s.name)).WithFix("rename the folder to that")
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/history"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
@@ -199,7 +200,7 @@ func (s *Session) Menu() []MenuEntry {
 		if hint == "" && len(fields.Arguments) > 0 {
 			hint = "[" + strings.Join(fields.Arguments, "] [") + "]"
 		}
-		menu = append(menu, MenuEntry{skill, typable(skill.name), text.OneLine(skill.Description()), text.OneLine(hint), skill.barredFromModel()})
+		menu = append(menu, MenuEntry{skill, discover.Typable(skill.name), text.OneLine(skill.Description()), text.OneLine(hint), skill.barredFromModel()})
 	}
 	slices.SortFunc(menu, func(a, b MenuEntry) int { return strings.Compare(a.Name, b.Name) })
 	return menu

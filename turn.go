@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/turn"
@@ -156,8 +157,8 @@ func (s *Session) typedWithSpaces(c *Catalog, typed string) error {
 	for _, skill := range c.indexed().winners {
 		label := strings.ToLower(skill.file.Alias)
 		if strings.Contains(label, " ") && strings.HasPrefix(strings.ToLower(typed), label) && s.offersUser(skill) {
-			err := newError(ErrUnknown, "", "a name ends at a space: did you mean %q?", typable(skill.name))
-			err.Candidates = []string{typable(skill.name)}
+			err := newError(ErrUnknown, "", "a name ends at a space: did you mean %q?", discover.Typable(skill.name))
+			err.Candidates = []string{discover.Typable(skill.name)}
 			return err
 		}
 	}

@@ -3,7 +3,6 @@ package inspect
 import (
 	"context"
 	"encoding/json"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -50,9 +49,9 @@ func (m *manifestCheck) components(dir tree.Path, keys map[string]any) {
 		list, _ := keys[key].([]any)
 		for _, item := range append(list, keys[key]) {
 			written, isPath := item.(string)
-			switch rel := path.Clean(strings.ReplaceAll(written, `\`, "/")); {
+			switch rel, inside := tree.Inside(written); {
 			case !isPath || strings.Contains(written, "://"):
-			case !fs.ValidPath(rel) || tree.IsAbs(written):
+			case !inside:
 				m.report(written, "the path %q is ignored: it must stay inside the plugin", written)
 			case !dir.Child(rel).Exists(m.ctx):
 				m.report(written, "the path %q does not exist: correct or remove it", written)

@@ -50,10 +50,7 @@ func (s site) locate(shown string) (file tree.Path) {
 		file = tree.Local(shown)
 	}
 	if s.loader.ProjectFS != nil {
-		root := s.Work
-		for root.Parent() != root {
-			root = root.Parent()
-		}
+		root := s.Work.Top()
 		if rel, ok := below(root.Shown(), shown); ok {
 			file = root.Child(rel)
 		}

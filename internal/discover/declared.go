@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/hex"
 	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -28,15 +27,9 @@ type declaration struct {
 	commands []plugin.Command
 }
 
-// cleanPath returns a declared path with slashes, and reports whether it stays below its root.
-func cleanPath(written string) (string, bool) {
-	rel := path.Clean(strings.ReplaceAll(written, `\`, "/"))
-	return rel, fs.ValidPath(rel) && !tree.IsAbs(written)
-}
-
 // locate reports a declared path that does not exist or that leaves its root.
 func (s scanner) locate(d declaration, written string) (rel string, ok bool) {
-	rel, valid := cleanPath(written)
+	rel, valid := tree.Inside(written)
 	err := tree.ErrOutside
 	if valid {
 		if _, err = d.root.Child(rel).RealWithin(s.ctx, d.boundary); err == nil {

@@ -176,7 +176,7 @@ func (l *Layout) resolveSources() error {
 			problem = "has the Name of an earlier source"
 		case !fs.ValidPath(s.Folder):
 			problem = "has a Folder that is not a relative path with slashes"
-		case slices.ContainsFunc(slices.Concat(s.Skills, s.Commands), func(p string) bool { _, ok := cleanPath(p); return !ok }):
+		case slices.ContainsFunc(slices.Concat(s.Skills, s.Commands), func(p string) bool { _, ok := tree.Inside(p); return !ok }):
 			problem = "has Skills or Commands that are not relative paths within it"
 		case s.Plugin && s.Folder != ".":
 			problem = "is a Plugin, so it cannot have a Folder"

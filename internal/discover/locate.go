@@ -37,7 +37,7 @@ func (s *Snapshot) Locate(ctx context.Context, o *Origin, f *skillfile.File, wri
 	if !tree.IsAbs(shown) { // there is no working directory
 		return within(f.Folder(), shown)
 	}
-	roots := slices.Concat([]tree.Path{o.base, f.Folder(), o.Plugin.Root, s.workRoot()}, s.Reach(o, f).Folders, l.sourceRoots, []tree.Path{l.Personal})
+	roots := slices.Concat([]tree.Path{o.base, f.Folder(), o.Plugin.Root, l.Work.Top()}, s.Reach(o, f).Folders, l.sourceRoots, []tree.Path{l.Personal})
 	for _, root := range roots {
 		rel, ok := tree.Below(tree.Slash(root.Shown()), shown)
 		switch {
@@ -56,12 +56,3 @@ func (s *Snapshot) Locate(ctx context.Context, o *Origin, f *skillfile.File, wri
 }
 
 func (l *Layout) hasLocalProject() bool { return !l.Work.IsZero() && l.Work.IsLocal() }
-
-// workRoot is the top of the project's file system.
-func (s *Snapshot) workRoot() tree.Path {
-	root := s.Layout.Work
-	for !root.IsZero() && root.Parent() != root {
-		root = root.Parent()
-	}
-	return root
-}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"strings"
 
@@ -164,8 +163,8 @@ func cleanPaths(lists ...plugin.Paths) (err error) {
 }
 
 func cleanPath(written string) (string, error) {
-	dir := path.Clean(strings.ReplaceAll(written, `\`, "/"))
-	if !fs.ValidPath(dir) || tree.IsAbs(written) {
+	dir, inside := tree.Inside(written)
+	if !inside {
 		return "", fmt.Errorf("the path %q must stay inside the repository", written)
 	}
 	return dir, nil

@@ -29,11 +29,8 @@ func newDisk(ctx context.Context, places Places, reach *Reach) *disk {
 	if reach != nil {
 		d.mounts = slices.Clone(reach.Folders)
 	}
-	if top := places.Dir; !top.IsZero() && !top.IsLocal() {
-		for top.Parent() != top {
-			top = top.Parent()
-		}
-		d.mounts = append(d.mounts, top)
+	if dir := places.Dir; !dir.IsZero() && !dir.IsLocal() {
+		d.mounts = append(d.mounts, dir.Top())
 	}
 	if reach != nil {
 		d.mounts = append(d.mounts, reach.Markdown)

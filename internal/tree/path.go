@@ -96,6 +96,14 @@ func (p Path) Parent() Path {
 	return p
 }
 
+// Top returns the root of p's file system, and nowhere for nowhere.
+func (p Path) Top() Path {
+	for !p.IsZero() && p.Parent() != p {
+		p = p.Parent()
+	}
+	return p
+}
+
 // Resolve returns what a path that is written in a file means, seen from the folder p. It is zero
 // if that lies outside p's file system.
 func (p Path) Resolve(written string) Path {

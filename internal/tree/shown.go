@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"io/fs"
 	"path"
 	"strings"
 )
@@ -34,6 +35,13 @@ func JoinShown(dir, rel string) string {
 
 // IsAbs reports whether a shown path is absolute on any system.
 func IsAbs(shown string) bool { return strings.HasPrefix(shown, "/") || isWindows(shown) }
+
+// Inside cleans a path that a manifest gives with either separator, and reports whether its text
+// stays below the folder that it starts from.
+func Inside(written string) (rel string, ok bool) {
+	rel = path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	return rel, fs.ValidPath(rel) && !IsAbs(written)
+}
 
 // Abs resolves name against the shown folder dir, and returns it clean and with slashes.
 func Abs(dir, name string) string {
