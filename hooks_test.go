@@ -232,6 +232,17 @@ func TestAForksOwnStopHook(t *testing.T) {
 	}
 }
 
+func TestAResumedSubagentIsStillOne(t *testing.T) {
+	m := newMachine(t, files{"@t": front(hookEntry("Stop", "", blocks), "x")})
+	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash")}}
+	s := m.session(options)
+	for session, want := range map[*skills.Session]skills.Decision{s: skills.DecisionNone, s.Fork(nil): skills.DecisionDeny} {
+		resumed := must(skills.ResumeSession(t.Context(), m.load(), must(session.Save())(t), options))(t)
+		must(resumed.Invoke(t.Context(), "t", ""))(t)
+		equal(t, decisionOn(t, resumed, skills.HookEvent{Name: "SubagentStop"}), want)
+	}
+}
+
 func TestSavedHooksWaitForASkillThatIsAway(t *testing.T) {
 	guard := files{"@t": front(hookEntry("PreToolUse", "", blocks), "x")}
 	m := newMachine(t, guard)

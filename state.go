@@ -23,6 +23,7 @@ type savedState struct {
 	Version   int             `json:"version"`
 	SessionID string          `json:"sessionId"`
 	Owner     string          `json:"owner,omitempty"`
+	IsFork    bool            `json:"isFork,omitempty"`
 	ForkedFor []string        `json:"forkedFor,omitempty"`
 	Touched   []string        `json:"touched,omitempty"`
 	Usage     Usage           `json:"usage,omitempty"`
@@ -59,7 +60,7 @@ func (s *Session) Save() ([]byte, error) {
 		}
 	}
 	return json.Marshal(savedState{
-		stateVersion, s.ID(), s.options.Owner, s.forkedFor, s.catalog.found.Touched(), s.Usage(), s.ranking, s.prompt,
+		stateVersion, s.ID(), s.options.Owner, s.isFork, s.forkedFor, s.catalog.found.Touched(), s.Usage(), s.ranking, s.prompt,
 		history.Digest(s.currentListing().Text), s.turn.Effects, s.turn.Named, s.history.Saved(s.options.Lister.charsPerToken()), hooks,
 	})
 }
@@ -84,7 +85,7 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 	options.Renderer.SessionID, options.Lister.Usage = cmp.Or(options.Renderer.SessionID, state.SessionID), state.Usage
 	s := newSession(catalog, options)
 	s.forkedFor, s.ranking, s.history, s.turn.Named = state.ForkedFor, maps.Clone(state.Ranking), state.History, state.Named
-	s.isFork = len(s.forkedFor) > 0
+	s.isFork = state.IsFork || len(s.forkedFor) > 0 // version 1 says only what it was forked for
 	if _, err := s.Touch(ctx, state.Touched...); err != nil {
 		return nil, err
 	}
