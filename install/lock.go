@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -89,7 +90,7 @@ func parseLock(data []byte) (pins, error) {
 }
 
 var (
-	folderName    = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@+ -]*$`)
+	folderName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@+ -]*$`) })
 	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)`)
 	commitForm    = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 )
@@ -97,7 +98,7 @@ var (
 // checkName admits a name that is one folder on every system, and no other pin's folder on any.
 func (p pins) checkName(name string) error {
 	const maxBytes = 255
-	if !folderName.MatchString(name) || strings.TrimRight(name, ". ") != name || windowsDevice.MatchString(name) || len(name) > maxBytes || !norm.NFC.IsNormalString(name) {
+	if !folderName().MatchString(name) || strings.TrimRight(name, ". ") != name || windowsDevice.MatchString(name) || len(name) > maxBytes || !norm.NFC.IsNormalString(name) {
 		return errorf(ErrInvalid, "the name is not that of a plain folder on every system")
 	}
 	if name == "synced" {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/repo"
@@ -103,12 +104,12 @@ func (o offer) needOfPlugin(skill repo.Skill, files []upload.File) string {
 }
 
 // upwardPath matches a path that starts by going up, in prose or in a script.
-var upwardPath = regexp.MustCompile(`\.\./[\pL\pN_./-]*[\pL\pN]`)
+var upwardPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\./[\pL\pN_./-]*[\pL\pN]`) })
 
 // namedOutside returns the first path that a skill's files name in dir and outside the skill's folder, or "".
 func (o offer) namedOutside(skill repo.Skill, dir string, files []upload.File) string {
 	for _, f := range files {
-		for _, written := range upwardPath.FindAll(f.Data, -1) {
+		for _, written := range upwardPath().FindAll(f.Data, -1) {
 			for _, from := range []string{path.Dir(f.Path), "."} {
 				if name := path.Join(skill.Dir, from, string(written)); o.isBeside(skill, dir, name) {
 					return name

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"sync"
 )
 
 // A headBuffer keeps the start of what is written to it.
@@ -35,12 +36,12 @@ func (s *splitter) Write(p []byte) (int, error) {
 
 // meter matches a line such as "Receiving objects:  45% (9/20), 1.20 MiB | 2.00 MiB/s". It admits
 // no control character, since a server can make git print anything.
-var meter = regexp.MustCompile(`^[\pL :']+: +\d+% \(\d+/\d+\)[\pL\d ,.|/]*$`)
+var meter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL :']+: +\d+% \(\d+/\d+\)[\pL\d ,.|/]*$`) })
 
 // splitProgress sends git's meters to progress, each over the one before, and other lines to rest.
 func splitProgress(progress, rest io.Writer) io.Writer {
 	return &splitter{ends: "\r\n", record: func(line []byte) {
-		if meter.Match(line) {
+		if meter().Match(line) {
 			_, _ = fmt.Fprintf(progress, "%-79.79s\r", line)
 		} else {
 			_, _ = fmt.Fprintf(rest, "%s\n", line)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -13,13 +14,13 @@ const (
 )
 
 // xmlTag matches <a>, </a>, <a/> and <a b="c">, but not "a < b" or "x -> y".
-var xmlTag = regexp.MustCompile(`</?[\pL_][\pL\pN_.:-]*(\s[^<>]*)?/?>`)
+var xmlTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[\pL_][\pL\pN_.:-]*(\s[^<>]*)?/?>`) })
 
 // CheckName says why an upload may not have a name. The caller trims it, and reports an empty one.
 func CheckName(name string) error {
 	switch {
-	case xmlTag.MatchString(name):
-		return fmt.Errorf("name must not hold an XML tag, but has %.80q", xmlTag.FindString(name))
+	case xmlTag().MatchString(name):
+		return fmt.Errorf("name must not hold an XML tag, but has %.80q", xmlTag().FindString(name))
 	case strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "":
 		return fmt.Errorf("name %.80q may hold only a-z, 0-9 and -; set another in the frontmatter", name)
 	case len(name) > maxNameChars:
@@ -35,8 +36,8 @@ func CheckDescription(description string) error {
 	switch length := utf8.RuneCountInString(description); {
 	case length > maxDescriptionChars:
 		return fmt.Errorf("description has %d characters; the limit is 1,024", length)
-	case xmlTag.MatchString(description):
-		return fmt.Errorf("description must not hold an XML tag, but has %.80q", xmlTag.FindString(description))
+	case xmlTag().MatchString(description):
+		return fmt.Errorf("description must not hold an XML tag, but has %.80q", xmlTag().FindString(description))
 	}
 	return nil
 }
