@@ -207,15 +207,18 @@ func TestAFolderInTheProjectIsPinnedByARelativePath(t *testing.T) {
 
 func TestASkillThatNeedsItsPluginBringsIt(t *testing.T) {
 	for need, text := range map[string]string{
-		"uses CLAUDE_PLUGIN_ROOT":  "Read ${CLAUDE_PLUGIN_ROOT}/shared/notes.md",
-		"names the file":           "Read [the notes](../../shared/notes.md).",
-		"uses kit-tool":            "Run kit-tool.",
-		"runs in the agent critic": "---\ncontext: fork\nagent: critic\n---\nReview.",
+		"uses CLAUDE_PLUGIN_ROOT":        "Read ${CLAUDE_PLUGIN_ROOT}/shared/notes.md",
+		"names the file":                 "Read [the notes](../../shared/notes.md).",
+		"uses kit-tool":                  "Run kit-tool.",
+		"names the file p/scripts/go.sh": "Run `scripts/go.sh`.",
+		"uses kit:critic":                "Start the agent kit:critic.",
+		"uses mcp__plugin_kit_":          "---\nallowed-tools: mcp__plugin_kit_db__query\n---\nAsk.",
+		"runs in the agent critic":       "---\ncontext: fork\nagent: critic\n---\nReview.",
 	} {
 		p := newProject(t)
 		dir := writeFiles(t, t.TempDir(),
 			".claude-plugin/marketplace.json", `{"plugins": [{"name": "kit", "source": "./p", "skills": "./extra"}]}`,
-			"p/extra/needy/SKILL.md", text, "p/skills/plain/SKILL.md", "Plain.",
+			"p/extra/needy/SKILL.md", text, "p/skills/plain/SKILL.md", "Run scripts/own.sh.", "p/skills/plain/scripts/own.sh", "", "p/scripts/own.sh", "", "p/scripts/go.sh", "",
 			"p/shared/notes.md", "Notes.", "p/bin/kit-tool", "", "p/agents/critic.md", "Criticise.")
 		contains(t, p.add(dir, "needy").String(), need, "the whole plugin kit")
 		equal(t, []string{"kit:needy", "kit:plain"}, namesIn(p.catalog()))
@@ -290,4 +293,39 @@ func TestWhereAnInstallerWorks(t *testing.T) {
 	if _, err := ForUser(&skills.Loader{}).Create(t.Context(), "a"); !errors.Is(err, ErrInvalid) {
 		t.Errorf("without a home, got %v", err)
 	}
+}
+
+func TestAPathOnDiskIsNeverTakenForARepositoryOnGitHub(t *testing.T) {
+	t.Chdir(writeFiles(t, t.TempDir(), "skills/SKILL.md", "A.", "skills/notes.md", ""))
+	r, err := parseRequest("skills/SKILL.md")
+	must(t, err)
+	equal(t, []string{string(kindFolder), "skills"}, []string{string(r.Kind), filepath.Base(r.Source)})
+	for _, written := range []string{"skills/notes.md", "skills/mistyped", "skills/mistyped/deeper#v1"} {
+		if _, err := parseRequest(written); !errors.Is(err, ErrNotFound) {
+			t.Errorf("%q gave %v", written, err)
+		}
+	}
+}
+
+func TestPluginsThatShareAFolderKeepTheirOwnSkills(t *testing.T) {
+	p := newProject(t)
+	p.add(writeFiles(t, t.TempDir(),
+		".claude-plugin/marketplace.json", `{"plugins": [{"name": "docs", "source": "./", "skills": ["./skills/a", "./skills/b"]}, {"name": "rest", "source": "./", "skills": ["./skills/c"]}]}`,
+		"skills/a/SKILL.md", "${CLAUDE_PLUGIN_ROOT}/skills/c/x.txt", "skills/b/SKILL.md", "B.", "skills/c/SKILL.md", "C.", "skills/c/x.txt", "X.", "skills/d/skill.md", "D."), "a")
+	equal(t, []string{"docs:a", "docs:b"}, namesIn(p.catalog()))
+	equal(t, "X.", p.files()["skills/docs/skills/c/x.txt"])
+	other := p.clone()
+	other.sync()
+	equal(t, p.files(), other.files())
+}
+
+func TestPluginsWhoseManifestsShareANameGoByTheirEntries(t *testing.T) {
+	p := newProject(t)
+	plan := p.add(writeFiles(t, t.TempDir(),
+		".claude-plugin/marketplace.json", `{"plugins": [{"name": "one", "source": "./one"}, {"name": "two", "source": "./two"}]}`,
+		"one/.claude-plugin/plugin.json", `{"name": "template"}`, "one/commands/a.md", "A.",
+		"two/.claude-plugin/plugin.json", `{"name": "template"}`, "two/commands/b.md", "B.",
+		"two/hooks/hooks.json", `{"hooks": {"Stop": [{"hooks": [{"command": "make clean"}]}]}}`), "one", "two")
+	contains(t, plan.String(), "make clean")
+	equal(t, []string{"template:a", "two:b"}, namesIn(p.catalog()))
 }

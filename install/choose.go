@@ -28,7 +28,8 @@ func (s *Source) offer(ctx context.Context) (offer, error) {
 		return offer{}, err
 	}
 	if s.within != "" {
-		found.Narrow(s.within)
+		found.Remote = nil
+		found.Drop(func(skill repo.Skill) bool { return !isWithin(s.within, skill.File) })
 	}
 	return offer{s, found}, nil
 }

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/internal/upload"
 )
 
 // A sourceKind says how a source is fetched.
@@ -45,6 +47,9 @@ var (
 )
 
 func parseRequest(written string) (request, error) {
+	if strings.EqualFold(filepath.Base(written), upload.SkillFile) && exists(written) {
+		written = filepath.Dir(written)
+	}
 	if isDir(written) && !isBareRepository(written) {
 		dir, err := filepath.Abs(written)
 		return request{location: location{Kind: kindFolder, Source: dir}}, err
@@ -61,6 +66,9 @@ func parseRequest(written string) (request, error) {
 	case shorthand.MatchString(address):
 		parts := shorthand.FindStringSubmatch(address)
 		r.Source, r.within = gitHubURL(parts[1]), parts[2]
+		if isDir(path.Dir(parts[1])) { // a mistyped path must not fetch a stranger's repository
+			err = errorf(ErrNotFound, "there is no folder %q; for the repository on GitHub, write %s", address, r.Source)
+		}
 	default:
 		err = errorf(ErrNotFound, "there is no folder %q; a source is a folder, a git URL, owner/repo or a site's URL", address)
 	}

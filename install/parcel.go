@@ -41,7 +41,7 @@ func (o offer) parcels(chosen []repo.Skill) ([]parcel, error) {
 		if need == "" || whole[skill.Plugin] {
 			continue
 		}
-		p, err := o.pack(skill.Plugin.Name, skill.Plugin.Dir, pinPlugin(o.root.FS(), skill.Plugin))
+		p, err := o.pack(skill.Plugin.Name, skill.Plugin.Dir, o.pinPlugin(skill.Plugin))
 		if err != nil {
 			return nil, fmt.Errorf("%s %s, so it needs its plugin: %w", skill.Name, need, err)
 		}

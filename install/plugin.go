@@ -2,6 +2,7 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"path"
 	"regexp"
@@ -22,9 +23,12 @@ import (
 type pluginPin struct {
 	// Manifest holds the keys to add. If there are none, the plugin's own manifest is copied as it is.
 	Manifest map[string]any `json:"manifest,omitempty"`
+	// Without names the skills in its skills folder that are other plugins'. A manifest can only add to
+	// that folder, so their SKILL.md files are left out.
+	Without []string `json:"without,omitempty"`
 }
 
-func pinPlugin(fsys fs.FS, p *repo.Plugin) *pluginPin {
+func (o offer) pinPlugin(p *repo.Plugin) *pluginPin {
 	declared, keys := map[string]any{}, map[string]any{}
 	if p.Entry != nil {
 		_ = settings.Unmarshal(p.Entry.JSON, &declared) // it has been read before
@@ -34,10 +38,10 @@ func pinPlugin(fsys fs.FS, p *repo.Plugin) *pluginPin {
 			keys[key] = value
 		}
 	}
-	if _, err := fs.Stat(fsys, path.Join(p.Dir, plugin.ManifestPath)); err != nil || len(keys) > 0 {
+	if _, err := o.root.Stat(path.Join(p.Dir, plugin.ManifestPath)); err != nil || len(keys) > 0 || p.Renamed {
 		keys["name"] = p.Name
 	}
-	return &pluginPin{keys}
+	return &pluginPin{keys, p.Foreign}
 }
 
 // applyTo returns the plugin's files with the manifest completed. The result is part of the lock's format.
@@ -45,6 +49,9 @@ func (p *pluginPin) applyTo(files []upload.File) ([]upload.File, error) {
 	if len(p.Manifest) == 0 {
 		return files, nil
 	}
+	files = slices.DeleteFunc(files, func(f upload.File) bool {
+		return slices.Contains(p.Without, path.Dir(f.Path)) && strings.EqualFold(path.Base(f.Path), upload.SkillFile)
+	})
 	i, exists := slices.BinarySearchFunc(files, plugin.ManifestPath, func(f upload.File, name string) int { return strings.Compare(f.Path, name) })
 	var manifest map[string]any
 	if !exists {
@@ -78,7 +85,11 @@ func asList(value any) []any {
 
 // needOfPlugin says why a plugin's skill would not work without the plugin, or returns "".
 func (o offer) needOfPlugin(skill repo.Skill, files []upload.File) string {
-	words := []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "user_config."}
+	words := []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "user_config.", "mcp__plugin_" + skill.Plugin.Name + "_"}
+	agents, _ := fs.ReadDir(o.root.FS(), path.Join(skill.Plugin.Dir, "agents"))
+	for _, agent := range agents {
+		words = append(words, skill.Plugin.Name+":"+strings.TrimSuffix(agent.Name(), ".md"))
+	}
 	programs, _ := fs.ReadDir(o.root.FS(), path.Join(skill.Plugin.Dir, "bin")) // most plugins have none
 	for _, program := range programs {
 		if !strings.HasPrefix(program.Name(), ".") {
@@ -92,7 +103,7 @@ func (o offer) needOfPlugin(skill repo.Skill, files []upload.File) string {
 			}
 		}
 	}
-	if name := o.namedOutside(skill, skill.Plugin.Dir, files); name != "" {
+	if name := cmp.Or(o.namedOutside(skill, skill.Plugin.Dir, files), o.namedFromPlugin(skill, files)); name != "" {
 		return "names the file " + name
 	}
 	if parsed, err := parseSkill(files); err == nil && o.isBeside(skill, skill.Plugin.Dir, path.Join(skill.Plugin.Dir, "agents")) {
@@ -114,6 +125,22 @@ func (o offer) namedOutside(skill repo.Skill, dir string, files []upload.File) s
 				if name := path.Join(skill.Dir, from, string(written)); o.isBeside(skill, dir, name) {
 					return name
 				}
+			}
+		}
+	}
+	return ""
+}
+
+// resourcePath matches a path in one of the folders where skills usually keep their files.
+var resourcePath = regexp.MustCompile(`\b(?:scripts|references|assets)/[\w./-]*\w`)
+
+// namedFromPlugin returns the first such path that is not in the skill's folder but in its plugin's, or "".
+func (o offer) namedFromPlugin(skill repo.Skill, files []upload.File) string {
+	for _, f := range files {
+		for _, written := range resourcePath.FindAll(f.Data, -1) {
+			name := path.Join(skill.Plugin.Dir, string(written))
+			if _, err := o.root.Stat(path.Join(skill.Dir, string(written))); err != nil && o.isBeside(skill, skill.Plugin.Dir, name) {
+				return name
 			}
 		}
 	}

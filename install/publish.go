@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/repo"
 	"github.com/skills/skills/internal/text"
@@ -32,6 +34,11 @@ func (s *Source) Publish(ctx context.Context, dir string, names ...string) (*Pub
 	o, err := s.offer(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if len(names) == 0 {
+		if err := o.dropUnwanted(ctx); err != nil {
+			return nil, err
+		}
 	}
 	chosen, err := o.choose(names)
 	if err != nil {
@@ -62,6 +69,27 @@ func (s *Source) Publish(ctx context.Context, dir string, names ...string) (*Pub
 		}
 	}
 	return result, disk.Write(result.Index, encodeJSON(listed)) // last, so that it never lists what is not there
+}
+
+// dropUnwanted leaves out the skills that their author would not commit, such as drafts and those of installed packages.
+func (o offer) dropUnwanted(ctx context.Context) error {
+	unwanted, err := upload.Unwanted(ctx, o.root.Name())
+	if err != nil {
+		return err
+	}
+	o.Drop(func(skill repo.Skill) bool {
+		for name := skill.File; name != "." && skill.Dir != ""; name = path.Dir(name) {
+			if info, err := o.root.Lstat(name); err == nil && unwanted(name, fs.FileInfoToDirEntry(info)) {
+				o.Problems = append(o.Problems, skills.Diagnostic{
+					Path: skill.Dir, Severity: skills.SeverityInfo, Code: diag.CodeSkipped,
+					Message: "the skill is left out, since git ignores it or it is not meant to be shared: name it to publish it",
+				})
+				return true
+			}
+		}
+		return false
+	})
+	return nil
 }
 
 func (o offer) archive(ctx context.Context, skill repo.Skill, out string, notes *[]string) (indexEntry, []byte, error) {

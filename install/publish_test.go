@@ -58,6 +58,19 @@ func TestPublishLeavesOutLocalFiles(t *testing.T) {
 	equal(t, map[string]string{"SKILL.md": skillText("lint", "One.")}, readFiles(t, p.path("skills/lint")))
 }
 
+func TestPublishLeavesOutLocalSkillsUnlessTheyAreNamed(t *testing.T) {
+	r := upstream(t)
+	r.Write(".gitignore", "drafts/\nbuild/", "drafts/plan/SKILL.md", skillText("plan", "Secret."),
+		".venv/lib/theirs/SKILL.md", skillText("theirs", "Theirs."), "build/lint/SKILL.md", skillText("lint", "One."))
+	published, err := publish(t, r.Dir, t.TempDir())
+	must(t, err)
+	equal(t, []string{"lint", "pdf"}, published.Skills)
+	contains(t, strings.Join(published.Notes, "\n"), "drafts/plan", ".venv/lib/theirs")
+	published, err = publish(t, r.Dir, t.TempDir(), "plan")
+	must(t, err)
+	equal(t, []string{"plan"}, published.Skills)
+}
+
 func TestPublishNamesEverySkillThatAnIndexCannotHold(t *testing.T) {
 	out := t.TempDir()
 	dir := writeFiles(t, t.TempDir(), "Bad_Name/SKILL.md", "A.", "bare/SKILL.md", "A.", "empty/SKILL.md", "", "one/twin/SKILL.md", "1", "two/twin/SKILL.md", "2",

@@ -85,7 +85,7 @@ func (s *step) isNeeded() bool {
 // readInstalled returns no files for what an installer cannot have written: a link, a repository, or
 // a folder that breaks the rules for an upload.
 func readInstalled(dir string) ([]upload.File, error) {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || exists(filepath.Join(dir, ".git")) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || holdsRepository(dir) {
 		return nil, err
 	}
 	m, err := collect(os.DirFS(dir), ".")
@@ -97,6 +97,17 @@ func readInstalled(dir string) ([]upload.File, error) {
 		return nil, nil
 	}
 	return files, err
+}
+
+// holdsRepository looks at any depth, since the rules for an upload pass over .git.
+func holdsRepository(dir string) (found bool) {
+	_ = filepath.WalkDir(dir, func(name string, _ fs.DirEntry, _ error) error { // reading the files reports a failure
+		if found = filepath.Base(name) == ".git"; found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
 // matches reports whether files are exactly what is pinned. An execute bit too many is no

@@ -3,8 +3,10 @@ package install
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
+	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/repo"
 )
 
@@ -59,11 +61,7 @@ func (in *Installer) Update(ctx context.Context, names ...string) (*Plan, error)
 // or have come to need its plugin.
 func (o offer) successor(name string, old *pin) (parcel, error) {
 	if old.Plugin != nil {
-		dir, declared := old.Path, old.Plugin // unless it is listed here, the marketplace that declared these is elsewhere
-		if i := slices.IndexFunc(o.Plugins, func(p *repo.Plugin) bool { return p.Name == name }); i >= 0 && o.Plugins[i].Entry != nil {
-			dir, declared = o.Plugins[i].Dir, pinPlugin(o.root.FS(), o.Plugins[i])
-		}
-		return o.pack(name, dir, declared)
+		return o.pluginSuccessor(name, old)
 	}
 	meant := o.filter(func(s repo.Skill) bool { return s.Dir == old.Path })
 	if len(meant) == 0 {
@@ -72,7 +70,7 @@ func (o offer) successor(name string, old *pin) (parcel, error) {
 			return p, nil
 		}
 		if meant = o.filter(func(s repo.Skill) bool { return s.Dir != "" && folderFor(s) == name }); len(meant) != 1 {
-			return parcel{}, errorf(ErrNotFound, "%s is no longer at %s in %s: remove it, and add it from where it is now", name, old.Path, o.location)
+			return parcel{}, o.lost(name, old)
 		}
 	}
 	parcels, err := o.parcels(meant[:1])
@@ -83,6 +81,23 @@ func (o offer) successor(name string, old *pin) (parcel, error) {
 		parcels[0].name = name
 	}
 	return parcels[0], nil
+}
+
+func (o offer) pluginSuccessor(name string, old *pin) (parcel, error) {
+	_, absent := o.root.Stat(path.Join(old.Path, plugin.ManifestPath))
+	switch i := slices.IndexFunc(o.Plugins, func(p *repo.Plugin) bool { return p.Name == name }); {
+	case i >= 0 && o.Plugins[i].Entry != nil:
+		return o.pack(name, o.Plugins[i].Dir, o.pinPlugin(o.Plugins[i]))
+	case i >= 0 && absent != nil:
+		return o.pack(name, o.Plugins[i].Dir, old.Plugin)
+	case absent != nil && len(old.Plugin.Manifest) == 0:
+		return parcel{}, o.lost(name, old)
+	}
+	return o.pack(name, old.Path, old.Plugin) // a marketplace that declared anything for it is elsewhere
+}
+
+func (o offer) lost(name string, old *pin) error {
+	return errorf(ErrNotFound, "%s is no longer at %s in %s: remove it, and add it from where it is now", name, old.Path, o.location)
 }
 
 // Remove deletes installed skills and their pins. It does not ask.

@@ -45,14 +45,31 @@ func TestUpdateFollowsASkillThatMoves(t *testing.T) {
 	p.refuses(ErrNotFound, "lint is no longer at skills/lint", p.updating)
 }
 
+func TestUpdateFollowsAPluginThatMoves(t *testing.T) {
+	r, p := upstream(t), newProject(t)
+	r.Commit(".claude-plugin/plugin.json", `{"name": "kit"}`, "skills/lint/SKILL.md", "${CLAUDE_PLUGIN_ROOT}/x")
+	p.add(r.URL(), "kit")
+	r.Write("plugins/kit/x", "")
+	r.Git("mv", ".claude-plugin", "skills", "plugins/kit")
+	r.Commit()
+	_, err := p.Update(t.Context())
+	must(t, err)
+	equal(t, []string{"kit:lint"}, namesIn(p.catalog()))
+
+	r.Git("rm", "-r", "plugins/kit/.claude-plugin")
+	r.Commit()
+	p.refuses(ErrNotFound, "kit is no longer at plugins/kit", p.updating)
+}
+
 func TestEditsAreKeptUnlessForced(t *testing.T) {
 	r := upstream(t)
 	for name, edit := range map[string]func(p project){
-		"a changed file": func(p project) { p.write("skills/pdf/SKILL.md", "Mine.") },
-		"a new file":     func(p project) { p.write("skills/pdf/notes.txt", "Mine.") },
-		"a deleted file": func(p project) { must(t, os.Remove(p.path("skills/pdf/run.sh"))) },
-		"a new link":     func(p project) { must(t, os.Symlink("SKILL.md", p.path("skills/pdf/link"))) },
-		"a repository":   func(p project) { p.write("skills/pdf/.git/HEAD", "") },
+		"a changed file":      func(p project) { p.write("skills/pdf/SKILL.md", "Mine.") },
+		"a new file":          func(p project) { p.write("skills/pdf/notes.txt", "Mine.") },
+		"a deleted file":      func(p project) { must(t, os.Remove(p.path("skills/pdf/run.sh"))) },
+		"a new link":          func(p project) { must(t, os.Symlink("SKILL.md", p.path("skills/pdf/link"))) },
+		"a repository":        func(p project) { p.write("skills/pdf/.git/HEAD", "") },
+		"a deeper repository": func(p project) { p.write("skills/pdf/sub/.git/HEAD", "") },
 		"a link for it": func(p project) {
 			must(t, os.Rename(p.path("skills/pdf"), p.path("mine")))
 			must(t, os.Symlink("../mine", p.path("skills/pdf")))

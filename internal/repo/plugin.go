@@ -20,6 +20,10 @@ import (
 type Plugin struct {
 	Name, Dir string
 	Entry     *marketplace.Entry // nil if no marketplace lists it
+	// Renamed says that Name is its entry's, because another plugin has the one in its manifest.
+	Renamed bool
+	// Foreign are the skills in its skills folder that are not its own, where plugins share that folder.
+	Foreign []string
 	// source loads the plugin, once it is told where Dir is.
 	source skills.Source
 	// manifest, if not nil, stands in for the plugin's own. A source takes only paths, so this is how
@@ -78,11 +82,14 @@ func (f *finder) addPlugin(dir string, entry *marketplace.Entry, entryFile strin
 	}
 	own := f.readManifest(dir)
 	if p.source.Plugin && isOneWord(own.Name) {
-		p.Name = own.Name
+		rival := f.pluginNamed(own.Name)
+		if p.Renamed = entry != nil && rival != nil && rival.Dir != dir; !p.Renamed {
+			p.Name = own.Name
+		}
 	}
-	if i := slices.IndexFunc(f.Plugins, func(other *Plugin) bool { return other.Name == p.Name }); i >= 0 {
-		if first := f.Plugins[i].Dir; first != dir {
-			f.report(skills.SeverityInfo, diag.CodeDuplicate, dir, 0, "the plugin %s is taken from %s, so the skills here have no prefix", p.Name, first)
+	if first := f.pluginNamed(p.Name); first != nil {
+		if first.Dir != dir {
+			f.report(skills.SeverityWarning, diag.CodeDuplicate, dir, 0, "the plugin %s is taken from %s, so only the skills here count, with no prefix", p.Name, first.Dir)
 		}
 		return
 	}
@@ -102,6 +109,25 @@ func (f *finder) addPlugin(dir string, entry *marketplace.Entry, entryFile strin
 			skill.File, skill.Inline = file, &commands[i]
 		}
 		f.Skills = append(f.Skills, skill)
+	}
+	if !p.source.Plugin {
+		f.noteForeign(p)
+	}
+}
+
+func (f *finder) pluginNamed(name string) *Plugin {
+	if i := slices.IndexFunc(f.Plugins, func(p *Plugin) bool { return p.Name == name }); i >= 0 {
+		return f.Plugins[i]
+	}
+	return nil
+}
+
+func (f *finder) noteForeign(p *Plugin) {
+	for _, file := range f.skillFiles {
+		rel := path.Join("skills", path.Base(path.Dir(file)))
+		if path.Dir(file) == path.Join(p.Dir, rel) && !slices.ContainsFunc(f.Skills, func(s Skill) bool { return s.Plugin == p && s.File == file }) {
+			p.Foreign = append(p.Foreign, rel)
+		}
 	}
 }
 

@@ -41,15 +41,13 @@ type Contents struct {
 	repeats       []Skill // copies of skills that were found elsewhere
 }
 
-// Narrow keeps only the skills in a folder, among them copies of those that it leaves out.
-func (c *Contents) Narrow(dir string) {
-	isOutside := func(skill Skill) bool {
-		_, inside := tree.Below(path.Join("/", dir), "/"+skill.File)
-		return !inside
-	}
-	c.Remote, c.Skills = nil, slices.DeleteFunc(c.Skills, isOutside)
-	for _, skill := range slices.DeleteFunc(c.repeats, isOutside) {
-		if !slices.ContainsFunc(c.Skills, func(kept Skill) bool { return path.Base(kept.Dir) == path.Base(skill.Dir) }) {
+// Drop leaves skills out. A copy that is not dropped takes the place of one that is.
+func (c *Contents) Drop(unwanted func(Skill) bool) {
+	before := len(c.Skills)
+	c.Skills, c.repeats = slices.DeleteFunc(c.Skills, unwanted), slices.DeleteFunc(c.repeats, unwanted)
+	dropped := len(c.Skills) < before
+	for _, skill := range c.repeats {
+		if dropped && !slices.ContainsFunc(c.Skills, func(kept Skill) bool { return path.Base(kept.Dir) == path.Base(skill.Dir) }) {
 			c.Skills = append(c.Skills, skill)
 		}
 	}
