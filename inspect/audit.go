@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path"
@@ -49,6 +50,8 @@ type SkillAudit struct {
 	Hosts        []string `json:"hosts"`        // named in any of its files
 	NeedsSkills  []string `json:"needsSkills"`  // the other skills that it calls for
 	NeedsFiles   []string `json:"needsFiles"`   // outside its folder, by their paths in the file system
+	// Restrictions are its disable-model-invocation and each of its disallowed-tools.
+	Restrictions []string `json:"restrictions"`
 
 	Findings []Finding `json:"findings"` // the worst first
 }
@@ -139,19 +142,29 @@ func (r *AuditResult) count(risk Risk) int {
 }
 
 // Gained returns what the skills can do now and could not in an earlier audit, which may be nil.
-// Each is one line for a terminal, such as "deploy: command: git push". Skills are matched by name.
+// Each is one line for a terminal, such as "deploy: command: git push". A restriction that is gone
+// counts too. Skills are matched by name.
 func (r *AuditResult) Gained(before *AuditResult) []string {
+	before = cmp.Or(before, &AuditResult{})
 	known := map[string]bool{}
-	if before != nil {
-		for _, power := range before.powers() {
-			known[power] = true
-		}
+	for _, power := range before.powers() {
+		known[power] = true
 	}
-	return slices.DeleteFunc(r.powers(), func(power string) bool {
+	gained := slices.DeleteFunc(r.powers(), func(power string) bool {
 		old := known[power]
 		known[power] = true
 		return old
 	})
+	for _, old := range before.Skills {
+		for _, restriction := range old.Restrictions {
+			if slices.ContainsFunc(r.Skills, func(now SkillAudit) bool {
+				return now.Name == old.Name && !slices.Contains(now.Restrictions, restriction)
+			}) {
+				gained = append(gained, oneLine(old.Name+": no longer has "+restriction))
+			}
+		}
+	}
+	return gained
 }
 
 func (r *AuditResult) powers() []string {

@@ -111,6 +111,23 @@ func (a *auditor) file(name string) {
 	}
 }
 
+// start takes note of a path that unseen code in the file from may run. What it means may lie outside
+// the audited folder: beside that file, or in the plugin.
+func (a *auditor) start(written, from string) {
+	a.started[path.Base(written)] = true
+	rel, computed := written, strings.LastIndexByte(written, '$')
+	if computed >= 0 {
+		_, rel, _ = strings.Cut(written[computed:], "/")
+	} else if path.IsAbs(rel) || isMarkdown(rel) { // such as the README.md of the user's project, in a loop
+		return
+	}
+	for _, dir := range []string{path.Dir(from), a.pluginDir, path.Join(a.pluginDir, "bin")} {
+		if name := path.Join(dir, rel); !a.met[name] && name != a.Path && a.isFile(name) {
+			a.file(name)
+		}
+	}
+}
+
 // traceScripts follows commands and hooks into the files that they name, and those into others.
 func (a *auditor) traceScripts() {
 	for {

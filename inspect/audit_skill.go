@@ -112,6 +112,7 @@ func (a *auditor) main(data []byte, names map[string]bool) {
 	a.prose(a.Path, whole, commands)
 	a.hooks(a.Path, whole, front.Hooks)
 	a.grants(front)
+	a.restrictions(front)
 	a.attachments(body)
 	a.needs(whole, names)
 }
@@ -132,7 +133,7 @@ func (a *auditor) acts(report flow.Report, actor, file string, firstLine int, un
 	if unseen {
 		grave, a.Hosts = RiskHigh, append(a.Hosts, report.Hosts...)
 		for _, name := range report.Files {
-			a.started[name] = true
+			a.start(name, file)
 		}
 	}
 	for _, act := range report.Acts {
@@ -186,6 +187,15 @@ func (a *auditor) grants(front skills.Frontmatter) {
 	}
 }
 
+func (a *auditor) restrictions(front skills.Frontmatter) {
+	if front.DisableModelInvocation {
+		a.Restrictions = append(a.Restrictions, "disable-model-invocation")
+	}
+	for _, rule := range front.DisallowedTools {
+		a.Restrictions = append(a.Restrictions, escaped("disallowed-tools: "+rule.String()))
+	}
+}
+
 func (a *auditor) attachments(body skills.Body) {
 	for _, mention := range fileMentions(body) {
 		a.Attachments = append(a.Attachments, mention.Text)
@@ -219,6 +229,7 @@ func (a *auditor) finish() SkillAudit {
 	slices.SortFunc(a.Findings, func(a, b Finding) int {
 		return cmp.Or(a.Severity.rank()-b.Severity.rank(), cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Message, b.Message))
 	})
+	a.Restrictions = append([]string{}, a.Restrictions...)
 	a.Name, a.Path, a.Findings = escaped(a.Name), escaped(a.Path), append([]Finding{}, slices.Compact(a.Findings)...)
 	return a.SkillAudit
 }

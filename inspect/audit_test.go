@@ -108,6 +108,15 @@ func TestAuditFindings(t *testing.T) {
 			"p/.claude-plugin/plugin.json": `{"name": "p"}`, "p/skills/a/SKILL.md": plain, "p/go.sh": installer,
 			"p/hooks/hooks.json": `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/go.sh"}]}]}}`,
 		}, "high runs-download p/go.sh:1"},
+		"plugin's second script": {files{
+			".claude-plugin/plugin.json": "{}", "skills/a/SKILL.md": body("!´bash ${CLAUDE_PLUGIN_ROOT}/s/a.sh´"), "s/a.sh": `. "$(dirname "$0")/../lib/b.sh"`, "lib/b.sh": installer,
+		}, "high runs-download lib/b.sh:1"},
+		"plugin's hook after a cd": {files{
+			".claude-plugin/plugin.json": `{"hooks": {"Stop": [{"command": "cd ${CLAUDE_PLUGIN_ROOT} && bash s/a.sh; bash ${CLAUDE_PLUGIN_ROOT:-.}/s/b.sh"}]}}`, "s/a.sh": installer, "s/b.sh": installer,
+		}, "high runs-download s/a.sh:1, high runs-download s/b.sh:1"},
+		"plugin's README": {files{
+			".claude-plugin/plugin.json": "{}", "skills/a/SKILL.md": body("!´for f in README.md; do cat $f; done´"), "README.md": installer,
+		}, ""},
 		"command in a manifest": {files{
 			".claude-plugin/plugin.json": `{"commands": {` + "\n" + `"go": {"content": "!` + "`" + installer + "`" + `"}}}`,
 		}, "high runs-download .claude-plugin/plugin.json:2"},
@@ -148,6 +157,7 @@ func TestAuditListsWhatASkillCanDo(t *testing.T) {
 		Name: "a", Path: "skills/a/SKILL.md", Commands: []string{"git log"}, AllowedTools: []string{"Read", "Skill(other)"},
 		Hooks: []string{"Stop: prompt Check."}, Attachments: []string{"docs/plan.md"}, Scripts: []string{"run.py"}, Binaries: []string{"bin/tool"},
 		Hosts: []string{"api.example.test", "docs.example.test"}, NeedsSkills: []string{"b", "c", "other"}, NeedsFiles: []string{"shared/x.md"},
+		Restrictions: []string{},
 	}
 	if diff := cmp.Diff(want, result.Skills[0], cmpopts.IgnoreFields(want, "Findings")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -182,9 +192,10 @@ func TestAuditIsNotBuriedUnderFiles(t *testing.T) {
 }
 
 func TestGained(t *testing.T) {
-	before := audit(t, files{"a/SKILL.md": skillText("allowed-tools: Read Grep") + "!`date`"})
-	after := audit(t, files{"a/SKILL.md": skillText("", "allowed-tools: Read Edit(src/**)") + "!`date` !`git push`"})
-	if diff := cmp.Diff([]string{"a: command: git push", "a: tool: Edit(src/**)"}, after.Gained(before)); diff != "" {
+	before := audit(t, files{"a/SKILL.md": skillText("allowed-tools: Read Grep", "disable-model-invocation: true", "disallowed-tools: Write Bash(rm *)") + "!`date`"})
+	after := audit(t, files{"a/SKILL.md": skillText("", "allowed-tools: Read Edit(src/**)", "disallowed-tools: Write") + "!`date` !`git commit`"})
+	want := []string{"a: command: git commit", "a: tool: Edit(src/**)", "a: no longer has disable-model-invocation", "a: no longer has disallowed-tools: Bash(rm *)"}
+	if diff := cmp.Diff(want, after.Gained(before)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if same, all := after.Gained(after), after.Gained(nil); len(same) != 0 || len(all) != 4 {

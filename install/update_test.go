@@ -18,7 +18,7 @@ func TestUpdateShowsWhatASkillGains(t *testing.T) {
 	equal(t, []Change{{
 		Name: "pdf", Action: ActionUpdate, Source: r.URL(), From: first, To: second,
 		Files: []FileChange{{"SKILL.md", ActionUpdate}, {"new.txt", ActionAdd}, {"old.txt", ActionRemove}},
-		Gains: []string{"pdf: command: git push", "pdf: tool: Grep"},
+		Gains: []string{"pdf: command: git push", "pdf: tool: Grep", "pdf: medium finding: a command uses the network, through git"},
 	}}, plan.Changes)
 	equal(t, first, p.pins()["lint"].Commit)
 	equal(t, false, exists(p.path("skills/pdf/old.txt")))

@@ -38,7 +38,7 @@ type Act struct {
 type Report struct {
 	Acts  []Act
 	Hosts []string // that its network programs are given
-	Files []string // the base names of all that it may run as a file
+	Files []string // all that it may run as a file, as far as it is written out
 }
 
 // A Tracer reads scripts that may leave files for each other. The zero Tracer is ready for use.
@@ -301,7 +301,7 @@ func (r *run) within(construct syntax.Node, stdin value) (out value) {
 			var item value
 			for _, word := range node.Items {
 				item = r.word(word).with(item)
-				r.Files = append(r.Files, path.Base(item.text))
+				r.Files = append(r.Files, item.text)
 			}
 			r.variables[node.Name.Value] = item
 		case *syntax.Word:

@@ -20,10 +20,31 @@ func usesNetwork(program string, args []value) bool {
 	}, program)
 }
 
+// fetchesOnItsOwn reports a use of the network by a program that knows its server, and needs no address.
+func fetchesOnItsOwn(program string, args []value) bool {
+	verbs := operands(args)
+	switch strings.TrimRight(program, "0123456789.") {
+	case "uvx":
+		return true
+	case "npx", "bunx":
+		return hasWord(args, "-y", "--yes")
+	case "git":
+		if hasWord(args[:min(1, len(args))], "-C") && len(verbs) > 0 {
+			verbs = verbs[1:]
+		}
+		return hasWord(verbs[:min(1, len(verbs))], "push", "pull", "fetch", "clone", "ls-remote")
+	case "npm", "pnpm", "yarn", "bun", "pip", "pipx", "uv", "gem", "cargo", "go", "brew", "apt", "apt-get":
+		return hasWord(verbs[:min(2, len(verbs))], "install", "add", "publish")
+	}
+	return false
+}
+
 // namesUnsentFile reports an option whose value is a key to sign in with, or a file to write or to leave out.
 func namesUnsentFile(program, option string) bool {
-	return program != "curl" && (option == "-i" || option == "-F" && program != "gh") ||
-		slices.Contains([]string{"--key", "--cert", "--cacert", "--netrc-file", "-o", "--output", "--exclude"}, option)
+	return program != "curl" && (option == "-i" || option == "-F" && program != "gh") || program == "curl" && option == "-E" ||
+		slices.Contains([]string{
+			"--key", "--cert", "--cacert", "--ca-certificate", "--certificate", "--private-key", "--netrc-file", "-o", "--output", "--exclude",
+		}, option)
 }
 
 // network returns the output of a program that talks to another machine.

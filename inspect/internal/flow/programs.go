@@ -77,12 +77,16 @@ func (r *run) call(words []value, stdin value) value {
 		if i := slices.IndexFunc(args, func(arg value) bool { return strings.HasPrefix(arg.text, "-exec") }); i >= 0 && r.spend(len(args)) {
 			return r.call(args[i+1:], stdin).with(given)
 		}
-	case "uvx", "npx", "bunx":
-		if program == "uvx" || hasWord(args, "-y", "--yes") {
-			r.note(UsesNetwork, program)
+	case "rsync":
+		if !slices.ContainsFunc(operands(args), func(arg value) bool { return strings.ContainsAny(arg.text, ":$") }) { // it names no host
+			r.copy(program, operands(args), given)
+			return given
 		}
 	}
-	r.Files = append(r.Files, path.Base(words[0].text))
+	if fetchesOnItsOwn(program, args) {
+		r.note(UsesNetwork, program)
+	}
+	r.Files = append(r.Files, words[0].text)
 	switch {
 	case isShell(program):
 		return r.shell(program, args, stdin)
@@ -212,7 +216,7 @@ func (r *run) scriptFile(args []value) (code value, ok bool) {
 		}
 		// A bare word is the value of an option or, in a sentence, no part of the command.
 		if _, known := r.files[arg.text]; known || !strings.HasPrefix(arg.text, "-") && strings.ContainsAny(arg.text, "./$") {
-			r.Files = append(r.Files, path.Base(arg.text))
+			r.Files = append(r.Files, arg.text)
 			return r.contents(arg), true
 		}
 	}
