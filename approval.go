@@ -105,7 +105,11 @@ func (r *rendering) admit() error {
 	if r.inline { // an agent without the Skill tool still has its preloaded skills
 		limits.Toolsets = nil
 	}
-	switch verdict := s.catalog.decide(r.ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: s.ruleNames()}); verdict.Decision {
+	verdict := s.catalog.decide(r.ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: s.ruleNames()})
+	if verdict.Decision != permission.None {
+		r.observe(r.ctx, Event{Kind: EventPermission, Skill: s, ToolUse: ToolUse{ToolSkill, s.name}, Permission: publicPermission(verdict)})
+	}
+	switch verdict.Decision {
 	case permission.Deny:
 		return newError(ErrDenied, s.name, "the model cannot invoke it in this turn: it is denied by %s", verdict.Restriction())
 	case permission.Ask:

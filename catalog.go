@@ -193,10 +193,17 @@ func (s *Session) Touch(ctx context.Context, paths ...string) (Change, error) {
 // Refresh picks up skills and settings that were added, edited or removed. Nothing watches the
 // files, so call it when it suits: before each user message is cheap enough.
 func (s *Session) Refresh(ctx context.Context) (Change, error) {
-	return s.update(ctx, func(c *Catalog) (*Catalog, *discover.Gain, error) {
+	change, err := s.update(ctx, func(c *Catalog) (*Catalog, *discover.Gain, error) {
 		next, err := c.Refresh(ctx)
 		return next, nil, err
 	})
+	if err != nil {
+		return Change{}, err
+	}
+	if err := s.restoreHooks(ctx); err != nil { // the change must reach the model all the same, and the hooks can wait
+		s.options.Renderer.refuse(ctx, nil, err)
+	}
+	return change, nil
 }
 
 func (s *Session) update(ctx context.Context, derive func(*Catalog) (*Catalog, *discover.Gain, error)) (Change, error) {

@@ -151,7 +151,8 @@ func (r *rendering) preload(c *Catalog, names []string) {
 			r.problems.Add(diag.Warning, diag.CodeNotPreloaded, r.inv.Fork.Definition.Path, 0, "%v", err)
 		} else if !slices.ContainsFunc(r.preloads, func(p *rendering) bool { return p.skill == skill }) {
 			r.preloads = append(r.preloads, &rendering{
-				Renderer: r.Renderer, ctx: r.ctx, skill: skill, lister: r.lister, limits: r.limits, fileTool: r.fileTool, inline: true, running: skill == r.skill,
+				Renderer: r.Renderer, ctx: r.ctx, skill: skill, lister: r.lister, fileTool: r.fileTool, inline: true, running: skill == r.skill,
+				limits: r.limits, after: append([]*rendering{r}, r.preloads...),
 			})
 		}
 	}

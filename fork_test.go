@@ -110,3 +110,29 @@ func TestAForkThatHasBeenThroughJSON(t *testing.T) {
 		equal(t, permitted(t, child, tool, "a").Decision, want)
 	}
 }
+
+func TestAPreloadedSkillHeedsWhatItsAgentDisallows(t *testing.T) {
+	m := newMachine(t, files{
+		"@t": forksInto("vet"), "@runs": front("allowed-tools: Bash", "!`touch x`"), "@reads": "@.env @notes !`date`", "project/.env": "", "project/notes": "",
+		"project/.claude/agents/vet.md": front("name: vet\ndisallowedTools: Skill, Bash(touch *), Read(./.env)\nskills: runs, reads", "Vet"),
+	})
+	inv := must(m.session(&skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}}).Invoke(t.Context(), "t", ""))(t)
+	preloaded := inv.Fork.Definition.Preloaded
+	equal(t, []any{len(preloaded), codes(inv.Diagnostics)}, []any{1, []string{"not-preloaded"}})
+	equal(t, preloaded[0].Attachments, []skills.Attachment{{Path: m.path("project/notes")}})
+}
+
+func TestAnAgentsMisplacedToolsHold(t *testing.T) {
+	for _, file := range []string{
+		front("name: vet\ndescription: x\n  tools: Read", "P"), front("name: vet\n\tdisallowedTools: Write\ndescription: x", "P"),
+		front("name: vet", "---\ntools: Read\n---\nP"), front("name: vet", "tools: Read\n\nP"),
+	} {
+		s := newMachine(t, files{"@t": forksInto("vet"), "project/.claude/agents/vet.md": file}).session(nil)
+		inv := must(s.Invoke(t.Context(), "t", ""))(t)
+		equal(t, []any{file, s.Fork(inv).Turn().Removes("Write"), codes(inv.Diagnostics)}, []any{file, true, []string{"bad-value"}})
+	}
+	for _, file := range []string{front("name: vet\ndescription: |\n  tools: Read", "P"), front("name: vet", "Write this:\n\n```\ntools: Read\n```")} {
+		s := newMachine(t, files{"@t": forksInto("vet"), "project/.claude/agents/vet.md": file}).session(nil)
+		equal(t, []any{file, s.Fork(must(s.Invoke(t.Context(), "t", ""))(t)).Turn().Removes("Write")}, []any{file, false})
+	}
+}

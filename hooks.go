@@ -75,6 +75,7 @@ type activeHook struct {
 func (s *Session) activate(skill *Skill, declared any) {
 	hooks, _ := hook.Parse(declared)
 	earlier := s.hooks
+	s.stopWaitingFor(skill.ID())
 	s.hooks = slices.DeleteFunc(slices.Clone(earlier), func(h activeHook) bool { return h.skill.ID() == skill.ID() })
 	for _, h := range hooks {
 		spent := slices.ContainsFunc(earlier, func(old activeHook) bool { return old.Spent() && old.skill.ID() == skill.ID() && old.Key() == h.Key() })
@@ -137,6 +138,7 @@ func (s *Session) RunHooks(ctx context.Context, event HookEvent) (HookResult, er
 		verdict := s.decide(ctx, now, permission.Place([]permission.Rule{{Tool: tool.Tool}}, "a hook"), use)
 		if verdict.Decision == permission.Deny || verdict.Decision == permission.Ask && tool.Tool != ToolSkill { // invoking a skill asks by itself
 			answer.Add(hook.Answer{Decision: verdict.Decision, Reason: "it is restricted by " + verdict.Restriction()})
+			s.options.Renderer.observe(ctx, Event{Kind: EventPermission, ToolUse: use, Permission: publicPermission(verdict)})
 		} else if verdict.Decision != permission.Allow && answer.Decision == permission.Allow {
 			answer.Decision = permission.None
 		}

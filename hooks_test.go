@@ -255,3 +255,39 @@ func TestSavedHooksWaitForASkillThatIsAway(t *testing.T) {
 	m.write(guard)
 	equal(t, decisionOn(t, must(skills.ResumeSession(t.Context(), m.load(), saved, options))(t), beforeBash("ls")), skills.DecisionDeny)
 }
+
+func TestSavedHooksComeBackWithTheirSkill(t *testing.T) {
+	guard := files{"@t": front(hookEntry("PreToolUse", "", blocks), "x")}
+	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash")}}
+	for name, interrupt := range map[string]func(*machine){
+		"gone":        func(m *machine) { check(t, os.Remove(m.path("@t"))) },
+		"being saved": func(m *machine) { m.write(files{"@t": ""}) },
+	} {
+		m := newMachine(t, guard)
+		saved := must(hookedSession(m, skills.SessionOptions{}, "t").Save())(t)
+		interrupt(m)
+		s := must(skills.ResumeSession(t.Context(), m.load(), saved, options))(t)
+		saved = must(s.Save())(t)
+		m.write(guard)
+		must(s.Refresh(t.Context()))(t)
+		later := must(skills.ResumeSession(t.Context(), m.load(), saved, options))(t)
+		equal(t, []any{name, decisionOn(t, s, beforeBash("ls")), decisionOn(t, later, beforeBash("ls"))}, []any{name, skills.DecisionDeny, skills.DecisionDeny})
+		equal(t, strings.Count(string(must(s.Save())(t)), `"hooks":[{"id"`), 1)
+	}
+}
+
+func TestAHookWithSeveralRulesGuardsEach(t *testing.T) {
+	for _, rules := range []string{"Bash(git *) Bash(rm *)", "Bash(git *)|Bash(rm *)", "Bash(git *) or Bash(rm *)"} {
+		s := hookedSession(newMachine(t, files{"@t": front(hookEntry("PreToolUse", "", blocks, "if: "+strconv.Quote(rules)), "x")}), skills.SessionOptions{}, "t")
+		for command, want := range map[string]skills.Decision{"rm x": "deny", "git push": "deny", "ls": "none"} {
+			equal(t, []any{rules, command, decisionOn(t, s, beforeBash(command))}, []any{rules, command, want})
+		}
+	}
+}
+
+func TestARuleAsAMatcherIsReported(t *testing.T) {
+	for matcher, want := range map[string][]string{"Bash(rm *)": {"bad-value"}, "Read|Edit(./src/a)": {"bad-value"}, "Web(Fetch|Search)": nil, "mcp__db__(get|put)": nil} {
+		inv := must(newMachine(t, files{"@t": front(hookEntry("PreToolUse", matcher, blocks), "x")}).session(nil).Invoke(t.Context(), "t", ""))(t)
+		equal(t, []any{matcher, codes(inv.Diagnostics)}, []any{matcher, want})
+	}
+}

@@ -261,3 +261,18 @@ func TestTheZeroSkill(t *testing.T) {
 		equal(t, []any{skill.Name(), skill.Trusted(), skill.ModelInvocable()}, []any{"", false, false})
 	}
 }
+
+func TestTheObserverHearsOfRestrictionsThatPermitIsNotAskedAbout(t *testing.T) {
+	m := newMachine(t, files{"@t": "x", "home/.claude/settings.json": `{"permissions": {"deny": ["Bash(rm *)"], "ask": ["Skill(t)"]}}`})
+	var heard []string
+	s := m.session(&skills.SessionOptions{Renderer: skills.Renderer{Observe: func(_ context.Context, e skills.Event) {
+		if e.Kind == skills.EventPermission {
+			heard = append(heard, string(e.Permission.Decision)+" "+e.ToolUse.Tool+" "+e.ToolUse.Input)
+		}
+	}}})
+	decisionOn(t, s, beforeBash("rm x"))
+	decisionOn(t, s, beforeBash("ls"))
+	_, err := s.Invoke(t.Context(), "t", "")
+	refused(t, err, skills.ErrDenied, "approval")
+	equal(t, heard, []string{"deny Bash rm x", "ask Skill t"})
+}

@@ -301,3 +301,40 @@ func TestAReadRuleStopsOnlyWhatCouldReadTheFile(t *testing.T) {
 	m.write(files{"home/.claude/settings.json": `{"permissions": {"deny": ["Read(~/.ssh/**)"]}}`})
 	must(skills.NewSession(must(loader.Load(t.Context()))(t), &skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}}).Invoke(t.Context(), "t", ""))(t)
 }
+
+func TestAStackedSkillHeedsThoseBeforeIt(t *testing.T) {
+	m := newMachine(t, files{"@strict": front("disallowed-tools: Bash Read(./.env)", "x"), "@runs": "!`touch x`", "@reads": "@.env", "project/.env": ""})
+	s := m.session(&skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}})
+	_, err := s.Slash(t.Context(), "/strict /runs")
+	refused(t, err, skills.ErrDenied, "the disallowed-tools of strict")
+	equal(t, must(s.Slash(t.Context(), "/strict /reads"))(t)[1].Attachments, nil)
+	equal(t, len(must(s.Slash(t.Context(), "/reads"))(t)[0].Attachments), 1)
+}
+
+func TestRulesOfTheRepositoryHoldInItsSubfolder(t *testing.T) {
+	m := newMachine(t, files{
+		"project/.claude/settings.local.json": `{"permissions": {"deny": ["Read(/secret/**)", "Read(./.env)"]}}`, "project/sub/.env": "",
+		"@t": front("allowed-tools: Bash", "x"),
+	})
+	m.Dir = m.path("project/sub")
+	s := m.session(nil)
+	must(s.Slash(t.Context(), "/t"))(t)
+	for path, want := range map[string]skills.Decision{"../secret/k": "deny", "secret/k": "deny", "../other/k": "none"} {
+		equal(t, []any{path, permitted(t, s, "Read", path).Decision}, []any{path, want})
+	}
+	for command, want := range map[string]skills.Decision{
+		"git show HEAD:sub/.env": "deny", "git log -p -- :/sub/.env": "deny", "git show HEAD -- ':(top)secret/k'": "deny", "git diff ':(literal).env'": "deny",
+		"git show HEAD:sub/a": "allow", "git show HEAD:./sub/.env": "allow", "git diff -- ':(exclude).env' ':!.env'": "allow",
+	} {
+		equal(t, []any{command, permitted(t, s, "Bash", command).Decision}, []any{command, want})
+	}
+}
+
+func TestRulesRunTogetherEachRestrict(t *testing.T) {
+	for _, joint := range []string{"", " | ", "|", " or ", " && ", " + "} {
+		m := newMachine(t, files{"home/.claude/settings.json": `{"permissions": {"deny": ["Bash(git push *)` + joint + `Bash(rm *)"]}}`})
+		s := m.session(nil)
+		equal(t, []any{joint, permitted(t, s, "Bash", "rm x").Decision, permitted(t, s, "Bash", "git push").Decision, codes(s.Catalog().Diagnostics())},
+			[]any{joint, skills.DecisionDeny, skills.DecisionDeny, []string{"bad-settings"}})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -138,6 +139,7 @@ type rendering struct {
 	// What a session adds.
 	lister   Lister
 	limits   permission.Rules // set by other skills in this turn
+	after    []*rendering     // those rendered with it that come first, and whose disallowed tools bind it too
 	fileTool bool             // the model has the tool that reads a skill's files
 	named    bool             // the user's message names the skill
 	running  bool             // the session was forked for it
@@ -193,6 +195,11 @@ func (r *rendering) plan() ([]Step, error) {
 func (r *rendering) check() error {
 	if err := r.admit(); err != nil {
 		return err
+	}
+	for _, earlier := range r.after {
+		if earlier.inv != nil && earlier.inv.Skill != nil {
+			r.limits.Deny = append(slices.Clip(r.limits.Deny), effectOf(earlier.inv).Denials()...)
+		}
 	}
 	s := r.skill
 	data, err := s.file.Contents(r.ctx, s.origin.Boundary(), &r.problems)

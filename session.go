@@ -47,23 +47,23 @@ type Session struct {
 	options               SessionOptions
 	forkedFor             []string // ids of the skills that this session or an ancestor was forked for
 	isFork, promptChanged bool
-	absentHooks           []savedHooks // of skills that a resume did not find, for the next one to look for
 
 	// loading is held through a touch or a refresh, which may be slow, and guards the next two.
 	loading      chan struct{}
 	seenDirs     map[string]bool
 	touchedFiles map[string]bool
 
-	mu        sync.Mutex // guards the rest, and is never held while a file is read or a command runs
-	catalog   *Catalog
-	ranking   Usage // as of the start or the last compaction
-	usage     *usageCounter
-	listing   *Listing // nil when it is out of date
-	prompt    string
-	turn      turn.State
-	history   history.History
-	hooks     []activeHook    // replaced, never changed in place
-	suggested map[string]bool // ids of the skills that Suggest has shown the model
+	mu          sync.Mutex // guards the rest, and is never held while a file is read or a command runs
+	catalog     *Catalog
+	ranking     Usage // as of the start or the last compaction
+	usage       *usageCounter
+	listing     *Listing // nil when it is out of date
+	prompt      string
+	turn        turn.State
+	history     history.History
+	hooks       []activeHook    // replaced, never changed in place
+	absentHooks []savedHooks    // the same; they were saved, and wait for their skill to come back
+	suggested   map[string]bool // ids of the skills that Suggest has shown the model
 }
 
 // A usageCounter is shared by a session and its forks.

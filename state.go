@@ -48,9 +48,7 @@ type savedHooks struct {
 func (s *Session) Save() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	hooks := slices.DeleteFunc(slices.Clone(s.absentHooks), func(absent savedHooks) bool {
-		return slices.ContainsFunc(s.hooks, func(h activeHook) bool { return h.skill.ID() == absent.ID })
-	})
+	hooks := slices.Clone(s.absentHooks)
 	for _, h := range s.hooks {
 		if len(hooks) == 0 || hooks[len(hooks)-1].ID != h.skill.ID() {
 			hooks = append(hooks, savedHooks{ID: h.skill.ID(), OfSubagent: h.OfSubagent})
@@ -100,25 +98,47 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 		}
 		s.turn.Effects = append(s.turn.Effects, e)
 	}
-	for _, saved := range state.Hooks {
-		today, _, err := s.today(ctx, s.catalog, saved.ID)
-		if err != nil {
-			return nil, err
-		}
-		hooks, _ := hook.Parse(today.Hooks)
-		for _, h := range hooks {
-			s.hooks = append(s.hooks, activeHook{hook.Activate(h, saved.OfSubagent, slices.Contains(saved.Spent, h.Key())), today.Skill})
-		}
-		if today.Skill == nil {
-			s.absentHooks = append(s.absentHooks, saved)
-			options.Renderer.refuse(ctx, nil, newError(ErrUnknown, "", "the hooks of %s do not run, because that skill is gone or cannot be read", saved.ID))
-		}
+	s.absentHooks = state.Hooks
+	if err := s.restoreHooks(ctx); err != nil {
+		return nil, err
+	}
+	for _, saved := range s.absentHooks {
+		options.Renderer.refuse(ctx, nil, newError(ErrUnknown, "", "the hooks of %s do not run, because that skill is gone or has none that it may run", saved.ID))
 	}
 	if s.prompt = state.Prompt; history.Digest(s.currentListing().Text) != state.Listing {
 		s.prompt = s.writePrompt()
 	}
 	s.promptChanged = s.prompt != state.Prompt
 	return s, nil
+}
+
+// restoreHooks activates the absent hooks of each skill that has hooks today. The others wait.
+func (s *Session) restoreHooks(ctx context.Context) error {
+	s.mu.Lock()
+	c, absent := s.catalog, s.absentHooks
+	s.mu.Unlock()
+	for _, saved := range absent {
+		today, _, err := s.today(ctx, c, saved.ID)
+		if err != nil {
+			return err
+		}
+		hooks, _ := hook.Parse(today.Hooks)
+		s.mu.Lock()
+		if len(hooks) > 0 && s.stopWaitingFor(saved.ID) {
+			s.hooks = append(slices.Clip(s.hooks), convert(hooks, func(h hook.Hook) activeHook {
+				return activeHook{hook.Activate(h, saved.OfSubagent, slices.Contains(saved.Spent, h.Key())), today.Skill}
+			})...)
+		}
+		s.mu.Unlock()
+	}
+	return nil
+}
+
+// stopWaitingFor reports whether the hooks of a skill were absent. s.mu is held.
+func (s *Session) stopWaitingFor(id string) bool {
+	before := len(s.absentHooks)
+	s.absentHooks = slices.DeleteFunc(slices.Clone(s.absentHooks), func(absent savedHooks) bool { return absent.ID == id })
+	return len(s.absentHooks) < before
 }
 
 // today returns what invoking a skill would now ask of the host, which is nothing for one that is gone.

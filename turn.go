@@ -219,6 +219,9 @@ func (s *Session) newRendering(ctx context.Context, now turnSnapshot, skill *Ski
 
 func (s *Session) invoke(ctx context.Context, now turnSnapshot, skills []*Skill, request Request) ([]*Invocation, error) {
 	renderings := convert(skills, func(skill *Skill) *rendering { return s.newRendering(ctx, now, skill, request) })
+	for i, r := range renderings {
+		r.after = renderings[:i]
+	}
 	if err := render(renderings...); err != nil {
 		return nil, err
 	}

@@ -158,7 +158,7 @@ func (d *discovery) userLayers() []settings.Layer {
 	for _, file := range d.settingsFiles(d.ctx, d.project) {
 		if file.found {
 			trusted := file.dir.IsZero() || d.trusts(file.dir)
-			layers = append(layers, settings.Layer{Path: file.path, Boundary: confine(d.ctx, file.top, trusted), Trusted: trusted, Personal: file.dir.IsZero()})
+			layers = append(layers, settings.Layer{Path: file.path, Boundary: confine(d.ctx, file.top, trusted), Root: file.dir, Trusted: trusted})
 		}
 	}
 	return layers

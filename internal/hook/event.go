@@ -109,15 +109,19 @@ func (h Hook) Matches(e Event, ofSubagent bool) (bool, error) {
 // Guards reports whether a use of a tool matches the hook's "if" rule. The rule is read as a
 // restriction is, so the hook also runs where a command's computed words leave that in doubt.
 func (h Hook) Guards(ctx context.Context, places permission.Places, use permission.Use) bool {
-	rule, applies, _ := permission.ReadRule(h.If, true)
-	if !applies {
-		return true
+	var guarded []permission.Rule
+	for _, written := range permission.SplitRestrictions(h.If) {
+		rule, applies, _ := permission.ReadRule(written, true)
+		if !applies {
+			return true
+		}
+		guarded = append(guarded, rule)
 	}
 	decide := func(ask ...permission.Rule) permission.Decision {
 		rules := permission.Rules{Ask: permission.Place(ask, ""), Allow: permission.Place([]permission.Rule{{Tool: use.Tool}}, "")}
 		return permission.Decide(ctx, places, rules, use).Decision
 	}
-	return use.Tool != "" && decide(rule) != decide()
+	return use.Tool != "" && decide(guarded...) != decide()
 }
 
 // Covers reports whether the hook's "if" rule would grant all of a use. Only then may the hook allow it.

@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/skills/skills/internal/text"
@@ -72,6 +74,9 @@ func (h Hook) Key() string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// looksLikeRule tells Bash(rm *) from a regular expression such as Web(Fetch|Search).
+var looksLikeRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]\w*\(([a-z/~]|\./)`) })
+
 // Parse reads the value of a frontmatter's hooks key, in the types of encoding/json. A hook is often
 // a guard, so one that is nearly right applies as it was meant. problems names those that cannot.
 func Parse(value any) (hooks []Hook, problems []string) {
@@ -87,6 +92,9 @@ func Parse(value any) (hooks []Hook, problems []string) {
 		}
 		for _, item := range asList(events[name]) {
 			group, _ := item.(map[string]any)
+			if matcher := strings.Join(texts(group["matcher"]), "|"); looksLikeRule().MatchString(matcher) {
+				problems = append(problems, fmt.Sprintf("the matcher %.40q is compared with a tool's name alone: put a permission rule under the hook's key if", matcher))
+			}
 			handlers, grouped := group["hooks"]
 			if !grouped {
 				handlers = item // a handler that stands in the place of its group

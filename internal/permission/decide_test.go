@@ -66,13 +66,13 @@ func TestFilesInCommands(t *testing.T) {
 	uses := map[Decision][]string{
 		Allow: {"cat a.txt", "cat *.txt", "cat s*/b.go", "cat src/*/k", "grep .env a.txt", "test -f .env", "echo .env", "cat locked", "cd src && cat .env",
 			"(cd src); cat ../.env", "grep -r x src", "cat '~/.ssh/id'", "echo > new", "cat '*.pe'm*"},
-		None: {"cat $f", `echo > "$f"`, "cat .{env,x}", "grep -r x .", "rg x deep", "ls | xargs cat", "cd $d; cat a.txt", "cat loop", "cat /elsewhere/*",
-			"echo > .git/config", "echo > hook", "cd .git && echo > x", "echo > $d/.bashrc"},
+		None: {"cat $f", `echo > "$f"`, "cat .{env,x}", "grep -r x .", "egrep -r x .", "grep -d recurse x .", "grep --directories=recurse x", "find . -exec cat {} +", "rg x deep", "ls | xargs cat", "cd $d; cat a.txt", "cat loop", "cat /elsewhere/*",
+			strings.Repeat("eval ", 300) + "sh -c '\"cat .env\"'", "echo > .git/config", "echo > hook", "cd .git && echo > x", "echo > $d/.bashrc"},
 		Ask: {"echo >> asked"},
 		Deny: {"cat .env", "cat a:/../.env", "cat alias", "cat .e*", "cat .[e]nv", "cat k?y.*", "cat '.en'v", "wc < .env", "{ wc; } < .env", "cat --odd .env", "awk 1 .env", "grep -f .env x",
 			"cd src && cat ../.env", "cd src; cat .env", "cd deep; cd secrets; cat k", "cat down/k", "cat down/../secrets/k", "ls deep/secrets", "cat */*/k",
 			"cat ~/.ssh/id", `cat "$HOME/.ssh/id"`, "cd && cat .ssh/id", "git show HEAD:.env", "timeout 5 cat .env", "sudo /bin/cat .env", "X=1 cat .env",
-			"echo $(cat .env)", "sh -c 'cat .env'", "bash <<< 'cat .env'", "eval 'echo > locked'", "echo >> locked", "echo &> .env", "cat .env; 'unclosed", "echo >locked; ("},
+			"echo $(cat .env)", "sh -c 'cat .env'", "su -c 'cat .env'", "fgrep x .env", strings.Repeat("eval ", 300) + "cat .env", "bash <<< 'cat .env'", "eval 'echo > locked'", "echo >> locked", "echo &> .env", "cat .env; 'unclosed", "echo >locked; ("},
 	}
 	for _, list := range uses {
 		for i := range list {

@@ -1,7 +1,9 @@
 package permission
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
@@ -25,6 +27,8 @@ type Placed struct {
 	Folders []string
 	// Base is the folder of a pattern that starts with one slash. Empty stands for the project.
 	Base string
+	// Root is the folder whose settings have the rule. A restriction with one slash applies from there too.
+	Root string
 }
 
 // Place gives rules their origin.
@@ -61,6 +65,25 @@ func SplitRules(text string) []string {
 		rules = append(rules, word)
 	}
 	return rules
+}
+
+// SplitRestrictions divides a text that should hold one rule and holds several. A pattern may hold any
+// parentheses, so a text stays whole unless each later part starts like the name of a tool.
+func SplitRestrictions(written string) []string {
+	var rules []string
+	for _, part := range frontmatter.SplitOutside(strings.ReplaceAll(written, ")", ")\x00"), "\x00,;|&+\n", "()") {
+		rules = append(rules, SplitRules(strings.TrimSpace(strings.ReplaceAll(part, "\x00", "")))...)
+	}
+	rules = slices.DeleteFunc(rules, func(word string) bool { return strings.EqualFold(word, "or") || strings.EqualFold(word, "and") })
+	if len(rules) == 0 || slices.ContainsFunc(rules[1:], isNoRule) {
+		return []string{written}
+	}
+	return rules
+}
+
+func isNoRule(written string) bool {
+	rule, applies, _ := ReadRule(written, true)
+	return !applies || !unicode.IsUpper(rune(written[0])) && rule.Pattern == "" && !strings.HasPrefix(written, "mcp__")
 }
 
 // String returns the rule as it is written.

@@ -45,6 +45,9 @@ func (p Places) scopes(r *Placed, restriction bool) []scope {
 		add(p.Home.Shown(), glob[1:])
 	case strings.HasPrefix(glob, "/"):
 		add(cmp.Or(r.Base, p.ProjectDir), glob)
+		if restriction && r.Root != "" && r.Root != p.ProjectDir {
+			add(r.Root, glob)
+		}
 		// People mean the root by one slash too. That is harmless in a restriction, and plain
 		// where the pattern spells out the path of the project or of a skill.
 		if restriction || slices.ContainsFunc(append([]string{p.ProjectDir}, r.Folders...), func(folder string) bool {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/pathmatch"
@@ -108,10 +107,24 @@ func (u *scriptUse) allAccesses() []access {
 				break
 			}
 			accesses, _ := u.accessesOf(c) // a guess is enough for a restriction
-			u.accesses = append(u.accesses, slices.DeleteFunc(accesses, func(a access) bool { return a.Access == readonly.Lookup })...)
+			for _, a := range accesses {
+				if a.Access != readonly.Lookup {
+					u.accesses = append(append(u.accesses, a), above(a)...)
+				}
+			}
 		}
 	}
 	return u.accesses
+}
+
+// above returns the other files that a name from the top of the repository may mean.
+func above(a access) (others []access) {
+	dir, joined := strings.CutSuffix(a.path, "/"+a.Name)
+	for ; a.FromTop && joined && path.Dir(dir) != dir; dir = path.Dir(dir) {
+		a.path = path.Join(path.Dir(dir), a.Name)
+		others = append(others, a)
+	}
+	return others
 }
 
 // fileRules returns the rules of a list that restrict an access.

@@ -137,8 +137,26 @@ func (c *call) gitOperands(command string) {
 func (c *call) gitPaths(words []string) {
 	for _, word := range words {
 		c.read(Content, word)
-		if colon := strings.LastIndexByte(word, ':'); colon >= 0 && !strings.HasPrefix(word[colon:], ":/") {
-			c.read(Content, word[colon+1:])
+		if name, fromTop := gitPath(word); name != "" {
+			c.files = append(c.files, File{Name: name, Access: Content, Outline: true, FromTop: fromTop})
 		}
 	}
+}
+
+// gitPath returns the path in a word with a revision or with the magic of a pathspec, or "".
+func gitPath(word string) (name string, fromTop bool) {
+	if magic, name, closed := strings.Cut(word, ")"); closed && strings.HasPrefix(magic, ":(") {
+		if strings.Contains(magic, "exclude") {
+			return "", false
+		}
+		return name, strings.Contains(magic, "top")
+	}
+	if name, ok := strings.CutPrefix(word, ":/"); ok {
+		return name, true
+	}
+	colon := strings.LastIndexByte(word, ':')
+	if name = word[colon+1:]; colon < 0 || strings.HasPrefix(name, "/") {
+		return "", false
+	}
+	return name, !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../")
 }

@@ -10,7 +10,7 @@ import (
 type program func(c *call, args []string)
 
 // otherReaders are not read-only, but a rule against reading a file should still stop them.
-const otherReaders = "awk base64 cmp column comm egrep fgrep hexdump less md5sum more nl od paste sha256sum strings tac uniq xxd"
+const otherReaders = "awk base64 cmp column comm hexdump less md5sum more nl od paste sha256sum strings tac uniq xxd"
 
 // programNamed returns nil for one that is never read-only.
 func programNamed(name string) program {
@@ -91,7 +91,7 @@ func particularProgram(name string) program {
 		return find
 	case "git":
 		return git
-	case "grep":
+	case "grep", "egrep", "fgrep":
 		return grep
 	case "hostname":
 		return hostname

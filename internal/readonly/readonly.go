@@ -32,6 +32,8 @@ type File struct {
 	// Outline says that the program shows names and sizes, or what a repository holds. A word that is
 	// only known when it runs, such as a revision, is then no way around a rule against reading a file.
 	Outline bool
+	// FromTop says that the name starts at the top of the repository, which is the folder or one above it.
+	FromTop bool
 	// Skips, if set, reports an entry below the path that the program passes over.
 	Skips func(name string, isDir bool) bool
 }

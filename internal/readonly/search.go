@@ -29,13 +29,16 @@ func grep(c *call, args []string) {
 		--extended-regexp --files-with-matches --files-without-match --fixed-strings --ignore-case --initial-tab --invert-match
 		--line-buffered --line-number --line-regexp --no-filename --no-group-separator --no-ignore-case --no-messages --null
 		--null-data --only-matching --perl-regexp --quiet --recursive --silent --text --with-filename --word-regexp --context`,
-		values: `ABCem --after-context --before-context --binary-files --exclude --exclude-dir --group-separator --include --label
-		--max-count --regexp`, files: "f --exclude-from --file", count: true}, args)
+		values: `ABCdem --after-context --before-context --binary-files --exclude --exclude-dir --group-separator --include --label
+		--max-count --regexp --directories`, files: "f --exclude-from --file", count: true}, args)
+	if c.name != "grep" {
+		c.refuse("%s is not a read-only program", c.name)
+	}
 	first := len(c.files)
 	switch files := c.searched("ef --file --regexp"); {
 	case c.gave("R --dereference-recursive"):
 		c.read(LinkedTree, orHere(files)...)
-	case c.gave("r --recursive"):
+	case c.gave("dr --directories --recursive"):
 		c.read(Tree, orHere(files)...)
 	default:
 		c.read(Content, files...)

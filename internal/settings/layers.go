@@ -18,14 +18,14 @@ const LocalName = "settings.local.json"
 type Layer struct {
 	Path     tree.Path
 	Boundary tree.Path // links may not leave it; zero if they may
+	Root     tree.Path // the folder of the project that it is for; zero for the personal file
 	Trusted  bool
-	Personal bool
 	managed  bool
 }
 
 // An applied file is kept so that it can be applied again without being read.
 type applied struct {
-	path, base                 string // see [Policy.apply]
+	path, base, root           string // see [permission.Placed]
 	trusted, personal, managed bool
 	data                       []byte
 }
@@ -39,8 +39,8 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 	}
 	var files []applied
 	for _, l := range slices.Concat(user, managed) {
-		file := applied{path: l.Path.String(), trusted: l.Trusted, personal: l.Personal, managed: l.managed}
-		if l.Personal {
+		file := applied{path: l.Path.String(), root: l.Root.Shown(), trusted: l.Trusted, personal: l.Root.IsZero() && !l.managed, managed: l.managed}
+		if file.personal {
 			file.base = l.Path.Parent().Shown()
 		}
 		var problem *diag.Diagnostic
@@ -164,5 +164,5 @@ func (p *Policy) applyFile(a applied, notes *diag.List) {
 				strings.Join(dropped, ", ")).Untrusted = true
 		}
 	}
-	p.apply(file, a.path, a.base, notes)
+	p.apply(file, a, notes)
 }

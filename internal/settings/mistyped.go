@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 )
@@ -105,7 +103,7 @@ func (f *file) restrictions(n node) []written {
 	var rules []written
 	texts := n.texts()
 	for _, t := range texts {
-		for _, rule := range splitRules(t.Value) {
+		for _, rule := range permission.SplitRestrictions(t.Value) {
 			rules = append(rules, written{rule, t.Line})
 		}
 	}
@@ -118,24 +116,6 @@ func (f *file) restrictions(n node) []written {
 		f.readAs(n, "a list of the rules in it", want)
 	}
 	return rules
-}
-
-// splitRules divides a text that holds several rules. A pattern may hold any parentheses, so a text
-// stays whole unless each later part starts like the name of a tool.
-func splitRules(written string) []string {
-	var rules []string
-	for _, part := range frontmatter.SplitOutside(written, ",;\n", "()") {
-		rules = append(rules, permission.SplitRules(strings.TrimSpace(part))...)
-	}
-	if len(rules) == 0 || slices.ContainsFunc(rules[1:], isNoRule) {
-		return []string{written}
-	}
-	return rules
-}
-
-func isNoRule(written string) bool {
-	rule, applies, _ := permission.ReadRule(written, true)
-	return !applies || !unicode.IsUpper(rune(written[0])) && rule.Pattern == "" && !strings.HasPrefix(written, "mcp__")
 }
 
 // restrictingState returns the state that a mistyped override means, or "" if it means no restriction.

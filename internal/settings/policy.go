@@ -128,8 +128,8 @@ func (p *Policy) strictest(name string) string {
 	return "on"
 }
 
-// apply adds a file. base is the folder of a path rule that starts with one slash, if not the project.
-func (p *Policy) apply(file *file, path, base string, notes *diag.List) {
+func (p *Policy) apply(file *file, from applied, notes *diag.List) {
+	path := from.path
 	p.layers++
 	for name, state := range file.Overrides {
 		p.Overrides[name] = &Setting[string]{state.Value, path, state.Line, p.layers}
@@ -144,7 +144,7 @@ func (p *Policy) apply(file *file, path, base string, notes *diag.List) {
 				notes.Add(diag.Error, diag.CodeBadSettings, path, t.Line, "%v", err)
 			}
 			if applies {
-				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: t.Line, Base: base})
+				*list = append(*list, permission.Placed{Rule: rule, Origin: path, Line: t.Line, Base: from.base, Root: from.root})
 			}
 		}
 	}
@@ -238,7 +238,7 @@ func (p *Policy) applyHost(h Host) {
 	if h.DisableBundled {
 		file.DisableBundled = &h.DisableBundled
 	}
-	p.apply(file, HostOrigin, "", nil)
+	p.apply(file, applied{path: HostOrigin}, nil)
 	p.Budget = cmp.Or(h.Budget, p.Budget)
 	p.Allow = append(p.Allow, permission.Place(h.Allow, HostOrigin)...)
 	p.Ask = append(p.Ask, permission.Place(h.Ask, HostOrigin)...)

@@ -154,6 +154,9 @@ func (a *analyzer) evaluated(code string, dirs []string) {
 	file, ok := a.budget.parse(code)
 	if !ok {
 		a.script.addUnparsed(code)
+		if a.budget.spent() { // the guess sees no deeper, so anything may run
+			a.script.Indirect = append(a.script.Indirect, Command{Words: []Word{anyWords()}, Redirects: []Redirect{{Target: anyWords(), Reads: true}}, Dirs: dirs})
+		}
 		return
 	}
 	p, _ := newProbe([]Segment{{Text: code}}) // only a value can be refused

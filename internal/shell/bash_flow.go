@@ -33,6 +33,7 @@ const (
 func allOperands(scope string) string  { return "$@ " + scope }
 func firstOperand(scope string) string { return "$1 " + scope }
 func inputOf(scope string) string      { return "< " + scope }
+func outputOf(scope string) string     { return "> " + scope }
 
 // A flow holds, for each point, the points from which text reaches it.
 type flow struct {
@@ -146,7 +147,7 @@ func (f *flow) descendCourse(c course, parent, here place) course {
 	case *syntax.ArithmExp:
 		c.text = link{} // only a number comes out
 	case *syntax.FuncDecl:
-		c = course{scope: node.Name.Value, input: inputOf(node.Name.Value)}
+		c = course{text: link{outputOf(node.Name.Value), derived}, scope: node.Name.Value, input: inputOf(node.Name.Value)}
 	case *syntax.BinaryCmd:
 		if isPipe(node) && here.node == node.Y {
 			c.input, c.pipe = c.pipe, c.outerPipe

@@ -130,6 +130,7 @@ func (f *flow) readStatement(stmt *syntax.Stmt, c *course) {
 func (f *flow) readCall(args []*syntax.Word, words []string, c course) {
 	f.sendOperands(args[1:], words[0])
 	f.link(c.input, inputOf(words[0]), included)
+	f.link(outputOf(words[0]), c.text.point, derived)
 	name := slices.IndexFunc(words, func(word string) bool { return word != "builtin" && word != "command" })
 	switch name = max(name, 0); words[name] {
 	case "set":

@@ -35,9 +35,11 @@ func ParseBash(text string) (*syntax.File, error) {
 // Such code can hold more of its kind, so that the same text is met many times over.
 type parseBudget int
 
+func (b *parseBudget) spent() bool { return *b > 4*maxParsed }
+
 func (b *parseBudget) parse(code string) (*syntax.File, bool) {
 	const overhead = 256 // of a parser, whatever it is given
-	if *b += parseBudget(len(code) + overhead); *b > 4*maxParsed {
+	if *b += parseBudget(len(code) + overhead); b.spent() {
 		return nil, false
 	}
 	file, err := ParseBash(code)

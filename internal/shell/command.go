@@ -66,8 +66,8 @@ func KnownStart(words []Word) (start string, computed bool) {
 	return strings.Join(append(Texts(words[:i]), words[i].Text[:words[i].known]), " "), true
 }
 
-// xargsInput stands for the words that xargs adds to a command.
-const xargsInput = "..."
+// anyWords stands for words that are not written, such as those that xargs adds to a command.
+func anyWords() Word { return Word{Text: "...", Expansions: []string{"..."}} }
 
 // transparent holds the programs that only run the command after them, each with the words that
 // may come between.
@@ -105,7 +105,7 @@ func (c Command) Unwrapped() []Word {
 		words, fed = rest, fed || words[0].Text == "xargs"
 	}
 	if fed {
-		return append(slices.Clip(words), Word{Text: xargsInput, Expansions: []string{xargsInput}})
+		return append(slices.Clip(words), anyWords())
 	}
 	return words
 }
@@ -137,11 +137,26 @@ func (s *Script) add(c Command) {
 	for i := 1; i < len(words) && guesses < maxWrapperWords; i++ {
 		// A computed word further on is more likely an operand than the command.
 		wrapped := IsWrapper(words[0].Text) && (i == 1 || words[i].IsFixed() || words[i].known > 0)
-		if wrapped || slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, words[i-1].Text) {
-			s.Indirect, guesses = append(s.Indirect, Command{Words: words[i:], Dirs: c.Dirs}), guesses+1
-			s.addWithoutFolder(words[i:], c.Dirs)
+		if found := slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, words[i-1].Text); wrapped || found {
+			run := words[i:]
+			if found {
+				run = withFoundFiles(run)
+			}
+			s.Indirect, guesses = append(s.Indirect, Command{Words: run, Dirs: c.Dirs}), guesses+1
+			s.addWithoutFolder(run, c.Dirs)
 		}
 	}
+}
+
+// withFoundFiles marks the {} in the command of a find as computed.
+func withFoundFiles(words []Word) []Word {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if at := strings.Index(word.Text, "{}"); at >= 0 && word.IsFixed() {
+			words[i].Expansions, words[i].known = []string{"{}"}, at
+		}
+	}
+	return words
 }
 
 // addWithoutFolder records /bin/rm as rm.
@@ -168,7 +183,7 @@ func (s *Script) addUnparsed(text string) {
 			case field == "<" || field == ">":
 			case before == "<" || before == ">":
 				c.Redirects = append(c.Redirects, Redirect{before, word, before == "<", before == ">"})
-			case len(c.Words) > 0 || !strings.Contains(field, "=") && !slices.Contains([]string{"if", "then", "else", "do", "while", "!"}, field):
+			case len(c.Words) > 0 || !strings.Contains(field, "=") && !slices.Contains([]string{"if", "then", "else", "do", "while", "!", "eval"}, field):
 				c.Words = append(c.Words, word)
 			}
 			before = field

@@ -30,7 +30,11 @@ func evaluations(words []string) []evaluation {
 			return append(found, evaluation{from: i, to: len(words), options: i, input: true})
 		}
 		isBuiltin := i == 0 || IsWrapper(words[0])
-		switch name := strings.TrimSuffix(path.Base(words[i]), ".exe"); name {
+		switch name := programName(words[i]); name {
+		case "flock", "runuser", "script", "su":
+			if flag := slices.IndexFunc(words[i:], isCommandFlag); isBuiltin && flag >= 0 && i+flag+1 < len(words) {
+				found = append(found, evaluation{from: i + flag + 1, to: i + flag + 2, options: i + flag + 1})
+			}
 		case "eval", "trap", "let", "alias":
 			if isBuiltin {
 				return append(found, rest)
@@ -48,12 +52,30 @@ func evaluations(words []string) []evaluation {
 			rest.from, rest.input = len(words), !slices.ContainsFunc(words[i:], func(word string) bool { return strings.HasSuffix(word, ".ps1") })
 			rest.options = rest.from
 			return append(found, rest)
-		case "sh", "bash", "zsh", "dash", "ksh", "mksh", "ash", "fish", "csh", "tcsh", "$BASH", "${BASH}", "$SHELL", "${SHELL}":
+		case "sh", "bash", "zsh", "dash", "ksh", "mksh", "ash", "fish", "csh", "tcsh", "$BASH", "$SHELL":
 			e := shellEvaluation(words, i+1)
 			found, i = append(found, e), e.to-1
 		}
 	}
 	return found
+}
+
+// programName returns the program that a word most likely names: bash for /bin/bash, ${X:-bash} and $(which bash).
+func programName(word string) string {
+	if inner, ok := strings.CutPrefix(word, "${"); ok && strings.HasSuffix(inner, "}") {
+		name, fallback, _ := strings.Cut(strings.TrimSuffix(inner, "}"), ":")
+		if word = strings.Trim(fallback, `-="'`); name == "SHELL" || name == "BASH" {
+			return "$" + name
+		}
+	} else if inner := strings.Trim(word, "$()`"); word != inner && (strings.HasPrefix(inner, "which ") || strings.HasPrefix(inner, "command -v ")) {
+		word = inner[strings.LastIndexByte(inner, ' ')+1:]
+	}
+	return strings.TrimSuffix(path.Base(word), ".exe")
+}
+
+// isCommandFlag reports the option after which su and its like take a line for the shell.
+func isCommandFlag(word string) bool {
+	return word == "--command" || len(word) > 1 && word[0] == '-' && word[1] != '-' && strings.HasSuffix(word, "c")
 }
 
 // isPowerShellCommandFlag reports -Command, which may be shortened and in any case.

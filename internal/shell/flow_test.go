@@ -19,6 +19,8 @@ func TestValuesAreFollowedToWhereTheyAreEvaluated(t *testing.T) {
 		"bash <<'E'\necho §\nE", "sh -s a <<E\necho §\nE", "x=§; sudo bash -e <<E\necho $x\nE", `bash <<< "echo §"`, `bash - <<< "echo §"`,
 		"cat <<E | tr a b | bash\necho §\nE", "{ cd .; bash; } <<E\necho §\nE", "f() { sh; }; f <<E\necho §\nE", "exec <<E\necho §\nE\nsh",
 		`source /dev/stdin <<< "echo §"`, `. <(echo echo §)`, `bash <(echo echo §)`, `bash < <(echo echo §)`, "bash -s § <<'E'\neval \"echo $1\"\nE",
+		`"${SHELL:-/bin/sh}" -c "echo §"`, `${X:-bash} -c "echo §"`, `"$(which bash)" -c "echo §"`, `flock l -c "echo §"`, `sudo su a --command "echo §"`,
+		`f() { echo §; }; eval "echo $(f)"`, `f() { echo "$x"; }; g() { f; }; x=§; y=$(g); sh -c "echo $y"`,
 		`RANDOM=§`, `x=§; OPTIND=$x`, `read SECONDS <<< §`, `for RANDOM in §; do :; done`, `declare -i n; n=§`, `n=§; echo $((n+1))`, `n=§; [[ n -gt 1 ]]`, `n=§; let "n+1"`,
 		`x=§; echo ${a[x]}`, `x=§; echo >&$x`, `bash -c -- "echo §"`, `bash -c -e "echo §"`, `bash $options -c "echo §"`, `find . -exec sh -c a \; -exec sh -c "b §" \;`,
 	} {

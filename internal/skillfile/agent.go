@@ -27,13 +27,18 @@ func ReadAgent(path string, data []byte) (*Agent, error) {
 	}
 	a := &Agent{Path: path, Prompt: string(document.Body)}
 	r := fieldReader{file: &File{memory: &memoryFile{path: path}, FrontLine: document.Line}, depth: forRendering}
+	var misplaced []string // lines that were meant as entries
 	for _, r.entry = range entries {
-		switch key := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(r.entry.Key)); key {
+		if r.entry.Kind == frontmatter.Repaired {
+			misplaced = append(misplaced, r.entry.Below())
+		}
+		switch key := agentKey(r.entry.Key); key {
 		case "name":
-			a.Name = text.CleanName(r.word())
-		case "tools", "allowedtools": // the second is a skill's key, and a common slip for the first
+			name, _, _ := strings.Cut(r.word(), "\n")
+			a.Name = text.CleanName(name)
+		case keyTools:
 			a.Tools = r.agentTools()
-		case "disallowedtools":
+		case keyDisallowed:
 			a.DisallowedTools = r.rules(true)
 		case "skills":
 			a.Skills = r.entry.Split(" \t", "()")
@@ -41,8 +46,49 @@ func ReadAgent(path string, data []byte) (*Agent, error) {
 			_ = r.set(key) // only paths can fail
 		}
 	}
+	strays, _ := document.Strays()
+	for _, stray := range strays {
+		misplaced = append(misplaced, string(stray.Text))
+	}
+	for _, lines := range misplaced {
+		a.restrictFrom(lines, &r)
+	}
 	a.Model, a.Effort, a.Problems = r.fields.Model, r.fields.Effort, r.problems
 	return a, nil
+}
+
+const keyTools, keyDisallowed = "tools", "disallowedtools"
+
+func agentKey(written string) string {
+	key := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(strings.TrimSpace(written)))
+	if key == "allowedtools" { // a skill's key, and a common slip
+		return keyTools
+	}
+	return key
+}
+
+// restrictFrom applies the limits in lines that stand inside another entry or in the prompt.
+func (a *Agent) restrictFrom(lines string, r *fieldReader) {
+	var atMargin strings.Builder
+	for line := range strings.Lines(lines) {
+		if key, _, found := strings.Cut(line, ":"); found && !strings.ContainsAny(strings.TrimSpace(key), " (") {
+			line = strings.TrimLeft(line, " \t")
+		}
+		atMargin.WriteString(line)
+	}
+	entries, _ := frontmatter.Read(nil, atMargin.String(), nil) // more than a frontmatter may hold is prose
+	for _, r.entry = range entries {
+		switch key := agentKey(r.entry.Key); {
+		case key == keyTools && a.Tools == nil:
+			a.Tools = r.agentTools()
+		case key == keyDisallowed:
+			a.DisallowedTools = append(a.DisallowedTools, r.rules(true)...)
+		default:
+			continue
+		}
+		r.problems.Add(diag.Error, diag.CodeBadValue, a.Path, 0, "%s is misplaced, but it applies", r.entry.Key).
+			WithFix("start it at the margin, in one frontmatter at the top of the file")
+	}
 }
 
 func (r *fieldReader) agentTools() []permission.Rule {

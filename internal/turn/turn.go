@@ -32,6 +32,11 @@ func (e Effect) Grants() []permission.Placed {
 	return permission.Place(e.Allowed, "the allowed-tools of "+e.Name, e.Folders...)
 }
 
+// Denials returns the effect's disallowed tools.
+func (e Effect) Denials() []permission.Placed {
+	return permission.Place(e.Disallowed, "the disallowed-tools of "+e.Name)
+}
+
 // Inherited returns the part of the effect that binds a subagent for as long as it lives.
 func (e Effect) Inherited() Effect {
 	e.Model, e.Effort, e.Allowed, e.Lasting = "", "", nil, true
@@ -60,7 +65,7 @@ func (s State) Grants() (rules []permission.Placed) {
 func (s State) Limits(except string) (limits permission.Rules) {
 	for _, e := range s.Effects {
 		if e.ID != except {
-			limits.Deny = append(limits.Deny, permission.Place(e.Disallowed, "the disallowed-tools of "+e.Name)...)
+			limits.Deny = append(limits.Deny, e.Denials()...)
 		}
 		if e.Only != nil {
 			limits.Toolsets = append(limits.Toolsets, permission.Toolset{Rules: e.Only, Origin: "the tools of the agent of " + e.Name, Folders: e.Folders})
