@@ -44,8 +44,9 @@ const (
 
 // findings are the diagnostics of one file.
 type findings struct {
-	path string
-	list []skills.Diagnostic
+	path  string
+	keyed string // the start of the file that has its keys: a frontmatter, or all of some JSON
+	list  []skills.Diagnostic
 }
 
 func (f *findings) add(severity skills.Severity, code string, line int, format string, args ...any) {

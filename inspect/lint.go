@@ -110,5 +110,5 @@ func bareCatalog(settings skills.Settings) *skills.Catalog {
 
 func nothingToLint(shown string) error {
 	return &skills.Error{Code: skills.ErrUnknown, Message: fmt.Sprintf(
-		"%s has nothing to lint: give a %s, a command's .md file, or a folder that holds some", text.OneLine(shown), skillfile.FileName)}
+		"%s has nothing to lint: give a %s, a command's .md file, a folder that holds some, or the manifest of a plugin or a marketplace", text.OneLine(shown), skillfile.FileName)}
 }

@@ -96,8 +96,8 @@ func (w *lintWalk) checkManifest(file tree.Path) bool {
 	m := manifestCheck{ctx: w.ctx, findings: findings{path: file.String()}}
 	data, err := readFile(w.ctx, file)
 	var keys map[string]any
-	m.content = string(text.Decode(data))
-	switch problem := settings.Unmarshal([]byte(m.content), &keys); {
+	m.keyed = string(text.Decode(data))
+	switch problem := settings.Unmarshal([]byte(m.keyed), &keys); {
 	case err != nil:
 		m.warn(diag.CodeBadPlugin, 0, "the file cannot be read: %s", diag.Reason(err))
 	case problem != nil:
@@ -110,7 +110,7 @@ func (w *lintWalk) checkManifest(file tree.Path) bool {
 		m.marketplace(dir, keys)
 	}
 	var relaxed diag.List
-	if settings.WarnOfComments(m.path, []byte(m.content), &relaxed, diag.CodeBadPlugin); keys != nil && len(relaxed) > 0 {
+	if settings.WarnOfComments(m.path, []byte(m.keyed), &relaxed, diag.CodeBadPlugin); keys != nil && len(relaxed) > 0 {
 		m.warn(diag.CodeBadPlugin, relaxed[0].Line, "%s", relaxed[0].Message)
 	}
 	w.problems = append(w.problems, m.list...)

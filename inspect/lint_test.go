@@ -269,3 +269,24 @@ func TestLintOfHooksFileNamesAndFullPaths(t *testing.T) {
 	}
 	wantText(t, result.String(), "hooks.json:2: misspelt-value", "hooks.json:2: missing-file", "skill.md:1: misplaced")
 }
+
+func TestLintOfAPluginsHooks(t *testing.T) {
+	m := newMachine(t, files{
+		"repo/.claude-plugin/plugin.json": `{"name": "p"}`,
+		"repo/.claude-plugin/marketplace.json": `{"name": "m", "owner": {"name": "o"}, "plugins": [
+			{"name": "a", "source": "./", "hooks": {
+				"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}},
+			{"name": "b", "source": "./", "hooks": {
+				"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}]}`,
+		"repo/hooks/hooks.json": `{"description": "Guards", "hooks": {
+			"Stop": [{"hooks": [{"type": "command", "command": "true"}]}],
+			"Stop": [{"hooks": [{"type": "comand", "command": "ls"}]}],
+			"PreToolUse": [{"matcher": "Wrte", "hooks": [
+				{"type": "command", "command": "if x"}]}]}}`,
+	})
+	result, err := inspect.Lint(t.Context(), []string{m.path("repo")}, nil)
+	if err != nil || result.Warnings != 4 {
+		t.Fatalf("got %v and:\n%s", err, result)
+	}
+	wantText(t, result.String(), "hooks.json:3: bad-hook: Stop is given", "hooks.json:3: bad-hook: there is no type", "hooks.json:4: misspelt-value", "hooks.json:5: shell-syntax")
+}

@@ -94,10 +94,10 @@ func scriptLine(body skills.Body, command skills.Span) int {
 	return command.Line + strings.Count(before, "\n")
 }
 
-func (s *subject) checkSyntax(script string, line int) {
+func (f *findings) checkSyntax(script string, line int) {
 	script = strings.ReplaceAll(script, "${user_config.", "${user_config:-") // bash never sees that placeholder
 	var mistake syntax.ParseError
 	if _, err := shell.ParseBash(script); errors.As(err, &mistake) {
-		s.warn(codeShellSyntax, line+max(int(mistake.Pos.Line()), 1)-1, "bash cannot parse the command (%s): mend it, or move it to a script", mistake.Text)
+		f.warn(codeShellSyntax, line+max(int(mistake.Pos.Line()), 1)-1, "bash cannot parse the command (%s): mend it, or move it to a script", mistake.Text)
 	}
 }

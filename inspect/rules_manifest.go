@@ -18,23 +18,22 @@ import (
 // A manifestCheck is that of one JSON file. Claude Code asks more of these than a load here does.
 type manifestCheck struct {
 	findings
-	ctx     context.Context
-	content string
+	ctx context.Context
 }
 
 func (m *manifestCheck) report(word, format string, args ...any) {
-	m.warn(diag.CodeBadPlugin, lineOfWord(m.content, word), format, args...)
+	m.warn(diag.CodeBadPlugin, lineOfWord(m.keyed, word), format, args...)
 }
 
 func (m *manifestCheck) plugin(dir tree.Path, keys map[string]any) {
-	if _, problem := plugin.ReadManifest([]byte(m.content)); problem != nil {
+	if _, problem := plugin.ReadManifest([]byte(m.keyed)); problem != nil {
 		m.warn(diag.CodeBadPlugin, problem.Line, "%s", problem.Message)
 	} else if name := stringAt(keys, "name"); name == "" || !text.IsTypable(name) {
 		m.report("name", `the plugin needs a name without spaces: write "name": %q`, dir.Base())
 	}
 	m.components(dir, keys)
 	for _, folder := range []string{"commands", "agents", "hooks"} { // a misplaced skill is reported where it lies
-		if inner := path.Join(path.Dir(plugin.ManifestPath), folder); dir.Child(inner).IsDir(m.ctx) && !strings.Contains(m.content, inner) {
+		if inner := path.Join(path.Dir(plugin.ManifestPath), folder); dir.Child(inner).IsDir(m.ctx) && !strings.Contains(m.keyed, inner) {
 			m.warn(diag.CodeMisplaced, 1, "nothing is read from %s: move that folder to the root of the plugin", inner)
 		}
 	}
@@ -60,18 +59,21 @@ func (m *manifestCheck) components(dir tree.Path, keys map[string]any) {
 	}
 }
 
-// hooks checks the events of a plugin's hooks, and the files of the plugin that they run.
+// hooks checks a plugin's hooks, and the files of the plugin that they run.
 func (m *manifestCheck) hooks(dir tree.Path, declared any) {
-	eachAction(declared, "", func(event string, action map[string]any) {
-		if meant := meantEvent(event); meant != "" {
-			m.warn(codeMisspeltValue, lineOfWord(m.content, event), "there is no hook event %q: write %s", event, meant)
-		}
+	eachAction(declared, "", func(_ string, action map[string]any) {
 		for _, ref := range fileReferences(stringAt(action, "command")) {
 			if ref.variable == pluginRootVariable && hasScriptExtension(ref.rel) && !existsFrom(m.ctx, dir, ref.rel) {
-				m.warn(codeMissingFile, lineOf(m.content, ref.rel), "there is no file %q: add the file, or correct the path", ref.rel)
+				m.warn(codeMissingFile, lineOf(m.keyed, ref.rel), "there is no file %q: add the file, or correct the path", ref.rel)
 			}
 		}
 	})
+	if events, ok := declared.(map[string]any); ok { // otherwise it names files
+		if inner, wrapped := events["hooks"]; wrapped {
+			declared = inner
+		}
+		m.checkHooks(declared, lineOfWord(m.keyed, "hooks"))
+	}
 }
 
 func (m *manifestCheck) spelling(keys map[string]any, known []string) {
@@ -84,7 +86,7 @@ func (m *manifestCheck) spelling(keys map[string]any, known []string) {
 
 func (m *manifestCheck) marketplace(dir tree.Path, keys map[string]any) {
 	m.spelling(keys, []string{"name", "owner", "plugins", "description", "version", "metadata"})
-	listed, problems := marketplace.Read([]byte(m.content))
+	listed, problems := marketplace.Read([]byte(m.keyed))
 	for _, problem := range problems {
 		m.warn(diag.CodeBadPlugin, max(problem.Line, 1), "%s", problem.Message)
 	}

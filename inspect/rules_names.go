@@ -14,6 +14,7 @@ import (
 // checkNames finds misspelt tools, models and agents. A host may have others than Claude Code does,
 // so only a name that is close to a known one is reported.
 func (s *subject) checkNames() {
+	s.keyed = firstLines(s.source, s.body.Line-1)
 	for key, rules := range map[string][]skills.Rule{"allowed-tools": s.front.AllowedTools, "disallowed-tools": s.front.DisallowedTools} {
 		for _, rule := range rules {
 			s.checkTool(rule.Tool, keyLine(s.front, key))
@@ -23,34 +24,43 @@ func (s *subject) checkNames() {
 	if line := keyLine(s.front, "agent"); line > 0 && s.front.Fork {
 		s.misspelt("agent", s.front.Agent, line, s.agents())
 	}
-	s.checkHooks()
+	s.checkHooks(s.front.Hooks, keyLine(s.front, "hooks"))
 }
 
-func (s *subject) misspelt(kind, name string, line int, known []string) {
+func firstLines(source string, n int) string {
+	end := 0
+	for line := range strings.Lines(source) {
+		if n--; n < 0 {
+			break
+		}
+		end += len(line)
+	}
+	return source[:end]
+}
+
+func (f *findings) misspelt(kind, name string, line int, known []string) {
 	const shortestStart = 4
 	meant := text.Nearest(name, known)
 	if i := slices.IndexFunc(known, func(k string) bool { return strings.HasPrefix(k, name) }); meant == "" && i >= 0 && len(name) >= shortestStart {
 		meant = known[i] // as in "general" for "general-purpose"
 	}
 	if meant != "" && !slices.Contains(known, name) {
-		s.warn(codeMisspeltValue, s.lineFrom(line, name), "there is no %s %q: write %s", kind, name, meant)
+		f.warn(codeMisspeltValue, f.lineFrom(line, name), "there is no %s %q: write %s", kind, name, meant)
 	}
 }
 
-// lineFrom returns the first line of the frontmatter, from the line of a key on, that holds a word.
-func (s *subject) lineFrom(line int, word string) int {
+// lineFrom returns the first line, from the line of a key on, that holds a word.
+func (f *findings) lineFrom(line int, word string) int {
 	number := 0
-	for text := range strings.Lines(s.source) {
-		if number++; number >= s.body.Line {
-			break
-		} else if number >= line && strings.Contains(text, word) {
+	for text := range strings.Lines(f.keyed) {
+		if number++; number >= line && strings.Contains(text, word) {
 			return number
 		}
 	}
 	return line
 }
 
-func (s *subject) checkTool(name string, line int) {
+func (f *findings) checkTool(name string, line int) {
 	known := []string{
 		"Agent", "Artifact", "AskUserQuestion", "Bash", "CronCreate", "CronDelete", "CronList", "Edit", "EnterPlanMode", "EnterWorktree",
 		"ExitPlanMode", "ExitWorktree", "Glob", "Grep", "ListAgents", "ListMcpResourcesTool", "LSP", "Monitor", "NotebookEdit", "PowerShell",
@@ -62,9 +72,9 @@ func (s *subject) checkTool(name string, line int) {
 	switch {
 	case strings.Contains(name, "*") || strings.HasPrefix(name, "mcp__"):
 	case strings.HasPrefix(strings.ToLower(name), "mcp") && strings.ContainsAny(name, "_-:"):
-		s.warn(codeMisspeltValue, s.lineFrom(line, name), "there is no tool %q: write mcp__server__tool, with two underscores each time", name)
+		f.warn(codeMisspeltValue, f.lineFrom(line, name), "there is no tool %q: write mcp__server__tool, with two underscores each time", name)
 	default:
-		s.misspelt("tool", name, line, known)
+		f.misspelt("tool", name, line, known)
 	}
 }
 
