@@ -85,8 +85,8 @@ type Step struct {
 	NeedsApproval bool
 }
 
-// admit says whether the caller may invoke the skill at all.
-func (r *rendering) admit() error {
+// checkInvocation says whether the caller may invoke the skill at all.
+func (r *rendering) checkInvocation() error {
 	s, caller := r.skill, r.Caller
 	switch {
 	case caller != "" && caller != CallerModel && caller != CallerUser:
@@ -98,14 +98,14 @@ func (r *rendering) admit() error {
 	case r.named: // the rules below still apply
 		caller = CallerUser
 	}
-	if err := s.admit(caller); err != nil || r.Caller == CallerUser {
+	if err := s.checkCaller(caller); err != nil || r.Caller == CallerUser {
 		return err
 	}
 	limits := r.limits
 	if r.inline { // an agent without the Skill tool still has its preloaded skills
 		limits.Toolsets = nil
 	}
-	verdict := s.catalog.decide(r.ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: s.ruleNames()})
+	verdict := s.catalog.applyRules(r.ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: s.ruleNames()})
 	if verdict.Decision != permission.None {
 		r.observe(r.ctx, Event{Kind: EventPermission, Skill: s, ToolUse: ToolUse{ToolSkill, s.name}, Permission: publicPermission(verdict)})
 	}
@@ -118,11 +118,11 @@ func (r *rendering) admit() error {
 	return nil
 }
 
-// decide judges something that the skill itself would run or read.
-func (r *rendering) decide(use permission.Use) permission.Verdict {
+// judgeOwnUse judges something that the skill itself would run or read.
+func (r *rendering) judgeOwnUse(use permission.Use) permission.Verdict {
 	s, found := r.skill, r.skill.catalog.found
 	use.Reach = found.Reach(s.origin, s.file)
-	verdict := s.catalog.decide(r.ctx, r.limits, append(effectOf(r.inv).Grants(), found.Policy.Allow...), use)
+	verdict := s.catalog.applyRules(r.ctx, r.limits, append(effectOf(r.inv).Grants(), found.Policy.Allow...), use)
 	r.observe(r.ctx, Event{Kind: EventPermission, Skill: s, ToolUse: ToolUse{use.Tool, use.Input}, Permission: publicPermission(verdict)})
 	return verdict
 }
@@ -146,7 +146,7 @@ func (r *rendering) checkCommands() error {
 		if r.skill.shell(r.skill.file.Fields().Shell) == ShellPowerShell {
 			use.Tool = permission.PowerShell
 		}
-		verdict := r.decide(use)
+		verdict := r.judgeOwnUse(use)
 		if err := r.ctx.Err(); err != nil {
 			return err
 		} else if verdict.Decision == permission.Deny {
@@ -166,7 +166,7 @@ func (r *rendering) checkAttachments() error {
 			continue
 		}
 		r.judged = append(r.judged, target.Label())
-		verdict := r.decide(permission.Use{Tool: permission.Read, Input: target.Shown})
+		verdict := r.judgeOwnUse(permission.Use{Tool: permission.Read, Input: target.Shown})
 		if verdict.Decision == permission.Deny {
 			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0, "it is not attached: it is denied by %s", verdict.Restriction())
 			continue

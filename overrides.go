@@ -174,8 +174,8 @@ func (s *Skill) Restrictions() []Restriction {
 	return all
 }
 
-// admit says why a caller may not invoke the skill, or returns nil.
-func (s *Skill) admit(caller Caller) error {
+// checkCaller says why a caller may not invoke the skill, or returns nil.
+func (s *Skill) checkCaller(caller Caller) error {
 	user := caller == CallerUser
 	switch {
 	case user && s.UserInvocable(), !user && s.ModelInvocable():

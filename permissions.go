@@ -1,14 +1,11 @@
 package skills
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
-	"github.com/skills/skills/internal/toolcall"
 )
 
 // A Rule is a permission rule: Tool, or Tool(Pattern). In JSON it is that text.
@@ -52,30 +49,6 @@ type ToolUse struct {
 	Input string // what a pattern is about: the command, the path or the URL
 }
 
-// A HostTool says which of the tools that skills know one of the host's own is.
-type HostTool struct {
-	Tool  string // such as Read or Bash
-	Field string // of its JSON input, for the path, the command or the URL; the default is Claude Code's
-}
-
-func (s *Session) hostTool(name string) HostTool {
-	mapped := s.options.HostTools[name]
-	mapped.Tool = cmp.Or(mapped.Tool, name)
-	mapped.Field = cmp.Or(mapped.Field, toolcall.Field(mapped.Tool))
-	return mapped
-}
-
-// ToolUse takes from a call's JSON input the text that rules are about. It fails with [ErrRequest]
-// for input that a tool might read otherwise than the rules do, which the host should not run.
-func (s *Session) ToolUse(tool string, input []byte) (ToolUse, error) {
-	mapped := s.hostTool(tool)
-	subject, err := toolcall.Text(input, mapped.Field)
-	if _, own := s.options.HostTools[tool]; own && err == nil && subject == "" && toolcall.NeedsField(mapped.Tool) {
-		err = diag.Fail(diag.Request, "the input of %s has no %q", tool, mapped.Field) // as when HostTools has the wrong Field
-	}
-	return ToolUse{tool, subject}, publicError(err, "")
-}
-
 // A Decision says whether a tool may run.
 type Decision string
 
@@ -96,29 +69,6 @@ type Permission struct {
 	Origin string
 }
 
-// Permit says whether a tool may run in this turn. A restriction beats a grant. A compound command
-// needs every part granted, and one denied part denies it. A path is judged both as given and with
-// its links followed.
-func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
-	now := s.snapshot()
-	answer := publicPermission(s.decide(ctx, now, now.turn.Grants(), toolUse))
-	s.options.Renderer.observe(ctx, Event{Kind: EventPermission, ToolUse: toolUse, Permission: answer})
-	return answer
-}
-
-// decide judges a use of a tool under the name that skills know, and restricts it under the host's too.
-func (s *Session) decide(ctx context.Context, now turnSnapshot, allow []permission.Placed, toolUse ToolUse) permission.Verdict {
-	use, limits := now.catalog.use(s.hostTool(toolUse.Tool).Tool, toolUse.Input), now.turn.Limits("")
-	verdict := now.catalog.decide(ctx, limits, allow, use)
-	if use.Tool != toolUse.Tool && verdict.Decision != permission.Deny {
-		use.Tool, limits.Toolsets = toolUse.Tool, nil
-		if own := now.catalog.decide(ctx, limits, nil, use); own.Decision != permission.None {
-			return own
-		}
-	}
-	return verdict
-}
-
 func (c *Catalog) use(tool, input string) permission.Use {
 	use := permission.Use{Tool: tool, Input: input}
 	if tool == ToolSkill {
@@ -129,8 +79,8 @@ func (c *Catalog) use(tool, input string) permission.Use {
 	return use
 }
 
-// decide adds the restrictions of the settings to those of a turn. allow holds every grant that counts.
-func (c *Catalog) decide(ctx context.Context, rules permission.Rules, allow []permission.Placed, use permission.Use) permission.Verdict {
+// applyRules adds the restrictions of the settings to those of a turn. allow holds every grant that counts.
+func (c *Catalog) applyRules(ctx context.Context, rules permission.Rules, allow []permission.Placed, use permission.Use) permission.Verdict {
 	rules.Deny, rules.Ask, rules.Allow = append(slices.Clip(c.found.Policy.Deny), rules.Deny...), c.found.Policy.Ask, allow
 	return permission.Decide(ctx, c.found.Layout.Places(), rules, use)
 }

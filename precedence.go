@@ -54,7 +54,7 @@ func (x *index) assignNames() {
 		s := &x.all[i]
 		holder := x.byName[s.name]
 		switch {
-		case x.trespasses(s):
+		case x.takesPluginPrefix(s):
 		case s.bundledOff():
 			turnedOff = append(turnedOff, s)
 		case s.origin.Clash == discover.EqualsQualify:
@@ -98,8 +98,8 @@ func (x *index) takesFolderName(s *Skill) bool {
 	return true
 }
 
-// trespasses reports a skill whose name has the prefix of a plugin that it is not part of.
-func (x *index) trespasses(s *Skill) bool {
+// takesPluginPrefix reports a skill whose name has the prefix of a plugin that it is not part of.
+func (x *index) takesPluginPrefix(s *Skill) bool {
 	prefix := x.reservedPrefix(s, s.name)
 	if prefix != "" {
 		s.reserved = true
@@ -124,7 +124,7 @@ func (x *index) qualify(s *Skill) {
 	for i := 2; x.byName[s.name] != nil && !x.plugins[s.origin.Qualifier]; i++ {
 		s.name = strings.TrimSuffix(s.origin.Qualified(""), ":") + "-" + strconv.Itoa(i) + ":" + bare
 	}
-	if x.trespasses(s) {
+	if x.takesPluginPrefix(s) {
 		return
 	}
 	x.byName[s.name] = s

@@ -193,7 +193,7 @@ func (r *rendering) plan() ([]Step, error) {
 
 // check writes all of the content but the output of its commands, and applies the rules.
 func (r *rendering) check() error {
-	if err := r.admit(); err != nil {
+	if err := r.checkInvocation(); err != nil {
 		return err
 	}
 	for _, earlier := range r.after {
@@ -212,7 +212,7 @@ func (r *rendering) check() error {
 	}
 	in := expand.Input{
 		Heading: s.heading(r.fileTool), Body: skillfile.Body(data), Args: r.inv.Args, ByModel: r.Caller != CallerUser,
-		Names: s.file.Fields().Arguments, Variable: r.variable, Pathless: s.pathless,
+		Names: s.file.Fields().Arguments, Variable: r.variable, Pathless: s.missingFolder,
 		PowerShell: s.shell(s.file.Fields().Shell) == ShellPowerShell, Mentions: powers&PowerAttachments != 0,
 	}
 	if powers&PowerCommands != 0 {
@@ -348,9 +348,9 @@ func (s *Skill) folderVariable(name string) string {
 	return ""
 }
 
-// pathless reports a folder's variable that is the skill's to use and has no value. Only its own
-// folder matters wherever it stands; a command may well test whether the others are set.
-func (s *Skill) pathless(name string, asPath bool) bool {
+// missingFolder reports whether a command needs a folder that this skill does not have on disk. The skill's
+// own folder counts wherever it stands. The others count only in a path, since a command may test whether they are set.
+func (s *Skill) missingFolder(name string, asPath bool) bool {
 	applies := asPath && (s.origin.Plugin.Name != "" || !strings.HasPrefix(name, "CLAUDE_PLUGIN_")) || name == "CLAUDE_SKILL_DIR" && !s.file.Command
 	return applies && s.folderVariable(name) == "" && s.catalog.loader.variable(s.origin.Source, name) == nil
 }

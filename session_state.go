@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/skills/skills/internal/history"
 	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
-	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/turn"
 )
 
@@ -88,7 +86,7 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 		return nil, err
 	}
 	for _, e := range state.Turn {
-		today, _, err := s.today(ctx, s.catalog, e.ID)
+		today, _, err := s.currentEffects(ctx, s.catalog, e.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -118,7 +116,7 @@ func (s *Session) restoreHooks(ctx context.Context) error {
 	c, absent := s.catalog, s.absentHooks
 	s.mu.Unlock()
 	for _, saved := range absent {
-		today, _, err := s.today(ctx, c, saved.ID)
+		today, _, err := s.currentEffects(ctx, c, saved.ID)
 		if err != nil {
 			return err
 		}
@@ -141,8 +139,8 @@ func (s *Session) stopWaitingFor(id string) bool {
 	return len(s.absentHooks) < before
 }
 
-// today returns what invoking a skill would now ask of the host, which is nothing for one that is gone.
-func (s *Session) today(ctx context.Context, c *Catalog, id string) (inv *Invocation, powers Powers, err error) {
+// currentEffects returns what invoking a skill would now ask of the host, which is nothing for one that is gone.
+func (s *Session) currentEffects(ctx context.Context, c *Catalog, id string) (inv *Invocation, powers Powers, err error) {
 	skill := c.ByID(id)
 	if gone := skill == nil || skill.file.Broken != nil; gone {
 		return &Invocation{}, 0, nil
@@ -164,44 +162,3 @@ func (s *Session) today(ctx context.Context, c *Catalog, id string) (inv *Invoca
 // PromptChanged reports whether [ResumeSession] wrote the prompt anew, because the skills are not
 // as they were. A host that stores the system prompt must then replace it.
 func (s *Session) PromptChanged() bool { return s.promptChanged }
-
-func (s *Session) pastInvocation(inv *Invocation) history.Invocation {
-	after := strings.TrimPrefix(strings.TrimPrefix(inv.Message, inv.Skill.heading(s.options.FileTool)), inv.Content)
-	past := history.Invocation{ID: inv.Skill.ID(), Name: inv.Name, Dir: inv.Skill.Dir(), Content: inv.Content, Attached: strings.TrimSuffix(after, variantsNote(inv.Variants))}
-	images := slices.DeleteFunc(convert(inv.Attachments, func(a Attachment) []byte { return a.Data }), func(data []byte) bool { return data == nil })
-	return past.Trimmed(images, s.options.Lister.charsPerToken())
-}
-
-// Forget tells the session that the model no longer has the text of these skills or, with no names, of
-// any: after a run that failed and is tried again, say. They are next sent in full, and a compaction
-// does not carry them. Their hooks and this turn's restrictions stay.
-func (s *Session) Forget(names ...string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.history = slices.DeleteFunc(s.history, func(past history.Invocation) bool {
-		return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-			skill := s.catalog.named(text.CleanName(name))
-			return name == past.Name || skill != nil && skill.ID() == past.ID
-		})
-	})
-}
-
-// Compact tells the session that the host has replaced the conversation by a summary. It returns
-// the invocations whose messages are to follow that summary, newest first and marked as history:
-// the first 5,000 tokens of each, and 25,000 in all. They grant nothing, and Skill is nil in one
-// whose skill is gone. Prompt is written anew, ranked by the usage so far.
-func (s *Session) Compact() []*Invocation {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.history, s.ranking, s.listing, s.suggested = s.history.Compacted(s.options.Lister.charsPerToken()), s.Usage(), nil, map[string]bool{}
-	s.prompt = s.writePrompt()
-	var carried []*Invocation
-	for _, past := range slices.Backward(s.history) {
-		skill, heading := s.catalog.ByID(past.ID), folderHeading(past.Dir)
-		if skill != nil && heading == "" {
-			heading = skill.heading(s.options.FileTool)
-		}
-		carried = append(carried, &Invocation{Skill: skill, Name: past.Name, Content: past.Content, Message: past.Message(heading)})
-	}
-	return carried
-}
