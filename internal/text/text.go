@@ -3,7 +3,6 @@ package text
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"iter"
 	"strconv"
@@ -41,26 +40,19 @@ func Width(s string) int {
 	return total
 }
 
-// Unusual yields each character of s that is not printable ASCII, with its size. Nearly all are,
-// and loading looks at every description, so it passes over eight bytes at a time.
+// Unusual yields each character of s that is not printable ASCII, with its size.
 func Unusual(s string) iter.Seq2[rune, int] {
-	const ones = 0x0101010101010101
 	return func(yield func(rune, int) bool) {
-		for len(s) > 0 {
-			if len(s) >= 8 {
-				// A byte's top bit is set in one of these if it is below a space or above a tilde.
-				if w := binary.LittleEndian.Uint64([]byte(s[:8])); (w|(w-' '*ones)|(w+ones))&(0x80*ones) == 0 {
-					s = s[8:]
-					continue
-				}
+		for i := 0; i < len(s); {
+			if s[i] >= ' ' && s[i] <= '~' {
+				i++
+				continue
 			}
-			for len(s) > 1 && s[0] >= ' ' && s[0] <= '~' {
-				s = s[1:]
-			}
-			r, size := utf8.DecodeRuneInString(s)
-			if s = s[size:]; (r < ' ' || r > '~') && !yield(r, size) {
+			r, size := utf8.DecodeRuneInString(s[i:])
+			if !yield(r, size) {
 				return
 			}
+			i += size
 		}
 	}
 }
@@ -78,7 +70,8 @@ func runeWidth(r rune) int {
 // FitWidth returns the longest prefix of s whose [Width] is at most limit.
 func FitWidth(s string, limit int) string {
 	for i, r := range s {
-		if limit -= runeWidth(r); limit < 0 {
+		limit -= runeWidth(r)
+		if limit < 0 {
 			return s[:i]
 		}
 	}
@@ -90,12 +83,14 @@ func Ellipsize(s string, limit int, mark string) (short string, cut bool) {
 	if len(s) <= limit {
 		return s, false
 	}
-	keep, end, count := limit-utf8.RuneCountInString(mark), 0, 0
+	keep := limit - utf8.RuneCountInString(mark)
+	end, count := 0, 0
 	for i := range s {
 		if count == keep {
 			end = i
 		}
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return s[:end] + mark, true
 		}
 	}
@@ -134,7 +129,7 @@ func oneLineWidth(s string) (width int, ok bool) {
 		}
 		width += runeWidth(r) - size
 	}
-	return width, !strings.HasPrefix(s, " ") && !strings.HasSuffix(s, " ") && !hasTwoSpaces(s)
+	return width, !strings.HasPrefix(s, " ") && !strings.HasSuffix(s, " ") && !strings.Contains(s, "  ")
 }
 
 // InlineWidth returns [Inline] of s with its [Width]. A load needs both for every description, and
@@ -145,24 +140,6 @@ func InlineWidth(s string) (string, int) {
 	}
 	s = Inline(s)
 	return s, Width(s)
-}
-
-// hasTwoSpaces is faster on prose than strings.Contains, which stops at every space.
-func hasTwoSpaces(s string) bool {
-	const ones = 0x0101010101010101
-	for ; len(s) > 8; s = s[8:] {
-		// A byte of w is zero where a space is followed by another.
-		w := (binary.LittleEndian.Uint64([]byte(s[:8])) ^ ' '*ones) | (binary.LittleEndian.Uint64([]byte(s[1:9])) ^ ' '*ones)
-		if (w-ones)&^w&(0x80*ones) != 0 {
-			return true
-		}
-	}
-	for i := 1; i < len(s); i++ {
-		if (s[i-1]^' ')|(s[i]^' ') == 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // isControl includes the characters that reorder or hide text: a model reads them, but the
@@ -201,7 +178,10 @@ func Nearest(word string, candidates []string) string {
 
 // distance counts the insertions, deletions, substitutions and swaps of neighbours between a and b.
 func distance(a, b []rune) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	// Three rows of the table are enough, and they take turns.
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range previous {
 		previous[j] = j
 	}

@@ -13,7 +13,4 @@ func TestTwoSpacesAreFoundAtEveryOffset(t *testing.T) {
 			t.Errorf("OneLine(%q) = %q, want %q", spaced, got, want)
 		}
 	}
-	if hasTwoSpaces(line) {
-		t.Errorf("%q has no two spaces", line)
-	}
 }
