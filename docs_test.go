@@ -30,7 +30,8 @@ func TestTheManualsSnippetsAreCompiledCode(t *testing.T) {
 	snippets := 0
 	for name, page := range manualPages(t) {
 		for _, match := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(page, -1) {
-			if snippets++; !strings.Contains(compiled.String(), words(match[1])) {
+			snippets++
+			if !strings.Contains(compiled.String(), words(match[1])) {
 				t.Errorf("%s has a snippet that is in no Go file:\n%s", name, match[1])
 			}
 		}
@@ -39,7 +40,9 @@ func TestTheManualsSnippetsAreCompiledCode(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	code, link, punctuation := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`"), regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^\w -]`)
+	code := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	punctuation := regexp.MustCompile(`[^\w -]`)
 	pages := manualPages(t)
 	for name, page := range pages {
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(page, ""), -1) {

@@ -52,6 +52,7 @@ func doctorReport(ctx context.Context, in skills.VariableInput) (string, error) 
 		return "", err
 	}
 	// The report quotes skills, whose text must not close the tag around it.
-	short, _ := text.Ellipsize(strings.ReplaceAll(report.String(), "</", "&lt;/"), maxReportLength, "\n[The report goes on: skillctl doctor prints all of it.]")
+	escaped := strings.ReplaceAll(report.String(), "</", "&lt;/")
+	short, _ := text.Ellipsize(escaped, maxReportLength, "\n[The report goes on: skillctl doctor prints all of it.]")
 	return short, nil
 }

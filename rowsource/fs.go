@@ -44,7 +44,8 @@ func (t tableFS) find(name string) (info, *folder, error) {
 		return found, f, err
 	}
 	if file == skillfile.FileName {
-		if found.isDir = false; f.row.Revision != "" && f.fault == nil {
+		found.isDir = false
+		if f.row.Revision != "" && f.fault == nil {
 			found.stored = tree.Stored{Revision: f.row.Revision, Head: f.row.Head}
 		}
 		return found, f, nil

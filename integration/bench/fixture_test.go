@@ -37,7 +37,8 @@ func corpus(b *testing.B, forPeer bool) [][]byte {
 		b.Skip("SKILLS_CORPUS is not set")
 	}
 	paths, err := filepath.Glob(filepath.Join(dir, "*", "skills", "*", "SKILL.md"))
-	if check(b, err); len(paths) == 0 {
+	check(b, err)
+	if len(paths) == 0 {
 		b.Fatalf("no skills in %s", dir)
 	}
 	var files [][]byte

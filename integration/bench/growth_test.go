@@ -57,7 +57,8 @@ func refreshOf(b *testing.B, session *skills.Session) func() {
 	return func() {
 		before := session.Catalog()
 		_, err := session.Refresh(b.Context())
-		if check(b, err); session.Catalog() != before {
+		check(b, err)
+		if session.Catalog() != before {
 			b.Fatal("the refresh found a change")
 		}
 	}

@@ -60,7 +60,8 @@ func (p Path) follow(ctx context.Context, fsys fs.ReadLinkFS) (string, error) {
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", errors.New("too many links")
 		}
 		target, err := fsys.ReadLink(next)

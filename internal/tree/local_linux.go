@@ -47,7 +47,9 @@ func (a Anchor) at(call uintptr, name, below string, argument int) (result int, 
 
 func (a Anchor) openLocal(name string) (File, error) {
 	// O_NONBLOCK keeps a named pipe from blocking; fstat then refuses it unread.
-	fd, err := a.at(syscall.SYS_OPENAT, name, "", syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_LARGEFILE)
+	const flags = syscall.O_RDONLY | syscall.O_CLOEXEC | syscall.O_NOFOLLOW |
+		syscall.O_NONBLOCK | syscall.O_NOCTTY | syscall.O_LARGEFILE
+	fd, err := a.at(syscall.SYS_OPENAT, name, "", flags)
 	if errors.Is(err, syscall.ELOOP) {
 		return File{}, ErrLink
 	} else if err != nil {

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// A Path is a file or a folder. The zero Path is nowhere.
+// A Path is a file or a folder. The zero Path stands for no file at all.
 type Path struct {
 	volume *volume
 	name   string // on disk, an absolute path; in a file system, one that fs.ValidPath accepts
@@ -41,9 +41,11 @@ func LocalAs(dir, shown string) Path {
 }
 
 // InFS returns the root of fsys, which the model knows as shown or, if that is empty, not at all.
-func InFS(fsys fs.FS, shown string) Path { return Path{&volume{fsys, ".", shown, rand.Text()}, "."} }
+func InFS(fsys fs.FS, shown string) Path {
+	return Path{volume: &volume{fsys: fsys, root: ".", shown: shown, token: rand.Text()}, name: "."}
+}
 
-// IsZero reports whether p is nowhere.
+// IsZero reports whether p is the zero Path.
 func (p Path) IsZero() bool { return p.volume == nil }
 
 // IsLocal reports whether p is on the local disk.
@@ -96,7 +98,7 @@ func (p Path) Parent() Path {
 	return p
 }
 
-// Top returns the root of p's file system, and nowhere for nowhere.
+// Top returns the root of p's file system. For the zero Path it returns the zero Path.
 func (p Path) Top() Path {
 	for !p.IsZero() && p.Parent() != p {
 		p = p.Parent()

@@ -137,7 +137,8 @@ func (f *File) Append(data []byte, limit int) ([]byte, error) {
 		n, err := f.read(data[len(data):min(cap(data), limit)])
 		data = data[:len(data)+n]
 		// On disk, the size saves the read that would find the end.
-		if err == io.EOF || f.reader == nil && int64(len(data)) == f.Stamp.Size { //nolint:errorlint // one that is wrapped is a lost connection
+		hasAll := f.reader == nil && int64(len(data)) == f.Stamp.Size
+		if err == io.EOF || hasAll { //nolint:errorlint // one that is wrapped is a lost connection
 			break
 		}
 		if err != nil {

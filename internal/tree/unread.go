@@ -40,7 +40,8 @@ func Unread(path string, err error, reason string) diag.Diagnostic {
 	case errors.Is(err, ErrTooLarge):
 		d.Code, d.Message = diag.CodeLimit, "the file is over the limit of 4 MiB"
 	case errors.Is(err, ErrOutside):
-		d.Code, d.Message, d.Untrusted = diag.CodeLinkOutside, "a link leads out of a source that is not trusted", true
+		d.Code, d.Message = diag.CodeLinkOutside, "a link leads out of a source that is not trusted"
+		d.Untrusted = true
 		d.WithFix("copy the files in, or trust the project")
 	}
 	return d
