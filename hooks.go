@@ -5,9 +5,10 @@ import (
 	"time"
 
 	"github.com/skills/skills/internal/hook"
+	"github.com/skills/skills/internal/text"
 )
 
-// A Hook is one handler under the hooks key of a frontmatter.
+// A Hook is one handler of one event, from a skill, an agent, a plugin or a settings file.
 type Hook struct {
 	Event   string        `json:"event"`
 	Matcher string        `json:"matcher,omitempty"`
@@ -17,26 +18,92 @@ type Hook struct {
 	If      string        `json:"if,omitempty"`   // a permission rule that the tool's use must match
 	Timeout time.Duration `json:"-"`
 	Once    bool          `json:"once,omitempty"`
+	Async   bool          `json:"async,omitempty"` // it is not waited for, and cannot block
 	Shell   string        `json:"shell,omitempty"`
+	Source  HookSource    `json:"source"`
 	// Fields are all of its keys as written, such as the prompt or the url of another type.
 	Fields map[string]any `json:"fields"`
+}
+
+// A HookKind is a kind of place that declares hooks.
+type HookKind string
+
+// The kinds of place that declare hooks.
+const (
+	HookOfSettings HookKind = "settings"
+	HookOfPlugin   HookKind = "plugin"
+	HookOfSkill    HookKind = "skill"
+	HookOfAgent    HookKind = "agent"
+)
+
+// A HookSource says where a hook is declared.
+type HookSource struct {
+	Kind HookKind `json:"kind"`
+	Name string   `json:"name,omitempty"` // of the plugin, the skill or the agent
+	Path string   `json:"path,omitempty"` // the file, if there is one
+}
+
+// String returns words for a message, such as "the plugin kit".
+func (s HookSource) String() string {
+	if s.Kind == HookOfSettings {
+		return "the settings in " + text.QuoteIfControl(s.Path)
+	}
+	return "the " + string(s.Kind) + " " + text.Inline(s.Name)
+}
+
+func publicHook(h hook.Hook, source HookSource) Hook {
+	return Hook{
+		Event:   h.Event,
+		Matcher: h.Matcher,
+		Type:    h.Type,
+		Command: h.Command,
+		Args:    h.Args,
+		If:      h.If,
+		Timeout: h.Timeout,
+		Once:    h.Once,
+		Async:   h.Async,
+		Shell:   h.Shell,
+		Source:  source,
+		Fields:  h.Fields,
+	}
+}
+
+func (s *Skill) hookSource() HookSource {
+	return HookSource{Kind: HookOfSkill, Name: s.Name(), Path: s.Path()}
 }
 
 // Hooks returns the hooks that the skill declares, whether or not it is trusted to have them.
 func (s *Skill) Hooks() []Hook {
 	hooks, _ := hook.Parse(s.Frontmatter().Hooks) // an invocation reports those that are malformed
-	return convert(hooks, func(h hook.Hook) Hook { return Hook(h) })
+	return convert(hooks, func(h hook.Hook) Hook { return publicHook(h, s.hookSource()) })
 }
 
 // A HookEvent is something that happened in the host, as [Session.RunHooks] tells it to hooks.
 type HookEvent struct {
 	Name string // PreToolUse, PostToolUse, UserPromptSubmit, Stop and so on
 
+	// For the events about a tool.
 	Tool                    string // as in [ToolUse]
 	ToolInput, ToolResponse json.RawMessage
-	Prompt                  string
-	StopHookActive          bool           // the model is going on because a Stop hook blocked
-	Extra                   map[string]any // further fields for the hook's input
+
+	// Prompt is the user's line, for UserPromptSubmit and UserPromptExpansion.
+	Prompt string
+	// CommandName and CommandArgs are the skill's full name and its arguments, for UserPromptExpansion.
+	// If the name is empty, both are taken from Prompt.
+	CommandName, CommandArgs string
+
+	Source  string // for SessionStart: startup, resume, clear or compact
+	Trigger string // for PreCompact and PostCompact: manual or auto
+	Reason  string // for SessionEnd
+
+	// AgentID and AgentType name the subagent, for SubagentStart, SubagentStop and the events inside one.
+	AgentID, AgentType string
+
+	// For Stop and SubagentStop.
+	StopHookActive bool   // the model is going on because a Stop hook blocked
+	LastMessage    string // the model's last words
+
+	Extra map[string]any // further fields for the hook's input
 }
 
 // A HookResult is what the hooks of one event said together.
@@ -55,4 +122,7 @@ type HookResult struct {
 	ForHost []Hook `json:"forHost,omitempty"`
 	// Failures are those of hooks that hung, failed or printed broken JSON. They block nothing.
 	Failures []error `json:"-"`
+	// Unanswered says that a hook which guards this use of a tool failed or could not run. It has not
+	// said yes, so no skill's grant may answer for the call: treat it as one that nothing grants.
+	Unanswered bool `json:"unanswered,omitempty"`
 }

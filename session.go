@@ -33,6 +33,9 @@ type SessionOptions struct {
 	// HostTools says, by the host's own names for its tools, which of the tools in skills' rules and
 	// hooks each is. Without it, a tool called read_file matches no Read rule.
 	HostTools map[string]HostTool
+	// NoSettingsHooks and NoPluginHooks leave out the hooks of the settings files and those of the
+	// plugins, for a host that runs them itself. The hooks of skills and agents still run.
+	NoSettingsHooks, NoPluginHooks bool
 	// Dialect is the form of JSON Schema in [Session.Tools].
 	Dialect Dialect
 	// NoRepeats sends a skill in full each time, for a host that cannot tell what the model still has.

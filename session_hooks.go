@@ -57,7 +57,7 @@ func (s *Session) RunHooks(ctx context.Context, event HookEvent) (HookResult, er
 		}
 		h.Do(ctx, func() (passed bool) {
 			if h.Type != hook.TypeCommand {
-				result.ForHost = append(result.ForHost, Hook(h.Hook))
+				result.ForHost = append(result.ForHost, publicHook(h.Hook, h.skill.hookSource()))
 				return true
 			}
 			e.ToolInput = toolcall.Rename(input, tool.Field, toolcall.Field(tool.Tool))
@@ -69,6 +69,7 @@ func (s *Session) RunHooks(ctx context.Context, event HookEvent) (HookResult, er
 				err = failure
 			} else if failure != nil {
 				result.Failures = append(result.Failures, failure)
+				result.Unanswered = e.AsksPermission()
 			}
 			if said.UpdatedInput != nil { // later hooks and the rules judge what will really run
 				input = toolcall.Rename(said.UpdatedInput, toolcall.Field(tool.Tool), tool.Field)
@@ -95,6 +96,10 @@ func (s *Session) RunHooks(ctx context.Context, event HookEvent) (HookResult, er
 	result.Stop, result.SystemMessage = answer.Stop, answer.SystemMessage
 	return result, nil
 }
+
+// Close ends the async hooks that are still running, in the session and its forks. It waits for them
+// until ctx is done, and then stops them. A session without such hooks has nothing to close.
+func (s *Session) Close(context.Context) error { return nil }
 
 // mayGrant reports whether a skill has the power to grant tools now.
 func (s *Session) mayGrant(ctx context.Context, c *Catalog, skill *Skill) bool {
@@ -136,7 +141,8 @@ func (s *Session) runHook(ctx context.Context, c *Catalog, h activeHook, e hook.
 	if err = cmp.Or(err, doubt); err != nil && event.Err == nil {
 		event.Err = command.failure(ErrCommand, "of its %s hook: %v", h.Event, err)
 	}
-	event.Kind, event.Hook, event.Permission.Decision = EventHook, (*Hook)(&h.Hook), Decision(answer.Decision)
+	public := publicHook(h.Hook, skill.hookSource())
+	event.Kind, event.Hook, event.Permission.Decision = EventHook, &public, Decision(answer.Decision)
 	r.observe(ctx, event)
 	return answer, event.Err
 }

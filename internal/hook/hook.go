@@ -62,7 +62,7 @@ type Hook struct {
 	Args                          []string
 	If                            string
 	Timeout                       time.Duration
-	Once                          bool
+	Once, Async                   bool
 	Shell                         string
 	Fields                        map[string]any
 }
