@@ -37,7 +37,7 @@ func WithOverride(data []byte, name, state string) ([]byte, *SyntaxError) {
 	case string(overrides.raw) == "null":
 		return WithOverride(overrides.replace(data, "{}"), name, state)
 	case overrides.raw[0] != '{':
-		return nil, &SyntaxError{overrides.line, overridesKey + " is not an object"}
+		return nil, &SyntaxError{Line: overrides.line, Message: overridesKey + " is not an object"}
 	}
 	if entry, found := overrides.last(func(key string) bool { return text.CleanName(key) == text.CleanName(name) }); found {
 		return entry.replace(data, quote(state)), nil

@@ -26,8 +26,8 @@ func WarnOfComments(path string, data []byte, notes *diag.List, code string) {
 	strict := jsonc.ToJSON(data)
 	for i := range min(len(data), len(strict)) {
 		if data[i] != strict[i] {
-			notes.Add(diag.Warning, code, path, text.LineAt(data, i), "the file applies here, but Claude Code ignores one with comments or trailing commas").
-				WithFix("remove them")
+			notes.Add(diag.Warning, code, path, text.LineAt(data, i),
+				"the file applies here, but Claude Code ignores one with comments or trailing commas").WithFix("remove them")
 			return
 		}
 	}
@@ -49,11 +49,12 @@ func Unmarshal(data []byte, into any) *SyntaxError {
 		offset = max(0, int(syntax.Offset)-1)
 		message = "not valid JSON: " + cause(data[offset:], message)
 	case errors.As(err, &mismatch) && mismatch.Field != "":
-		offset, message = int(mismatch.Offset), fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		offset = int(mismatch.Offset)
+		message = fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	case mismatch != nil:
 		message = "not a JSON object: write it as {...}"
 	}
-	return &SyntaxError{1 + bytes.Count(data[:min(offset, len(data))], []byte("\n")), message}
+	return &SyntaxError{Line: 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n")), Message: message}
 }
 
 func cause(at []byte, fallback string) string {
@@ -116,8 +117,11 @@ func (n node) children(open byte) (children []node, ok bool) {
 		_ = decoder.Decode(&raw)
 		previous = int(decoder.InputOffset())
 		start := previous - len(raw)
-		line, counted = line+bytes.Count(n.raw[counted:start], []byte("\n")), start
-		child.raw, child.start, child.line = raw, n.start+start, line
+		line += bytes.Count(n.raw[counted:start], []byte("\n"))
+		counted = start
+		child.raw = raw
+		child.start = n.start + start
+		child.line = line
 		children = append(children, child)
 	}
 	return children, true
@@ -135,7 +139,7 @@ func document(data []byte) (node, *SyntaxError) {
 		return node{}, err
 	}
 	if raw[0] != '{' || !json.Valid(data) { // Unmarshal would take a second trailing comma too
-		return node{}, &SyntaxError{1, "not a JSON object: write it as {...}"}
+		return node{}, &SyntaxError{Line: 1, Message: "not a JSON object: write it as {...}"}
 	}
 	start := bytes.IndexByte(data, '{')
 	return node{raw: raw, start: start, line: 1 + bytes.Count(data[:start], []byte("\n"))}, nil

@@ -39,7 +39,13 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 	}
 	var files []applied
 	for _, l := range slices.Concat(user, managed) {
-		file := applied{path: l.Path.String(), root: l.Root.Shown(), trusted: l.Trusted, personal: l.Root.IsZero() && !l.managed, managed: l.managed}
+		file := applied{
+			path:     l.Path.String(),
+			root:     l.Root.Shown(),
+			trusted:  l.Trusted,
+			personal: l.Root.IsZero() && !l.managed,
+			managed:  l.managed,
+		}
 		if file.personal {
 			file.base = l.Path.Parent().Shown()
 		}
@@ -51,14 +57,16 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 		case file.data != nil:
 		case earlier >= 0 && problem == nil:
 			file.data = previous.files[earlier].data
-			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the file is empty, so its earlier settings still apply").WithFix("write {} to clear them")
+			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the file is empty, so its earlier settings still apply").
+				WithFix("write {} to clear them")
 		case earlier >= 0:
 			file.data = previous.files[earlier].data
 			problem.Message = "its earlier settings still apply, because " + problem.Message
 		case problem != nil && l.managed:
 			return nil, managedFailure(problem)
 		case l.managed:
-			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the managed file is empty, so it restricts nothing").WithFix("write {} if that is meant")
+			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the managed file is empty, so it restricts nothing").
+				WithFix("write {} if that is meant")
 		}
 		if problem != nil {
 			*notes = append(*notes, *problem)
@@ -75,8 +83,11 @@ func (p *Policy) WithHost(host Host) *Policy { return merge(p.files, host, new(d
 
 func merge(files []applied, host Host, notes *diag.List) *Policy {
 	p := &Policy{
-		Overrides: map[string]*Setting[string]{}, EnabledPlugins: map[string]Setting[bool]{}, Withheld: map[string]bool{},
-		options: map[pluginOption]string{}, files: files,
+		Overrides:      map[string]*Setting[string]{},
+		EnabledPlugins: map[string]Setting[bool]{},
+		Withheld:       map[string]bool{},
+		options:        map[pluginOption]string{},
+		files:          files,
 	}
 	for ; len(files) > 0 && !files[0].managed; files = files[1:] {
 		p.applyFile(files[0], notes)
@@ -113,8 +124,10 @@ func managedLayers(ctx context.Context, managedDir tree.Path) ([]Layer, error) {
 	}
 	dir := managedDir.Child("managed-settings.d")
 	entries, err := dir.SortedDir(ctx)
-	if _, absent := dir.Lstat(ctx); err != nil && !tree.IsMissing(absent) {
-		return nil, diag.Fail(diag.Unreadable, "managed settings must apply, but %s cannot be listed: %s", dir, diag.Reason(err)).Because(err)
+	_, statErr := dir.Lstat(ctx)
+	if err != nil && !tree.IsMissing(statErr) {
+		const message = "managed settings must apply, but %s cannot be listed: %s"
+		return nil, diag.Fail(diag.Unreadable, message, dir, diag.Reason(err)).Because(err)
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); strings.EqualFold(path.Ext(name), ".json") && name[0] != '.' {
@@ -137,10 +150,17 @@ func (l Layer) read(ctx context.Context, notes *diag.List) (_ []byte, problem *d
 		return nil, nil
 	}
 	if _, invalid := document(data); invalid != nil {
-		return nil, &diag.Diagnostic{Path: name, Line: invalid.Line, Severity: diag.Error, Code: diag.CodeBadSettings, Message: invalid.Message}
+		return nil, &diag.Diagnostic{
+			Path:     name,
+			Line:     invalid.Line,
+			Severity: diag.Error,
+			Code:     diag.CodeBadSettings,
+			Message:  invalid.Message,
+		}
 	}
 	if at := lostAt(raw, data); at >= 0 {
-		notes.Add(diag.Warning, diag.CodeEncoding, name, text.LineAt(data, at), "the file is not UTF-8, so names with accents do not match: save it as UTF-8")
+		notes.Add(diag.Warning, diag.CodeEncoding, name, text.LineAt(data, at),
+			"the file is not UTF-8, so names with accents do not match: save it as UTF-8")
 	}
 	WarnOfComments(name, data, notes, diag.CodeBadSettings)
 	return data, nil
@@ -160,8 +180,8 @@ func (p *Policy) applyFile(a applied, notes *diag.List) {
 	}
 	if !a.trusted {
 		if dropped := p.keepRestrictions(file); len(dropped) > 0 {
-			notes.Add(diag.Info, diag.CodeIgnoredSetting, a.path, 0, "the project is not trusted, so its settings can only restrict; ignored: %s",
-				strings.Join(dropped, ", ")).Untrusted = true
+			notes.Add(diag.Info, diag.CodeIgnoredSetting, a.path, 0,
+				"the project is not trusted, so its settings can only restrict; ignored: %s", strings.Join(dropped, ", ")).Untrusted = true
 		}
 	}
 	p.apply(file, a, notes)

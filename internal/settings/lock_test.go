@@ -24,7 +24,8 @@ func TestLockExcludesThoughItsFileIsRemoved(t *testing.T) {
 				others := holders.Add(1) - 1
 				runtime.Gosched()
 				holders.Add(-1)
-				if unlock(); others > 0 {
+				unlock()
+				if others > 0 {
 					t.Error("two hold the lock")
 					return
 				}

@@ -23,13 +23,15 @@ func (f *file) reject(n node, want string) *diag.Diagnostic {
 }
 
 func (f *file) readAs(n node, meaning, want string) *diag.Diagnostic {
-	return f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q is %s, which counts as %s", n.key, n.shown(), meaning).WithFix("write %s", want)
+	return f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q is %s, which counts as %s", n.key, n.shown(), meaning).
+		WithFix("write %s", want)
 }
 
 func restrictingKeys() []string {
 	return []string{
-		"permissions", overridesKey, "disableSkillShellExecution", "disableBundledSkills", "disableAllHooks", "strictPluginOnlyCustomization",
-		"allowManagedHooksOnly", "allowManagedPermissionRulesOnly", "blockedMarketplaces", "strictKnownMarketplaces",
+		"permissions", overridesKey, "disableSkillShellExecution", "disableBundledSkills", "disableAllHooks",
+		"strictPluginOnlyCustomization", "allowManagedHooksOnly", "allowManagedPermissionRulesOnly",
+		"blockedMarketplaces", "strictKnownMarketplaces",
 	}
 }
 
@@ -62,13 +64,16 @@ func (n node) texts() []written {
 	var collect func(n node, depth int)
 	collect = func(n node, depth int) {
 		children, _ := n.children('[')
-		if members, ok := n.children('{'); ok {
+		members, isObject := n.children('{')
+		value, _ := scalar(n.raw)
+		switch {
+		case isObject:
 			children = members
-		} else if value, _ := scalar(n.raw); strings.HasPrefix(value, "[") && json.Valid([]byte(value)) { // a list that was quoted once more
+		case strings.HasPrefix(value, "[") && json.Valid([]byte(value)): // a list that was quoted once more
 			children = []node{{raw: []byte(value), line: n.line}}
-		} else if n.raw[0] == '"' {
+		case n.raw[0] == '"':
 			all = append(all, written{value, n.line})
-		} else if value == "true" && depth > 0 && n.key != "" {
+		case value == "true" && depth > 0 && n.key != "":
 			all = append(all, written{n.key, n.line})
 		}
 		for _, child := range children {
@@ -164,5 +169,7 @@ func (f *file) listsFolderPlugins(n node) bool {
 		f.readAs(n, "a list of the sources in it", `a list such as [{"source": "`+FolderMarketplace+`"}]`)
 		return slices.ContainsFunc(n.texts(), func(t written) bool { return strings.EqualFold(t.Value, FolderMarketplace) })
 	}
-	return slices.ContainsFunc(list, func(entry struct{ Source string }) bool { return strings.EqualFold(entry.Source, FolderMarketplace) })
+	return slices.ContainsFunc(list, func(entry struct{ Source string }) bool {
+		return strings.EqualFold(entry.Source, FolderMarketplace)
+	})
 }

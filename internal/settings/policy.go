@@ -100,8 +100,12 @@ func (p *Policy) keepRestrictions(file *file) (dropped []string) {
 		return drop(strictness(state.Value) < strictness(p.strictest(name)), "skillOverrides."+name)
 	})
 	maps.DeleteFunc(file.EnabledPlugins, func(key string, enabled bool) bool {
-		p.Withheld[key] = p.Withheld[key] || !enabled && p.EnabledPlugins[key].Value
-		return enabled && (p.EnabledPlugins[key].Value || drop(true, "enabledPlugins."+key))
+		wasEnabled := p.EnabledPlugins[key].Value
+		if wasEnabled && !enabled {
+			p.Withheld[key] = true
+		}
+		drop(enabled && !wasEnabled, "enabledPlugins."+key)
+		return enabled
 	})
 	if file.DisableShell != nil && drop(!*file.DisableShell && p.DisableShell.Value, "disableSkillShellExecution") {
 		file.DisableShell = nil
@@ -115,7 +119,11 @@ func (p *Policy) keepRestrictions(file *file) (dropped []string) {
 	drop(len(file.Env) > 0, "env")
 	// Hooks are guards as often as they are commands, so turning them either way may loosen.
 	drop(file.DisableHooks != nil && *file.DisableHooks != p.DisableHooks.Value, "disableAllHooks")
-	file.Allow, file.BudgetFraction, file.MaxDescChars, file.Env, file.DisableHooks = nil, 0, 0, nil, nil
+	file.Allow = nil
+	file.BudgetFraction = 0
+	file.MaxDescChars = 0
+	file.Env = nil
+	file.DisableHooks = nil
 	slices.Sort(dropped)
 	return dropped
 }
@@ -132,7 +140,7 @@ func (p *Policy) apply(file *file, from applied, notes *diag.List) {
 	path := from.path
 	p.layers++
 	for name, state := range file.Overrides {
-		p.Overrides[name] = &Setting[string]{state.Value, path, state.Line, p.layers}
+		p.Overrides[name] = &Setting[string]{Value: state.Value, Path: path, Line: state.Line, layer: p.layers}
 	}
 	for key, enabled := range file.EnabledPlugins {
 		p.EnabledPlugins[key] = Setting[bool]{Value: enabled, Path: path}
@@ -151,7 +159,8 @@ func (p *Policy) apply(file *file, from applied, notes *diag.List) {
 	addRules(&p.Allow, file.Allow)
 	addRules(&p.Ask, file.Ask)
 	addRules(&p.Deny, file.Deny)
-	p.fraction, p.maxDescription = cmp.Or(file.BudgetFraction, p.fraction), cmp.Or(file.MaxDescChars, p.maxDescription)
+	p.fraction = cmp.Or(file.BudgetFraction, p.fraction)
+	p.maxDescription = cmp.Or(file.MaxDescChars, p.maxDescription)
 	set := func(flag *Setting[bool], value *bool) {
 		if value != nil {
 			*flag = Setting[bool]{Value: *value, Path: path}
@@ -183,7 +192,8 @@ func (p *Policy) applyEnv(env []variable, path string) {
 	}
 	for _, v := range env {
 		if _, known := place[v.name]; !known {
-			place[v.name], p.Env = len(p.Env), append(p.Env, "")
+			place[v.name] = len(p.Env)
+			p.Env = append(p.Env, "")
 		}
 		p.Env[place[v.name]] = v.name + "=" + v.value
 		on, _ := text.ParseBool(v.value)
@@ -228,7 +238,12 @@ type Host struct {
 }
 
 func (p *Policy) applyHost(h Host) {
-	file := &file{Overrides: map[string]written{}, EnabledPlugins: h.EnabledPlugins, BudgetFraction: h.BudgetFraction, MaxDescChars: h.MaxDescChars}
+	file := &file{
+		Overrides:      map[string]written{},
+		EnabledPlugins: h.EnabledPlugins,
+		BudgetFraction: h.BudgetFraction,
+		MaxDescChars:   h.MaxDescChars,
+	}
 	for name, state := range h.Overrides {
 		file.Overrides[norm.NFC.String(name)] = written{Value: state}
 	}

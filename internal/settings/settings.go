@@ -58,7 +58,13 @@ const FolderMarketplace = "skills-dir"
 // parse reads a text that document accepts. Keys match in any letter case, and a bad value costs only itself.
 func parse(path string, data []byte, notes *diag.List) *file {
 	root, _ := document(data)
-	f := &file{Overrides: map[string]written{}, EnabledPlugins: map[string]bool{}, PluginOptions: map[string]map[string]string{}, path: path, notes: notes}
+	f := &file{
+		Overrides:      map[string]written{},
+		EnabledPlugins: map[string]bool{},
+		PluginOptions:  map[string]map[string]string{},
+		path:           path,
+		notes:          notes,
+	}
 	for _, n := range f.members(root) {
 		switch strings.ToLower(n.key) {
 		case "skilloverrides":
@@ -94,7 +100,8 @@ func parse(path string, data []byte, notes *diag.List) *file {
 		case "pluginconfigs":
 			f.readPluginConfigs(n)
 		case "deny", "ask", "permissions.deny", "permissions.ask":
-			f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q applies here, but Claude Code reads such rules only inside \"permissions\"", n.key).WithFix("move them there")
+			f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line,
+				"%q applies here, but Claude Code reads such rules only inside \"permissions\"", n.key).WithFix("move them there")
 			f.readRules(n, n.key[strings.IndexByte(n.key, '.')+1:])
 		default:
 			f.readManagedKey(n)
@@ -107,7 +114,8 @@ func (f *file) readManagedKey(n node) {
 	switch m := &f.Managed; strings.ToLower(n.key) {
 	case "strictpluginonlycustomization":
 		m.PluginsOnly = f.pluginsOnly(n)
-		if m.PluginAgentsOnly = n.mentions("agent"); n.raw[0] != '[' && n.mentions("skill") == nil { // true covers everything
+		m.PluginAgentsOnly = n.mentions("agent")
+		if n.raw[0] != '[' && n.mentions("skill") == nil { // true covers everything
 			m.PluginAgentsOnly = cmp.Or(m.PluginAgentsOnly, m.PluginsOnly)
 		}
 	case "allowmanagedhooksonly":
@@ -142,7 +150,8 @@ func (f *file) readEnv(n node) {
 		value, ok := scalar(member.raw)
 		if !ok || member.key == "" || strings.ContainsAny(member.key, "=\x00") || strings.Contains(value, "\x00") {
 			// The value may be a secret, so it is not shown.
-			f.notes.Add(diag.Error, diag.CodeBadSettings, f.path, member.line, "%q is ignored: an entry of env needs a name without = and a value that is text", member.key)
+			f.notes.Add(diag.Error, diag.CodeBadSettings, f.path, member.line,
+				"%q is ignored: an entry of env needs a name without = and a value that is text", member.key)
 			continue
 		}
 		f.Env = append(f.Env, variable{member.key, value})
@@ -213,7 +222,8 @@ func (f *file) grants(n node) []written {
 	var rules []written
 	for _, item := range items {
 		rule := written{Line: item.line}
-		if item.key = n.key; json.Unmarshal(item.raw, &rule.Value) != nil {
+		item.key = n.key
+		if json.Unmarshal(item.raw, &rule.Value) != nil {
 			f.reject(item, "text")
 			continue
 		}
