@@ -131,7 +131,7 @@ func (r *rendering) addStep(question Approval, verdict permission.Verdict, subje
 	question.Skill = r.skill
 	switch {
 	case verdict.Decision == permission.Ask:
-		question.Rule, question.Reason = Rule(verdict.Rule.Rule), subject+" needs the user's approval, because of "+verdict.Restriction()
+		question.Rule, question.Reason = Rule(verdict.Rule.Rule), subject+" needs the user's approval, because "+verdict.Reason()
 	case verdict.Decision == permission.None && verdict.ReadOnly:
 		question.Rule, question.Reason, question.ReadOnly = Rule(verdict.Missing), subject+" is not granted, but only reads", true
 	case verdict.Decision == permission.None:

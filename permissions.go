@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -67,6 +69,8 @@ type Permission struct {
 	// For a tool that a fork's agent lacks, there is only the Origin.
 	Rule   Rule
 	Origin string
+	// Reason says in a sentence why the use is asked about, or what keeps a grant from covering it.
+	Reason string `json:",omitempty"`
 }
 
 func (c *Catalog) use(tool, input string) permission.Use {
@@ -82,11 +86,22 @@ func (c *Catalog) use(tool, input string) permission.Use {
 // applyRules adds the restrictions of the settings to those of a turn. allow holds every grant that counts.
 func (c *Catalog) applyRules(ctx context.Context, rules permission.Rules, allow []permission.Placed, use permission.Use) permission.Verdict {
 	rules.Deny, rules.Ask, rules.Allow = append(slices.Clip(c.found.Policy.Deny), rules.Deny...), c.found.Policy.Ask, allow
+	rules.Broken = c.found.Policy.Broken
+	if rules.OnlyReads != "" {
+		rules.Workspace = c.found.Reach(new(discover.Origin), new(skillfile.File))
+	}
 	return permission.Decide(ctx, c.found.Layout.Places(), rules, use)
 }
 
 func publicPermission(v permission.Verdict) Permission {
-	return Permission{Decision(v.Decision), Rule(v.Rule.Rule), v.Rule.Origin}
+	answer := Permission{Decision: Decision(v.Decision), Rule: Rule(v.Rule.Rule), Origin: v.Rule.Origin}
+	switch {
+	case v.Decision == permission.Ask:
+		answer.Reason = "it needs the user's approval, because " + v.Reason()
+	case v.Cause != "":
+		answer.Reason = "no grant covers it, because " + v.Cause
+	}
+	return answer
 }
 
 // ruleNames are all the names by which a Skill rule can mean the skill.

@@ -338,3 +338,40 @@ func TestRulesRunTogetherEachRestrict(t *testing.T) {
 			[]any{joint, skills.DecisionDeny, skills.DecisionDeny, []string{"bad-settings"}})
 	}
 }
+
+func TestSettingsThatCannotBeParsedMakeEverythingAsk(t *testing.T) {
+	const settings = "home/.claude/settings.json"
+	m := newMachine(t, files{
+		"@t":                            front("allowed-tools: Write Bash", "Body @a.txt"),
+		"@runs":                         front("", "!`mkdir made`"),
+		"project/a.txt":                 "text",
+		"project/.claude/settings.json": `{"permissions": {"deny": ["Bash(rm *)"]}}`,
+		settings:                        "{\"permissions\": {\n\"deny\": [\"Write\"\n\"Bash(mkdir *)\"]}}",
+	})
+	s := m.session(&skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}})
+	inv := must(s.Invoke(t.Context(), "t", ""))(t)
+	equal(t, inv.Content, "Body @a.txt")
+	equal(t, len(inv.Attachments), 0)
+	answer := permitted(t, s, "Write", "a")
+	equal(t, answer.Decision, skills.DecisionAsk)
+	contains(t, answer.Reason, "settings.json:3")
+	equal(t, permitted(t, s, "Bash", "rm a").Decision, skills.DecisionDeny)
+	_, err := s.Slash(t.Context(), "/runs")
+	refused(t, err, skills.ErrDenied, "settings.json:3")
+
+	for _, step := range []struct {
+		content string
+		want    skills.Decision
+	}{{"", skills.DecisionAsk}, {"{", skills.DecisionAsk}, {"{}", skills.DecisionNone}, {"{", skills.DecisionNone}} {
+		m.write(files{settings: step.content})
+		must(s.Refresh(t.Context()))(t)
+		equal(t, permitted(t, s, "WebSearch", "a").Decision, step.want)
+	}
+}
+
+func TestAnUnknownKeyInPermissionsIsReported(t *testing.T) {
+	const settings = `{"permissions": {"defaultMode": "plan", "additionalDirectories": [], "read": {"deny": ["*.key"]}}}`
+	diagnostics := newMachine(t, files{"home/.claude/settings.json": settings}).load().Diagnostics()
+	equal(t, len(diagnostics), 1)
+	contains(t, diagnostics[0].Message, `"read" is ignored`)
+}

@@ -4,9 +4,11 @@ package permission
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -16,6 +18,21 @@ import (
 type Rules struct {
 	Deny, Ask, Allow []Placed
 	Toolsets         []Toolset // a use that lies outside any of them is denied
+
+	// Broken is a settings file whose rules are not known. Since it may hold a deny rule, every use
+	// that is not denied is asked about, but for that of a skill's text.
+	Broken *BrokenFile
+	// OnlyReads names an agent that must not change anything, as in "the agent of review". A command
+	// that is not read-only, within the Reach of its use or else within Workspace, is asked about.
+	OnlyReads string
+	Workspace *Reach
+}
+
+// A BrokenFile is a settings file that cannot be parsed.
+type BrokenFile struct {
+	Path    string
+	Line    int
+	Problem string
 }
 
 // A Use is something that the model or a skill wants to do.
@@ -55,10 +72,13 @@ type Verdict struct {
 	Decision Decision
 	Rule     Placed // the rule that decided, if one did
 
+	// Cause is what stands in the way: for None, if that is more than the lack of a rule, and for
+	// Ask, if no ask rule matches.
+	Cause string
+
 	// The rest explains None.
-	ReadOnly bool   // all that no rule grants only reads, within the use's Reach
-	Cause    string // what stands in the way, if that is more than the lack of a rule
-	Missing  Rule   // the narrowest rule that would help; zero if none would
+	ReadOnly bool // all that no rule grants only reads, within the use's Reach
+	Missing  Rule // the narrowest rule that would help; zero if none would
 }
 
 // Refusal says why a use with the decision None may not go ahead, and what to do. It follows the
@@ -78,6 +98,14 @@ func (v Verdict) Refusal() string {
 // Restriction names the rule or the set of tools behind a Deny or an Ask.
 func (v Verdict) Restriction() string {
 	return strings.TrimPrefix(v.Rule.String()+" in "+v.Rule.Origin, " in ")
+}
+
+// Reason says why a use is denied or asked about. It follows the word "because".
+func (v Verdict) Reason() string {
+	if v.Cause != "" {
+		return v.Cause
+	}
+	return "of " + v.Restriction()
 }
 
 // maxQuoted is how many characters of a command a refusal repeats.
@@ -143,7 +171,7 @@ func (j *Judge) decide(ctx context.Context, use Use) Verdict {
 	}
 	var s subject
 	switch {
-	case family(use.Tool) == Bash || use.Tool == PowerShell:
+	case takesCommand(use.Tool):
 		s = j.readScript(ctx, use)
 	case takesPath(use.Tool):
 		s = j.readPath(ctx, use)
@@ -153,6 +181,16 @@ func (j *Judge) decide(ctx context.Context, use Use) Verdict {
 	for _, list := range []Decision{Deny, Ask} {
 		if rule := s.restriction(list); rule != nil {
 			return Verdict{Decision: list, Rule: *rule}
+		}
+	}
+	if broken := j.rules.Broken; broken != nil && use.Tool != Skill {
+		cause := fmt.Sprintf("%s may hold a deny rule and cannot be read (%s)", diag.Position(broken.Path, broken.Line), broken.Problem)
+		return Verdict{Decision: Ask, Rule: Placed{Origin: broken.Path, Line: broken.Line}, Cause: cause}
+	}
+	if j.rules.OnlyReads != "" && takesCommand(use.Tool) {
+		if err := j.checkOnlyReads(ctx, use); err != nil {
+			cause := fmt.Sprintf("%s may only read, and %v", j.rules.OnlyReads, err)
+			return Verdict{Decision: Ask, Rule: Placed{Origin: j.rules.OnlyReads}, Cause: cause}
 		}
 	}
 	if use.ByUser {

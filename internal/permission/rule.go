@@ -137,6 +137,8 @@ func family(tool string) string {
 	return tool
 }
 
+func takesCommand(tool string) bool { return family(tool) == Bash || tool == PowerShell }
+
 func takesPath(tool string) bool { return family(tool) == Read || family(tool) == Edit }
 
 // names reports whether the rule is about tool, when it stands in the list of the given decision.

@@ -3,6 +3,7 @@ package permission
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -143,6 +144,21 @@ func (u *scriptUse) grantParts() Verdict {
 		return Verdict{Decision: None, ReadOnly: u.reach != nil}
 	}
 	return granted(first)
+}
+
+// checkOnlyReads says why a script does more than read, whatever is granted, or returns nil.
+func (j *Judge) checkOnlyReads(ctx context.Context, use Use) error {
+	use.Reach = cmp.Or(use.Reach, j.rules.Workspace, &Reach{})
+	u := j.readScript(ctx, use)
+	if u.script.Opaque != "" {
+		return errors.New(u.script.Opaque)
+	}
+	for _, c := range u.script.Commands {
+		if err := cmp.Or(ctx.Err(), u.checkReadOnly(c)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (u *scriptUse) refusal(c shell.Command, notReadOnly error) Verdict {

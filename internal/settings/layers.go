@@ -1,12 +1,14 @@
 package settings
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -28,6 +30,7 @@ type applied struct {
 	path, base, root           string // see [permission.Placed]
 	trusted, personal, managed bool
 	data                       []byte
+	broken                     *permission.BrokenFile // set instead of data for a file that has never been parsed
 }
 
 // Read merges the layers of the user, the host's own values and the managed files in managedDir, in
@@ -57,13 +60,17 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 		case file.data != nil:
 		case earlier >= 0 && problem == nil:
 			file.data = previous.files[earlier].data
+			file.broken = previous.files[earlier].broken
 			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the file is empty, so its earlier settings still apply").
 				WithFix("write {} to clear them")
-		case earlier >= 0:
+		case earlier >= 0 && previous.files[earlier].data != nil:
 			file.data = previous.files[earlier].data
 			problem.Message = "its earlier settings still apply, because " + problem.Message
 		case problem != nil && l.managed:
 			return nil, managedFailure(problem)
+		case problem != nil:
+			file.broken = &permission.BrokenFile{Path: problem.Path, Line: problem.Line, Problem: problem.Message}
+			problem.Message += "; until it is mended, every command, attachment and tool call is asked about"
 		case l.managed:
 			notes.Add(diag.Warning, diag.CodeBadSettings, file.path, 0, "the managed file is empty, so it restricts nothing").
 				WithFix("write {} if that is meant")
@@ -71,7 +78,7 @@ func Read(ctx context.Context, user []Layer, host Host, managedDir tree.Path, pr
 		if problem != nil {
 			*notes = append(*notes, *problem)
 		}
-		if file.data != nil {
+		if file.data != nil || file.broken != nil {
 			files = append(files, file)
 		}
 	}
@@ -167,6 +174,10 @@ func (l Layer) read(ctx context.Context, notes *diag.List) (_ []byte, problem *d
 }
 
 func (p *Policy) applyFile(a applied, notes *diag.List) {
+	if a.broken != nil {
+		p.Broken = cmp.Or(p.Broken, a.broken)
+		return
+	}
 	file := parse(a.path, a.data, notes)
 	if !a.managed {
 		for _, key := range file.Managed.written {

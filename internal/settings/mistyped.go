@@ -35,11 +35,13 @@ func restrictingKeys() []string {
 	}
 }
 
-// reportNearKey keeps a misspelt restriction from lapsing in silence. Other unknown keys are the host's.
-func (f *file) reportNearKey(n node, where string, known ...string) {
-	if near := text.Nearest(strings.NewReplacer("_", "", "-", "").Replace(n.key), known); near != "" {
-		f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q is ignored", n.key).WithFix("write %q%s", near, where)
-	}
+// nearKey returns the known key of which that of n may be a misspelling, or "".
+func nearKey(n node, known ...string) string {
+	return text.Nearest(strings.NewReplacer("_", "", "-", "").Replace(n.key), known)
+}
+
+func (f *file) ignore(n node) *diag.Diagnostic {
+	return f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line, "%q is ignored", n.key)
 }
 
 // restrictingMembers is members that also takes, from a list of objects, those that restrict.

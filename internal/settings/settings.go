@@ -4,6 +4,7 @@ package settings
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -130,7 +131,10 @@ func (f *file) readManagedKey(n node) {
 		unlisted := !f.listsFolderPlugins(n)
 		m.FolderPluginsUnlisted = &unlisted
 	default:
-		f.reportNearKey(n, "", restrictingKeys()...)
+		// A misspelt restriction must not lapse in silence. Other unknown keys are the host's.
+		if near := nearKey(n, restrictingKeys()...); near != "" {
+			f.ignore(n).WithFix("write %q", near)
+		}
 		return
 	}
 	f.Managed.written = append(f.Managed.written, written{n.key, n.line})
@@ -208,9 +212,15 @@ func (f *file) readRules(n node, list string) {
 		f.Ask = append(f.Ask, f.restrictions(n)...)
 	case "deny":
 		f.Deny = append(f.Deny, f.restrictions(n)...)
+	case "additionaldirectories", "defaultmode", "disableautomode", "disablebypasspermissionsmode": // the host applies these
 	default:
-		f.reportNearKey(n, "", "deny", "ask")
-		f.reportNearKey(n, ` outside "permissions"`, restrictingKeys()...)
+		fix := `write rules in "allow", "ask" or "deny", as in "deny": ["Read(./.env)"]`
+		if near := nearKey(n, "deny", "ask", "allow"); near != "" {
+			fix = fmt.Sprintf("write %q", near)
+		} else if near := nearKey(n, restrictingKeys()...); near != "" {
+			fix = fmt.Sprintf(`write %q outside "permissions"`, near)
+		}
+		f.ignore(n).WithFix("%s", fix)
 	}
 }
 
