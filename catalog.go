@@ -37,6 +37,10 @@ type index struct {
 	byAlias, byID func() map[string]*Skill
 }
 
+func init() {
+	discover.Of = func(catalog any) *discover.Snapshot { return catalog.(*Catalog).orEmpty().found }
+}
+
 func emptyCatalog() *Catalog {
 	return newCatalog(&Loader{}, discover.Empty())
 }

@@ -95,6 +95,8 @@ type Source struct {
 	// Plugin reads the root as a plugin in [ScopePlugin]: its manifest and its default folders, to
 	// which Skills and Commands add. Its names have the prefix Name, whatever the manifest says.
 	Plugin bool
+	// Entry is a Plugin's entry in a marketplace.json, as JSON. What it declares counts as it does for an installed plugin.
+	Entry []byte
 	// Fixed keeps to the skills that were there at the load: a refresh adds none that came later.
 	Fixed bool
 	// Path is the root of the source as the model and commands see it, on any operating system.
@@ -195,19 +197,41 @@ func (l *Loader) layout() (*discover.Layout, error) {
 	}
 	l = l.clone()
 	layout, err := discover.NewLayout(discover.Config{
-		Dir: l.Dir, ProjectDir: l.ProjectDir, ProjectFS: l.ProjectFS, ProjectFSPath: l.ProjectFSPath,
-		HomeDir: l.HomeDir, PersonalDir: l.PersonalDir, ManagedDir: l.ManagedDir, AddedDirs: l.AddedDirs, PluginDirs: l.PluginDirs,
-		Sources: convert(l.Sources, Source.internal), Folders: l.Folders,
-		Skip: convert(l.Skip, func(s Scope) discover.Scope { return discover.Scope(s) }), SkipInstalledPlugins: l.SkipInstalledPlugins,
-		Trust: l.Trust, Settings: l.Settings.internal(),
+		Dir:                  l.Dir,
+		ProjectDir:           l.ProjectDir,
+		ProjectFS:            l.ProjectFS,
+		ProjectFSPath:        l.ProjectFSPath,
+		HomeDir:              l.HomeDir,
+		PersonalDir:          l.PersonalDir,
+		ManagedDir:           l.ManagedDir,
+		AddedDirs:            l.AddedDirs,
+		PluginDirs:           l.PluginDirs,
+		Sources:              convert(l.Sources, Source.internal),
+		Folders:              l.Folders,
+		Skip:                 convert(l.Skip, func(s Scope) discover.Scope { return discover.Scope(s) }),
+		SkipInstalledPlugins: l.SkipInstalledPlugins,
+		Trust:                l.Trust,
+		Settings:             l.Settings.internal(),
 	})
 	return layout, publicError(err, "")
 }
 
 func (s Source) internal() discover.Source {
 	return discover.Source{
-		Name: s.Name, FS: s.FS, Dir: s.Dir, Folder: s.Folder, Path: s.Path, Skills: s.Skills, Commands: s.Commands,
-		Scope: discover.Scope(s.Scope), Trusted: s.Trusted, KeepDuplicates: s.KeepDuplicates, Nested: s.Nested, Plugin: s.Plugin, Fixed: s.Fixed,
+		Name:           s.Name,
+		FS:             s.FS,
+		Dir:            s.Dir,
+		Folder:         s.Folder,
+		Path:           s.Path,
+		Skills:         s.Skills,
+		Commands:       s.Commands,
+		Entry:          s.Entry,
+		Scope:          discover.Scope(s.Scope),
+		Trusted:        s.Trusted,
+		KeepDuplicates: s.KeepDuplicates,
+		Nested:         s.Nested,
+		Plugin:         s.Plugin,
+		Fixed:          s.Fixed,
 	}
 }
 
@@ -221,10 +245,19 @@ func (l *Loader) variable(source, name string) Variable {
 
 func (l *Loader) clone() *Loader {
 	c := *l
-	c.AddedDirs, c.PluginDirs, c.Folders, c.Skip = slices.Clone(l.AddedDirs), slices.Clone(l.PluginDirs), slices.Clone(l.Folders), slices.Clone(l.Skip)
-	c.Sources, c.Settings = slices.Clone(l.Sources), l.Settings.clone()
-	for i, s := range c.Sources {
-		c.Sources[i].Variables, c.Sources[i].Skills, c.Sources[i].Commands = maps.Clone(s.Variables), slices.Clone(s.Skills), slices.Clone(s.Commands)
-	}
+	c.AddedDirs = slices.Clone(l.AddedDirs)
+	c.PluginDirs = slices.Clone(l.PluginDirs)
+	c.Folders = slices.Clone(l.Folders)
+	c.Skip = slices.Clone(l.Skip)
+	c.Sources = convert(l.Sources, Source.clone)
+	c.Settings = l.Settings.clone()
 	return &c
+}
+
+func (s Source) clone() Source {
+	s.Skills = slices.Clone(s.Skills)
+	s.Commands = slices.Clone(s.Commands)
+	s.Entry = slices.Clone(s.Entry)
+	s.Variables = maps.Clone(s.Variables)
+	return s
 }

@@ -55,6 +55,7 @@ type Source struct {
 	FS                fs.FS
 	Dir, Folder, Path string
 	Skills, Commands  []string
+	Entry             []byte
 
 	Scope                                          Scope
 	Trusted, KeepDuplicates, Nested, Plugin, Fixed bool

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"context"
 	"encoding/hex"
 	"errors"
 	"path"
@@ -16,46 +17,55 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-// A declaration is the skills and commands that a manifest, a marketplace or the host lists by path.
+// A declaration is what a manifest, a marketplace or the host lists by path.
 type declaration struct {
+	plugin.Manifest
+	in      string // where it is written
+	isEntry bool   // it adds to a plugin's own manifest
+
 	root     tree.Path
 	rootName string    // for a skill at the root, whose folder may be named for a version
 	boundary tree.Path // what the paths may not leave through a link
-	in       string    // where they are written
-
-	skills   []string
-	commands []plugin.Command
 }
 
 // locate reports a declared path that does not exist or that leaves its root.
 func (s scanner) locate(d declaration, written string) (rel string, ok bool) {
-	rel, valid := tree.Inside(written)
-	err := tree.ErrOutside
-	if valid {
-		if _, err = d.root.Child(rel).RealWithin(s.ctx, d.boundary); err == nil {
-			_, err = d.root.Child(rel).Stat(s.ctx)
-		}
-	}
+	rel, err := d.find(s.ctx, written)
 	code, root := diag.CodeBadPlugin, "plugin"
 	if s.into.Plugin.Name == "" {
 		code, root = diag.CodeUnreadable, "source"
 	}
+	problems := &s.into.Diagnostics
 	switch {
 	case err == nil:
 	case tree.IsMissing(err):
-		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q does not exist", written).About(s.into.Plugin.Name).WithFix("correct or remove it")
+		problems.Add(diag.Error, code, d.in, 0, "the path %q does not exist", written).
+			About(s.into.Plugin.Name).WithFix("correct or remove it")
 	case errors.Is(err, tree.ErrOutside):
-		s.into.Diagnostics.Add(diag.Error, code, d.in, 0, "the path %q is ignored", written).About(s.into.Plugin.Name).WithFix("it must stay inside the %s", root)
+		problems.Add(diag.Error, code, d.in, 0, "the path %q is ignored", written).
+			About(s.into.Plugin.Name).WithFix("it must stay inside the %s", root)
 	default:
 		s.into.outage = err
-		s.into.Diagnostics.Add(diag.Error, diag.CodeUnreadable, d.in, 0, "the path %q cannot be read: %s", written, diag.Reason(err))
+		problems.Add(diag.Error, diag.CodeUnreadable, d.in, 0, "the path %q cannot be read: %s", written, diag.Reason(err))
 	}
 	return rel, err == nil
 }
 
+func (d declaration) find(ctx context.Context, written string) (rel string, err error) {
+	rel, inside := tree.Inside(written)
+	if !inside {
+		return rel, tree.ErrOutside
+	}
+	if _, err := d.root.Child(rel).RealWithin(ctx, d.boundary); err != nil {
+		return rel, err
+	}
+	_, err = d.root.Child(rel).Stat(ctx)
+	return rel, err
+}
+
 // addSkills loads paths that each name a skill's folder, its SKILL.md or a folder of skills.
 func (s scanner) addSkills(d declaration) {
-	for _, written := range d.skills {
+	for _, written := range d.Skills {
 		rel, ok := s.locate(d, written)
 		if ok && strings.EqualFold(path.Base(rel), skillFileName) {
 			rel = path.Dir(rel)
@@ -64,7 +74,7 @@ func (s scanner) addSkills(d declaration) {
 			s.scanSkills(d.root.Child(rel), rel)
 		}
 	}
-	if len(d.skills) == 0 {
+	if len(d.Skills) == 0 {
 		return
 	}
 	// A skill that is named here is not misplaced, though a scan may have said so.
@@ -72,11 +82,13 @@ func (s scanner) addSkills(d declaration) {
 	for _, f := range s.into.Files {
 		loaded[f.Path()] = true
 	}
-	s.into.Diagnostics = slices.DeleteFunc(s.into.Diagnostics, func(d diag.Diagnostic) bool { return d.Code == diag.CodeMisplaced && loaded[d.Path] })
+	s.into.Diagnostics = slices.DeleteFunc(s.into.Diagnostics, func(d diag.Diagnostic) bool {
+		return d.Code == diag.CodeMisplaced && loaded[d.Path]
+	})
 }
 
 func (s scanner) addCommands(d declaration) {
-	for _, command := range d.commands {
+	for _, command := range d.Commands {
 		if command.Source == "" && command.Name != "" {
 			s.addInline(d, command)
 			continue
@@ -97,10 +109,16 @@ func (s scanner) addCommands(d declaration) {
 // addInline loads a command whose text stands in the manifest.
 func (s scanner) addInline(d declaration, command plugin.Command) {
 	if command.Content == "" {
-		s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, d.in, 0, "the command %q is ignored", command.Name).About(command.Name).WithFix("give it a source or content")
+		s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, d.in, 0, "the command %q is ignored", command.Name).
+			About(command.Name).WithFix("give it a source or content")
 		return
 	}
-	f := &skillfile.File{Name: norm.NFC.String(command.Name), Rel: plugin.ManifestPath + "#" + command.Name, Command: true, Given: command.Description}
+	f := &skillfile.File{
+		Name:    norm.NFC.String(command.Name),
+		Rel:     plugin.ManifestPath + "#" + command.Name,
+		Command: true,
+		Given:   command.Description,
+	}
 	f.Location = d.root.Child(plugin.ManifestPath + "#" + hex.EncodeToString([]byte(command.Name))) // no file has it
 	f.Target = f.Location
 	f.Parse([]byte(command.Content), d.in, "")
@@ -116,7 +134,8 @@ func (s scanner) addSkill(d declaration, rel string) bool {
 	if rel == "." {
 		name = d.rootName
 	}
-	return s.add(d.root.Child(rel), func(at resolved) *skillfile.File { return s.readSkill(at, fileSpec{name: name, rel: rel}) })
+	spec := fileSpec{name: name, rel: rel}
+	return s.add(d.root.Child(rel), func(at resolved) *skillfile.File { return s.readSkill(at, spec) })
 }
 
 func (s scanner) add(p tree.Path, read func(resolved) *skillfile.File) bool {

@@ -10,7 +10,6 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
-	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -21,7 +20,9 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 	}
 	record := d.Personal.Child("plugins/installed_plugins.json")
 	var candidates []pluginCandidate
-	taken, elsewhere, shops := map[string]bool{}, map[string]string{}, map[string]shop{}
+	taken := map[string]bool{}
+	elsewhere := map[string]string{} // the project that a plugin is installed for, if it is not this one
+	shops := map[string]shop{}
 	for _, i := range d.readInstallations(record) {
 		if taken[i.Key] || i.InstallPath == "" {
 			continue
@@ -34,8 +35,9 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		name, from, _ := strings.Cut(i.Key, "@")
 		enabled := d.policy.EnabledPlugins[i.Key]
 		if !enabled.Value && !d.policy.Withheld[i.Key] {
-			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled", name).About(name).
-				WithFix("set %q to true under enabledPlugins in %s", i.Key, cmp.Or(enabled.Path, d.Personal.Child("settings.json").String()))
+			file := cmp.Or(enabled.Path, d.Personal.Child("settings.json").String())
+			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled", name).
+				About(name).WithFix("set %q to true under enabledPlugins in %s", i.Key, file)
 			continue
 		}
 		if _, read := shops[from]; !read {
@@ -88,7 +90,8 @@ func (d *discovery) isInProject(written string) bool {
 	if _, inHome := belowHome(written); inHome {
 		dir = d.OnDisk(written)
 	}
-	return slices.ContainsFunc(append([]tree.Path{d.Work, d.project.main}, d.project.dirs...), func(p tree.Path) bool { return tree.Same(d.ctx, dir, p) })
+	own := append([]tree.Path{d.Work, d.project.main}, d.project.dirs...)
+	return slices.ContainsFunc(own, func(p tree.Path) bool { return tree.Same(d.ctx, dir, p) })
 }
 
 // relocate finds what was recorded before the personal folder was moved or mounted in a container.
@@ -140,24 +143,36 @@ func (d *discovery) readShop(name string) shop {
 	if problem != nil {
 		d.notes.Add(diag.Error, diag.CodeBadPlugin, file.String(), problem.Line, "%s", problem.Message)
 	}
-	return shop{file, entries}
+	return shop{file: file, entries: entries}
 }
 
 // takeEntry adds what the marketplace says of the plugin. What was recorded at the installation comes first.
 func (d *discovery) takeEntry(c *pluginCandidate, i plugin.Installation, record tree.Path, from shop) {
-	whole := i.IsWholeMarketplace()
-	c.moreIn = record.String()
-	if entry, listed := from.entries[c.name]; listed {
-		var problem *settings.SyntaxError
-		c.moreIn, whole = from.file.String(), whole || entry.IsWholeMarketplace
-		if c.more, problem = plugin.ReadManifest(entry.JSON); problem != nil {
-			d.notes.Add(diag.Error, diag.CodeBadPlugin, c.moreIn, 0, "in the entry of %s, %s", c.name, problem.Message).About(c.name)
-		}
+	c.entryIn = record.String()
+	listing, listed := from.entries[c.name]
+	if listed {
+		c.entryIn = from.file.String()
+		d.readEntry(c, listing)
 	}
 	if recorded := i.EntryDeclarations.Skills; recorded != nil {
-		c.more.Skills = recorded
+		c.entry.Skills = recorded
 	}
-	if whole {
-		c.onlySkills, c.more.Skills = c.more.Skills, nil
+	if i.IsWholeMarketplace() || listing.IsWholeMarketplace {
+		c.keepToEntrysSkills()
 	}
+}
+
+func (d *discovery) readEntry(c *pluginCandidate, listing plugin.Listing) {
+	entry, problem := plugin.ReadManifest(listing.JSON)
+	if problem != nil {
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, c.entryIn, 0, "in the entry of %s, %s", c.name, problem.Message).
+			About(c.name)
+	}
+	c.entry = entry
+}
+
+// keepToEntrysSkills is for a plugin whose folder is that of its marketplace. Such plugins divide its skills between them.
+func (c *pluginCandidate) keepToEntrysSkills() {
+	c.onlySkills = c.entry.Skills
+	c.entry.Skills = nil
 }

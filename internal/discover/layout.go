@@ -178,6 +178,8 @@ func (l *Layout) resolveSources() error {
 			problem = "has a Folder that is not a relative path with slashes"
 		case slices.ContainsFunc(slices.Concat(s.Skills, s.Commands), func(p string) bool { _, ok := tree.Inside(p); return !ok }):
 			problem = "has Skills or Commands that are not relative paths within it"
+		case len(s.Entry) > 0 && !s.Plugin:
+			problem = "has an Entry, so it must be a Plugin"
 		case s.Plugin && s.Folder != ".":
 			problem = "is a Plugin, so it cannot have a Folder"
 		case !s.Scope.takesSources(), s.Plugin && s.Scope != ScopePlugin:

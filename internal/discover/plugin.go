@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -25,28 +27,38 @@ const (
 
 // A Plugin is the one that an origin belongs to.
 type Plugin struct {
-	Name string // empty outside a plugin
-	Root tree.Path
-	Data string // the folder for its data, as the model sees it
+	Name    string // empty outside a plugin
+	Root    tree.Path
+	Data    string            // the folder for its data, as the model sees it
+	Options map[string]Option // by key
+	Hooks   []Part            // the maps of events, in the order in which they are declared
 
-	bin     string            // as commands see it; empty if there is none to use
-	options map[string]string // the values of ${user_config.KEY}
+	bin string // as commands see it; empty if there is none to use
+	// declarations are its manifest, and what its marketplace or the host adds. There are none for a
+	// source that only lends its skills a prefix.
+	declarations []declaration
 }
 
 func (p Plugin) equal(other Plugin) bool {
-	return p.Name == other.Name && p.Root.Shown() == other.Root.Shown() && p.Data == other.Data &&
-		p.bin == other.bin && maps.Equal(p.options, other.options)
+	samePlaces := p.Root.Shown() == other.Root.Shown() && p.Data == other.Data && p.bin == other.bin
+	sameManifest := func(a, b declaration) bool { return reflect.DeepEqual(a.Manifest, b.Manifest) }
+	return p.Name == other.Name && samePlaces &&
+		maps.Equal(p.Options, other.Options) &&
+		reflect.DeepEqual(p.Hooks, other.Hooks) &&
+		slices.EqualFunc(p.declarations, other.declarations, sameManifest)
 }
 
+// A pluginCandidate is a folder that loads as a plugin, unless it is turned off or its name is taken.
 type pluginCandidate struct {
-	dir               tree.Path
-	name, marketplace string       // name holds unless the manifest has one
-	onlySkills        plugin.Paths // if set, replaces the scan
-	withheld          bool         // an untrusted project has turned it off
-	outage            error        // why its manifest could not be fetched
+	dir         tree.Path
+	name        string // holds unless the manifest has one
+	marketplace string
+	onlySkills  plugin.Paths // if set, replaces the scan
+	withheld    bool         // an untrusted project has turned it off
+	outage      error        // why its manifest could not be fetched
 
-	more   plugin.Manifest // the paths that its marketplace or the host adds
-	moreIn string          // where those are written
+	entry   plugin.Manifest // what its marketplace or the host adds
+	entryIn string          // where that is written
 }
 
 func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) Plugin {
@@ -60,15 +72,18 @@ func (d *discovery) pluginInfo(name, marketplace string, root tree.Path) Plugin 
 // foundPlugin takes note of a plugin in a skills folder. It reports false if a SKILL.md at its root
 // is to load as an ordinary skill, as when that is not all there is to the plugin.
 func (s scanner) foundPlugin(folder resolved, into *scanResult) bool {
-	name, manifest := folder.path.Base(), folder.path.Child(plugin.ManifestPath).String()
+	name := folder.path.Base()
+	manifest := folder.path.Child(plugin.ManifestPath).String()
 	switch blocked := s.policy.NoFolderPlugins; {
 	case blocked.Value:
-		into.diagnostics.Add(diag.Info, diag.CodeSkipped, manifest, 0, "the plugin does not load because %s allows none in skills folders", blocked.Path).
+		into.diagnostics.Add(diag.Info, diag.CodeSkipped, manifest, 0,
+			"the plugin does not load because %s allows none in skills folders", blocked.Path).
 			About(name).WithFix("install it from a marketplace, or ask your administrator")
 		return false
 	case !s.into.Trusted():
-		into.diagnostics.Add(diag.Info, diag.CodeSkipped, manifest, 0, "the plugin does not load because its directory is not trusted").
-			About(name).Untrusted = true
+		note := into.diagnostics.Add(diag.Info, diag.CodeSkipped, manifest, 0,
+			"the plugin does not load because its directory is not trusted")
+		note.About(name).Untrusted = true
 		return false
 	case s.skips(ScopePlugin):
 		return false
@@ -103,17 +118,23 @@ func (d *discovery) pluginCollections(skills []*Collection) []*Collection {
 		}
 		manifest, _ := d.readManifest(candidate.dir, tree.Path{})
 		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
-		if enabled, set := d.policy.EnabledPlugins[name+"@"+candidate.marketplace]; candidate.withheld || set && !enabled.Value && candidate.marketplace == folderMarketplace {
-			if _, taken := loaded[name]; !taken { // or the project that turned it off could take its names
+		enabled, set := d.policy.EnabledPlugins[name+"@"+candidate.marketplace]
+		turnedOff := set && !enabled.Value && candidate.marketplace == folderMarketplace
+		first, taken := loaded[name]
+		switch {
+		case turnedOff || candidate.withheld:
+			if !taken { // keep its prefix, or the project that turned it off could take its names
 				collections = append(collections, &Collection{Origin: Origin{Scope: ScopePlugin, Plugin: Plugin{Name: name}}})
 			}
-			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0, "the plugin %s is turned off by enabledPlugins in %s", name, enabled.Path).
+			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0,
+				"the plugin %s is turned off by enabledPlugins in %s", name, enabled.Path).
 				About(name).WithFix("set it to true there")
-		} else if first, taken := loaded[name]; !taken {
+		case !taken:
 			loaded[name] = candidate.dir
 			collections = append(collections, d.pluginCollection(name, candidate, manifest))
-		} else if first.Key() != candidate.dir.Key() {
-			d.notes.Add(diag.Info, diag.CodeDuplicate, candidate.dir.String(), 0, "the plugin %s is loaded from %s instead", name, first).
+		case first.Key() != candidate.dir.Key():
+			d.notes.Add(diag.Info, diag.CodeDuplicate, candidate.dir.String(), 0,
+				"the plugin %s is loaded from %s instead", name, first).
 				About(name).WithFix("remove or rename one of the two")
 		}
 	}
@@ -131,10 +152,12 @@ func (d *discovery) readPluginFile(p, boundary tree.Path, check func([]byte) *se
 		d.notes = append(d.notes, tree.Unread(p.String(), err, diag.Reason(err)))
 	}
 	data = text.Decode(data)
-	if earlier, known := d.earlierPluginFiles[p.Key()]; known && !bytes.Equal(data, earlier) && !errors.Is(err, tree.ErrOutside) {
+	earlier, known := d.earlierPluginFiles[p.Key()]
+	if known && !bytes.Equal(data, earlier) && !errors.Is(err, tree.ErrOutside) {
 		if problem := check(data); problem != nil && check(earlier) == nil {
 			if err == nil {
-				d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), problem.Line, "its earlier content still applies: %s", problem.Message)
+				d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), problem.Line,
+					"its earlier content still applies: %s", problem.Message)
 			}
 			data, err = earlier, nil
 		}
@@ -171,8 +194,10 @@ func (d *discovery) readManifest(dir, boundary tree.Path) (manifest plugin.Manif
 			settings.WarnOfComments(p.String(), data, &d.notes, diag.CodeBadPlugin)
 		}
 	}
-	if manifest.Name = strings.TrimSpace(manifest.Name); !text.IsTypable(manifest.Name) {
-		d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), 0, "the name %q is ignored", manifest.Name).WithFix("write it without spaces")
+	manifest.Name = strings.TrimSpace(manifest.Name)
+	if !text.IsTypable(manifest.Name) {
+		d.notes.Add(diag.Error, diag.CodeBadPlugin, p.String(), 0, "the name %q is ignored", manifest.Name).
+			WithFix("write it without spaces")
 		manifest.Name = ""
 	}
 	return manifest, outage
@@ -180,76 +205,87 @@ func (d *discovery) readManifest(dir, boundary tree.Path) (manifest plugin.Manif
 
 func (d *discovery) pluginCollection(name string, c pluginCandidate, manifest plugin.Manifest) *Collection {
 	o := newOrigin(d.ctx, ScopePlugin, c.dir, true)
-	o.ID, o.Plugin = "plugin:"+name+"@"+c.marketplace, d.pluginInfo(name, c.marketplace, c.dir)
+	o.ID = "plugin:" + name + "@" + c.marketplace
+	o.Plugin = d.pluginInfo(name, c.marketplace, c.dir)
 	return d.scanPlugin(o, c, manifest)
 }
 
 // scanPlugin reads a plugin's default folders and the paths that are declared for it.
 func (d *discovery) scanPlugin(o Origin, c pluginCandidate, manifest plugin.Manifest) *Collection {
 	if manifest.Options == nil {
-		manifest.Options = c.more.Options
+		manifest.Options = c.entry.Options
 	}
-	o.Plugin.options = d.pluginOptions(o.Plugin.Name+"@"+c.marketplace, manifest, o.trusted)
+	if c.onlySkills != nil {
+		manifest.Skills = c.onlySkills
+	}
+	own := declaration{
+		Manifest: manifest,
+		root:     c.dir,
+		rootName: c.name,
+		boundary: confine(d.ctx, c.dir, false),
+		in:       c.dir.Child(plugin.ManifestPath).String(),
+	}
+	entry := own
+	entry.Manifest = c.entry
+	entry.in = c.entryIn
+	entry.isEntry = true
+
+	o.Plugin.declarations = []declaration{own, entry}
+	o.Plugin.Options = d.pluginOptions(o.Plugin.Name+"@"+c.marketplace, manifest.Options, o.trusted)
 	if bin := c.dir.Child("bin"); o.trusted && bin.IsDir(d.ctx) {
 		o.Plugin.bin = bin.Shown()
 	}
 	s := d.newScanner(o, c.dir)
 	s.into.outage = c.outage
-	own := declaration{
-		root: c.dir, rootName: c.name, boundary: confine(d.ctx, c.dir, false), in: c.dir.Child(plugin.ManifestPath).String(),
-		skills: manifest.Skills, commands: manifest.Commands,
+	s.into.Plugin.Hooks = s.readParts(hookParts)
+	if c.onlySkills == nil {
+		s.scanDefaultSkills(c, own)
 	}
-	switch {
-	case c.onlySkills != nil:
-		own.skills = c.onlySkills
-	case d.mayBeDir(c.dir.Child("skills")):
-		s.scanSkills(c.dir.Child("skills"), "skills")
-		if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(d.ctx) {
-			s.into.Diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0, "a plugin with a skills folder has no skill at its root").
-				WithFix("move this file to skills/<name>/%s", skillFileName)
-		}
-	case own.skills == nil:
-		s.addSkill(own, ".")
-	}
-	if own.commands == nil {
+	if own.Commands == nil {
 		s.scanCommands(c.dir.Child("commands"), "commands", "", 0)
 	}
-	more := own
-	more.in, more.skills, more.commands = c.moreIn, c.more.Skills, c.more.Commands
-	for _, declared := range []declaration{own, more} {
+	for _, declared := range o.Plugin.declarations {
 		s.addSkills(declared)
 		s.addCommands(declared)
 	}
 	return s.finish()
 }
 
+// scanDefaultSkills reads a plugin's skills folder or, if it has none and declares none, the skill at its root.
+func (s scanner) scanDefaultSkills(c pluginCandidate, own declaration) {
+	if !s.mayBeDir(c.dir.Child("skills")) {
+		if own.Skills == nil {
+			s.addSkill(own, ".")
+		}
+		return
+	}
+	s.scanSkills(c.dir.Child("skills"), "skills")
+	if root := c.dir.Child(skillFileName); c.marketplace != folderMarketplace && root.Exists(s.ctx) {
+		s.into.Diagnostics.Add(diag.Warning, diag.CodeMisplaced, root.String(), 0,
+			"a plugin with a skills folder has no skill at its root").
+			WithFix("move this file to skills/<name>/%s", skillFileName)
+	}
+}
+
 // mayBeDir leaves a failure of the file system to the scan, which reports it.
 func (d *discovery) mayBeDir(p tree.Path) bool {
 	info, err := p.Stat(d.ctx)
-	return err == nil && info.IsDir() || err != nil && !tree.IsMissing(err)
+	if err != nil {
+		return !tree.IsMissing(err)
+	}
+	return info.IsDir()
 }
 
-// pluginOptions settles the values of ${user_config.KEY}. An untrusted plugin gets only its own
-// defaults, since it could take another's name and leave out that a value is sensitive.
-func (d *discovery) pluginOptions(key string, manifest plugin.Manifest, trusted bool) map[string]string {
-	values := map[string]string{}
-	for name, option := range manifest.Options {
-		if option.IsSensitive() {
-			values[name] = "[the option " + name + " is sensitive, so its value is not shown]"
-		} else if value, set := d.policy.PluginOption(key, name); set && trusted {
-			values[name] = value
-		} else if value, ok := settings.OptionText(option.Default); ok {
-			values[name] = value
+// Plugins returns the origin of each enabled plugin, trusted or not, in the order of precedence.
+// That includes plugins that have no skills.
+func (s *Snapshot) Plugins() []*Origin {
+	var plugins []*Origin
+	for _, c := range s.collections {
+		if !c.Plugin.Root.IsZero() {
+			plugins = append(plugins, &c.Origin)
 		}
 	}
-	return values
-}
-
-// UserConfig returns the value of ${user_config.KEY} for the skills of o, or a note in the place of
-// a sensitive one. known is false if their plugin declares no such option, or it has no value.
-func (s *Snapshot) UserConfig(o *Origin, key string) (value string, known bool) {
-	value, known = o.Plugin.options[key]
-	return value, known
+	return plugins
 }
 
 // PluginBins returns the bin folder of each trusted plugin that has one, as commands see it.

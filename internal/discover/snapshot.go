@@ -44,6 +44,10 @@ type load struct {
 	began  time.Time
 }
 
+// Of returns the snapshot of a *skills.Catalog, which may be nil. It is how the other packages of this module read what a
+// catalog keeps from its users. The root package sets it, since this one cannot import that.
+var Of func(catalog any) *Snapshot
+
 // Empty returns a snapshot of nothing.
 func Empty() *Snapshot {
 	return &Snapshot{&load{Layout: &Layout{}, Policy: &settings.Policy{}, latest: new(atomic.Pointer[load])}, newTouches()}

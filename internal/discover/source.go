@@ -15,10 +15,13 @@ var errNotFolder = errors.New("it is a file")
 
 // hostCollections reads the host's sources of one scope, from the one at index first.
 func (d *discovery) hostCollections(first int, scope Scope) []*Collection {
+	if d.skips(scope) || scope == ScopeManaged && d.policy.SkipManaged.Value {
+		return nil
+	}
 	var collections []*Collection
 	for i := first; i < len(d.Sources); i++ {
 		host, root := d.Sources[i], d.sourceRoots[i]
-		if host.Scope != scope || d.skips(scope) || scope == ScopeManaged && d.policy.SkipManaged.Value || !d.permits(scope, root.Child(host.Folder)) {
+		if host.Scope != scope || !d.permits(scope, root.Child(host.Folder)) {
 			continue
 		}
 		found := d.scanSource(host, root)
@@ -52,7 +55,8 @@ func (c *Collection) keepOnly(places map[string]bool) {
 
 func (d *discovery) sourceOrigin(host Source, root tree.Path) Origin {
 	o := newOrigin(d.ctx, host.Scope, root, host.Trusted)
-	o.ID, o.Source, o.Qualifier = "source:"+host.Name, host.Name, host.Name
+	o.ID = "source:" + host.Name
+	o.Source, o.Qualifier = host.Name, host.Name
 	switch {
 	case host.KeepDuplicates:
 		o.Clash = EqualsQualify
@@ -76,7 +80,8 @@ func (d *discovery) scanSource(host Source, root tree.Path) []*Collection {
 		if err == nil {
 			err = errNotFolder
 		}
-		d.notes.Add(diag.Error, diag.CodeUnreadable, root.String(), 0, "the source %s is not a folder that can be read: %s", host.Name, diag.Reason(err))
+		d.notes.Add(diag.Error, diag.CodeUnreadable, root.String(), 0,
+			"the source %s is not a folder that can be read: %s", host.Name, diag.Reason(err))
 		if !tree.IsMissing(err) || host.Scope == ScopeManaged { // which may be a mount that is down
 			skills.into.outage, commands.into.outage = err, err
 		}
@@ -85,13 +90,11 @@ func (d *discovery) scanSource(host Source, root tree.Path) []*Collection {
 		}
 		return []*Collection{skills.finish(), commands.finish()}
 	}
-	listed := declaration{root, host.Name, o.boundary, skills.into.where(), host.Skills, plugin.CommandsAt(host.Commands)}
+	listed := declaration{root: root, rootName: host.Name, boundary: o.boundary, in: skills.into.where()}
+	listed.Skills = host.Skills
+	listed.Commands = plugin.CommandsAt(host.Commands)
 	if host.Plugin {
-		c := pluginCandidate{dir: root, name: host.Name, marketplace: inlineMarketplace, moreIn: listed.in}
-		c.more.Skills, c.more.Commands = listed.skills, listed.commands
-		var manifest plugin.Manifest
-		manifest, c.outage = d.readManifest(root, o.boundary)
-		return []*Collection{d.scanPlugin(o, c, manifest)}
+		return []*Collection{d.scanPluginSource(o, host, listed)}
 	}
 	if len(host.Skills) == 0 && (len(host.Commands) == 0 || host.Folder != ".") {
 		skills.scanSkills(root.Child(host.Folder), "")
@@ -103,4 +106,21 @@ func (d *discovery) scanSource(host Source, root tree.Path) []*Collection {
 	}
 	commands.addCommands(listed)
 	return []*Collection{skills.finish(), commands.finish()}
+}
+
+// scanPluginSource reads a source as a plugin, with its entry in a marketplace and the paths that the host lists.
+func (d *discovery) scanPluginSource(o Origin, host Source, listed declaration) *Collection {
+	c := pluginCandidate{dir: listed.root, name: host.Name, marketplace: inlineMarketplace, entryIn: listed.in}
+	if len(host.Entry) > 0 {
+		listing := plugin.ReadListing(host.Entry)
+		d.readEntry(&c, listing)
+		if listing.IsWholeMarketplace {
+			c.keepToEntrysSkills()
+		}
+	}
+	c.entry.Skills = append(c.entry.Skills, listed.Skills...)
+	c.entry.Commands = append(c.entry.Commands, listed.Commands...)
+	manifest, outage := d.readManifest(listed.root, o.boundary)
+	c.outage = outage
+	return d.scanPlugin(o, c, manifest)
 }

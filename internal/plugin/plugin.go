@@ -8,6 +8,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/tidwall/jsonc"
 
 	"github.com/skills/skills/internal/settings"
 )
@@ -43,7 +46,50 @@ type Manifest struct {
 	Name     string
 	Skills   Paths     // beside the skills folder
 	Commands []Command // instead of the commands folder; nil if the key is absent
+	Agents   Paths     // instead of the agents folder
+	Hooks    []Part    // beside hooks/hooks.json
+	Servers  []Part    // beside .mcp.json
 	Options  map[string]Option
+}
+
+// A Part is an item of a manifest's hooks or mcpServers: the path of a file, or the object itself.
+type Part struct {
+	Path   string
+	Inline json.RawMessage
+}
+
+// Unwrap returns the object that data holds under key or, if it has no such key, data itself.
+// The result is strict JSON.
+func Unwrap(data []byte, key string) (json.RawMessage, *settings.SyntaxError) {
+	var members map[string]json.RawMessage
+	if problem := settings.Unmarshal(data, &members); problem != nil {
+		return nil, problem
+	}
+	object, wrapped := members[key]
+	switch {
+	case !wrapped:
+		return jsonc.ToJSON(data), nil
+	case object[0] != '{':
+		return nil, &settings.SyntaxError{Message: key + " must be an object: write it as {...}"}
+	}
+	return object, nil
+}
+
+// readParts reads a path, an object or a list of both. It leaves out any other item, and then reports false.
+func readParts(value json.RawMessage) (parts []Part, ok bool) {
+	var items []json.RawMessage
+	if value != nil && json.Unmarshal(value, &items) != nil {
+		items = []json.RawMessage{value}
+	}
+	for _, item := range items {
+		var part Part
+		if item[0] == '{' {
+			parts = append(parts, Part{Inline: item})
+		} else if json.Unmarshal(item, &part.Path) == nil {
+			parts = append(parts, part)
+		}
+	}
+	return parts, len(parts) == len(items)
 }
 
 // A Command is an entry of a manifest's commands: a path, or the text of a command file.
@@ -74,15 +120,26 @@ func (o Option) IsSensitive() bool { return o.Sensitive != nil && o.Sensitive !=
 
 // ReadManifest reads each key by itself, so that a bad one costs no other.
 func ReadManifest(data []byte) (m Manifest, problem *settings.SyntaxError) {
-	var raw struct{ Name, Skills, Commands, UserConfig json.RawMessage }
+	var raw struct{ Name, Skills, Commands, Agents, Hooks, MCPServers, UserConfig json.RawMessage }
 	if problem = settings.Unmarshal(data, &raw); problem != nil {
 		return m, problem
 	}
+	var faults []string
 	read := func(key string, value json.RawMessage, into any, want string) {
 		if value != nil && json.Unmarshal(value, into) != nil {
-			problem = &settings.SyntaxError{Message: key + " is ignored: it must be " + want}
+			faults = append(faults, key+" is ignored: it must be "+want)
 		}
 	}
+	parts := func(key string, value json.RawMessage) []Part {
+		parts, ok := readParts(value)
+		if !ok {
+			faults = append(faults, "an item of "+key+" is ignored: it must be a path or an object")
+		}
+		return parts
+	}
+	m.Hooks = parts("hooks", raw.Hooks)
+	m.Servers = parts("mcpServers", raw.MCPServers)
+	read("agents", raw.Agents, &m.Agents, "a path or a list of paths")
 	read("name", raw.Name, &m.Name, "text")
 	read("skills", raw.Skills, &m.Skills, "a path or a list of paths")
 	read("userConfig", raw.UserConfig, &m.Options, "an object that describes each option")
@@ -100,6 +157,9 @@ func ReadManifest(data []byte) (m Manifest, problem *settings.SyntaxError) {
 		command := named[name]
 		command.Name = name
 		m.Commands = append(m.Commands, command)
+	}
+	if faults != nil {
+		problem = &settings.SyntaxError{Message: strings.Join(faults, "; ")}
 	}
 	return m, problem
 }
@@ -137,8 +197,16 @@ func Marketplaces(data []byte) (map[string]string, *settings.SyntaxError) {
 
 // A Listing is a marketplace's entry for a plugin.
 type Listing struct {
+	Name               string
 	JSON               json.RawMessage // it may hold any key of a manifest
 	IsWholeMarketplace bool
+}
+
+// ReadListing reads one entry of a marketplace.json. [ReadManifest] finds the faults in it.
+func ReadListing(data json.RawMessage) Listing {
+	var entry struct{ Name, Source string }
+	_ = settings.Unmarshal(data, &entry) // a source that is an object stays empty
+	return Listing{Name: entry.Name, JSON: data, IsWholeMarketplace: isRoot(entry.Source)}
 }
 
 // Listings reads a marketplace.json for the plugins that are installed from it, by name. So it
@@ -148,9 +216,8 @@ func Listings(data []byte) (map[string]Listing, *settings.SyntaxError) {
 	problem := settings.Unmarshal(data, &file)
 	listings := map[string]Listing{}
 	for _, raw := range slices.Backward(file.Plugins) { // the first of a name wins
-		var entry struct{ Name, Source string }
-		_ = json.Unmarshal(raw, &entry) // a source that is an object stays empty
-		listings[entry.Name] = Listing{raw, isRoot(entry.Source)}
+		listing := ReadListing(raw)
+		listings[listing.Name] = listing
 	}
 	return listings, problem
 }
@@ -188,7 +255,7 @@ func Installed(data []byte) (installations []Installation, problems []*settings.
 // DataFolder names the folder for a plugin's data, with nothing in it that a path would read.
 func DataFolder(name, marketplace string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r > 0x7f {
+		if r == '_' || r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return r
 		}
 		return '-'

@@ -15,6 +15,7 @@ type Agent struct {
 	Tools                             []permission.Rule // nil for all of them
 	DisallowedTools                   []permission.Rule
 	Skills                            []string
+	Hooks                             any // as in [Fields]
 	Problems                          diag.List
 }
 
@@ -40,6 +41,8 @@ func ReadAgent(path string, data []byte) (*Agent, error) {
 			a.Tools = r.agentTools()
 		case keyDisallowed:
 			a.DisallowedTools = r.rules(true)
+		case "hooks":
+			a.Hooks = r.entry.RepairedValue()
 		case "skills":
 			a.Skills = r.entry.Split(" \t", "()")
 		case "model", "effort":
