@@ -136,10 +136,12 @@ func (s sharedFiles) Open(name string) (fs.File, error) {
 // render invokes the skill, and returns the text of its golden file.
 func (c Case) render(t testing.TB, catalog *skills.Catalog) (string, error) {
 	t.Helper()
-	unused, missing := maps.Clone(c.Commands), []string{}
+	unused := maps.Clone(c.Commands)
+	var missing []string
 	fake := skills.RunnerFunc(func(_ context.Context, command skills.Command) (skills.CommandResult, error) {
 		output, faked := c.Commands[command.Written]
-		if delete(unused, command.Written); !faked {
+		delete(unused, command.Written)
+		if !faked {
 			missing = append(missing, command.Written)
 		}
 		return skills.CommandResult{Output: output}, nil

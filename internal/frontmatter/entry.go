@@ -56,8 +56,12 @@ func Read(entries []Entry, front string, wanted func(key, source string) bool) (
 	for rest, line := front, 0; rest != ""; {
 		entry, lines := cutEntry(rest)
 		entry.Line = line
-		rest, line = rest[len(entry.source):], line+lines
-		if entry.Key == "" && isBlank(entry.source) || wanted != nil && !wanted(entry.Key, entry.source) && !entry.mayNeedOthers() {
+		rest = rest[len(entry.source):]
+		line += lines
+		if entry.Key == "" && isBlank(entry.source) {
+			continue
+		}
+		if wanted != nil && !wanted(entry.Key, entry.source) && !entry.mayNeedOthers() {
 			continue
 		}
 		if !entry.readSimple() && !reader.readEntry(&entry) {
@@ -119,7 +123,8 @@ func cutEntry(text string) (entry Entry, lines int) {
 				break
 			}
 		}
-		end, lines = end+len(line), lines+1
+		end += len(line)
+		lines++
 	}
 	entry.source = text[:end]
 	return entry, lines

@@ -97,7 +97,8 @@ func TestShortcutOnCorpus(t *testing.T) {
 		}
 		return err
 	})
-	if t.Logf("the shortcut read %d of %d entries", taken, all); err != nil || taken == 0 {
+	t.Logf("the shortcut read %d of %d entries", taken, all)
+	if err != nil || taken == 0 {
 		t.Fatalf("nothing compared: %v", err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // repair reads an entry as its author typed it.
 func (e *Entry) repair() {
-	e.Kind, e.Items, e.Cut, e.node = Repaired, nil, false, nil
+	*e = Entry{Key: e.Key, Line: e.Line, Kind: Repaired, source: e.source}
 	value := typed(e.source)
 	if header, rest, _ := strings.Cut(value, "\n"); isBlockHeader(header) {
 		value = rest
@@ -45,7 +45,8 @@ func unquote(s string) string {
 // Split reads the entry as a list, whether it was written as one or as text. Items are divided at
 // line ends and separators, except between a pair of brackets such as "()".
 func (e *Entry) Split(separators, brackets string) []string {
-	text, asTyped := e.Text, e.Kind == Repaired || e.Kind == Nested
+	text := e.Text
+	asTyped := e.Kind == Repaired || e.Kind == Nested
 	if e.Kind == List {
 		text = strings.Join(e.Items, ", ") // YAML divides [Bash(a, b)] at the comma
 	} else if asTyped {
@@ -78,7 +79,8 @@ func withoutListMarks(text string) string {
 	text = strings.TrimSpace(strings.Join(lines, "\n"))
 	inner, bracketed := strings.CutPrefix(text, "[")
 	for i, depth := 0, 1; bracketed && i < len(inner)-1; i++ {
-		if depth += strings.Count(inner[i:i+1], "[") - strings.Count(inner[i:i+1], "]"); depth == 0 {
+		depth += strings.Count(inner[i:i+1], "[") - strings.Count(inner[i:i+1], "]")
+		if depth == 0 {
 			return text // the bracket belongs to the first item, as in [a-z]*.go
 		}
 	}
@@ -125,7 +127,8 @@ func (e *Entry) RepairedValue() any {
 		rest := strings.TrimLeft(line, " \t-")
 		indent := len(line) - len(rest)
 		if key, value := cutKey(rest); indent <= blockIndent && key != "" {
-			blockIndent, value = math.MaxInt, strings.TrimSpace(value)
+			blockIndent = math.MaxInt
+			value = strings.TrimSpace(value)
 			if isBlockHeader(value) {
 				blockIndent = indent
 			} else if parseMap("key: "+value) == nil {

@@ -54,7 +54,8 @@ func (e *Entry) readSimple() bool {
 		e.Kind, e.Text = Scalar, blockScalar(value, lines)
 		return true
 	case value == "" && strings.HasPrefix(lines[0], "- "):
-		e.Kind, e.Text, e.Items = List, typed(e.source), lines
+		e.Kind, e.Text = List, typed(e.source)
+		e.Items = lines
 		return simpleItems(lines, "- ")
 	case value == "" || indent == "" || !isPlain(value):
 		return false

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -37,32 +38,34 @@ type Document struct {
 func Split(data []byte) Document {
 	const titleLines = 3 // how many lines of text may precede entries that were meant as frontmatter
 	newline := text.Newline(data)
-	rest, textLines := skipComments(data), 0
-	for number := 1 + bytes.Count(data[:len(data)-len(rest)], []byte{newline}); len(rest) > 0 && textLines <= titleLines; number++ {
+	rest := skipComments(data)
+	firstLine := 1 + bytes.Count(data[:len(data)-len(rest)], []byte{newline})
+	textLines := 0
+	for number := firstLine; len(rest) > 0 && textLines <= titleLines; number++ {
 		line, below := cutLine(rest, newline)
 		if isFence(line) {
 			front, body, closed := cutAtFence(below, newline)
 			switch {
 			case textLines == 0 && closed:
-				return Document{Closed, front, number, bytes.TrimLeftFunc(body, unicode.IsSpace)}
+				return Document{Form: Closed, Front: front, Line: number, Body: bytes.TrimLeftFunc(body, unicode.IsSpace)}
 			case textLines == 0:
-				return Document{Unclosed, front, number, data}
+				return Document{Form: Unclosed, Front: front, Line: number, Body: data}
 			case startsWithKey(front, newline):
-				return Document{BelowTitle, front, number, data}
+				return Document{Form: BelowTitle, Front: front, Line: number, Body: data}
 			}
 			break
 		}
 		switch {
 		case textLines == 0 && isNearlyFence(line) && startsWithKey(below, newline):
 			front, _, _ := cutAtFence(below, newline)
-			return Document{BadFence, front, number, data}
+			return Document{Form: BadFence, Front: front, Line: number, Body: data}
 		case textLines == 0 && startsWithKey(line, newline):
 			front := entriesAt(rest, newline, false)
 			if next, _ := cutLine(rest[len(front):], newline); isFence(next) {
-				return Document{BadFence, front, number, data}
+				return Document{Form: BadFence, Front: front, Line: number, Body: data}
 			}
 			textLines++
-		case textLines > 0 && codeFence(line) != nil:
+		case textLines > 0 && isCodeFence(line):
 			return Document{Body: data} // what follows is an example
 		case len(bytes.TrimSpace(line)) > 0:
 			textLines++
@@ -75,11 +78,11 @@ func Split(data []byte) Document {
 // skipComments returns what follows the HTML comments that data starts with.
 func skipComments(data []byte) []byte {
 	for !bytes.HasPrefix(data, []byte("---")) {
-		comment, ok := bytes.CutPrefix(bytes.TrimLeftFunc(data, unicode.IsSpace), []byte("<!--"))
-		if !ok {
+		comment := bytes.TrimLeftFunc(data, unicode.IsSpace)
+		if !markdown.StartsComment(comment) {
 			return data
 		}
-		_, after, closed := bytes.Cut(comment, []byte("-->"))
+		_, after, closed := markdown.CutComment(comment)
 		if !closed {
 			return data
 		}
@@ -121,7 +124,10 @@ func startsWithKey(front []byte, newline byte) bool {
 	line, _ := cutLine(bytes.TrimLeftFunc(front, unicode.IsSpace), newline)
 	key, _, found := bytes.Cut(line, []byte(":"))
 	name := string(key)
-	return found && simpleKeyLen(name) == len(name) && name != "" && (name == strings.ToLower(name) || name == "Name" || name == "Description")
+	if !found || name == "" || simpleKeyLen(name) != len(name) {
+		return false
+	}
+	return name == strings.ToLower(name) || name == "Name" || name == "Description"
 }
 
 // FirstLine returns the first line of body that holds text, without heading marks.

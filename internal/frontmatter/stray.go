@@ -2,8 +2,10 @@ package frontmatter
 
 import (
 	"bytes"
+	"unicode"
 	"unicode/utf8"
 
+	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -21,51 +23,71 @@ const maxBanner = 256
 // to the end of the body, so that more of the file could add to the result.
 func (d Document) Strays() (strays []Stray, complete bool) {
 	newline := text.Newline(d.Body)
-	var inCode []byte // the fence that opened it
-	atTop, afterFence, afterBanner, openComment := true, false, false, false
+	var (
+		inCode      []byte // the marks of the code fence that is open
+		atTop       = true // nothing but headings and comments has been read
+		afterFence  bool   // the last line was meant as a frontmatter's fence
+		afterBanner bool   // prose follows a true frontmatter
+		openComment bool
+	)
 	for rest := d.Body; len(rest) > 0; {
 		line, below := cutLine(rest, newline)
-		trimmed, offset := bytes.TrimSpace(line), len(d.Body)-len(rest)
-		switch fence, first := codeFence(trimmed), offset == 0 && d.Form != Closed; {
+		trimmed := bytes.TrimSpace(line)
+		offset := len(d.Body) - len(rest)
+		marks := markdown.FenceMarks(trimmed)
+		startsFile := offset == 0 && d.Form != Closed
+		// A whole file may be pasted from a chat, in a code fence, or be written as JSON.
+		wrapsFile := startsFile && (len(marks) > 0 || string(trimmed) == "{")
+		switch {
 		case len(trimmed) == 0:
 		case trimmed[0] == '#':
 			atTop = atTop && d.Form != Closed
-		case inCode != nil:
-			if bytes.HasPrefix(fence, inCode) {
+		case len(inCode) > 0:
+			if bytes.HasPrefix(marks, inCode) {
 				inCode = nil
 			}
-		case bytes.HasPrefix(trimmed, []byte("<!--")) && !openComment:
-			if _, after, closed := bytes.Cut(rest, []byte("-->")); closed {
+		case markdown.StartsComment(trimmed) && !openComment:
+			if _, after, closed := markdown.CutComment(bytes.TrimLeftFunc(rest, unicode.IsSpace)); closed {
 				below = after
 			} else {
 				openComment = true
 			}
-		case isMeantAsFence(line), first && (fence != nil || string(trimmed) == "{"): // a whole file pasted from a chat, or JSON
-			if afterFence = true; first && isNearlyFence(line) && !isFence(line) { // its line ends may be lost
-				strays = append(strays, Stray{offset, bytes.ReplaceAll(line, []byte(" "), []byte("\n"))})
+		case isMeantAsFence(line), wrapsFile:
+			afterFence = true
+			if startsFile && isNearlyFence(line) && !isFence(line) { // its line ends may be lost
+				strays = append(strays, Stray{Offset: offset, Text: bytes.ReplaceAll(line, []byte(" "), []byte("\n"))})
 			}
 		case !isLabel(trimmed) && isEntry(line), afterFence && startsEntry(trimmed):
 			entries := entriesAt(rest, newline, afterFence)
 			below = rest[len(entries):]
 			plain := !isLabel(trimmed) && isEntry(trimmed)
-			if next, _ := cutLine(below, newline); plain && (atTop || afterFence && !afterBanner) || isMeantAsFence(next) {
-				strays = append(strays, Stray{offset, entries})
+			wellPlaced := atTop || afterFence && !afterBanner
+			if next, _ := cutLine(below, newline); plain && wellPlaced || isMeantAsFence(next) {
+				strays = append(strays, Stray{Offset: offset, Text: entries})
 			}
 			atTop, afterFence = false, false
-		case d.Form == Closed && (fence != nil || offset+len(line) > maxBanner || trimmed[len(trimmed)-1] == ':'): // a colon announces an example
+		case d.Form == Closed && (startsExample(trimmed) || offset+len(line) > maxBanner):
 			return strays, !openComment
 		default:
-			atTop, afterFence, afterBanner, inCode = false, false, d.Form == Closed, fence
+			atTop, afterFence = false, false
+			afterBanner = d.Form == Closed
+			inCode = marks
 		}
 		rest = below
 	}
 	return strays, false
 }
 
+// startsExample reports whether a trimmed line opens a code fence, or announces one with a colon.
+func startsExample(line []byte) bool { return isCodeFence(line) || line[len(line)-1] == ':' }
+
 // startsEntry is for a line below a fence, where a key may have capitals and spaces.
 func startsEntry(line []byte) bool {
+	if !isLabel(line) && isEntry(line) {
+		return true
+	}
 	before, _, found := bytes.Cut(line, []byte(": "))
-	return !isLabel(line) && isEntry(line) || found && simpleKeyLen(string(bytes.ReplaceAll(before, []byte(" "), []byte("_")))) == len(before)
+	return found && simpleKeyLen(string(bytes.ReplaceAll(before, []byte(" "), []byte("_")))) == len(before)
 }
 
 // entriesAt returns the lines at the start of data that could belong to a frontmatter. With wraps, that
@@ -75,10 +97,12 @@ func entriesAt(data []byte, newline byte, wraps bool) []byte {
 	for len(rest) > 0 {
 		line, below := cutLine(rest, newline)
 		continues := len(line) == 0 || bytes.IndexByte([]byte(" \t\r#"), line[0]) >= 0 || bytes.HasPrefix(line, []byte("- "))
-		if !continues && !isEntry(line) && (!joined || isMeantAsFence(line)) || codeFence(line) != nil {
+		belongs := continues || isEntry(line) || joined && !isMeantAsFence(line)
+		if !belongs || isCodeFence(line) {
 			break
 		}
-		rest, joined = below, wraps && len(bytes.TrimSpace(line)) > 0
+		rest = below
+		joined = wraps && len(bytes.TrimSpace(line)) > 0
 	}
 	return data[:len(data)-len(rest)]
 }
@@ -111,21 +135,8 @@ func isMeantAsFence(line []byte) bool {
 	if line = bytes.TrimSpace(line); len(line) < 2 || line[0] < utf8.RuneSelf && line[1] != line[0] {
 		return false
 	}
-	return isNearlyFence(line) || len(line) >= 3 && bytes.IndexByte([]byte("+*_="), line[0]) >= 0 && bytes.Count(line, line[:1]) == len(line)
+	isOtherFence := len(line) >= 3 && bytes.ContainsAny(line[:1], "+*_=") && bytes.Count(line, line[:1]) == len(line)
+	return isOtherFence || isNearlyFence(line)
 }
 
-// codeFence returns the backticks or tildes with which a line opens or closes a block of code, or nil.
-func codeFence(line []byte) []byte {
-	start := 0
-	for start < len(line) && (line[start] == ' ' || line[start] == '\t') {
-		start++
-	}
-	end := start
-	for end < len(line) && line[end] == line[start] && (line[end] == '`' || line[end] == '~') {
-		end++
-	}
-	if end-start < len("```") {
-		return nil
-	}
-	return line[start:end]
-}
+func isCodeFence(line []byte) bool { return len(markdown.FenceMarks(line)) > 0 }

@@ -83,9 +83,11 @@ func (r *yamlReader) fill(e *Entry, node *yaml.Node) bool {
 	asTyped := typed(e.source)
 	switch {
 	case isNull(node):
-		e.Kind, e.Text, e.Cut = Null, "", strings.HasPrefix(asTyped, "#")
+		e.Kind, e.Text = Null, ""
+		e.Cut = strings.HasPrefix(asTyped, "#")
 	case node.Kind == yaml.ScalarNode:
-		e.Kind, e.Text, e.Cut = Scalar, node.Value, node.Style == 0 && node.LineComment != ""
+		e.Kind, e.Text = Scalar, node.Value
+		e.Cut = node.Style == 0 && node.LineComment != ""
 	default:
 		e.Kind, e.Text = Nested, strings.TrimSpace(strings.TrimSuffix(asTyped, node.LineComment))
 		if items, ok := scalarItems(node); ok {

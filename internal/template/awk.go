@@ -57,8 +57,13 @@ func (f *awkFinder) findProgram() {
 		f.start = at + wordLength(f.text[at:])
 		f.end = f.start
 		word := f.text[at:f.end]
-		wantsValue = !wantsValue && slices.Contains([]string{"-F", "-v", "-f", "-i", "-l", "-W", "--assign", "--field-separator", "--file", "--include"}, word)
+		wantsValue = !wantsValue && takesValue(word)
 	}
+}
+
+func takesValue(option string) bool {
+	options := []string{"-F", "-v", "-f", "-i", "-l", "-W", "--assign", "--field-separator", "--file", "--include"}
+	return slices.Contains(options, option)
 }
 
 // blanks measures the spaces and line continuations that s starts with.

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+
+	"github.com/skills/skills/internal/markdown"
 )
 
 // A Mention is an @path. The path is text[Start:End], without its @ and its quotes.
@@ -13,14 +15,15 @@ type Mention struct{ Start, End int }
 // Punctuation at the end of an unquoted path is no part of it.
 func Mentions(text string) iter.Seq[Mention] {
 	return func(yield func(Mention) bool) {
-		spans := spanFinder{text: text}
+		spans := markdown.SpanFinder{Text: text}
 		for at := 0; ; {
 			next := strings.IndexByte(text[at:], '@')
 			if next < 0 {
 				return
 			}
 			sign := at + next
-			if at = sign + 1; !followsSpace(text[:sign]) || spans.covers(sign, 0) {
+			at = sign + 1
+			if !followsSpace(text[:sign]) || spans.Covers(sign, 0) {
 				continue
 			}
 			mention := mentionAt(text, at)
@@ -36,17 +39,18 @@ func mentionAt(text string, start int) Mention {
 	rest := text[start:]
 	if quoted, ok := strings.CutPrefix(rest, `"`); ok {
 		if end := strings.IndexAny(quoted, "\"\n"); end >= 0 && quoted[end] == '"' {
-			return Mention{start + 1, start + 1 + end}
+			return Mention{Start: start + 1, End: start + 1 + end}
 		}
-		return Mention{start, start}
+		return Mention{Start: start, End: start}
 	}
 	// Chinese and Japanese put no space after their punctuation.
-	if end := strings.IndexFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("，。、；：！？", r) }); end >= 0 {
+	endsPath := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("，。、；：！？", r) }
+	if end := strings.IndexFunc(rest, endsPath); end >= 0 {
 		rest = rest[:end]
 	}
-	// A brace that closes a variable belongs to the path.
 	rest = strings.TrimRightFunc(rest, func(r rune) bool {
-		return r != '_' && (unicode.IsPunct(r) || unicode.IsSymbol(r)) && (r != '}' || !strings.HasPrefix(rest, "${"))
+		closesVariable := r == '}' && strings.HasPrefix(rest, "${")
+		return (unicode.IsPunct(r) || unicode.IsSymbol(r)) && r != '_' && !closesVariable
 	})
-	return Mention{start, start + len(rest)}
+	return Mention{Start: start, End: start + len(rest)}
 }

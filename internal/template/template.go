@@ -57,7 +57,10 @@ func Pieces(text string, names *Names) iter.Seq[Piece] {
 			if piece.Kind == Text || piece.Kind == Word && isDigit(text[at]) && awk.inProgram(dollar) {
 				continue
 			}
-			if start < dollar && !yield(Piece{Text: text[start:dollar], Offset: start}) || !yield(piece) {
+			if start < dollar && !yield(Piece{Text: text[start:dollar], Offset: start}) {
+				return
+			}
+			if !yield(piece) {
 				return
 			}
 			start = dollar + len(piece.Text)
@@ -78,7 +81,7 @@ func endsInEscape(text string) bool {
 func placeholder(text string, dollar int, names *Names) (piece Piece, escapable bool) {
 	rest := text[dollar+1:]
 	found := func(kind Kind, length, index int) Piece {
-		return Piece{kind, text[dollar : dollar+1+length], dollar, index}
+		return Piece{Kind: kind, Text: text[dollar : dollar+1+length], Offset: dollar, Index: index}
 	}
 	if length, index := names.match(rest); length > 0 {
 		return found(Named, length, index), true
@@ -92,7 +95,9 @@ func placeholder(text string, dollar int, names *Names) (piece Piece, escapable 
 		return found(Arguments, len("ARGUMENTS"), 0), true
 	}
 	if n := span(rest, isDigit); n > 0 {
-		if n > 1 && rest[0] == '0' || span(rest[n:min(n+1, len(rest))], isWord) > 0 || isPrice(text[:dollar], rest[n:]) {
+		hasLeadingZero := n > 1 && rest[0] == '0'
+		runsIntoWord := n < len(rest) && isWord(rest[n])
+		if hasLeadingZero || runsIntoWord || isPrice(text[:dollar], rest[n:]) {
 			return Piece{}, true
 		}
 		return found(Word, n, position(rest[:n])), true
@@ -121,7 +126,8 @@ func isPrice(before, after string) bool {
 	}
 	capitals := 0
 	for i := len(before) - 1; i >= 0 && isWord(before[i]); i-- {
-		if capitals++; capitals > 2 || before[i] < 'A' || before[i] > 'Z' {
+		capitals++
+		if capitals > 2 || before[i] < 'A' || before[i] > 'Z' {
 			return false
 		}
 	}
