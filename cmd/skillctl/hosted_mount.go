@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/skills/skills"
 	"github.com/skills/skills/hosted"
 	"github.com/skills/skills/internal/git"
@@ -17,36 +19,52 @@ import (
 
 const megabyte = 1_000_000
 
-func runMount(ctx context.Context, c *call) error {
-	workspace := c.flags.String("workspace", "", "the `directory` of the workspace that holds the custom skills")
-	root := c.flags.String("root", "", "the `directory` that the agents see as /")
-	prebuilt := c.flags.String("prebuilt", "", "a `directory` with a folder for each pre-built skill, named by its id")
-	maxMB := c.flags.Int64("max-repo-mb", git.DefaultMaxBytes/megabyte, "the most `megabytes` in one clone, with its history")
-	operands, err := c.parse(1, 1)
-	if err != nil {
-		return err
+type mountOptions struct {
+	workspace, root, prebuilt string
+	maxMB                     int64
+}
+
+func (c *call) mountCommand() *cobra.Command {
+	var opts mountOptions
+	cmd := &cobra.Command{
+		Use:     "mount SESSION.yaml --root DIR",
+		Short:   "Prepare the skills and repositories of a hosted session",
+		Example: "  skillctl mount session.yaml --workspace ./ws --root ./session",
+		Args:    operands(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.mount(cmd.Context(), args[0], opts)
+		},
 	}
-	if *root == "" {
+	flags := cmd.Flags()
+	flags.StringVar(&opts.workspace, "workspace", "", "the `directory` of the workspace that holds the custom skills")
+	flags.StringVar(&opts.root, "root", "", "the `directory` that the agents see as /")
+	flags.StringVar(&opts.prebuilt, "prebuilt", "", "a `directory` with a folder for each pre-built skill, named by its id")
+	flags.Int64Var(&opts.maxMB, "max-repo-mb", git.DefaultMaxBytes/megabyte, "the most `megabytes` in one clone, with its history")
+	return cmd
+}
+
+func (c *call) mount(ctx context.Context, file string, opts mountOptions) error {
+	if opts.root == "" {
 		return usageError("--root is missing")
 	}
-	if *maxMB < 1 {
+	if opts.maxMB < 1 {
 		return usageError("--max-repo-mb must be 1 or more")
 	}
-	def, err := readDefinition(operands[0])
+	def, err := readDefinition(file)
 	if err != nil {
 		return err
 	}
-	mounter := hosted.Mounter{Root: *root, MaxRepositoryBytes: min(*maxMB, math.MaxInt64/megabyte) * megabyte}
+	mounter := hosted.Mounter{Root: opts.root, MaxRepositoryBytes: min(opts.maxMB, math.MaxInt64/megabyte) * megabyte}
 	if attachesCustomSkills(def) {
-		if *workspace == "" {
+		if opts.workspace == "" {
 			return usageError("the session attaches custom skills, so it needs --workspace")
 		}
-		if mounter.Workspace, err = hosted.OpenExistingWorkspace(*workspace); err != nil {
+		if mounter.Workspace, err = hosted.OpenExistingWorkspace(opts.workspace); err != nil {
 			return err
 		}
 	}
-	if *prebuilt != "" {
-		if mounter.Prebuilt, err = readPrebuilt(*prebuilt); err != nil {
+	if opts.prebuilt != "" {
+		if mounter.Prebuilt, err = readPrebuilt(opts.prebuilt); err != nil {
 			return err
 		}
 	}
@@ -119,7 +137,7 @@ func (c *call) warnAboutMount(mount *hosted.Mount) {
 	for _, diagnostic := range diagnostics {
 		if diagnostic.Severity != skills.SeverityInfo && !printed[diagnostic] {
 			printed[diagnostic] = true
-			_, _ = fmt.Fprintln(c.stderr, diagnostic)
+			c.warnAbout(diagnostic)
 		}
 	}
 }
@@ -138,9 +156,13 @@ type mountedSkillReply struct {
 func mountReply(mount *hosted.Mount) map[string][]mountedAgentReply {
 	var agents []mountedAgentReply
 	for _, agent := range mount.Agents {
-		reply := mountedAgentReply{agent.Name, []mountedSkillReply{}}
+		reply := mountedAgentReply{Name: agent.Name, Skills: []mountedSkillReply{}}
 		for _, entry := range agent.Announcement().Entries {
-			reply.Skills = append(reply.Skills, mountedSkillReply{entry.Skill.Name(), entry.Skill.Description(), entry.Skill.Path()})
+			reply.Skills = append(reply.Skills, mountedSkillReply{
+				Name:        entry.Skill.Name(),
+				Description: entry.Skill.Description(),
+				Path:        entry.Skill.Path(),
+			})
 		}
 		agents = append(agents, reply)
 	}

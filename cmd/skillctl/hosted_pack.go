@@ -6,39 +6,53 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"github.com/skills/skills/hosted"
 	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/text"
 )
 
-func runPack(ctx context.Context, c *call) error {
-	output := c.flags.String("o", "", "the `file` to write, or - for standard output (default <name>.zip)")
-	all := c.flags.Bool("all", false, "keep what git ignores, and files such as .env and node_modules")
-	operands, err := c.parse(1, 1)
-	if err != nil {
-		return err
+func (c *call) packCommand() *cobra.Command {
+	var output string
+	var all bool
+	cmd := &cobra.Command{
+		Use:     "pack DIR",
+		Short:   "Check a skill's folder and write a zip to upload",
+		Example: "  skillctl pack ./report -o report.zip",
+		Args:    operands(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.pack(cmd.Context(), args[0], output, all)
+		},
 	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, or - for standard output (default <name>.zip)")
+	cmd.Flags().BoolVar(&all, "all", false, "keep what git ignores, and files such as .env and node_modules")
+	return cmd
+}
+
+func (c *call) pack(ctx context.Context, dir, output string, all bool) error {
 	var bundle *hosted.Bundle
 	var leftOut []string
-	if *all {
-		bundle, err = hosted.ReadDir(operands[0])
+	var err error
+	if all {
+		bundle, err = hosted.ReadDir(dir)
 	} else {
-		bundle, leftOut, err = hosted.PackDir(ctx, operands[0])
+		bundle, leftOut, err = hosted.PackDir(ctx, dir)
 	}
 	if err != nil {
 		return err
 	}
 	if len(leftOut) > 0 {
-		_, _ = fmt.Fprintln(c.stderr, "Left out (pass --all to keep them):")
+		c.warn("Left out (pass --all to keep them):")
 		for _, name := range leftOut {
-			_, _ = fmt.Fprintln(c.stderr, " ", text.OneLine(name))
+			c.warn("  " + text.OneLine(name))
 		}
 	}
-	if *output == "-" {
+	if output == "-" {
 		_, err := c.stdout.Write(bundle.Zip())
 		return err
 	}
-	target, err := packTarget(operands[0], *output, bundle.Name())
+	target, err := packTarget(dir, output, bundle.Name())
 	if err != nil {
 		return err
 	}
@@ -46,7 +60,7 @@ func runPack(ctx context.Context, c *call) error {
 		return err
 	}
 	if c.json {
-		return c.printJSON(packReply{bundle.Name(), target, bundle.Digest(), leftOut})
+		return c.printJSON(packReply{Name: bundle.Name(), Path: target, SHA256: bundle.Digest(), LeftOut: leftOut})
 	}
 	return c.print(target)
 }
@@ -80,7 +94,8 @@ func packTarget(dir, output, name string) (string, error) {
 		return "", err
 	}
 	rel, err := filepath.Rel(skillDir, outputDir)
-	switch inside := err == nil && filepath.IsLocal(rel); {
+	inside := err == nil && filepath.IsLocal(rel)
+	switch {
 	case inside && output != "":
 		return "", usageError(fmt.Sprintf("%s is inside the skill's folder: choose another -o", output))
 	case inside:

@@ -6,21 +6,35 @@ import (
 	"log"
 	"net/http"
 
+	"github.com/spf13/cobra"
+
 	"github.com/skills/skills/hosted"
 	"github.com/skills/skills/hosted/skillsapi"
 	"github.com/skills/skills/internal/httpserve"
 )
 
-func runServe(ctx context.Context, c *call) error {
-	dir := c.flags.String("workspace", "", "the workspace's `directory`, created if need be")
-	address := c.flags.String("addr", "127.0.0.1:0", httpserve.AddrUsage)
-	if _, err := c.parse(0, 0); err != nil {
-		return err
+func (c *call) serveCommand() *cobra.Command {
+	var dir, address string
+	cmd := &cobra.Command{
+		Use:               "serve --workspace DIR",
+		Short:             "Serve the Skills API for a workspace",
+		Example:           "  skillctl serve --workspace ./ws --addr 127.0.0.1:8080",
+		Args:              operands(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.serve(cmd.Context(), dir, address)
+		},
 	}
-	if *dir == "" {
+	cmd.Flags().StringVar(&dir, "workspace", "", "the workspace's `directory`, created if need be")
+	cmd.Flags().StringVar(&address, "addr", "127.0.0.1:0", httpserve.AddrUsage)
+	return cmd
+}
+
+func (c *call) serve(ctx context.Context, dir, address string) error {
+	if dir == "" {
 		return usageError("--workspace is missing")
 	}
-	server, err := httpserve.Listen(*address)
+	server, err := httpserve.Listen(address)
 	if errors.Is(err, httpserve.ErrAddress) {
 		return usageError(err.Error())
 	}
@@ -28,7 +42,7 @@ func runServe(ctx context.Context, c *call) error {
 		return err
 	}
 	defer server.Close()
-	workspace, err := hosted.OpenWorkspace(ctx, *dir)
+	workspace, err := hosted.OpenWorkspace(ctx, dir)
 	if err != nil {
 		return err
 	}

@@ -5,23 +5,75 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/skills/skills/install"
 	"github.com/skills/skills/internal/cli"
 )
 
-func installCommands() []command {
-	return []command{
-		{"add", "SOURCE [NAME...]", "audit skills from a folder, repository or site, install them and pin them", runAdd},
-		{"update", "[NAME...]", "move pins to what their sources hold now, and show what changes", runUpdate},
-		{"remove", "NAME...", "delete installed skills and their pins", runRemove},
-		{"sync", "", "restore exactly what the lock pins; with --check, only compare", runSync},
-		{"publish", "SOURCE [NAME...]", "write a well-known index and its archives to --out", runPublish},
-		{"new", "NAME", "start a skill of your own", runNew},
-		{"version", "", "print skillctl's version", runVersion},
+func (c *call) installCommands() []*cobra.Command {
+	return []*cobra.Command{c.addCommand(), c.updateCommand(), c.removeCommand(), c.syncCommand(), c.publishCommand(), c.newCommand()}
+}
+
+func (c *call) addCommand() *cobra.Command {
+	var opts installOptions
+	cmd := &cobra.Command{
+		Use:     "add SOURCE [NAME...]",
+		Short:   "Audit skills from a folder, repository or site, install them and pin them",
+		Example: "  skillctl add https://example.com/skills.git#v2 pdf",
+		Args:    operands(1, unlimited),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := c.installation(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			return run.report(run.Add(cmd.Context(), args[0], args[1:]...))
+		},
 	}
+	opts.register(cmd)
+	return cmd
+}
+
+func (c *call) updateCommand() *cobra.Command {
+	var opts installOptions
+	cmd := &cobra.Command{
+		Use:               "update [NAME...]",
+		Short:             "Move pins to what their sources hold now, and show what changes",
+		Example:           "  skillctl update pdf",
+		Args:              operands(0, unlimited),
+		ValidArgsFunction: c.completeSkills,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := c.installation(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			return run.report(run.Update(cmd.Context(), args...))
+		},
+	}
+	opts.register(cmd)
+	return cmd
+}
+
+func (c *call) removeCommand() *cobra.Command {
+	var opts installOptions
+	cmd := &cobra.Command{
+		Use:               "remove NAME...",
+		Short:             "Delete installed skills and their pins",
+		Example:           "  skillctl remove pdf --global",
+		Args:              operands(1, unlimited),
+		ValidArgsFunction: c.completeSkills,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := c.installation(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			return run.report(run.Remove(cmd.Context(), args...))
+		},
+	}
+	opts.register(cmd)
+	return cmd
 }
 
 func (c *call) fetcher() install.Fetcher {
@@ -53,40 +105,45 @@ func (c *call) installerFor(ctx context.Context, global bool) (*install.Installe
 	return install.ForProject(loader), nil
 }
 
+// installOptions are the flags of every command that changes installed skills.
+type installOptions struct{ global, force, yes bool }
+
+func (opts *installOptions) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&opts.global, "global", false, globalUsage)
+	cmd.Flags().BoolVar(&opts.force, "force", false, "replace or delete a folder that was edited, or that was not installed from here")
+	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false, "do not ask; only add and update would")
+}
+
 // An installation is one run of a command that changes installed skills.
 type installation struct {
 	*call
 	*install.Installer
-	operands []string
-	yes      bool
-	shown    bool // the plan has been printed
+	yes   bool
+	shown bool // the plan has been printed
 }
 
-func (c *call) installation(ctx context.Context, least, most int) (*installation, error) {
-	run := &installation{call: c}
-	global := c.flags.Bool("global", false, globalUsage)
-	force := c.flags.Bool("force", false, "replace or delete a folder that was edited, or that was not installed from here")
-	c.flags.BoolVar(&run.yes, "yes", false, "do not ask; only add and update would")
-	var err error
-	if run.operands, err = c.parse(least, most); err != nil {
+func (c *call) installation(ctx context.Context, opts installOptions) (*installation, error) {
+	installer, err := c.installerFor(ctx, opts.global)
+	if err != nil {
 		return nil, err
 	}
-	if run.Installer, err = c.installerFor(ctx, *global); err != nil {
-		return nil, err
-	}
-	run.Force, run.Fetcher, run.Confirm = *force, c.fetcher(), run.confirm
+	run := &installation{call: c, Installer: installer, yes: opts.yes}
+	installer.Force = opts.force
+	installer.Fetcher = c.fetcher()
+	installer.Confirm = run.confirm
 	return run, nil
 }
 
 func (run *installation) confirm(ctx context.Context, plan *install.Plan) error {
+	if run.json && run.yes {
+		return nil
+	}
 	out := run.stdout
 	if run.json {
-		if out = run.stderr; run.yes {
-			return nil
-		}
+		out = run.stderr
 	}
 	run.shown = true
-	if _, err := fmt.Fprint(out, cli.Harmless(plan.String())); err != nil || run.yes {
+	if _, err := fmt.Fprint(out, colourFor(out, cli.Harmless(plan.String()))); err != nil || run.yes {
 		return err
 	}
 	if !cli.IsTerminal(run.stdin) {
@@ -118,119 +175,4 @@ func (run *installation) report(plan *install.Plan, err error) error {
 		return run.print("Done.")
 	}
 	return run.print(cli.Harmless(plan.String()))
-}
-
-func runAdd(ctx context.Context, c *call) error {
-	run, err := c.installation(ctx, 1, unlimited)
-	if err != nil {
-		return err
-	}
-	return run.report(run.Add(ctx, run.operands[0], run.operands[1:]...))
-}
-
-func runUpdate(ctx context.Context, c *call) error {
-	run, err := c.installation(ctx, 0, unlimited)
-	if err != nil {
-		return err
-	}
-	return run.report(run.Update(ctx, run.operands...))
-}
-
-func runRemove(ctx context.Context, c *call) error {
-	run, err := c.installation(ctx, 1, unlimited)
-	if err != nil {
-		return err
-	}
-	return run.report(run.Remove(ctx, run.operands...))
-}
-
-func runSync(ctx context.Context, c *call) error {
-	check := c.flags.Bool("check", false, "change nothing, and exit with status 1 if a folder differs from the lock")
-	run, err := c.installation(ctx, 0, 0)
-	if err != nil {
-		return err
-	}
-	if !*check {
-		return run.report(run.Sync(ctx))
-	}
-	found, err := run.Check(ctx)
-	if err != nil {
-		return err
-	}
-	return c.printVerdict(comparison{len(found) == 0, orEmpty(found)}, len(found) == 0)
-}
-
-type comparison struct {
-	OK          bool                 `json:"ok"`
-	Differences []install.Difference `json:"differences"`
-}
-
-func (c comparison) String() string {
-	if c.OK {
-		return "The installed skills are as the lock pins them."
-	}
-	var b strings.Builder
-	for _, difference := range c.Differences {
-		fmt.Fprintln(&b, difference)
-	}
-	return b.String() + "Run skillctl sync to restore what the lock pins. It keeps edits unless you pass --force."
-}
-
-func runPublish(ctx context.Context, c *call) error {
-	out := c.flags.String("out", "", "the `directory` that the site is served from")
-	operands, err := c.parse(1, unlimited)
-	if err != nil {
-		return err
-	}
-	if *out == "" {
-		return usageError("--out is missing")
-	}
-	source, err := c.openSource(ctx, operands[0])
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	published, err := source.Publish(ctx, *out, operands[1:]...)
-	if err != nil {
-		return err
-	}
-	if c.json {
-		return c.printJSON(published)
-	}
-	cli.PrintNotes(c.stderr, published.Notes)
-	return c.print(fmt.Sprintf("%s lists %s", published.Index, strings.Join(published.Skills, ", ")))
-}
-
-func runNew(ctx context.Context, c *call) error {
-	global := c.flags.Bool("global", false, globalUsage)
-	operands, err := c.parse(1, 1)
-	if err != nil {
-		return err
-	}
-	installer, err := c.installerFor(ctx, *global)
-	if err != nil {
-		return err
-	}
-	file, err := installer.Create(ctx, operands[0])
-	if err != nil {
-		return err
-	}
-	if c.json {
-		return c.printJSON(reply{"name": operands[0], "path": file})
-	}
-	return c.print(file)
-}
-
-func runVersion(_ context.Context, c *call) error {
-	if _, err := c.parse(0, 0); err != nil {
-		return err
-	}
-	version := "(devel)" // as Go calls a build that it knows no version for
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
-	}
-	if c.json {
-		return c.printJSON(reply{"version": version})
-	}
-	return c.print("skillctl " + version)
 }

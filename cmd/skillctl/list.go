@@ -2,20 +2,34 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"runtime/debug"
-	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/skills/skills"
 )
 
-func runList(ctx context.Context, c *call) error {
-	xml := c.flags.Bool("xml", false, "list as <available_skills>, with locations")
-	unbounded := c.flags.Bool("no-budget", false, "keep every description")
-	fit := c.flags.Bool("fit", false, "leave skills out rather than pass the budget")
-	if _, err := c.parse(0, 0); err != nil {
-		return err
+type listOptions struct{ xml, noBudget, fit bool }
+
+func (c *call) listCommand() *cobra.Command {
+	var opts listOptions
+	cmd := &cobra.Command{
+		Use:               "list",
+		Short:             "Print the listing as the model sees it",
+		Example:           "  skillctl list --context-tokens 32000 --fit",
+		Args:              operands(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.list(cmd.Context(), opts)
+		},
 	}
+	cmd.Flags().BoolVar(&opts.xml, "xml", false, "list as <available_skills>, with locations")
+	cmd.Flags().BoolVar(&opts.noBudget, "no-budget", false, "keep every description")
+	cmd.Flags().BoolVar(&opts.fit, "fit", false, "leave skills out rather than pass the budget")
+	return cmd
+}
+
+func (c *call) list(ctx context.Context, opts listOptions) error {
 	// Nearly all that a load allocates stays alive, so collecting a small heap only costs time.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20))
@@ -24,11 +38,11 @@ func runList(ctx context.Context, c *call) error {
 		return err
 	}
 	lister := c.shared.Lister()
-	lister.Fit = *fit
-	if *xml {
+	lister.Fit = opts.fit
+	if opts.xml {
 		lister.Format = skills.FormatXML
 	}
-	if *unbounded {
+	if opts.noBudget {
 		lister.Budget = skills.NoBudget
 	}
 	listing := lister.List(catalog)
@@ -39,34 +53,8 @@ func runList(ctx context.Context, c *call) error {
 	}
 	for _, diagnostic := range catalog.Diagnostics() {
 		if diagnostic.Severity != skills.SeverityInfo {
-			_, _ = fmt.Fprintln(c.stderr, diagnostic)
+			c.warnAbout(diagnostic)
 		}
 	}
 	return c.print(listing.Text)
-}
-
-func runSearch(ctx context.Context, c *call) error {
-	limit := c.flags.Int("limit", 10, "the most results to print")
-	words, err := c.parse(1, unlimited)
-	if err != nil {
-		return err
-	}
-	query := strings.Join(words, " ")
-	if *limit < 1 || strings.TrimSpace(query) == "" {
-		return usageError("give a query, and a --limit above 0")
-	}
-	session, err := c.shared.Session(ctx)
-	if err != nil {
-		return err
-	}
-	found, err := session.Search(ctx, query, *limit)
-	switch {
-	case err != nil:
-		return err
-	case c.json:
-		return c.printJSON(listingReply(found))
-	case found.Text == "":
-		_, _ = fmt.Fprintln(c.stderr, "No skill matches.")
-	}
-	return c.print(found.Text)
 }

@@ -3,15 +3,14 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/spf13/cobra"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/cli"
@@ -24,147 +23,108 @@ func main() {
 	os.Exit(status)
 }
 
-// A command is a word after skillctl.
-type command struct {
-	name, operands, summary string
-	run                     func(ctx context.Context, c *call) error
-}
-
-func commands() []command {
-	return slices.Concat([]command{
-		{"list", "", "print the listing as the model sees it", runList},
-		{"render", "NAME [ARGS...]", "print the message for a skill that the user invokes", runRender},
-		{"session", "", "run a session over JSON lines", runSession},
-		{"search", "QUERY...", "find skills by their full text", runSearch},
-	}, inspectCommands(), installCommands(), hostedCommands())
-}
-
-// A call is one run of a command. The command adds its own flags, then calls parse.
+// A call is one run of skillctl: its streams, and the flags that every command takes.
 type call struct {
-	flags          *flag.FlagSet
-	args           []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	json           bool
 	shared         cli.Flags
 }
 
-// A usageError ends the program with status 2.
-type usageError string
-
-func (e usageError) Error() string { return string(e) }
-
-// errFindings ends the program with status 1, when the output has said why.
-var errFindings = errors.New("findings")
-
+// run returns the exit status: 1 for a failure or a finding, and 2 for bad usage.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	c := &call{flags: flag.NewFlagSet("skillctl", flag.ContinueOnError), stdin: stdin, stdout: stdout, stderr: stderr}
-	c.flags.SetOutput(io.Discard)
-	c.flags.BoolVar(&c.json, "json", false, "print JSON")
-	c.shared.Notes = stderr
-	c.shared.Register(c.flags)
-	err := c.flags.Parse(args) // shared flags may precede the command
-	name := c.flags.Arg(0)
-	i := slices.IndexFunc(commands(), func(cmd command) bool { return cmd.name == name })
-	switch {
-	case errors.Is(err, flag.ErrHelp) || err == nil && name == "help":
-		printCommands(stdout)
-		return 0
-	case err != nil:
-		_, _ = fmt.Fprintf(stderr, "skillctl: %v\n\n", err)
-	case i >= 0:
-		c.args = c.flags.Args()[1:]
-		return c.finish(commands()[i], commands()[i].run(ctx, c))
-	case name != "":
-		_, _ = fmt.Fprintf(stderr, "skillctl: there is no command %q\n\n", name)
-	}
-	printCommands(stderr)
-	return 2
+	c := &call{stdin: stdin, stdout: stdout, stderr: stderr, shared: cli.Flags{Notes: stderr}}
+	root := c.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return c.finish(root.ExecuteContextC(ctx))
 }
 
-func printCommands(w io.Writer) {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	_, _ = fmt.Fprint(table, "Usage: skillctl COMMAND [flags]\n\n")
-	for _, cmd := range commands() {
-		_, _ = fmt.Fprintf(table, "  %s %s\t%s\n", cmd.name, cmd.operands, cmd.summary)
+func (c *call) rootCommand() *cobra.Command {
+	var version bool
+	root := &cobra.Command{
+		Use: "skillctl",
+		Long: "skillctl lists, renders, checks, installs and serves agent skills.\n" +
+			"Its exit status is 1 for a failure or a finding, and 2 for bad usage.",
+		Example:       "  skillctl list\n  skillctl add acme/skills pdf",
+		Args:          noSuchCommand,
+		SilenceErrors: true, // finish reports them
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if version {
+				return c.version()
+			}
+			return usageError("a command is missing")
+		},
+		SuggestionsMinimumDistance: 2,
 	}
-	_, _ = fmt.Fprint(table, "\nRun skillctl COMMAND --help for its flags. The exit status is 1 for a failure or a finding, and 2 for bad usage.\n")
-	_ = table.Flush()
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError(err.Error()) })
+	root.Flags().BoolVar(&version, "version", false, "print skillctl's version")
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print JSON")
+	shared := flag.NewFlagSet("", flag.ContinueOnError)
+	c.shared.Register(shared)
+	root.PersistentFlags().AddGoFlagSet(shared)
+
+	addGroup(root, "Use skills:", c.listCommand(), c.renderCommand(), c.searchCommand(), c.sessionCommand())
+	addGroup(root, "Check skills:",
+		c.explainCommand(), c.doctorCommand(), c.lintCommand(), c.auditCommand(), c.overrideCommand())
+	addGroup(root, "Install and publish skills:", c.installCommands()...)
+	addGroup(root, "Host skills for agents:", c.packCommand(), c.serveCommand(), c.mountCommand())
+	root.AddCommand(c.versionCommand(), c.completionCommand())
+	return root
+}
+
+// addGroup adds commands that the help shows under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// noSuchCommand refuses a word that cobra did not find among the commands.
+func noSuchCommand(root *cobra.Command, words []string) error {
+	if len(words) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("there is no command %q", words[0])
+	if similar := root.SuggestionsFor(words[0]); len(similar) > 0 {
+		message += "; did you mean " + strings.Join(similar, " or ") + "?"
+	}
+	return usageError(message)
 }
 
 // finish reports how a command ended, and returns the exit status.
-func (c *call) finish(cmd command, err error) int {
-	usage := strings.TrimSpace("Usage: skillctl " + cmd.name + " [flags] " + cmd.operands)
-	var misuse usageError
-	switch {
-	case err == nil:
+func (c *call) finish(cmd *cobra.Command, err error) int {
+	if err == nil {
 		return 0
-	case errors.Is(err, flag.ErrHelp):
-		_, _ = fmt.Fprintf(c.stdout, "%s\n\n%s\n\n", usage, cmd.summary)
-		c.flags.SetOutput(c.stdout)
-		c.flags.PrintDefaults()
-		return 0
-	case errors.As(err, &misuse):
-		_, _ = fmt.Fprintf(c.stderr, "skillctl %s: %v\n%s\n", cmd.name, err, usage)
-		return 2
-	case errors.Is(err, errFindings):
+	}
+	if errors.Is(err, errFindings) {
 		return 1
-	case c.json:
+	}
+	c.warn(cmd.CommandPath() + ": " + cli.Harmless(err.Error()))
+
+	var misuse usageError
+	if errors.As(err, &misuse) {
+		c.warnAboutUsage(cmd)
+		return 2
+	}
+	if c.json {
 		_ = c.printJSON(errorReply(err))
 	}
-	_, _ = fmt.Fprintf(c.stderr, "skillctl %s: %s\n", cmd.name, cli.Harmless(err.Error()))
 	if errors.Is(err, skills.ErrUntrusted) {
-		_, _ = fmt.Fprintln(c.stderr, "To trust the project, pass --trust.")
+		c.warn("To trust the project, pass --trust.")
 	}
 	return 1
 }
 
-// unlimited, as the most operands that parse takes, is any number.
-const unlimited = -1
-
-// parse reads the flags, which may also follow operands, and returns the operands. "--" ends the flags.
-func (c *call) parse(least, most int) ([]string, error) {
-	var operands []string
-	for args := c.args; len(args) > 0; {
-		if err := c.parseFlags(args); err != nil {
-			return nil, err
-		}
-		rest := c.flags.Args()
-		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
-			operands = append(operands, rest...)
-			break
-		}
-		operands, args = append(operands, rest[0]), rest[1:]
+func (c *call) warnAboutUsage(cmd *cobra.Command) {
+	if cmd.HasSubCommands() {
+		c.warn("\n" + strings.TrimSpace(cmd.UsageString()))
+		return
 	}
-	switch {
-	case len(operands) < least:
-		return nil, usageError("an argument is missing")
-	case most != unlimited && len(operands) > most:
-		return nil, usageError(fmt.Sprintf("%q is one argument too many", operands[most]))
-	}
-	return operands, nil
-}
-
-func (c *call) parseFlags(args []string) error {
-	err := c.flags.Parse(args)
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
-		return usageError(err.Error())
-	}
-	return err
-}
-
-// printJSON prints one line.
-func (c *call) printJSON(value any) error {
-	encoder := json.NewEncoder(c.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-// print writes text to stdout, ending in a newline unless it is empty.
-func (c *call) print(text string) error {
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += "\n"
-	}
-	_, err := io.WriteString(c.stdout, text)
-	return err
+	c.warn("Usage: " + cmd.UseLine())
+	c.warn("Run " + cmd.CommandPath() + " --help for its flags.")
 }

@@ -30,7 +30,9 @@ func scratchRoot(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "SLASH_COMMAND_TOOL_CHAR_BUDGET", "CLAUDE_CODE_DISABLE_POLICY_SKILLS", "CLAUDE_CODE_USE_POWERSHELL_TOOL"} {
+	for _, name := range []string{
+		"CLAUDE_CONFIG_DIR", "SLASH_COMMAND_TOOL_CHAR_BUDGET", "CLAUDE_CODE_DISABLE_POLICY_SKILLS", "CLAUDE_CODE_USE_POWERSHELL_TOOL",
+	} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HOME", filepath.Join(root, "home"))
@@ -77,6 +79,9 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"render", "/echo", "a b", `C:\x y\`}, 0, `[a b][C:\x y\]`, ""},
 		{[]string{"render", "echo", "--fix", "-v", "--json"}, 0, `"content":"[--fix][-v]"`, ""},
 		{[]string{"render", "echo", "--", "--json", "--trust"}, 0, "[--json][--trust]\n", ""},
+		{[]string{"render", "--", "echo", "--json", "--"}, 0, "[--json][--]\n", ""},
+		{[]string{"render", "echo", "--help", "--effort", "low", "--session-id=x", "-y"}, 0, "[--help][-y]\n", ""},
+		{[]string{"render", "run", "--trust"}, 0, "hi", ""},
 		{[]string{"render", "ecoh"}, 1, "", `did you mean "echo"`},
 		{[]string{"render", "--json", "ecoh"}, 1, `"code":"unknown"`, ""},
 		{[]string{"render", "run"}, 1, "", "pass --trust"},
@@ -87,13 +92,21 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"render", "echo", "--effort"}, 2, "", "needs an argument"},
 		{[]string{"list", "extra"}, 2, "", `"extra"`},
 		{[]string{"list", "--effort", "huge"}, 2, "", "low, medium"},
-		{[]string{"lsit"}, 2, "", `no command "lsit"`},
+		{[]string{"lsit"}, 2, "", `no command "lsit"; did you mean`},
+		{[]string{"list", "--xlm"}, 2, "", "--xlm"},
+		{[]string{"completion", "csh"}, 2, "", "bash, zsh"},
+		{[]string{"--version"}, 0, "skillctl (devel)", ""},
+		{[]string{"--version", "--json"}, 0, `{"version":`, ""},
+		{[]string{"help"}, 0, "Use skills:", ""},
+		{[]string{"help", "sync"}, 0, "--check", ""},
+		{[]string{"-h"}, 0, "Use skills:", ""},
 		{nil, 2, "", "Usage"},
 		{[]string{"render", "--help"}, 0, "-plugin-dir", ""},
 	} {
 		status, stdout, stderr := skillctl("", c.args...)
 		if status != c.status || !strings.Contains(stdout, c.stdout) || !strings.Contains(stderr, c.stderr) {
-			t.Errorf("skillctl %q: status %d, stdout %q, stderr %q; want %d, %q, %q", c.args, status, stdout, stderr, c.status, c.stdout, c.stderr)
+			t.Errorf("skillctl %q: status %d, stdout %q, stderr %q; want %d, %q, %q",
+				c.args, status, stdout, stderr, c.status, c.stdout, c.stderr)
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/cli"
 )
@@ -28,15 +30,25 @@ type server struct {
 	shared  *cli.Flags
 }
 
-func runSession(ctx context.Context, c *call) error {
-	if _, err := c.parse(0, 0); err != nil {
-		return err
+func (c *call) sessionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "session",
+		Short:             "Run a session over JSON lines",
+		Example:           "  skillctl session --trust < requests.jsonl",
+		Args:              operands(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.runSession(cmd.Context())
+		},
 	}
+}
+
+func (c *call) runSession(ctx context.Context) error {
 	session, err := c.shared.Session(ctx)
 	if err != nil {
 		return err
 	}
-	s := server{session, &c.shared}
+	s := server{session: session, shared: &c.shared}
 	for line := range readLines(ctx, c.stdin) {
 		answer, err := s.answer(ctx, line)
 		if err != nil {
