@@ -1,26 +1,31 @@
 package repo
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 )
 
 // copies recognises a skill that has been found before. It reads only those that share a name.
 type copies struct {
 	*finder
-	files   map[string]bool     // where their links lead
-	places  map[string][]string // folders and command files, by their last element
+	loaded  map[string]bool    // the files of the skills, as they were reached
+	files   map[string]string  // those files, by where their links lead
+	rivals  map[string][]Skill // by the name of their folder or command file
 	digests map[string]string
 }
 
 func newCopies(f *finder) copies {
-	c := copies{f, map[string]bool{}, map[string][]string{}, map[string]string{}}
+	c := copies{
+		finder:  f,
+		loaded:  map[string]bool{},
+		files:   map[string]string{},
+		rivals:  map[string][]Skill{},
+		digests: map[string]string{},
+	}
 	for _, skill := range f.Skills {
 		c.add(skill)
 	}
@@ -28,18 +33,24 @@ func newCopies(f *finder) copies {
 }
 
 func (c copies) add(skill Skill) {
-	c.files[c.realFile(skill)] = true
-	if target, err := c.real(cmp.Or(skill.Dir, skill.File)); err == nil {
-		c.places[path.Base(target)] = append(c.places[path.Base(target)], target)
-	}
+	c.loaded[skill.File] = true
+	c.files[c.realFile(skill)] = skill.File
+	name := path.Base(skill.place())
+	c.rivals[name] = append(c.rivals[name], skill)
 }
 
-func (c copies) holds(skill Skill) bool {
-	if c.files[c.realFile(skill)] {
-		return true
+// original returns the file of the skill that this one repeats, or "".
+func (c copies) original(skill Skill) string {
+	if file, found := c.files[c.realFile(skill)]; found {
+		return file
 	}
-	place := cmp.Or(skill.Dir, skill.File)
-	return slices.ContainsFunc(c.places[path.Base(place)], func(other string) bool { return c.digest(other) == c.digest(place) })
+	for _, rival := range c.rivals[path.Base(skill.place())] {
+		isStandIn := rival.Aside == "" || rival.Aside == skill.Aside // a fixture must not hide the real thing
+		if isStandIn && c.digest(rival.place()) == c.digest(skill.place()) {
+			return rival.File
+		}
+	}
+	return ""
 }
 
 func (c copies) realFile(skill Skill) string {
@@ -51,6 +62,9 @@ func (c copies) realFile(skill Skill) string {
 
 // digest covers the names and contents of a folder's files. A folder that cannot be read equals no other.
 func (c copies) digest(dir string) string {
+	if target, err := c.real(dir); err == nil {
+		dir = target
+	}
 	if sum, ok := c.digests[dir]; ok {
 		return sum
 	}
@@ -81,7 +95,8 @@ func (c copies) digest(dir string) string {
 		_, err = io.Copy(hash, file)
 		return err
 	})
-	if c.digests[dir] = string(hash.Sum(nil)); err != nil {
+	c.digests[dir] = string(hash.Sum(nil))
+	if err != nil {
 		c.digests[dir] = dir
 	}
 	return c.digests[dir]

@@ -20,6 +20,9 @@ import (
 type Plugin struct {
 	Name, Dir string
 	Entry     *marketplace.Entry // nil if no marketplace lists it
+	// EntryFile is the marketplace that holds Entry.
+	EntryFile string
+	Aside     Aside
 	// Renamed says that Name is its entry's, because another plugin has the one in its manifest.
 	Renamed bool
 	// Foreign are the skills in its skills folder that are not its own, where plugins share that folder.
@@ -34,6 +37,25 @@ type Plugin struct {
 // IsCalled reports whether name is the plugin's own, or the one that its marketplace lists it by.
 func (p *Plugin) IsCalled(name string) bool {
 	return p.Name == name || p.Entry != nil && p.Entry.Name == name
+}
+
+// addPlugins adds what the marketplaces list, and then the other folders that have a manifest.
+// Fixtures and templates come last, so that they take no name from a real plugin.
+func (f *finder) addPlugins() {
+	for _, aside := range []bool{false, true} {
+		dirs := slices.DeleteFunc(slices.Clone(f.PluginDirs), func(dir string) bool { return (asideByPlace(dir) != "") != aside })
+		for _, dir := range dirs {
+			if f.exists(dir, marketplace.Path) {
+				f.readMarketplace(dir)
+			}
+		}
+		for _, dir := range dirs {
+			isListed := slices.ContainsFunc(f.Plugins, func(p *Plugin) bool { return p.Dir == dir })
+			if !isListed && f.exists(dir, plugin.ManifestPath) {
+				f.addPlugin(&Plugin{Dir: dir, Aside: asideByPlace(dir)})
+			}
+		}
+	}
 }
 
 func (f *finder) readMarketplace(dir string) {
@@ -62,34 +84,42 @@ func (f *finder) addEntry(dir string, entry marketplace.Entry) {
 	if tree.IsMissing(err) || err == nil && !f.root.Child(target).IsDir(f.ctx) {
 		err = fmt.Errorf("there is no folder %s", entry.Source.Dir)
 	}
+	file := path.Join(dir, marketplace.Path)
 	if err != nil {
-		f.report(skills.SeverityError, diag.CodeBadPlugin, path.Join(dir, marketplace.Path), entry.Line, "the plugin %q is left out: %v", entry.Name, err)
+		f.report(skills.SeverityError, diag.CodeBadPlugin, file, entry.Line, "the plugin %q is left out: %v", entry.Name, err)
 		return
 	}
-	f.addPlugin(target, &entry, path.Join(dir, marketplace.Path))
+	// What a marketplace lists is offered wherever it lies, unless the marketplace itself is set aside.
+	f.addPlugin(&Plugin{Dir: target, Entry: &entry, EntryFile: file, Aside: asideByPlace(dir)})
 }
 
-// addPlugin takes the plugin's entry, if it has one, and the file that holds it.
-func (f *finder) addPlugin(dir string, entry *marketplace.Entry, entryFile string) {
-	p := &Plugin{Dir: dir, Entry: entry, Name: path.Base(dir), source: skills.Source{Scope: skills.ScopePlugin, Plugin: true}}
+// addPlugin names a plugin, and adds it with its skills.
+func (f *finder) addPlugin(p *Plugin) {
+	dir, entry := p.Dir, p.Entry
+	p.Name = path.Base(dir)
 	if dir == "." {
 		p.Name = f.name
 	}
+	p.source = skills.Source{Scope: skills.ScopePlugin, Plugin: true}
 	if entry != nil {
-		p.Name, p.source.Skills, p.source.Commands = entry.Name, entry.Skills, entry.Commands
+		p.Name = entry.Name
+		p.source.Skills, p.source.Commands = entry.Skills, entry.Commands
 		// Plugins that share the marketplace's own folder divide its skills between them.
-		p.source.Plugin = entry.Source.Kind != marketplace.Local || entry.Source.Dir != "." || !slices.ContainsFunc(entry.Skills, func(rel string) bool { return f.exists(dir, rel) })
+		sharesFolder := entry.Source.Kind == marketplace.Local && entry.Source.Dir == "."
+		p.source.Plugin = !sharesFolder || !slices.ContainsFunc(entry.Skills, func(rel string) bool { return f.exists(dir, rel) })
 	}
 	own := f.readManifest(dir)
 	if p.source.Plugin && isOneWord(own.Name) {
 		rival := f.pluginNamed(own.Name)
-		if p.Renamed = entry != nil && rival != nil && rival.Dir != dir; !p.Renamed {
+		p.Renamed = entry != nil && rival != nil && rival.Dir != dir
+		if !p.Renamed {
 			p.Name = own.Name
 		}
 	}
 	if first := f.pluginNamed(p.Name); first != nil {
 		if first.Dir != dir {
-			f.report(skills.SeverityWarning, diag.CodeDuplicate, dir, 0, "the plugin %s is taken from %s, so only the skills here count, with no prefix", p.Name, first.Dir)
+			f.report(skills.SeverityWarning, diag.CodeDuplicate, dir, 0,
+				"the plugin %s is taken from %s, so only the skills here count, with no prefix", p.Name, first.Dir)
 		}
 		return
 	}
@@ -97,14 +127,16 @@ func (f *finder) addPlugin(dir string, entry *marketplace.Entry, entryFile strin
 	f.Plugins = append(f.Plugins, p)
 	commands, file := own.Commands, path.Join(dir, plugin.ManifestPath)
 	if named := namedCommands(entry); named != nil && p.source.Plugin && commands == nil {
-		commands, file = named, entryFile
+		commands, file = named, p.EntryFile
 		f.declareCommands(p)
 	} else if named != nil {
-		f.report(skills.SeverityWarning, diag.CodeBadPlugin, entryFile, entry.Line,
+		f.report(skills.SeverityWarning, diag.CodeBadPlugin, p.EntryFile, entry.Line,
 			"only the paths in the commands of %q are read, not their names or content: declare them in the plugin's own manifest", p.Name)
 	}
 	for _, skill := range f.load(dir, p.source, p) {
-		i := slices.IndexFunc(commands, func(c plugin.Command) bool { return c.Source == "" && skill.Name == p.Name+":"+norm.NFC.String(c.Name) })
+		i := slices.IndexFunc(commands, func(c plugin.Command) bool {
+			return c.Source == "" && skill.LocalName() == norm.NFC.String(c.Name)
+		})
 		if i >= 0 && skill.File == path.Join(dir, plugin.ManifestPath) {
 			skill.File, skill.Inline = file, &commands[i]
 		}
@@ -123,9 +155,13 @@ func (f *finder) pluginNamed(name string) *Plugin {
 }
 
 func (f *finder) noteForeign(p *Plugin) {
-	for _, file := range f.skillFiles {
-		rel := path.Join("skills", path.Base(path.Dir(file)))
-		if path.Dir(file) == path.Join(p.Dir, rel) && !slices.ContainsFunc(f.Skills, func(s Skill) bool { return s.Plugin == p && s.File == file }) {
+	own := map[string]bool{}
+	for _, skill := range f.Skills {
+		own[skill.File] = own[skill.File] || skill.Plugin == p
+	}
+	for _, file := range f.SkillFiles {
+		rel := path.Join(skillsFolder, path.Base(path.Dir(file)))
+		if path.Dir(file) == path.Join(p.Dir, rel) && !own[file] {
 			p.Foreign = append(p.Foreign, rel)
 		}
 	}

@@ -1,15 +1,17 @@
-// Package repo finds the skills that a repository publishes, however it lays them out.
+// Package repo finds what a tree of files holds, however it is laid out: skills, commands, plugins and marketplaces.
+// [Walk] lists the places, and [Find] says what loads from them.
 package repo
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/diag"
@@ -19,14 +21,17 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-const (
-	skillFileName = "SKILL.md"
-	maxFileSize   = 4 << 20 // of a manifest or a skill's file
-)
+const maxFileSize = 4 << 20 // of a manifest or a skill's file
 
 // Contents are what a repository publishes. Every path is within its file system.
 type Contents struct {
-	Skills  []Skill // the plugins' first
+	Inventory
+	// Skills are in the order in which Claude Code would prefer copies that differ:
+	// those of plugins, then those in .claude/skills, then those in skills, then the rest.
+	Skills []Skill
+	// Repeats are the links to one of Skills, and its identical copies.
+	Repeats []Skill
+	// Plugins include those that have only hooks, agents or servers.
 	Plugins []*Plugin
 	// Remote are the marketplace entries that lie elsewhere.
 	Remote []marketplace.Entry
@@ -38,19 +43,6 @@ type Contents struct {
 	// What loads outside the plugins.
 	looseSkills   []Skill
 	looseCommands []string
-	repeats       []Skill // copies of skills that were found elsewhere
-}
-
-// Drop leaves skills out. A copy that is not dropped takes the place of one that is.
-func (c *Contents) Drop(unwanted func(Skill) bool) {
-	before := len(c.Skills)
-	c.Skills, c.repeats = slices.DeleteFunc(c.Skills, unwanted), slices.DeleteFunc(c.repeats, unwanted)
-	dropped := len(c.Skills) < before
-	for _, skill := range c.repeats {
-		if dropped && !slices.ContainsFunc(c.Skills, func(kept Skill) bool { return path.Base(kept.Dir) == path.Base(skill.Dir) }) {
-			c.Skills = append(c.Skills, skill)
-		}
-	}
 }
 
 // A Skill is a skill's folder or a command file.
@@ -59,9 +51,32 @@ type Skill struct {
 	File   string  // its SKILL.md or command file
 	Dir    string  // empty for a command file
 	Plugin *Plugin // nil outside one
+	Aside  Aside
 	// Inline is set for a command whose text stands in File, a manifest or a marketplace's list.
 	Inline *plugin.Command
+
+	original string // of a repeat, the file of the skill that it repeats
 }
+
+// LocalName is the skill's name without its plugin's prefix.
+func (s Skill) LocalName() string {
+	if s.Plugin == nil {
+		return norm.NFC.String(s.Name)
+	}
+	return strings.TrimPrefix(s.Name, s.Plugin.Name+":")
+}
+
+// Folder names the folder that the skill is installed as, when it comes alone.
+func (s Skill) Folder() string {
+	isPluginRoot := s.Plugin != nil && s.Dir == s.Plugin.Dir
+	if isPluginRoot || isUnnamed(s.Dir) {
+		return s.LocalName()
+	}
+	return norm.NFC.String(path.Base(s.Dir))
+}
+
+// place is the skill's folder, or a command's file.
+func (s Skill) place() string { return cmp.Or(s.Dir, s.File) }
 
 // A finder is one search of a repository.
 type finder struct {
@@ -69,29 +84,21 @@ type finder struct {
 	ctx  context.Context
 	fsys fs.FS
 	root tree.Path
-
-	// What the walk met.
-	skillFiles, commandDirs, pluginDirs, marketplaceDirs []string
 }
 
-// Find searches fsys, which must implement [fs.ReadLinkFS] if it has links. It finds every skill that is
-// not inside another skill, .git or node_modules, and the files of a commands folder that lies in .claude,
-// or in what looks like the root of a repository or a plugin. Identical copies count once. name is the repository's, for a
-// skill or plugin at the root that does not name itself.
+// Find searches fsys, which must implement [fs.ReadLinkFS] if it has links. It finds every plugin, every skill that is
+// not part of another, and the files of a commands folder that lies in .claude, or in what looks like the root of
+// a repository or a plugin. name is the repository's, for a skill or plugin at the root that does not name itself.
 func Find(ctx context.Context, fsys fs.FS, name string) (*Contents, error) {
 	if _, err := fs.ReadDir(fsys, "."); err != nil {
 		return nil, err
 	}
 	f := newFinder(ctx, fsys, name)
-	f.walk(".")
-	for _, dir := range f.marketplaceDirs {
-		f.readMarketplace(dir)
+	f.Inventory = Walk(ctx, f.root)
+	for _, folder := range f.Unlisted {
+		f.report(skills.SeverityError, diag.CodeUnreadable, folder.Dir, 0, "the folder cannot be listed: %v", folder.Err)
 	}
-	for _, dir := range f.pluginDirs {
-		if !slices.ContainsFunc(f.Plugins, func(p *Plugin) bool { return p.Dir == dir }) {
-			f.addPlugin(dir, nil, "")
-		}
-	}
+	f.addPlugins()
 	seen := newCopies(f)
 	f.addLooseSkills(seen)
 	f.addLooseCommands(seen)
@@ -107,47 +114,6 @@ func FindPlugin(ctx context.Context, fsys fs.FS, entry marketplace.Entry) (*Cont
 
 func newFinder(ctx context.Context, fsys fs.FS, name string) *finder {
 	return &finder{Contents: Contents{name: name}, ctx: ctx, fsys: fsys, root: tree.InFS(fsys, "")}
-}
-
-// walk follows no links: what one leads to inside the repository is met where it really is.
-func (f *finder) walk(dir string) {
-	entries, err := f.root.Child(dir).SortedDir(f.ctx)
-	if err != nil {
-		f.report(skills.SeverityError, diag.CodeUnreadable, dir, 0, "the folder cannot be listed: %v", err)
-	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == path.Dir(plugin.ManifestPath) }) {
-		if f.exists(dir, marketplace.Path) {
-			f.marketplaceDirs = append(f.marketplaceDirs, dir)
-		}
-		if f.exists(dir, plugin.ManifestPath) {
-			f.pluginDirs = append(f.pluginDirs, dir)
-		}
-	}
-	// SKILL.md sorts before its other spellings, and so wins.
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() && strings.EqualFold(e.Name(), skillFileName) }); i >= 0 {
-		f.skillFiles = append(f.skillFiles, path.Join(dir, entries[i].Name()))
-		return
-	}
-	if path.Base(dir) == "commands" && f.mayHoldCommands(path.Dir(dir)) {
-		f.commandDirs = append(f.commandDirs, dir)
-	}
-	for _, entry := range entries {
-		switch name := path.Join(dir, entry.Name()); {
-		case entry.Name() == ".git" || entry.Name() == "node_modules":
-		case entry.IsDir():
-			f.walk(name)
-		case entry.Type()&fs.ModeSymlink != 0:
-			if _, err := f.real(name); errors.Is(err, tree.ErrOutside) {
-				f.report(skills.SeverityWarning, diag.CodeLinkOutside, name, 0, "the link leads outside the repository, so it is not followed")
-			}
-		}
-	}
-}
-
-// mayHoldCommands tells the home of a folder of commands from source code or a manual that has one of that name.
-func (f *finder) mayHoldCommands(dir string) bool {
-	return dir == "." || path.Base(dir) == ".claude" ||
-		slices.ContainsFunc([]string{"skills", "agents", ".git", "LICENSE"}, func(name string) bool { return f.exists(dir, name) })
 }
 
 func (f *finder) exists(dir, name string) bool {
@@ -167,57 +133,13 @@ func (f *finder) readText(name string) ([]byte, error) {
 }
 
 func (f *finder) report(severity skills.Severity, code, name string, line int, format string, args ...any) {
-	f.Problems = append(f.Problems, skills.Diagnostic{Path: name, Line: line, Severity: severity, Code: code, Message: fmt.Sprintf(format, args...)})
-}
-
-// addLooseSkills adds the skills that are neither a plugin's nor a copy of one already found.
-func (f *finder) addLooseSkills(seen copies) {
-	slices.SortStableFunc(f.skillFiles, plainestFirst)
-	for _, file := range f.skillFiles {
-		skill := Skill{Name: path.Base(path.Dir(file)), File: file, Dir: path.Dir(file)}
-		if skill.Dir == "." {
-			skill.Name = f.rootSkillName(file)
-		}
-		if !seen.holds(skill) {
-			seen.add(skill)
-			f.Skills, f.looseSkills = append(f.Skills, skill), append(f.looseSkills, skill)
-		} else {
-			f.repeats = append(f.repeats, skill)
-		}
-	}
-}
-
-// plainestFirst orders paths so that, of several copies, the one that the author most likely edits counts.
-func plainestFirst(a, b string) int {
-	hidden := func(name string) int { return strings.Count("/"+name, "/.") }
-	return cmp.Or(hidden(a)-hidden(b), strings.Count(a, "/")-strings.Count(b, "/"))
-}
-
-// rootSkillName prefers the frontmatter, since a checkout's folder may have any name.
-func (f *finder) rootSkillName(file string) string {
-	data, _ := f.readText(file) // the loader reports a file that cannot be read
-	if skill, err := skills.Parse("", data, nil); err == nil && isOneWord(skill.Name()) {
-		return skill.Name()
-	}
-	return f.name
-}
-
-func isOneWord(name string) bool {
-	return name != "" && text.IsTypable(name) && !strings.ContainsAny(name, `/\`)
-}
-
-// addLooseCommands adds each folder that holds a command which has not been found before.
-func (f *finder) addLooseCommands(seen copies) {
-	slices.SortStableFunc(f.commandDirs, plainestFirst)
-	for _, dir := range f.commandDirs {
-		commands := slices.DeleteFunc(f.load(".", skills.Source{Commands: []string{dir}}, nil), seen.holds)
-		for _, command := range commands {
-			seen.add(command)
-		}
-		if len(commands) > 0 {
-			f.Skills, f.looseCommands = append(f.Skills, commands...), append(f.looseCommands, dir)
-		}
-	}
+	f.Problems = append(f.Problems, skills.Diagnostic{
+		Path:     name,
+		Line:     line,
+		Severity: severity,
+		Code:     code,
+		Message:  fmt.Sprintf(format, args...),
+	})
 }
 
 // load returns the skills of a source whose root is dir.
@@ -241,6 +163,14 @@ func (f *finder) load(dir string, source skills.Source, owner *Plugin) []Skill {
 		skill := Skill{Name: loaded.Name(), File: strings.TrimPrefix(loaded.Path(), shownRoot+"/"), Plugin: owner}
 		if !loaded.IsCommandFile() {
 			skill.Dir = path.Dir(skill.File)
+		}
+		switch {
+		case isInternal(loaded):
+			skill.Aside = Internal
+		case owner != nil:
+			skill.Aside = owner.Aside
+		default:
+			skill.Aside = asideByPlace(skill.place())
 		}
 		found = append(found, skill)
 	}

@@ -36,9 +36,19 @@ var layouts = []struct {
 		".git/x/SKILL.md":                     "d",
 	}, []string{"pdf skills/docs/pdf/SKILL.md", "lint .agents/skills/lint/skill.md"}},
 	{"a skill at the root", map[string]string{
-		"SKILL.md":       "---\nname: solo\n---\na",
-		"inner/SKILL.md": "b",
-	}, []string{"solo SKILL.md"}},
+		"SKILL.md":        "---\nname: solo\n---\na",
+		"inner/SKILL.md":  "b",
+		"commands/use.md": "its own material",
+	}, []string{"solo SKILL.md", "inner inner/SKILL.md"}},
+	{"folders that name no skill", map[string]string{
+		"skill/SKILL.md": "---\nname: pdf\n---\na", "csv/src/SKILL.md": "b", "src/SKILL.md": "c",
+	}, []string{"pdf skill/SKILL.md", "checkout src/SKILL.md", "csv csv/src/SKILL.md"}},
+	{"folders that tools fill", map[string]string{
+		".venv/lib/p/SKILL.md": "a", "venv/lib/p/SKILL.md": "a", ".claude/worktrees/w/skills/b/SKILL.md": "b", "skills/venv/SKILL.md": "c",
+	}, []string{"venv skills/venv/SKILL.md"}},
+	{"a link to a skill that the walk does not meet", map[string]string{
+		"node_modules/p/SKILL.md": "a", "skills/a": "->../node_modules/p", "skills/b": "->a",
+	}, []string{"a skills/a/SKILL.md"}},
 	{"a skill at the root without a name", map[string]string{"SKILL.md": "a"}, []string{"checkout SKILL.md"}},
 	{"copies", map[string]string{
 		".claude/skills/a/SKILL.md": "a", ".claude/skills/a/run.sh": "1",
@@ -47,7 +57,7 @@ var layouts = []struct {
 		"skills/b/SKILL.md": "a", "skills/b/run.sh": "1",
 		".codex/skills/a":           "->../../skills/a",
 		".gemini/skills/c/SKILL.md": "->../../../skills/b/SKILL.md",
-	}, []string{"a skills/a/SKILL.md", "b skills/b/SKILL.md", "a .cursor/skills/a/SKILL.md"}},
+	}, []string{"a .claude/skills/a/SKILL.md", "b skills/b/SKILL.md", "a .cursor/skills/a/SKILL.md"}},
 	{"links that leave or loop", map[string]string{
 		"skills/out": "->../../elsewhere", "skills/loop": "->..", "skills/a/SKILL.md": "a",
 	}, []string{"a skills/a/SKILL.md", "link-outside skills/out:0"}},
@@ -69,7 +79,8 @@ var layouts = []struct {
 	}, []string{
 		"one:a plugins/first/skills/a/SKILL.md", "two:a plugins/second/skills/a/SKILL.md", "three:b unlisted/skills/b/SKILL.md",
 		"remote far git", "remote packaged npm",
-		"bad-plugin .claude-plugin/marketplace.json:6", "bad-plugin .claude-plugin/marketplace.json:7", "bad-plugin .claude-plugin/marketplace.json:8",
+		"bad-plugin .claude-plugin/marketplace.json:6", "bad-plugin .claude-plugin/marketplace.json:7",
+		"bad-plugin .claude-plugin/marketplace.json:8",
 	}},
 	{"plugins that share the marketplace's folder", map[string]string{
 		".claude-plugin/marketplace.json": `{"plugins": [
@@ -77,7 +88,10 @@ var layouts = []struct {
 			{"name": "code", "source": "./", "skills": "./skills/lint"},
 			{"name": "up", "source": "./", "skills": "../x"}]}`,
 		"skills/pdf/SKILL.md": "a", "skills/lint/SKILL.md": "b", "skills/unlisted/SKILL.md": "c",
-	}, []string{"docs:pdf skills/pdf/SKILL.md", "code:lint skills/lint/SKILL.md", "unlisted skills/unlisted/SKILL.md", "bad-plugin .claude-plugin/marketplace.json:4"}},
+	}, []string{
+		"docs:pdf skills/pdf/SKILL.md", "code:lint skills/lint/SKILL.md", "unlisted skills/unlisted/SKILL.md",
+		"bad-plugin .claude-plugin/marketplace.json:4",
+	}},
 	{"a plugin at the root", map[string]string{
 		".claude-plugin/plugin.json": `{"name": "kit", "skills": ["./more/a"]}`,
 		"more/a/SKILL.md":            "a", "commands/go.md": "b", "skills/deep/er/SKILL.md": "c",
@@ -92,7 +106,10 @@ var layouts = []struct {
 			{"name": "p", "source": "./p", "commands": {"go": {"source": "./c/x.md"}, "say": {"content": "a"}}},
 			{"name": "q", "source": "./q", "commands": {"say": {"content": "a"}}}]}`,
 		"p/c/x.md": "a", "p/commands/own.md": "b", "p/skills/s/SKILL.md": "c", "q/.claude-plugin/plugin.json": `{"commands": []}`,
-	}, []string{"p:go p/c/x.md", "p:own p/commands/own.md", "p:s p/skills/s/SKILL.md", "p:say .claude-plugin/marketplace.json", "bad-plugin .claude-plugin/marketplace.json:3"}},
+	}, []string{
+		"p:go p/c/x.md", "p:own p/commands/own.md", "p:s p/skills/s/SKILL.md", "p:say .claude-plugin/marketplace.json",
+		"bad-plugin .claude-plugin/marketplace.json:3",
+	}},
 	{"a skill called commands", map[string]string{"commands/SKILL.md": "a", "commands/notes.md": "b"}, []string{"commands commands/SKILL.md"}},
 	{"a marketplace with comments", map[string]string{
 		".claude-plugin/marketplace.json": `{"plugins": [ // ours
@@ -104,7 +121,8 @@ var layouts = []struct {
 		".claude-plugin/marketplace.json": "{\n\"plugins\": [}", "plugins/p/skills/a/SKILL.md": "a",
 	}, []string{"a plugins/p/skills/a/SKILL.md", "bad-plugin .claude-plugin/marketplace.json:2"}},
 	{"a marketplace saved on Windows", map[string]string{
-		".claude-plugin/marketplace.json": "\ufeff{\r\n\"plugins\": [{\"name\": \"p\", \"source\": \".\\\\plugins\\\\p\"}]}\r\n", "plugins/p/skills/a/SKILL.md": "a",
+		".claude-plugin/marketplace.json": "\ufeff{\r\n\"plugins\": [{\"name\": \"p\", \"source\": \".\\\\plugins\\\\p\"}]}\r\n",
+		"plugins/p/skills/a/SKILL.md":     "a",
 	}, []string{"p:a plugins/p/skills/a/SKILL.md"}},
 }
 

@@ -25,7 +25,8 @@ func (c *Contents) AppendSources(sources []skills.Source, dir string, trusted bo
 	}
 	for _, p := range c.Plugins {
 		source := p.source
-		if source.Dir = filepath.Join(dir, p.Dir); p.manifest != nil {
+		source.Dir = filepath.Join(dir, p.Dir)
+		if p.manifest != nil {
 			source.FS, source.Path, source.Dir = withManifest(os.DirFS(source.Dir), p.manifest), source.Dir, ""
 		}
 		add(source)
@@ -38,14 +39,14 @@ func (c *Contents) AppendSources(sources []skills.Source, dir string, trusted bo
 	}
 	byParent := map[string]int{} // the index of its source
 	for _, skill := range c.looseSkills {
+		if isUnnamed(skill.Dir) { // the loader calls a skill at a source's root after the source
+			add(skills.Source{Name: skill.Name, Dir: filepath.Join(dir, skill.Dir), Scope: skills.ScopeAdded, Skills: []string{"."}})
+			continue
+		}
 		parent := path.Dir(skill.Dir)
 		if _, known := byParent[parent]; !known {
-			name := label(parent)
-			if skill.Dir == "." {
-				name = skill.Name // the loader calls a skill at the root after its source
-			}
 			byParent[parent] = len(sources)
-			add(skills.Source{Name: name, Dir: dir, Scope: skills.ScopeAdded})
+			add(skills.Source{Name: label(parent), Dir: dir, Scope: skills.ScopeAdded})
 		}
 		source := &sources[byParent[parent]]
 		source.Skills = append(source.Skills, skill.Dir)
