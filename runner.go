@@ -89,10 +89,16 @@ func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, er
 		limit = tree.MaxConfigSize // a hook's JSON cannot be read in part
 	}
 	result, err := process.Job{
-		Script: command.Script, PowerShell: command.Shell == ShellPowerShell, Args: p.Args, Dir: command.Dir, Env: p.Environ(l.Env),
-		Stdin: p.Stdin, SeparateStderr: p.SeparateStderr, MaxOutput: limit,
+		Script:         command.Script,
+		PowerShell:     command.Shell == ShellPowerShell,
+		Args:           p.Args,
+		Dir:            command.Dir,
+		Env:            p.Environ(l.Env),
+		Stdin:          p.Stdin,
+		SeparateStderr: p.SeparateStderr,
+		MaxOutput:      limit,
 	}.Run(ctx)
-	return CommandResult{result.Output, result.ExitCode, result.Stderr}, err
+	return CommandResult{Output: result.Output, ExitCode: result.ExitCode, Stderr: result.Stderr}, err
 }
 
 // shell is the one that runs what the skill wrote for the declared one.
@@ -109,7 +115,7 @@ func (r Renderer) command(c *Catalog, skill *Skill, shell Shell, script, written
 	if r.SessionID != "" {
 		p.Env = append(p.Env, "CLAUDE_CODE_SESSION_ID="+r.SessionID)
 	}
-	return Command{script, shell, c.loader.Dir, skill, written, p}
+	return Command{Script: script, Shell: shell, Dir: c.loader.Dir, Skill: skill, Written: written, Process: p}
 }
 
 // run runs a command within a timeout. The event has an error if it did not run to its end.
@@ -126,7 +132,8 @@ func (r Renderer) run(ctx context.Context, command Command, timeout time.Duratio
 		event.Err = command.failure(ErrCommand, "was stopped after the timeout of %v", timeout).because(limited.Err())
 	case err != nil:
 		failure := command.failure(ErrCommand, "could not run").because(err)
-		failure.Detail, event.Err = err.Error(), failure
+		failure.Detail = err.Error()
+		event.Err = failure
 	}
 	return result, event
 }
@@ -144,13 +151,16 @@ func (r *rendering) runCommand(script expand.Command) (string, error) {
 	s := r.skill
 	command := r.command(s.catalog, s, s.shell(s.file.Fields().Shell), script.Text, script.Written)
 	result, event := r.run(r.ctx, command, cmp.Or(max(r.Timeout, 0), defaultTimeout))
-	if event.Err == nil && result.ExitCode != 0 && (result.ExitCode != 1 || !script.ExitOneIsAnswer) {
+	saysNo := result.ExitCode == 1 && script.ExitOneIsAnswer
+	if event.Err == nil && result.ExitCode != 0 && !saysNo {
 		event.Err = command.failure(ErrCommand, "failed with exit status %d", result.ExitCode)
 	}
 	output := expand.TidyOutput(result.Output)
 	var failure *Error
 	if errors.As(event.Err, &failure) {
-		if failure.Output, failure.ExitCode = output, result.ExitCode; output != "" && failure.Detail == "" {
+		failure.Output = output
+		failure.ExitCode = result.ExitCode
+		if output != "" && failure.Detail == "" {
 			failure.Message += ":\n" + output
 		}
 	}

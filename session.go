@@ -47,9 +47,10 @@ type SessionOptions struct {
 // A Session is the skills' side of one conversation; [NewSession] makes one. It is safe for
 // concurrent use, holds no goroutine or open file between calls, and needs no closing.
 type Session struct {
-	options               SessionOptions
-	forkedFor             []string // ids of the skills that this session or an ancestor was forked for
-	isFork, promptChanged bool
+	options       SessionOptions
+	forkedFor     []string // ids of the skills that this session or an ancestor was forked for
+	isFork        bool
+	promptChanged bool
 
 	// loading is held through a touch or a refresh, which may be slow, and guards the next two.
 	loading      chan struct{}
@@ -89,12 +90,18 @@ func NewSession(catalog *Catalog, opts *SessionOptions) *Session {
 }
 
 func newSession(catalog *Catalog, options SessionOptions) *Session {
-	options.Lister.Pinned, options.HostCommands = slices.Clone(options.Lister.Pinned), slices.Clone(options.HostCommands)
+	options.Lister.Pinned = slices.Clone(options.Lister.Pinned)
+	options.HostCommands = slices.Clone(options.HostCommands)
 	options.HostTools = maps.Clone(options.HostTools)
 	options.Renderer.SessionID = cmp.Or(options.Renderer.SessionID, newUUID())
 	s := &Session{
-		options: options, catalog: catalog.orEmpty(), loading: make(chan struct{}, 1),
-		seenDirs: map[string]bool{}, touchedFiles: map[string]bool{}, suggested: map[string]bool{}, usage: &usageCounter{counts: Usage{}},
+		options:      options,
+		catalog:      catalog.orEmpty(),
+		loading:      make(chan struct{}, 1),
+		seenDirs:     map[string]bool{},
+		touchedFiles: map[string]bool{},
+		suggested:    map[string]bool{},
+		usage:        &usageCounter{counts: Usage{}},
 	}
 	maps.Copy(s.usage.counts, options.Lister.Usage)
 	s.ranking = s.Usage()
@@ -103,8 +110,9 @@ func newSession(catalog *Catalog, options SessionOptions) *Session {
 
 func newUUID() string {
 	var b [16]byte
-	_, _ = rand.Read(b[:]) // it never fails
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	_, _ = rand.Read(b[:])  // it never fails
+	b[6] = b[6]&0x0f | 0x40 // version 4
+	b[8] = b[8]&0x3f | 0x80 // the variant of RFC 9562
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
@@ -168,7 +176,8 @@ func (s *Session) isForkedFor(skill *Skill) bool {
 func (s *Session) writePrompt() string {
 	listing := s.currentListing()
 	only := s.turn.Only()
-	if listing.Text == "" || only != nil && !(permission.Toolset{Rules: only}).Offers(ToolSkill) {
+	hasSkillTool := only == nil || permission.Toolset{Rules: only}.Offers(ToolSkill)
+	if listing.Text == "" || !hasSkillTool {
 		return ""
 	}
 	return "The following skills are available for use with the " + ToolSkill + " tool:\n\n" + listing.Text + s.searchHint(listing)
@@ -203,7 +212,13 @@ func (s *Session) Menu() []MenuEntry {
 		if hint == "" && len(fields.Arguments) > 0 {
 			hint = "[" + strings.Join(fields.Arguments, "] [") + "]"
 		}
-		menu = append(menu, MenuEntry{skill, discover.Typable(skill.name), text.OneLine(skill.Description()), text.OneLine(hint), skill.barredFromModel()})
+		menu = append(menu, MenuEntry{
+			Skill:        skill,
+			Name:         discover.Typable(skill.name),
+			Description:  text.OneLine(skill.Description()),
+			ArgumentHint: text.OneLine(hint),
+			UserOnly:     skill.barredFromModel(),
+		})
 	}
 	slices.SortFunc(menu, func(a, b MenuEntry) int { return strings.Compare(a.Name, b.Name) })
 	return menu

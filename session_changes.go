@@ -86,7 +86,12 @@ func (s *Session) update(ctx context.Context, derive func(*Catalog) (*Catalog, *
 func compare(old, next *Catalog, touch bool) Change {
 	present := func(c *Catalog, name string) *Skill {
 		s := c.indexed().byName[name]
-		if s == nil || touch && s.waiting || s.overridden(OverrideOff) || s.bundledOff() && !s.UserInvocable() {
+		if s == nil {
+			return nil
+		}
+		stillWaits := touch && s.waiting
+		goneWithBundled := s.bundledOff() && !s.UserInvocable()
+		if stillWaits || goneWithBundled || s.overridden(OverrideOff) {
 			return nil
 		}
 		return s
@@ -101,15 +106,18 @@ func compare(old, next *Catalog, touch bool) Change {
 			change.Changed = append(change.Changed, s.name)
 		}
 	}
-	change.Removed = names(old.indexed().winners, func(s *Skill) bool { return present(old, s.name) != nil && present(next, s.name) == nil })
+	change.Removed = names(old.indexed().winners, func(s *Skill) bool {
+		return present(old, s.name) != nil && present(next, s.name) == nil
+	})
 	return change
 }
 
 func (s *Skill) sameAs(other *Skill) bool {
 	state, _ := s.Override()
 	otherState, _ := other.Override()
-	return (s.file == other.file || s.ID() == other.ID() && s.Revision() == other.Revision()) && state == otherState &&
-		s.Trusted() == other.Trusted() && s.ModelInvocable() == other.ModelInvocable() && s.UserInvocable() == other.UserInvocable()
+	sameFile := s.file == other.file || s.ID() == other.ID() && s.Revision() == other.Revision()
+	sameCallers := s.ModelInvocable() == other.ModelInvocable() && s.UserInvocable() == other.UserInvocable()
+	return sameFile && sameCallers && state == otherState && s.Trusted() == other.Trusted()
 }
 
 // note lists the entries that the model has not seen, and names those that are gone.
@@ -121,14 +129,24 @@ func (s *Session) note(old, next *Catalog) string {
 		return nil
 	}
 	listing := s.lister().list(next.found.Policy, next.indexed().winners, func(skill *Skill) bool {
+		if !s.offersModel(skill) {
+			return false
+		}
 		before := offered(old, skill.name)
-		return s.offersModel(skill) && (before == nil || !before.sameAs(skill) && s.describe(before).Text != s.describe(skill).Text)
+		if before == nil {
+			return true
+		}
+		return !before.sameAs(skill) && s.describe(before).Text != s.describe(skill).Text
 	})
 	var parts []string
 	if listing.Text != "" {
-		parts = append(parts, "These skills are new or changed, and available with the "+ToolSkill+" tool:\n\n"+listing.Text+s.searchHint(&listing))
+		const heading = "These skills are new or changed, and available with the " + ToolSkill + " tool:\n\n"
+		parts = append(parts, heading+listing.Text+s.searchHint(&listing))
 	}
-	if gone := names(old.indexed().winners, func(skill *Skill) bool { return s.offersModel(skill) && offered(next, skill.name) == nil }); len(gone) > 0 {
+	gone := names(old.indexed().winners, func(skill *Skill) bool {
+		return s.offersModel(skill) && offered(next, skill.name) == nil
+	})
+	if len(gone) > 0 {
 		parts = append(parts, "These skills are no longer available by these names: "+text.Inline(strings.Join(gone, ", ")))
 	}
 	return strings.Join(parts, "\n\n")

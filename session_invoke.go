@@ -13,27 +13,32 @@ import (
 func effectOf(inv *Invocation) turn.Effect {
 	s := inv.Skill
 	e := turn.Effect{
-		ID: s.ID(), Name: inv.Name, Model: inv.Model, Effort: string(inv.Effort),
-		Allowed: internalRules(inv.AllowedTools), Disallowed: internalRules(inv.DisallowedTools),
+		ID:         s.ID(),
+		Name:       inv.Name,
+		Model:      inv.Model,
+		Effort:     string(inv.Effort),
+		Allowed:    internalRules(inv.AllowedTools),
+		Disallowed: internalRules(inv.DisallowedTools),
 	}
 	if inv.Fork != nil && inv.Fork.Definition != nil && inv.Fork.Definition.Tools != nil {
 		e.Only = append([]permission.Rule{}, internalRules(inv.Fork.Definition.Tools)...)
 	}
 	if len(e.Allowed) > 0 || len(e.Only) > 0 {
-		e.Folders = slices.DeleteFunc([]string{s.Dir(), s.origin.Plugin.Root.Shown(), s.origin.Plugin.Data}, func(folder string) bool { return folder == "" })
+		folders := []string{s.Dir(), s.origin.Plugin.Root.Shown(), s.origin.Plugin.Data}
+		e.Folders = slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
 	}
 	return e
 }
 
 // Invoke invokes a skill as the model. [Session.CallTool] does it from the tool's JSON input.
 func (s *Session) Invoke(ctx context.Context, name, args string) (*Invocation, error) {
-	return s.invokeByName(ctx, s.snapshot(), name, Request{args, CallerModel})
+	return s.invokeByName(ctx, s.snapshot(), name, Request{Args: args, Caller: CallerModel})
 }
 
 // InvokeAsUser begins a new turn and invokes one skill as the user, for a menu or a form. Unlike
 // [Session.Slash], it finds no further skill in args. [Skill.JoinArguments] makes args from names.
 func (s *Session) InvokeAsUser(ctx context.Context, name, args string) (*Invocation, error) {
-	return s.invokeByName(ctx, s.beginTurn(""), name, Request{args, CallerUser})
+	return s.invokeByName(ctx, s.beginTurn(""), name, Request{Args: args, Caller: CallerUser})
 }
 
 // Plan is [Renderer.Plan] for an invocation in this session. It changes nothing.
@@ -72,8 +77,15 @@ func (s *Session) invokeByName(ctx context.Context, now turnSnapshot, name strin
 func (s *Session) newRendering(ctx context.Context, now turnSnapshot, skill *Skill, request Request) *rendering {
 	now.lister.Usage = maps.Clone(now.lister.Usage)
 	return &rendering{
-		Renderer: s.options.Renderer, Request: request, ctx: ctx, skill: skill, lister: now.lister, limits: now.turn.Limits(skill.ID()),
-		fileTool: s.options.FileTool, named: slices.Contains(now.turn.Named, skill.ID()), running: s.isForkedFor(skill),
+		Renderer: s.options.Renderer,
+		Request:  request,
+		ctx:      ctx,
+		skill:    skill,
+		lister:   now.lister,
+		limits:   now.turn.Limits(skill.ID()),
+		fileTool: s.options.FileTool,
+		named:    slices.Contains(now.turn.Named, skill.ID()),
+		running:  s.isForkedFor(skill),
 	}
 }
 
@@ -88,10 +100,13 @@ func (s *Session) invoke(ctx context.Context, now turnSnapshot, skills []*Skill,
 	invocations := convert(renderings, func(r *rendering) *Invocation { return r.inv })
 	for _, inv := range invocations {
 		s.usage.add(inv.Skill.ID())
-		if inv.Fork == nil && s.enter(inv, effectOf(inv), now.turn.Number) && request.Caller == CallerModel && !s.options.NoRepeats {
-			inv.Repeat = true
-			inv.Message = "The instructions of the skill " + text.Inline(inv.Name) + " are already above in this conversation, unchanged. Follow them." +
-				variantsNote(inv.Variants)
+		if inv.Fork == nil {
+			known := s.enter(inv, effectOf(inv), now.turn.Number)
+			inv.Repeat = known && request.Caller == CallerModel && !s.options.NoRepeats
+		}
+		if inv.Repeat {
+			inv.Message = "The instructions of the skill " + text.Inline(inv.Name) +
+				" are already above in this conversation, unchanged. Follow them." + variantsNote(inv.Variants)
 		}
 		s.options.Renderer.report(ctx, inv)
 	}

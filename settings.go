@@ -25,21 +25,29 @@ type Settings struct {
 }
 
 func (s Settings) clone() Settings {
-	s.Overrides, s.EnabledPlugins = maps.Clone(s.Overrides), maps.Clone(s.EnabledPlugins)
-	s.Allow, s.Ask, s.Deny = slices.Clone(s.Allow), slices.Clone(s.Ask), slices.Clone(s.Deny)
+	s.Overrides = maps.Clone(s.Overrides)
+	s.EnabledPlugins = maps.Clone(s.EnabledPlugins)
+	s.Allow = slices.Clone(s.Allow)
+	s.Ask = slices.Clone(s.Ask)
+	s.Deny = slices.Clone(s.Deny)
 	return s
 }
 
 // with lays own over s, as a later settings file would be.
 func (s Settings) with(own Settings) Settings {
-	if s = s.clone(); s.Overrides == nil {
+	s = s.clone()
+	if s.Overrides == nil {
 		s.Overrides = map[string]Override{}
 	}
 	maps.Copy(s.Overrides, own.Overrides)
-	s.Allow, s.Ask, s.Deny = append(s.Allow, own.Allow...), append(s.Ask, own.Ask...), append(s.Deny, own.Deny...)
-	s.ListingBudget, s.MaxDescriptionChars = cmp.Or(own.ListingBudget, s.ListingBudget), cmp.Or(own.MaxDescriptionChars, s.MaxDescriptionChars)
+	s.Allow = append(s.Allow, own.Allow...)
+	s.Ask = append(s.Ask, own.Ask...)
+	s.Deny = append(s.Deny, own.Deny...)
+	s.ListingBudget = cmp.Or(own.ListingBudget, s.ListingBudget)
 	s.ListingBudgetFraction = cmp.Or(own.ListingBudgetFraction, s.ListingBudgetFraction)
-	s.DisableShellExecution, s.DisableBundledSkills = s.DisableShellExecution || own.DisableShellExecution, s.DisableBundledSkills || own.DisableBundledSkills
+	s.MaxDescriptionChars = cmp.Or(own.MaxDescriptionChars, s.MaxDescriptionChars)
+	s.DisableShellExecution = s.DisableShellExecution || own.DisableShellExecution
+	s.DisableBundledSkills = s.DisableBundledSkills || own.DisableBundledSkills
 	return s
 }
 
@@ -51,10 +59,12 @@ func (s Settings) validate() error {
 	}
 	for _, rule := range slices.Concat(s.Allow, s.Ask, s.Deny) {
 		if parsed, err := ParseRule(rule.Tool); err != nil || parsed.Tool != rule.Tool {
-			return newError(ErrRequest, "", "Loader.Settings: %q is not a tool's name: use ParseRule for a rule as it is written", rule.Tool)
+			return newError(ErrRequest, "",
+				"Loader.Settings: %q is not a tool's name: use ParseRule for a rule as it is written", rule.Tool)
 		}
 	}
-	if s.ListingBudget < 0 || s.MaxDescriptionChars < 0 || !(s.ListingBudgetFraction >= 0 && s.ListingBudgetFraction <= 1) {
+	isFraction := s.ListingBudgetFraction >= 0 && s.ListingBudgetFraction <= 1 // NaN is not
+	if s.ListingBudget < 0 || s.MaxDescriptionChars < 0 || !isFraction {
 		return newError(ErrRequest, "", "Loader.Settings has a negative number, or a ListingBudgetFraction above 1")
 	}
 	return nil
@@ -67,10 +77,16 @@ func (c *Catalog) Settings() Settings {
 		return convert(rules, func(r permission.Placed) Rule { return Rule(r.Rule) })
 	}
 	s := Settings{
-		Overrides: map[string]Override{}, EnabledPlugins: map[string]bool{},
-		Allow: plain(p.Allow), Ask: plain(p.Ask), Deny: plain(p.Deny),
-		ListingBudget: p.Budget, ListingBudgetFraction: p.BudgetFraction(), MaxDescriptionChars: p.DescriptionCap(),
-		DisableShellExecution: p.DisableShell.Value, DisableBundledSkills: p.DisableBundled.Value,
+		Overrides:             map[string]Override{},
+		EnabledPlugins:        map[string]bool{},
+		Allow:                 plain(p.Allow),
+		Ask:                   plain(p.Ask),
+		Deny:                  plain(p.Deny),
+		ListingBudget:         p.Budget,
+		ListingBudgetFraction: p.BudgetFraction(),
+		MaxDescriptionChars:   p.DescriptionCap(),
+		DisableShellExecution: p.DisableShell.Value,
+		DisableBundledSkills:  p.DisableBundled.Value,
 	}
 	for name, override := range p.Overrides {
 		s.Overrides[name] = Override(override.Value)
@@ -83,10 +99,16 @@ func (c *Catalog) Settings() Settings {
 
 func (s Settings) internal() settings.Host {
 	host := settings.Host{
-		Overrides: map[string]string{}, EnabledPlugins: maps.Clone(s.EnabledPlugins),
-		Allow: internalRules(s.Allow), Ask: internalRules(s.Ask), Deny: internalRules(s.Deny),
-		Budget: s.ListingBudget, BudgetFraction: s.ListingBudgetFraction, MaxDescChars: s.MaxDescriptionChars,
-		DisableShell: s.DisableShellExecution, DisableBundled: s.DisableBundledSkills,
+		Overrides:      map[string]string{},
+		EnabledPlugins: maps.Clone(s.EnabledPlugins),
+		Allow:          internalRules(s.Allow),
+		Ask:            internalRules(s.Ask),
+		Deny:           internalRules(s.Deny),
+		Budget:         s.ListingBudget,
+		BudgetFraction: s.ListingBudgetFraction,
+		MaxDescChars:   s.MaxDescriptionChars,
+		DisableShell:   s.DisableShellExecution,
+		DisableBundled: s.DisableBundledSkills,
 	}
 	for name, state := range s.Overrides {
 		host.Overrides[name] = string(state)

@@ -48,13 +48,16 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 		defer os.Remove(file)
-		if args = []string{file}; j.PowerShell {
+		args = []string{file}
+		if j.PowerShell {
 			args = []string{"-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File", file}
 		}
 	}
 	output, stderr := &boundedBuffer{limit: j.MaxOutput}, &boundedBuffer{limit: j.MaxOutput}
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.Dir, j.Env, output, output
+	cmd.Dir = j.Dir
+	cmd.Env = j.Env
+	cmd.Stdout, cmd.Stderr = output, output
 	if j.SeparateStderr {
 		cmd.Stderr = stderr
 	}
@@ -116,11 +119,13 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	if !b.begun { // blank lines at the start would crowd out the text after them
 		blank := len(p) - len(bytes.TrimLeft(p, " \t\r\n"))
 		if end := bytes.LastIndexByte(p[:blank], '\n'); end >= 0 {
-			b.data, kept = b.data[:0], p[end+1:]
+			b.data = b.data[:0]
+			kept = p[end+1:]
 		}
 		b.begun = blank < len(p)
 	}
 	room := b.limit - len(b.data)
-	b.data, b.cut = append(b.data, kept[:min(len(kept), room)]...), b.begun && (b.cut || len(kept) > room)
+	b.data = append(b.data, kept[:min(len(kept), room)]...)
+	b.cut = b.begun && (b.cut || len(kept) > room)
 	return len(p), nil
 }

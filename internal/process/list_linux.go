@@ -35,7 +35,8 @@ func (t tree) candidates() []candidate {
 		case s.started < t.since:
 			older[s.session] = true
 		default:
-			found = append(found, candidate{pid, s.parent, s.session, s.session != t.leader && t.marks(pid)})
+			marked := s.session != t.leader && t.marks(pid)
+			found = append(found, candidate{pid: pid, parent: s.parent, session: s.session, marked: marked})
 		}
 	}
 	return found

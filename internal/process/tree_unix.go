@@ -57,7 +57,8 @@ func (t tree) kill() {
 			_ = syscall.Kill(-pid, syscall.SIGKILL) // its group, if it leads one
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
-		found, killedSome = adopt(members, t.candidates()), false
+		found = adopt(members, t.candidates())
+		killedSome = false
 	}
 }
 
@@ -68,7 +69,8 @@ func adopt(members map[int]bool, candidates []candidate) (found []int) {
 		grew = false
 		for _, c := range candidates {
 			if !members[c.pid] && (c.marked || members[c.parent] || members[c.session]) {
-				members[c.pid], grew = true, true
+				members[c.pid] = true
+				grew = true
 				found = append(found, c.pid)
 			}
 		}

@@ -39,13 +39,16 @@ func (e Effect) Denials() []permission.Placed {
 
 // Inherited returns the part of the effect that binds a subagent for as long as it lives.
 func (e Effect) Inherited() Effect {
-	e.Model, e.Effort, e.Allowed, e.Lasting = "", "", nil, true
+	e.Model, e.Effort = "", ""
+	e.Allowed = nil
+	e.Lasting = true
 	return e
 }
 
 // Next returns the turn that follows.
 func (s State) Next() State {
-	return State{Number: s.Number + 1, Effects: slices.DeleteFunc(slices.Clone(s.Effects), func(e Effect) bool { return !e.Lasting })}
+	lasting := slices.DeleteFunc(slices.Clone(s.Effects), func(e Effect) bool { return !e.Lasting })
+	return State{Number: s.Number + 1, Effects: lasting}
 }
 
 // Add puts an effect in the place of any that its skill had for this turn alone.
@@ -68,7 +71,8 @@ func (s State) Limits(except string) (limits permission.Rules) {
 			limits.Deny = append(limits.Deny, e.Denials()...)
 		}
 		if e.Only != nil {
-			limits.Toolsets = append(limits.Toolsets, permission.Toolset{Rules: e.Only, Origin: "the tools of the agent of " + e.Name, Folders: e.Folders})
+			tools := permission.Toolset{Rules: e.Only, Origin: "the tools of the agent of " + e.Name, Folders: e.Folders}
+			limits.Toolsets = append(limits.Toolsets, tools)
 		}
 	}
 	return limits
@@ -77,9 +81,13 @@ func (s State) Limits(except string) (limits permission.Rules) {
 // Only returns the tools that every agent in the turn has, or nil if none has a list.
 func (s State) Only() (only []permission.Rule) {
 	for _, e := range s.Effects {
-		if earlier := (permission.Toolset{Rules: only}); e.Only != nil {
-			only = slices.DeleteFunc(slices.Clone(e.Only), func(r permission.Rule) bool { return earlier.Rules != nil && !earlier.Offers(r.Tool) })
+		if e.Only == nil {
+			continue
 		}
+		earlier := permission.Toolset{Rules: only}
+		only = slices.DeleteFunc(slices.Clone(e.Only), func(r permission.Rule) bool {
+			return earlier.Rules != nil && !earlier.Offers(r.Tool)
+		})
 	}
 	return only
 }
