@@ -22,9 +22,10 @@ type Effect struct {
 	Effort     string            `json:"effort,omitempty"`
 	Allowed    []permission.Rule `json:"allowedTools,omitempty"`
 	Disallowed []permission.Rule `json:"disallowedTools,omitempty"`
-	Only       []permission.Rule `json:"onlyTools,omitzero"` // the tools of a fork's agent; nil for all
-	Folders    []string          `json:"folders,omitempty"`  // that variables may have put into the rules
-	Lasting    bool              `json:"lasting,omitempty"`  // a fork was started with it, so no turn ends it
+	Only       []permission.Rule `json:"onlyTools,omitzero"`  // the tools of a fork's agent; nil for all
+	OnlyReads  bool              `json:"onlyReads,omitempty"` // a fork's agent may only read, so any other command is asked about
+	Folders    []string          `json:"folders,omitempty"`   // that variables may have put into the rules
+	Lasting    bool              `json:"lasting,omitempty"`   // a fork was started with it, so no turn ends it
 }
 
 // Grants returns the effect's allowed tools.
@@ -51,9 +52,22 @@ func (s State) Next() State {
 	return State{Number: s.Number + 1, Effects: lasting}
 }
 
-// Add puts an effect in the place of any that its skill had for this turn alone.
+// Add puts an effect in the place of any that its skill had for this turn alone. What that one
+// disallowed stays so, or a model could shed a restriction by editing the skill and invoking it again.
 func (s *State) Add(e Effect) {
-	s.Effects = append(slices.DeleteFunc(slices.Clone(s.Effects), func(old Effect) bool { return old.ID == e.ID && !old.Lasting }), e)
+	var others []Effect
+	for _, old := range s.Effects {
+		if old.ID != e.ID || old.Lasting {
+			others = append(others, old)
+			continue
+		}
+		for _, rule := range old.Disallowed {
+			if !slices.Contains(e.Disallowed, rule) {
+				e.Disallowed = append(slices.Clip(e.Disallowed), rule)
+			}
+		}
+	}
+	s.Effects = append(others, e)
 }
 
 // Grants returns the allowed tools of every effect.
@@ -69,6 +83,9 @@ func (s State) Limits(except string) (limits permission.Rules) {
 	for _, e := range s.Effects {
 		if e.ID != except {
 			limits.Deny = append(limits.Deny, e.Denials()...)
+		}
+		if e.OnlyReads {
+			limits.OnlyReads = "the agent of " + e.Name
 		}
 		if e.Only != nil {
 			tools := permission.Toolset{Rules: e.Only, Origin: "the tools of the agent of " + e.Name, Folders: e.Folders}
