@@ -1,0 +1,98 @@
+// Package confine turns permission rules into the mounts that make them hold in a sandbox.
+//
+// The root package knows the rules and the folders that a command needs, and package sandbox knows the
+// machine. The one passes its part to the other as a [Scope], in the context of a Runner's call.
+package confine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/skills/skills/internal/permission"
+)
+
+// A Scope is what the commands of one invocation need, and the rules that bind them.
+type Scope struct {
+	Places permission.Places
+	Rules  permission.Rules
+	// Asks says that each command has been before the rules, so the user has agreed to those that it met.
+	Asks bool
+	Read []string // the working and added directories, and the folders of skills and plugins
+	Bins []string // the plugins' folders of programs
+	Own  []string // what the library itself gives a command to write, such as a plugin's data
+
+	mu   sync.Mutex
+	last *plan // looking through a tree is slow, so the next command uses this again
+}
+
+type plan struct {
+	host   *Host
+	ask    []permission.Placed
+	mounts []Mount
+}
+
+// A Host is what a sandbox shows to every command.
+type Host struct {
+	Home string // appears empty
+	// System are the system's folders and those of its programs. They are too large to look through,
+	// so only a rule that spells out a place in one applies there.
+	System      []string
+	Read, Write []string
+	Hide        []string
+}
+
+// A Kind says what a command finds at a path.
+type Kind uint8
+
+// The kinds of mount. The zero Kind stands for a path that is not in the sandbox.
+const (
+	Readable Kind = iota + 1
+	Writable
+	Empty  // a folder with nothing in it but further mounts
+	Hidden // it is there, and cannot be opened
+	Link
+)
+
+// A Mount is a path with no link in it, and what a command finds there and below.
+type Mount struct {
+	Path   string
+	Kind   Kind
+	IsDir  bool   // for Hidden
+	Target string // for Link
+}
+
+// Mounts returns the files of a command's sandbox, each folder before what is in it.
+func (s *Scope) Mounts(ctx context.Context, host *Host, command permission.Use) ([]Mount, error) {
+	rules := s.Rules
+	if s.Asks {
+		rules.Ask = permission.Unasked(ctx, s.Places, rules.Ask, command)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sameRule := func(a, b permission.Placed) bool { return a.Rule == b.Rule }
+	if s.last != nil && s.last.host == host && slices.EqualFunc(s.last.ask, rules.Ask, sameRule) {
+		return s.last.mounts, nil
+	}
+	mounts, err := newPlanner(ctx, permission.NewFileRules(ctx, s.Places, rules)).plan(s, host)
+	if err != nil {
+		return nil, err
+	}
+	s.last = &plan{host: host, ask: rules.Ask, mounts: mounts}
+	return mounts, nil
+}
+
+type contextKey struct{}
+
+// With returns a context for the commands of a scope. The scope is made when a sandbox first asks for it.
+func With(ctx context.Context, scope func() *Scope) context.Context {
+	return context.WithValue(ctx, contextKey{}, sync.OnceValue(scope))
+}
+
+// From returns the scope in a context, or nil.
+func From(ctx context.Context) *Scope {
+	if scope, ok := ctx.Value(contextKey{}).(func() *Scope); ok {
+		return scope()
+	}
+	return nil
+}
