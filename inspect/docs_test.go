@@ -26,7 +26,7 @@ func TestTheManualListsEveryCode(t *testing.T) {
 		}
 	}
 	declared, listed := map[string]bool{}, map[string]bool{}
-	for _, pattern := range []string{"../internal/diag/*.go", "*.go"} {
+	for _, pattern := range []string{"../internal/diag/*.go", "internal/rules/*.go"} {
 		sources, _ := filepath.Glob(pattern)
 		for _, source := range sources {
 			if !strings.HasSuffix(source, "_test.go") {

@@ -3,11 +3,14 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
@@ -44,31 +47,18 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
 		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(),
 	}
-	c := s.checker()
-	var checked []*subject
-	for _, skill := range slices.Concat(catalog.Skills(), s.nested) {
-		checked = append(checked, c.loaded(skill))
-	}
-	r.Diagnostics = gather(append(s.withMisplaced(), s.emptiness()...), checked)
+	r.Diagnostics = s.lint(append(s.withMisplaced(), s.emptiness()...), slices.Concat(catalog.Skills(), s.nested)...)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	for i, d := range r.Diagnostics {
-		if isLintsAdvice(d) {
+		if rules.IsAdvice(d.Code) {
 			r.Diagnostics[i].Severity = skills.SeverityInfo
 		}
 	}
 	r.Diagnostics = sorted(r.Diagnostics, bySeverity)
 	r.OK = r.Fit == nil && count(r.Diagnostics, skills.SeverityInfo) == len(r.Diagnostics)
 	return r, nil
-}
-
-// isLintsAdvice reports a finding that does not count against [Report.OK]. A doctor has no threshold to
-// choose, so a check that fails on these is lint --fail-on warning.
-func isLintsAdvice(d skills.Diagnostic) bool {
-	return slices.Contains([]string{
-		codeMisspeltValue, codeBadVariable, codeBadHook, codeMissingGrant, codeShellSyntax, codeFirstArgument, codeMissingFile, codeSecret, codeInvisible,
-	}, d.Code)
 }
 
 // isSampleFolder reports a folder whose skills are a project's test data, or someone else's.
@@ -80,28 +70,35 @@ func isSampleFolder(name string) bool {
 func (s *survey) emptiness() []skills.Diagnostic {
 	own := slices.DeleteFunc(slices.Clone(s.touched.Skills()), func(skill *skills.Skill) bool { return skill.Scope() == skills.ScopeBundled })
 	inProject := func(shown string) bool {
-		_, ok := below(s.roots.Top.Shown(), shown)
+		_, ok := place.Below(s.roots.Top.Shown(), shown)
 		return ok
 	}
 	unread := 0
 	for _, file := range s.strays {
-		rel, ok := below(s.roots.Top.Shown(), file.String())
-		if ok && isSkillFile(file.Base()) && !slices.ContainsFunc(strings.Split(path.Dir(path.Dir(rel)), "/"), isSampleFolder) {
+		rel, ok := place.Below(s.roots.Top.Shown(), file.String())
+		if ok && place.IsSkillFile(file.Base()) && !slices.ContainsFunc(strings.Split(path.Dir(path.Dir(rel)), "/"), isSampleFolder) {
 			unread++
 		}
 	}
-	f := findings{path: cmp.Or(s.Work.Shown(), ".")}
+	var message string
 	const from = "to check a repository's own layout, run skillctl doctor --from DIR"
 	switch {
 	case len(own) == 0 && unread == 0:
-		f.warn(codeNoSkills, 0, "no skill was found, so nothing was checked: add one at %s/skills/<name>/%s", s.folders[0], skillfile.FileName)
+		message = fmt.Sprintf("no skill was found, so nothing was checked: add one at %s/skills/<name>/%s", s.folders[0], skillfile.FileName)
 	case len(own) == 0:
-		f.warn(codeNoSkills, 0, "no skill loads here, though the project has %s: %s", plural(unread, skillfile.FileName+" file"), from)
+		message = fmt.Sprintf("no skill loads here, though the project has %s: %s", plural(unread, skillfile.FileName+" file"), from)
 	case unread > 0 && !slices.ContainsFunc(own, func(skill *skills.Skill) bool { return inProject(skill.Path()) }) &&
 		!slices.ContainsFunc(s.loader.Sources, func(source skills.Source) bool { return source.Scope != skills.ScopeBundled }): // which are then what is asked about
-		f.warn(codeNoSkills, 0, "no skill of this project loads, though it has %s: %s", plural(unread, skillfile.FileName+" file"), from)
+		message = fmt.Sprintf("no skill of this project loads, though it has %s: %s", plural(unread, skillfile.FileName+" file"), from)
+	default:
+		return nil
 	}
-	return f.list
+	return []skills.Diagnostic{{
+		Path:     cmp.Or(s.Work.Shown(), "."),
+		Severity: skills.SeverityWarning,
+		Code:     rules.CodeNoSkills,
+		Message:  message,
+	}}
 }
 
 func (s *survey) allReasons() []Reason {
@@ -136,7 +133,7 @@ func (s *survey) withMisplaced() []skills.Diagnostic {
 	found := map[string]skills.Diagnostic{}
 	for _, file := range s.strays {
 		stray := s.diagnose(file)
-		_, _, inConfig := s.allFolders.configOf(file)
+		_, _, inConfig := s.allFolders.ConfigOf(file)
 		if _, err := s.touched.Lookup(stray.Name); stray.severity == "" || err == nil && !inConfig {
 			continue // a copy for another tool, if a skill of that name loads
 		}

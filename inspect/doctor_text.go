@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -65,8 +66,9 @@ func (r *Report) text(limit int) string {
 	if s.line(""); s.cut {
 		s.line("This is a summary: skillctl doctor --all prints everything.")
 	}
+	isAdvice := func(d skills.Diagnostic) bool { return rules.IsAdvice(d.Code) }
 	switch {
-	case r.OK && slices.ContainsFunc(r.Diagnostics, isLintsAdvice):
+	case r.OK && slices.ContainsFunc(r.Diagnostics, isAdvice):
 		s.line("The skills load and fit, but read the notes: skillctl lint warns of them.")
 	case r.OK:
 		s.line("No problems found.")
@@ -117,9 +119,9 @@ func (s *summary) writeDiagnostics(diagnostics []skills.Diagnostic) {
 // urgency puts first the codes that mean harm, and last those that never keep a skill from working.
 func urgency(code string) int {
 	switch code {
-	case codeSecret, codeInvisible, codeNoSkills:
+	case rules.CodeSecret, rules.CodeInvisible, rules.CodeNoSkills:
 		return 0
-	case codeShellParameter, codeDeadLink, codeMissingFile, codeLongBody, codeLongDescription:
+	case rules.CodeShellParameter, rules.CodeDeadLink, rules.CodeMissingFile, rules.CodeLongBody, rules.CodeLongDescription:
 		return 2
 	}
 	return 1

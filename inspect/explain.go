@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/skillfile"
@@ -99,22 +100,22 @@ func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lis
 			diagnostics = append(diagnostics, d)
 		}
 	}
-	e.Diagnostics = sorted(gather(diagnostics, []*subject{s.checker().loaded(skill)}), bySeverity)
+	e.Diagnostics = sorted(s.lint(diagnostics, skill), bySeverity)
 }
 
 // origin explains a skill that comes from another checkout, or from an unusual place in its plugin.
 func (s *survey) origin(skill *skills.Skill) string {
 	if !s.roots.Main.IsZero() && skill.Scope() == skills.ScopeProject {
 		if slices.ContainsFunc(s.folders, func(name string) bool {
-			rel, ok := below(s.roots.Main.Child(name).String(), skill.Path())
+			rel, ok := place.Below(s.roots.Main.Child(name).String(), skill.Path())
 			return ok && !strings.HasPrefix(rel, "worktrees/")
 		}) {
 			return fmt.Sprintf("It comes from the main checkout, %s, because this worktree has no such folder.", s.roots.Main)
 		}
 	}
 	for _, p := range s.plugins {
-		rel, ok := below(p.Root.String(), skill.Path())
-		isDefault := isSkillFile(rel) || strings.HasPrefix(rel, "commands/") || strings.HasPrefix(rel, "skills/") && strings.Count(rel, "/") == 2
+		rel, ok := place.Below(p.Root.String(), skill.Path())
+		isDefault := place.IsSkillFile(rel) || strings.HasPrefix(rel, "commands/") || strings.HasPrefix(rel, "skills/") && strings.Count(rel, "/") == 2
 		if ok && !isDefault && strings.HasPrefix(skill.Name(), p.Name+":") {
 			return fmt.Sprintf("The manifest or the marketplace entry of the plugin %s adds it.", p.Name)
 		}
@@ -172,12 +173,12 @@ func (s *survey) rivals(name string, winner *skills.Skill) []Reason {
 func (s *survey) unloaded(name string, unknown bool) []Reason {
 	var reasons []Reason
 	covers := func(shown string) bool {
-		return slices.ContainsFunc(reasons, func(r Reason) bool { _, ok := below(shown, r.Path); return ok })
+		return slices.ContainsFunc(reasons, func(r Reason) bool { _, ok := place.Below(shown, r.Path); return ok })
 	}
 	for _, file := range s.strays {
-		_, steps, inConfig := s.allFolders.configOf(file)
+		_, steps, inConfig := s.allFolders.ConfigOf(file)
 		inFolderOfName := inConfig && len(steps) > 2 && steps[1] == name
-		if own := s.strayName(file); s.answersTo(name, own, file) || unknown && (own == unnamed || inFolderOfName) {
+		if own := s.strayName(file); s.answersTo(name, own, file) || unknown && (own == place.Unnamed || inFolderOfName) {
 			reasons = append(reasons, s.diagnose(file).Reason)
 		}
 	}
@@ -192,17 +193,17 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 			continue
 		}
 		own := path.Base(shown)
-		if folder := path.Base(path.Dir(shown)); isSkillFile(own) || d.Code == diag.CodeMisplaced && !isSkillsLike(folder) {
+		if folder := path.Base(path.Dir(shown)); place.IsSkillFile(own) || d.Code == diag.CodeMisplaced && !place.IsSkillsLike(folder) {
 			own = folder
-		} else if isMarkdown(own) {
-			own = stem(own)
+		} else if place.IsMarkdown(own) {
+			own = place.Stem(own)
 		}
 		if s.answersTo(name, norm.NFC.String(own), tree.Path{}) {
 			reasons = append(reasons, fromDiagnostic(name, d))
 		}
 	}
 	for _, config := range s.configs() {
-		if dir := config.Child("skills/" + name); isPlainName(name) && !loaded[tree.Slash(dir.String())] && !covers(dir.String()) && dir.IsDir(s.ctx) && !hasSkillFile(s.ctx, dir) && !isPlugin(s.ctx, dir) {
+		if dir := config.Child("skills/" + name); place.IsPlainName(name) && !loaded[tree.Slash(dir.String())] && !covers(dir.String()) && dir.IsDir(s.ctx) && !place.HasSkillFile(s.ctx, dir) && !place.IsPlugin(s.ctx, dir) {
 			reasons = append(reasons, blocked(name, CauseMisplaced, dir.String(), "the folder has no "+skillfile.FileName, "put the skill's text in "+dir.Child(skillfile.FileName).String()))
 		}
 	}
@@ -233,7 +234,7 @@ func (s *survey) candidates(name string) []string {
 		}
 	}
 	for _, file := range s.strays {
-		if other := s.strayName(file); other != unnamed && !strings.EqualFold(other, name) {
+		if other := s.strayName(file); other != place.Unnamed && !strings.EqualFold(other, name) {
 			names = append(names, other)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/skillfile"
 )
 
@@ -38,7 +39,7 @@ func (e *Explanation) String() string {
 		if len(e.Candidates) > 0 {
 			p.line("Did you mean %s?", strings.Join(e.Candidates, " or "))
 		} else if len(e.Reasons) == 0 {
-			p.line("No file of that name was found in a wrong place either. A skill is a folder of that name, with a %s, in a folder such as %s/skills.", skillfile.FileName, defaultFolder)
+			p.line("No file of that name was found in a wrong place either. A skill is a folder of that name, with a %s, in a folder such as %s/skills.", skillfile.FileName, place.DefaultFolder)
 		}
 		if e.Partial {
 			p.line("The project is too large to look through to its end.")

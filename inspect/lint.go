@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/parallel"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
@@ -82,17 +83,17 @@ func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, 
 	if err != nil {
 		return nil, err
 	}
-	c := newChecker(s, catalog)
-	checked := make([]*subject, len(walk.targets))
+	checker := s.newChecker(catalog)
+	checked := make([]rules.Result, len(walk.targets))
 	err = parallel.Pool{}.Each(ctx, len(checked), func(ctx context.Context, i int) error {
-		checked[i] = c.unloaded(walk.targets[i], opts.Strict)
+		checked[i] = checker.Unloaded(ctx, walk.targets[i], opts.Strict)
 		return ctx.Err()
 	})
 	if err != nil {
 		return nil, err
 	}
-	checkDuplicateNames(checked)
-	found := slices.DeleteFunc(gather(walk.problems, checked), func(d skills.Diagnostic) bool {
+	rules.CheckDuplicateNames(checked)
+	found := slices.DeleteFunc(rules.Gather(walk.problems, checked...), func(d skills.Diagnostic) bool {
 		return slices.Contains(filter.Ignore, d.Code) || walk.excludes(d.Path)
 	})
 	for i := range found {
@@ -111,4 +112,13 @@ func bareCatalog(settings skills.Settings) *skills.Catalog {
 func nothingToLint(shown string) error {
 	return &skills.Error{Code: skills.ErrUnknown, Message: fmt.Sprintf(
 		"%s has nothing to lint: give a %s, a command's .md file, a folder that holds some, or the manifest of a plugin or a marketplace", text.OneLine(shown), skillfile.FileName)}
+}
+
+func (s site) newChecker(catalog *skills.Catalog) *rules.Checker {
+	return &rules.Checker{
+		Folders:        s.folders,
+		Personal:       s.Personal,
+		FS:             s.fsys,
+		DescriptionCap: catalog.Settings().MaxDescriptionChars,
+	}
 }

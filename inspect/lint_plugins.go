@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/repo"
-	"github.com/skills/skills/internal/settings"
-	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -30,10 +30,10 @@ func (w *lintWalk) publishedAround(dir tree.Path) *published {
 		return p
 	}
 	var p *published
-	if dir.Parent() != dir && !dir.Child(".git").Exists(w.ctx) && !w.folders.isConfig(dir) {
+	if dir.Parent() != dir && !dir.Child(".git").Exists(w.ctx) && !w.folders.IsConfig(dir) {
 		p = w.publishedAround(dir.Parent())
 	}
-	if p == nil && isPlugin(w.ctx, dir) {
+	if p == nil && place.IsPlugin(w.ctx, dir) {
 		fsys := os.DirFS(dir.Name())
 		if !dir.IsLocal() {
 			fsys, _ = fs.Sub(w.fsys, dir.Name()) // a name in a file system is valid
@@ -73,12 +73,12 @@ func (w *lintWalk) checkPlaceInPlugin(file tree.Path) {
 	inRoot, _ := p.root.Rel(file)
 	inPlugin, _ := dir.Rel(file)
 	first, _, _ := strings.Cut(inPlugin, "/")
-	outer, isDeep := enclosing(w.ctx, file, strings.Count(inPlugin, "/")-1)
-	isMeant := isSkillsLike(first) || first == path.Dir(plugin.ManifestPath)
-	if isMeant && p.loaded[inRoot].Plugin == nil && (!isDeep || same(outer, dir)) && same(realPath(w.ctx, dir).Child(inPlugin), realPath(w.ctx, file)) {
+	outer, isDeep := place.Enclosing(w.ctx, file, strings.Count(inPlugin, "/")-1)
+	isMeant := place.IsSkillsLike(first) || first == path.Dir(plugin.ManifestPath)
+	if isMeant && p.loaded[inRoot].Plugin == nil && (!isDeep || place.Same(outer, dir)) && place.Same(place.Real(w.ctx, dir).Child(inPlugin), place.Real(w.ctx, file)) {
 		fix := `list its folder under "skills" in the plugin's manifest or marketplace entry`
-		if right := dir.Child("skills/" + file.Parent().Base()); !same(right, file.Parent()) && !isSkillsLike(file.Parent().Base()) {
-			fix = moveFolder(w.ctx, file, right) + ", or " + fix
+		if right := dir.Child("skills/" + file.Parent().Base()); !place.Same(right, file.Parent()) && !place.IsSkillsLike(file.Parent().Base()) {
+			fix = place.MoveFolder(w.ctx, file, right) + ", or " + fix
 		}
 		w.report(skills.SeverityWarning, diag.CodeMisplaced, file, 0, "its plugin does not load it from here: %s", fix)
 	}
@@ -88,35 +88,15 @@ func (w *lintWalk) checkPlaceInPlugin(file tree.Path) {
 // that it names. It reports whether the file is one.
 func (w *lintWalk) checkManifest(file tree.Path) bool {
 	dir := file.Parent().Parent()
-	isHooks := same(file, dir.Child(pluginHooksPath)) && isPlugin(w.ctx, dir)
-	isManifest := same(file, dir.Child(plugin.ManifestPath))
-	if !isManifest && !isHooks && !same(file, dir.Child(marketplace.Path)) || w.excludes(file.String()) {
+	isHooks := place.Same(file, dir.Child(rules.HooksPath)) && place.IsPlugin(w.ctx, dir)
+	isManifest := place.Same(file, dir.Child(plugin.ManifestPath))
+	if !isManifest && !isHooks && !place.Same(file, dir.Child(marketplace.Path)) || w.excludes(file.String()) {
 		return false
 	}
-	m := manifestCheck{ctx: w.ctx, findings: findings{path: file.String()}}
-	data, err := readFile(w.ctx, file)
-	var keys map[string]any
-	m.keyed = string(text.Decode(data))
-	switch problem := settings.Unmarshal([]byte(m.keyed), &keys); {
-	case err != nil:
-		m.warn(diag.CodeBadPlugin, 0, "the file cannot be read: %s", diag.Reason(err))
-	case problem != nil:
-		m.warn(diag.CodeBadPlugin, problem.Line, "%s", problem.Message)
-	case isManifest:
-		m.plugin(dir, keys)
-	case isHooks:
-		m.hooks(dir, keys)
-	default:
-		m.marketplace(dir, keys)
-	}
-	var relaxed diag.List
-	if settings.WarnOfComments(m.path, []byte(m.keyed), &relaxed, diag.CodeBadPlugin); keys != nil && len(relaxed) > 0 {
-		m.warn(diag.CodeBadPlugin, relaxed[0].Line, "%s", relaxed[0].Message)
-	}
-	w.problems = append(w.problems, m.list...)
+	w.problems = append(w.problems, rules.Manifest(w.ctx, file)...)
 	if p := w.publishedAround(dir); p != nil {
 		for _, skill := range p.Skills {
-			if command := p.root.Child(skill.File); skill.Dir == "" && isMarkdown(skill.File) && w.starts[len(w.starts)-1].Contains(command) && dir.Contains(command) {
+			if command := p.root.Child(skill.File); skill.Dir == "" && place.IsMarkdown(skill.File) && w.starts[len(w.starts)-1].Contains(command) && dir.Contains(command) {
 				w.add(command, true)
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/skillfile"
@@ -20,19 +22,13 @@ import (
 // maxLintDepth ends a loop of links in a file system that does not show them.
 const maxLintDepth = 64
 
-// A target is a file to lint.
-type target struct {
-	file              tree.Path
-	command, inPlugin bool
-}
-
 // A lintWalk finds the files to lint, and what is wrong with where they are.
 type lintWalk struct {
 	site
 	exclude pathmatch.Set
 	starts  []lintRoot
 
-	targets   []target
+	targets   []rules.Target
 	problems  []skills.Diagnostic
 	manifests int            // that the user named. A sound one in a folder without skills must not pass for health
 	visited   map[visit]bool // from one root
@@ -65,7 +61,7 @@ func newLintWalk(s site, paths, exclude []string) (*lintWalk, error) {
 	exclude = slices.Clone(exclude)
 	for i, pattern := range exclude {
 		for _, name := range paths { // a full path is meant from the folder that holds it
-			if rel, ok := below(name, pattern); ok && tree.IsAbs(name) {
+			if rel, ok := place.Below(name, pattern); ok && tree.IsAbs(name) {
 				exclude[i] = "/" + rel
 			}
 		}
@@ -93,9 +89,9 @@ func newLintWalk(s site, paths, exclude []string) (*lintWalk, error) {
 		}
 	}
 	seen := map[tree.Key]bool{}
-	w.targets = slices.DeleteFunc(w.targets, func(t target) bool {
-		file := realPath(s.ctx, t.file).Key()
-		if seen[file] || w.excludes(t.file.String()) {
+	w.targets = slices.DeleteFunc(w.targets, func(t rules.Target) bool {
+		file := place.Real(s.ctx, t.File).Key()
+		if seen[file] || w.excludes(t.File.String()) {
 			return true
 		}
 		seen[file] = true
@@ -124,7 +120,7 @@ func (r lintRoot) rel(shown string) (string, bool) {
 	if r.String() == "." {
 		return shown, true
 	}
-	return below(r.String(), shown)
+	return place.Below(r.String(), shown)
 }
 
 // asGiven writes the paths of a diagnostic the way that the user wrote the root that holds them.
@@ -159,7 +155,7 @@ func (w *lintWalk) project() error {
 	if !w.isHome(w.Work) { // what is below it belongs to other projects
 		w.walk(w.Work, asNothing, 0)
 	}
-	if w.found() == 0 || isPlugin(w.ctx, w.Work) || w.Work.Child(skillfile.FileName).Exists(w.ctx) {
+	if w.found() == 0 || place.IsPlugin(w.ctx, w.Work) || w.Work.Child(skillfile.FileName).Exists(w.ctx) {
 		return w.root(lintRoot{w.Work, w.Work.String()})
 	}
 	return w.ctx.Err()
@@ -172,15 +168,15 @@ func (w *lintWalk) root(root lintRoot) error {
 	}
 	before := w.found()
 	w.starts, w.visited = append(w.starts, root), map[visit]bool{}
-	if config, steps, ok := w.folders.configOf(root.Path); ok && steps[0] == "skills" && len(steps) > 1 {
+	if config, steps, ok := w.folders.ConfigOf(root.Path); ok && steps[0] == "skills" && len(steps) > 1 {
 		w.checkFolder(config.Child("skills"), root.Path)
 	}
 	switch {
 	case info.IsDir():
 		w.walk(root.Path, w.readingOf(root.Path), 0)
-	case isSkillFile(root.Base()):
+	case place.IsSkillFile(root.Base()):
 		w.addSkill(root.Path)
-	case isMarkdown(root.Base()):
+	case place.IsMarkdown(root.Base()):
 		w.add(root.Path, w.readingOf(root.Parent()) == asCommands)
 	case w.checkManifest(root.Path):
 		w.manifests++
@@ -196,7 +192,7 @@ func (w *lintWalk) root(root lintRoot) error {
 
 // readingOf decides for a folder that the user named.
 func (w *lintWalk) readingOf(dir tree.Path) reading {
-	if dirs, _ := ancestors(w.ctx, dir); dir.Base() == "commands" || slices.ContainsFunc(dirs, w.holdsCommands) {
+	if dirs, _ := place.Ancestors(w.ctx, dir); dir.Base() == "commands" || slices.ContainsFunc(dirs, w.holdsCommands) {
 		return asCommands
 	}
 	return asSkills
@@ -213,7 +209,7 @@ func (w *lintWalk) holdsSkills(dir tree.Path) bool {
 }
 
 func (w *lintWalk) loadsFrom(dir tree.Path) bool {
-	return w.folders.isConfig(dir) || isPlugin(w.ctx, dir)
+	return w.folders.IsConfig(dir) || place.IsPlugin(w.ctx, dir)
 }
 
 func (w *lintWalk) walk(dir tree.Path, as reading, depth int) {
@@ -222,17 +218,17 @@ func (w *lintWalk) walk(dir tree.Path, as reading, depth int) {
 	}
 	entries, err := dir.SortedDir(w.ctx)
 	switch {
-	case w.folders.isConfig(dir):
+	case w.folders.IsConfig(dir):
 		as = asSkills
 	case as == asNothing:
 	case w.holdsCommands(dir):
 		as = asCommands
-	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isSkillFile(e.Name()) }):
+	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return place.IsSkillFile(e.Name()) }):
 		as = asSkills // the other files of a skill's folder are its material
-	case depth == 1 && dir.Base() == "commands" && !hasSkillFile(w.ctx, dir.Parent()):
+	case depth == 1 && dir.Base() == "commands" && !place.HasSkillFile(w.ctx, dir.Parent()):
 		as = asCommands // of a plugin that has nothing else
 	}
-	key := visit{realPath(w.ctx, dir).Key(), as}
+	key := visit{place.Real(w.ctx, dir).Key(), as}
 	if w.visited[key] {
 		return
 	}
@@ -245,20 +241,20 @@ func (w *lintWalk) walk(dir tree.Path, as reading, depth int) {
 	}
 	for _, entry := range entries {
 		switch child := dir.Child(entry.Name()); {
-		case entry.IsDir() && !isSkillFile(entry.Name()):
-			if !w.folders.skips(w.ctx, child) {
+		case entry.IsDir() && !place.IsSkillFile(entry.Name()):
+			if !w.folders.Skips(w.ctx, child) {
 				w.walk(child, as, depth+1)
 			}
-		case !entry.Type().IsRegular() && !isSkillFile(entry.Name()) && child.IsDir(w.ctx):
+		case !entry.Type().IsRegular() && !place.IsSkillFile(entry.Name()) && child.IsDir(w.ctx):
 			// Follow a link only where a load would: another may lead to the whole disk.
-			if w.folders.isConfig(child) || as == asCommands || as == asSkills &&
-				(child.Child(skillfile.FileName).Exists(w.ctx) || w.holdsSkills(child) || w.holdsCommands(child) || holdsSkills && isPlugin(w.ctx, child)) {
+			if w.folders.IsConfig(child) || as == asCommands || as == asSkills &&
+				(child.Child(skillfile.FileName).Exists(w.ctx) || w.holdsSkills(child) || w.holdsCommands(child) || holdsSkills && place.IsPlugin(w.ctx, child)) {
 				w.walk(child, as, depth+1)
 			}
 		case as == asNothing:
-		case isSkillFile(entry.Name()):
+		case place.IsSkillFile(entry.Name()):
 			w.addSkill(child)
-		case as == asCommands && isMarkdown(entry.Name()):
+		case as == asCommands && place.IsMarkdown(entry.Name()):
 			w.add(child, true)
 		default:
 			w.checkManifest(child)
@@ -267,13 +263,13 @@ func (w *lintWalk) walk(dir tree.Path, as reading, depth int) {
 }
 
 func (w *lintWalk) add(file tree.Path, command bool) {
-	w.targets = append(w.targets, target{file, command, !w.pluginOf(file).IsZero()})
+	w.targets = append(w.targets, rules.Target{File: file, Command: command, InPlugin: !w.pluginOf(file).IsZero()})
 }
 
 func (w *lintWalk) addSkill(file tree.Path) {
 	w.add(file, false)
 	w.checkPlaceInPlugin(file)
-	config, steps, ok := w.folders.configOf(file)
+	config, steps, ok := w.folders.ConfigOf(file)
 	if !ok {
 		holder := file.Parent().Parent().Parent()
 		if meant := text.Nearest(holder.Base(), w.folders); meant != "" && strings.HasPrefix(holder.Base(), ".") {
@@ -281,10 +277,10 @@ func (w *lintWalk) addSkill(file tree.Path) {
 		}
 		return
 	}
-	if _, isMaterial := enclosing(w.ctx, file, len(steps)-2); isMaterial || w.folders.skips(w.ctx, config.Child(steps[0])) {
+	if _, isMaterial := place.Enclosing(w.ctx, file, len(steps)-2); isMaterial || w.folders.Skips(w.ctx, config.Child(steps[0])) {
 		return
 	}
-	if problem, fix := misplacement(w.ctx, file, config, steps); problem != "" {
+	if problem, fix := place.Misplacement(w.ctx, file, config, steps); problem != "" {
 		w.report(skills.SeverityError, diag.CodeMisplaced, file, 0, "%s: %s", problem, fix)
 	}
 }
@@ -306,9 +302,9 @@ func (w *lintWalk) checkFolder(dir, part tree.Path) {
 		}
 	}
 	for _, d := range catalog.Diagnostics() {
-		rel, inPart := below(part.Name(), d.Path)
+		rel, inPart := place.Below(part.Name(), d.Path)
 		// addSkill knows more about a misplaced SKILL.md than a load does.
-		if at := part.Child(rel); inPart && !inFiles[d] && (d.Code != diag.CodeMisplaced || !isSkillFile(at.Base())) {
+		if at := part.Child(rel); inPart && !inFiles[d] && (d.Code != diag.CodeMisplaced || !place.IsSkillFile(at.Base())) {
 			w.report(d.Severity, d.Code, at, d.Line, "%s", strings.ReplaceAll(d.Message, dir.Name(), dir.String()))
 		}
 	}

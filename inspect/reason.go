@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/internal/settings"
 )
 
@@ -48,7 +49,7 @@ func (s *survey) reasons(skill *skills.Skill) []Reason {
 	}
 	all = append(all, s.withheld(skill)...)
 	commandsOff := s.catalog.Settings().DisableShellExecution && skill.Scope() != skills.ScopeManaged && skill.Scope() != skills.ScopeBundled
-	if isBroken(skill) || skill.Trusted() && !commandsOff {
+	if content.IsBroken(skill) || skill.Trusted() && !commandsOff {
 		return all
 	}
 	body, _ := skill.Body(s.ctx) // a failure is among the skill's diagnostics
@@ -58,7 +59,7 @@ func (s *survey) reasons(skill *skills.Skill) []Reason {
 			Message: "disableSkillShellExecution is set, so a note stands in for the output of its commands"}, "remove disableSkillShellExecution from the settings"})
 		commands = nil
 	}
-	if r, ok := withoutTrust(skill, commands, fileMentions(body)); ok {
+	if r, ok := withoutTrust(skill, commands, content.FileMentions(body)); ok {
 		all = append(all, Reason{skill.Name(), r, trustFix})
 	}
 	return all
@@ -76,7 +77,7 @@ func (s *survey) withheld(skill *skills.Skill) []Reason {
 		{s.policy.ManagedHooksOnly, "allowManagedHooksOnly", "hooks", skill.Scope() == skills.ScopeManaged},
 		{s.policy.ManagedRulesOnly, "allowManagedPermissionRulesOnly", "allowed-tools", skill.Scope() == skills.ScopeManaged},
 	} {
-		if c.Value && !c.exempt && keyLine(skill.Frontmatter(), c.key) > 0 {
+		if c.Value && !c.exempt && content.KeyLine(skill.Frontmatter(), c.key) > 0 {
 			fix := "remove it from that file"
 			if s.outranksLocal(c.Path) {
 				fix = outrankedFix
@@ -97,10 +98,10 @@ func withoutTrust(skill *skills.Skill, commands, mentions []skills.Span) (r skil
 		set  bool
 	}{
 		{"allowed-tools", len(front.AllowedTools) > 0}, {"disallowed-tools", len(front.DisallowedTools) > 0}, {"model", front.Model != ""},
-		{"effort", front.Effort != ""}, {"agent", front.Fork && keyLine(front, "agent") > 0}, {"hooks", front.Hooks != nil},
+		{"effort", front.Effort != ""}, {"agent", front.Fork && content.KeyLine(front, "agent") > 0}, {"hooks", front.Hooks != nil},
 	} {
 		if key.set {
-			idle, r.Line = append(idle, key.name), keyLine(front, key.name)
+			idle, r.Line = append(idle, key.name), content.KeyLine(front, key.name)
 		}
 	}
 	if len(mentions) > 0 {
@@ -173,8 +174,8 @@ func kind(skill *skills.Skill) string {
 func (s site) notLoaded(skill *skills.Skill) Reason {
 	dir := "its directory"
 	if file := s.locate(skill.Path()); !file.IsZero() {
-		if config, _, ok := s.folders.configOf(file); ok {
-			dir = s.folders.owner(config).String()
+		if config, _, ok := s.folders.ConfigOf(file); ok {
+			dir = s.folders.Owner(config).String()
 		}
 	}
 	return blocked(skill.Name(), CauseNotLoaded, skill.Path(), "it is not loaded yet: a nested skill loads once the agent reads or edits a file under "+dir,

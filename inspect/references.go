@@ -1,12 +1,8 @@
 package inspect
 
 import (
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/skills/skills"
-	"github.com/skills/skills/internal/template"
 )
 
 const (
@@ -54,25 +50,4 @@ func fileReferences(content string) []fileReference {
 	}
 	slices.SortFunc(found, func(a, b fileReference) int { return a.offset - b.offset })
 	return found
-}
-
-// fileMentions returns the paths after @ that an invocation would attach if they were there.
-func fileMentions(body skills.Body) []skills.Span {
-	var spans []skills.Span
-	line, counted := body.Line, 0
-	for mention := range template.Mentions(body.Text) {
-		line, counted = line+strings.Count(body.Text[counted:mention.Start], "\n"), mention.Start
-		if name, _, _ := strings.Cut(body.Text[mention.Start:mention.End], "#L"); looksLikeFile(name) {
-			spans = append(spans, skills.Span{Text: name, Offset: mention.Start, Line: line})
-		}
-	}
-	return spans
-}
-
-// looksLikeFile tells a path from the package names, decorators and handles that also follow an @.
-func looksLikeFile(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return name != "" && !strings.ContainsAny(name, `("'@`) && (strings.ContainsAny(name[:1], "~/.$") ||
-		strings.Contains(name, "/") && ext != "" || hasScriptExtension(name) ||
-		slices.Contains([]string{".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".html", ".go", ".mod", ".png", ".pem"}, ext))
 }

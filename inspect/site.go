@@ -3,15 +3,14 @@ package inspect
 import (
 	"context"
 	"io/fs"
-	"iter"
 	"path/filepath"
 	"slices"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
-	"github.com/skills/skills/internal/upload"
 )
 
 // A site is the directories that a catalog was loaded from, as package discover resolves them.
@@ -22,7 +21,7 @@ type site struct {
 	ctx     context.Context
 	fsys    fs.FS // holds the paths that are not on disk
 	loader  *skills.Loader
-	folders folders
+	folders place.Folders
 }
 
 func newSite(ctx context.Context, catalog *skills.Catalog) site {
@@ -38,7 +37,7 @@ func newSite(ctx context.Context, catalog *skills.Catalog) site {
 }
 
 func (s site) isHome(dir tree.Path) bool {
-	return !s.Home.IsZero() && same(realPath(s.ctx, dir), realPath(s.ctx, s.Home))
+	return !s.Home.IsZero() && place.Same(place.Real(s.ctx, dir), place.Real(s.ctx, s.Home))
 }
 
 func (s site) trusts(dir tree.Path) bool { return !dir.IsZero() && s.Trusts(dir) }
@@ -51,7 +50,7 @@ func (s site) locate(shown string) (file tree.Path) {
 	}
 	if s.loader.ProjectFS != nil {
 		root := s.Work.Top()
-		if rel, ok := below(root.Shown(), shown); ok {
+		if rel, ok := place.Below(root.Shown(), shown); ok {
 			file = root.Child(rel)
 		}
 	}
@@ -72,7 +71,7 @@ func (s site) localSettings() string {
 
 // settingsIn returns the first of the user's settings files that lies in a config folder.
 func (s site) settingsIn(config tree.Path) string {
-	if i := slices.IndexFunc(s.roots.Settings, func(file tree.Path) bool { return same(file.Parent(), config) }); i >= 0 {
+	if i := slices.IndexFunc(s.roots.Settings, func(file tree.Path) bool { return place.Same(file.Parent(), config) }); i >= 0 {
 		return s.roots.Settings[i].String()
 	}
 	return ""
@@ -81,26 +80,4 @@ func (s site) settingsIn(config tree.Path) string {
 // outranksLocal reports whether the settings that come from origin are the host's or managed ones.
 func (s site) outranksLocal(origin string) bool {
 	return origin != "" && !slices.ContainsFunc(s.roots.Settings, func(file tree.Path) bool { return file.String() == origin })
-}
-
-// filesBelow yields the files at any depth of a folder, but for those that tools leave there. It follows
-// no links, and stops soon after the most that an upload may hold.
-func (s site) filesBelow(dir tree.Path) iter.Seq2[tree.Path, fs.DirEntry] {
-	return func(yield func(tree.Path, fs.DirEntry) bool) {
-		met := 0
-		for queue := []tree.Path{dir}; len(queue) > 0 && met <= upload.MaxFiles; queue = queue[1:] {
-			entries, _ := queue[0].SortedDir(s.ctx) // a folder that cannot be listed shows none
-			for _, entry := range entries {
-				switch child := queue[0].Child(entry.Name()); {
-				case s.folders.skips(s.ctx, child):
-				case entry.IsDir():
-					queue = append(queue, child)
-				default:
-					if met++; !yield(child, entry) {
-						return
-					}
-				}
-			}
-		}
-	}
 }

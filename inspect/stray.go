@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/plugin"
@@ -28,17 +29,17 @@ type stray struct {
 // strayName is the name that a file would have if it were in the right place.
 func (s *survey) strayName(file tree.Path) string {
 	folder := file.Parent()
-	_, steps, inConfig := s.allFolders.configOf(file)
+	_, steps, inConfig := s.allFolders.ConfigOf(file)
 	base := strings.ToLower(file.Base())
-	name := stem(file.Base())
+	name := place.Stem(file.Base())
 	switch {
-	case isSkillsLike(folder.Base()) && isSkillFile(base), s.folders.isConfig(folder):
-		name = declaredName(s.ctx, file)
-	case isSkillsLike(folder.Base()):
-	case isSkillFile(base):
+	case place.IsSkillsLike(folder.Base()) && place.IsSkillFile(base), s.folders.IsConfig(folder):
+		name = place.DeclaredName(s.ctx, file)
+	case place.IsSkillsLike(folder.Base()):
+	case place.IsSkillFile(base):
 		name = folder.Base()
 	case inConfig && strings.HasPrefix(steps[0], "command"):
-		name = stem(strings.Join(steps[1:], ":"))
+		name = place.Stem(strings.Join(steps[1:], ":"))
 	case !inConfig || len(steps) > 2:
 		name = folder.Base()
 	}
@@ -77,7 +78,7 @@ func fromDiagnostic(name string, d skills.Diagnostic) Reason {
 func (s *survey) diagnose(file tree.Path) stray {
 	name := s.strayName(file)
 	for _, d := range s.problems {
-		if _, ok := below(concerned(d), file.String()); ok {
+		if _, ok := place.Below(concerned(d), file.String()); ok {
 			reason := fromDiagnostic(name, d)
 			reason.Path = file.String()
 			return stray{Reason: reason}
@@ -90,40 +91,40 @@ func (s *survey) diagnose(file tree.Path) stray {
 		return misplaced("", "the plugin "+s.plugins[i].Name+" is loaded, but neither its manifest nor its marketplace entry names this folder",
 			`add the folder under "skills" in one of them`)
 	}
-	config, steps, inConfig := s.allFolders.configOf(file)
+	config, steps, inConfig := s.allFolders.ConfigOf(file)
 	levels := 3 // enough for <plugin>/skills/<group>/<name>
 	if inConfig {
 		levels = len(steps) - 2
 	}
-	if outer, ok := enclosing(s.ctx, file, levels); ok && isPlugin(s.ctx, outer) {
+	if outer, ok := place.Enclosing(s.ctx, file, levels); ok && place.IsPlugin(s.ctx, outer) {
 		return misplaced("", "it is in the plugin "+outer.String()+", which is not loaded or does not name this folder",
 			"load the plugin (skillctl: --plugin-dir), with the skill at "+outer.Child("skills/"+name).String())
 	} else if ok && inConfig {
-		return misplaced("", "it lies within the skill "+outer.String()+", and a skill holds no others", moveFolder(s.ctx, file, config.Child("skills/"+name)))
+		return misplaced("", "it lies within the skill "+outer.String()+", and a skill holds no others", place.MoveFolder(s.ctx, file, config.Child("skills/"+name)))
 	}
 	if !inConfig {
 		return misplaced(s.outsideConfig(file, name))
 	}
-	owner := s.folders.owner(config)
-	isRead := same(config, s.Personal) || s.reads(owner)
-	_, isNested := below(s.Work.String(), owner.String())
+	owner := s.folders.Owner(config)
+	isRead := place.Same(config, s.Personal) || s.reads(owner)
+	_, isNested := place.Below(s.Work.String(), owner.String())
 	if problem, fix := s.wrongInConfig(file, config, steps, name); problem != "" {
 		switch {
 		case !isRead && !isNested:
 			return misplaced("", problem, fix)
-		case isSkillFile(file.Base()):
+		case place.IsSkillFile(file.Base()):
 			return misplaced(skills.SeverityError, problem, fix) // as in Lint
 		}
 		return misplaced(skills.SeverityWarning, problem, fix)
 	}
 	switch {
-	case s.isHome(owner) && s.loader.PersonalDir != "" && !same(config, s.Personal):
+	case s.isHome(owner) && s.loader.PersonalDir != "" && !place.Same(config, s.Personal):
 		return misplaced(skills.SeverityInfo, "the personal folder is "+s.Personal.String()+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.Personal.Child(steps[0]).String())
 	case isNested && !isRead && steps[0] == "commands":
 		return misplaced(skills.SeverityWarning, "below the working directory only skills load, not commands",
 			"make it a skill, at "+config.Child("skills/"+name+"/"+skillfile.FileName).String()+", or start the agent in "+owner.String())
 	case isNested && !isRead && s.isMaterial(owner):
-		return misplaced("", "it lies within another skill's folder", moveFolder(s.ctx, file, s.Work.Child(s.folders[0]+"/skills/"+name)))
+		return misplaced("", "it lies within another skill's folder", place.MoveFolder(s.ctx, file, s.Work.Child(s.folders[0]+"/skills/"+name)))
 	case isRead || isNested:
 		return stray{Reason: blocked(name, CauseSkipped, file.String(), "its scope is left out by the host or by policy, or it was added after the load",
 			"load the skills again; if that does not help, see the host's options, CLAUDE_CODE_DISABLE_POLICY_SKILLS and strictPluginOnlyCustomization")}
@@ -133,23 +134,23 @@ func (s *survey) diagnose(file tree.Path) stray {
 }
 
 func (s *survey) isMaterial(dir tree.Path) bool {
-	_, steps, ok := s.folders.configOf(dir)
+	_, steps, ok := s.folders.ConfigOf(dir)
 	return ok && steps[0] == "skills"
 }
 
 // reads reports whether a load looks at the config folders in dir.
 func (s *survey) reads(dir tree.Path) bool {
-	is := func(other tree.Path) bool { return same(other, dir) }
+	is := func(other tree.Path) bool { return place.Same(other, dir) }
 	return slices.ContainsFunc(s.roots.Dirs, is) || is(s.roots.Main) || is(s.Home) || is(s.Managed) ||
 		slices.ContainsFunc(s.loader.AddedDirs, func(name string) bool { return is(s.OnDisk(name)) })
 }
 
-// wrongInConfig is [misplacement] for any file that a survey finds.
+// wrongInConfig is [place.Misplacement] for any file that a survey finds.
 func (s *survey) wrongInConfig(file, config tree.Path, steps []string, name string) (problem, fix string) {
 	right := config.Child("skills/" + name)
 	switch {
-	case isSkillFile(file.Base()):
-		return misplacement(s.ctx, file, config, steps)
+	case place.IsSkillFile(file.Base()):
+		return place.Misplacement(s.ctx, file, config, steps)
 	case isArchive(file.Base()):
 		return "an archive is not read", "unpack it, so that there is " + right.Child(skillfile.FileName).String()
 	case steps[0] == "commands":
@@ -168,11 +169,11 @@ func (s *survey) outsideConfig(file tree.Path, name string) (severity skills.Sev
 	// forDir is the severity and the fix for a skill that was meant for dir.
 	forDir := func(dir tree.Path) (skills.Severity, string) {
 		if s.isHome(dir) { // which holds all manner of things
-			return skills.SeverityInfo, moveFolder(s.ctx, file, s.Personal.Child("skills/"+name))
+			return skills.SeverityInfo, place.MoveFolder(s.ctx, file, s.Personal.Child("skills/"+name))
 		}
-		return skills.SeverityWarning, moveFolder(s.ctx, file, dir.Child(s.folders[0]+"/skills/"+name))
+		return skills.SeverityWarning, place.MoveFolder(s.ctx, file, dir.Child(s.folders[0]+"/skills/"+name))
 	}
-	_, isNested := below(s.Work.String(), owner.String())
+	_, isNested := place.Below(s.Work.String(), owner.String())
 	severity, fix = forDir(owner)
 	switch {
 	case !isNested && !s.reads(owner):
@@ -199,5 +200,5 @@ func (s *survey) outsideConfig(file tree.Path, name string) (severity skills.Sev
 func (s *survey) answersTo(name, own string, file tree.Path) bool {
 	bare := name[strings.LastIndexByte(name, ':')+1:]
 	is := func(other string) bool { return strings.EqualFold(other, name) || strings.EqualFold(other, bare) }
-	return is(own) || !file.IsZero() && isMarkdown(file.Base()) && is(frontmatterOf(s.ctx, file).Name)
+	return is(own) || !file.IsZero() && place.IsMarkdown(file.Base()) && is(place.FrontmatterOf(s.ctx, file).Name)
 }

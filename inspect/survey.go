@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/settings"
@@ -27,7 +29,7 @@ const (
 type survey struct {
 	site
 	catalog    *skills.Catalog
-	allFolders folders // the site's, and the personal folder
+	allFolders place.Folders // the site's, and the personal folder
 	// touched is the catalog once the agent has worked in each directory that has skills of its own.
 	touched *skills.Catalog
 	nested  []*skills.Skill   // those that only touched has
@@ -59,7 +61,7 @@ func newSurvey(ctx context.Context, catalog *skills.Catalog, far reach) (*survey
 			}
 		}
 	}
-	s.allFolders = s.folders.with(s.Personal)
+	s.allFolders = s.folders.With(s.Personal)
 	w := surveyWalk{ctx: ctx, folders: s.folders, allFolders: s.allFolders, visited: map[string]int{}}
 	for _, dir := range s.likelyFolders() {
 		w.walk(dir, configDepth)
@@ -92,19 +94,23 @@ func newSurvey(ctx context.Context, catalog *skills.Catalog, far reach) (*survey
 		reached := map[tree.Key]bool{}
 		for _, skill := range all {
 			if file := s.locate(skill.Path()); !file.IsZero() {
-				reached[realPath(ctx, file).Key()] = true
+				reached[place.Real(ctx, file).Key()] = true
 			}
 		}
-		s.strays = slices.DeleteFunc(s.strays, func(file tree.Path) bool { return reached[realPath(ctx, file).Key()] })
+		s.strays = slices.DeleteFunc(s.strays, func(file tree.Path) bool { return reached[place.Real(ctx, file).Key()] })
 	}
 	return s, ctx.Err()
 }
 
-// checker checks skills as they are loaded here.
-func (s *survey) checker() *checker {
-	c := newChecker(s.site, s.catalog)
-	c.allowed = s.catalog.Settings().Allow
-	return c
+// lint applies lint's rules to skills as they are loaded here, and joins what it finds to other diagnostics.
+func (s *survey) lint(others []skills.Diagnostic, loaded ...*skills.Skill) []skills.Diagnostic {
+	checker := s.newChecker(s.catalog)
+	checker.Allowed = s.catalog.Settings().Allow
+	var results []rules.Result
+	for _, skill := range loaded {
+		results = append(results, checker.Loaded(s.ctx, skill, s.locate(skill.Path())))
+	}
+	return rules.Gather(others, results...)
 }
 
 // foreignFolders are those of plugins, and those that the load passed over, such as a plugin that is not enabled.
@@ -123,7 +129,7 @@ func (s *survey) foreignFolders() []tree.Path {
 
 // otherTools are config folders that hold skills for one agent or another.
 func otherTools() []string {
-	return []string{defaultFolder, ".agents", ".agent", ".codex", ".cursor", ".gemini", ".github", ".copilot", ".opencode", ".windsurf"}
+	return []string{place.DefaultFolder, ".agents", ".agent", ".codex", ".cursor", ".gemini", ".github", ".copilot", ".opencode", ".windsurf"}
 }
 
 // likelyFolders are where people put skills in the directories that are not walked whole.
@@ -155,8 +161,8 @@ func (s *survey) likelyFolders() []tree.Path {
 
 type surveyWalk struct {
 	ctx        context.Context
-	folders    folders
-	allFolders folders        // with the personal one
+	folders    place.Folders
+	allFolders place.Folders  // with the personal one
 	visited    map[string]int // how many levels below each folder have been seen
 	files      []tree.Path
 	configs    []string // touching one loads the skills in it
@@ -193,24 +199,24 @@ func (w *surveyWalk) walk(root tree.Path, depth int) bool {
 
 func (w *surveyWalk) enters(child tree.Path, entry fs.DirEntry) bool {
 	if entry.IsDir() {
-		return !w.allFolders.skips(w.ctx, child)
+		return !w.allFolders.Skips(w.ctx, child)
 	}
 	// Most links lead away from skills, or in a circle.
 	isLink := !entry.Type().IsRegular()
-	return isLink && (w.allFolders.isConfig(child) || w.allFolders.isConfig(child.Parent()) || child.Child(skillfile.FileName).Exists(w.ctx))
+	return isLink && (w.allFolders.IsConfig(child) || w.allFolders.IsConfig(child.Parent()) || child.Child(skillfile.FileName).Exists(w.ctx))
 }
 
 // collect notes the files of a folder that were probably meant to load.
 func (w *surveyWalk) collect(dir tree.Path, entries []fs.DirEntry) {
-	if len(entries) > 0 && w.folders.isConfig(dir) {
-		w.configs = append(w.configs, w.folders.owner(dir).Child(path.Base(w.folders[0])).String())
+	if len(entries) > 0 && w.folders.IsConfig(dir) {
+		w.configs = append(w.configs, w.folders.Owner(dir).Child(path.Base(w.folders[0])).String())
 	}
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return isSkillFile(e.Name()) }); i >= 0 {
-		if w.files = append(w.files, dir.Child(entries[i].Name())); !isSkillsLike(dir.Base()) {
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return place.IsSkillFile(e.Name()) }); i >= 0 {
+		if w.files = append(w.files, dir.Child(entries[i].Name())); !place.IsSkillsLike(dir.Base()) {
 			return
 		}
 	}
-	config, steps, ok := w.allFolders.configOf(dir)
+	config, steps, ok := w.allFolders.ConfigOf(dir)
 	if !ok {
 		return
 	}
@@ -218,17 +224,17 @@ func (w *surveyWalk) collect(dir tree.Path, entries []fs.DirEntry) {
 	for _, entry := range entries {
 		name, file := entry.Name(), dir.Child(entry.Name())
 		switch {
-		case entry.IsDir() || isSkillFile(name):
-		case inCommands && isMarkdown(name):
-			if _, isMaterial := enclosing(w.ctx, file, len(steps)-1); !isMaterial {
+		case entry.IsDir() || place.IsSkillFile(name):
+		case inCommands && place.IsMarkdown(name):
+			if _, isMaterial := place.Enclosing(w.ctx, file, len(steps)-1); !isMaterial {
 				w.files = append(w.files, file)
 			}
 		case inSkills && len(steps) == 1 && isArchive(name):
-			if !config.Child("skills/" + stem(name)).Exists(w.ctx) {
+			if !config.Child("skills/" + place.Stem(name)).Exists(w.ctx) {
 				w.files = append(w.files, file)
 			}
-		case inSkills && len(steps) <= 2 && isMarkdown(name) && entry.Type().IsRegular():
-			if frontmatterOf(w.ctx, file).Description != "" { // notes and shared material have none
+		case inSkills && len(steps) <= 2 && place.IsMarkdown(name) && entry.Type().IsRegular():
+			if place.FrontmatterOf(w.ctx, file).Description != "" { // notes and shared material have none
 				w.files = append(w.files, file)
 			}
 		}

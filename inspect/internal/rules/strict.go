@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/skillfile"
@@ -26,43 +27,43 @@ const (
 
 // checkOpenFormat holds a skill to the open Agent Skills format, once the other rules have been applied.
 func (s *subject) checkOpenFormat(data []byte) {
-	f, front, file := &s.findings, s.front, s.file
+	f, front, file := &s.findings, s.front, s.File
 	// What this runtime forgives, a plain YAML reader does not.
 	for i, d := range f.list {
 		if slices.Contains([]string{diag.CodeRepaired, diag.CodeRepeatedKey, diag.CodeBadValue, diag.CodeEncoding}, d.Code) {
 			f.list[i].Severity = skills.SeverityError
 		}
 	}
-	f.list = slices.DeleteFunc(f.list, func(d skills.Diagnostic) bool { return d.Code == codeNoDescription }) // spec-description says it
+	f.list = slices.DeleteFunc(f.list, func(d skills.Diagnostic) bool { return d.Code == CodeNoDescription }) // spec-description says it
 	report := func(code, key, format string, args ...any) {
-		f.add(skills.SeverityError, code, max(keyLine(front, key), 1), format, args...)
+		f.add(skills.SeverityError, code, max(content.KeyLine(front, key), 1), format, args...)
 	}
 	if file.Base() != skillfile.FileName {
-		f.add(skills.SeverityError, codeSpecFile, 1, "the open format reads only a file named exactly %s: rename it", skillfile.FileName)
+		f.add(skills.SeverityError, CodeSpecFile, 1, "the open format reads only a file named exactly %s: rename it", skillfile.FileName)
 	}
 	allowed := []string{"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
 	for _, key := range front.Keys {
 		if !slices.Contains(allowed, key.Name) {
-			f.add(skills.SeverityError, codeSpecKey, key.Line, "the open format has no key %q: use only %s; keys of your own go under metadata", key.Name, strings.Join(allowed, ", "))
+			f.add(skills.SeverityError, CodeSpecKey, key.Line, "the open format has no key %q: use only %s; keys of your own go under metadata", key.Name, strings.Join(allowed, ", "))
 		}
 	}
 	folderName := norm.NFC.String(file.Parent().Base())
 	if front.Name == "" {
-		report(codeSpecName, "name", "the open format needs a name: add one that is the name of the folder")
+		report(CodeSpecName, "name", "the open format needs a name: add one that is the name of the folder")
 	} else if !isSpecName(front.Name) {
-		report(codeSpecName, "name", "the name %.80q must be 1 to %d lower-case letters and digits, with single hyphens between them", front.Name, maxSpecName)
+		report(CodeSpecName, "name", "the name %.80q must be 1 to %d lower-case letters and digits, with single hyphens between them", front.Name, maxSpecName)
 	}
 	// The root of a file system has no name to compare with.
 	if front.Name != "" && folderName != "." && front.Name != folderName {
-		report(codeSpecName, "name", "the name %.80q must be that of its folder, %q: rename one of them", front.Name, folderName)
+		report(CodeSpecName, "name", "the name %.80q must be that of its folder, %q: rename one of them", front.Name, folderName)
 	}
 	if length := utf8.RuneCountInString(front.Description); length == 0 {
-		report(codeSpecDescription, "description", "the open format needs a description: add one that says what the skill does and when to use it")
+		report(CodeSpecDescription, "description", "the open format needs a description: add one that says what the skill does and when to use it")
 	} else if length > maxSpecDescription {
-		report(codeSpecDescription, "description", "the description has %d characters: shorten it to %d", length, maxSpecDescription)
+		report(CodeSpecDescription, "description", "the description has %d characters: shorten it to %d", length, maxSpecDescription)
 	}
 	if length := utf8.RuneCountInString(front.Compatibility); length > maxSpecCompatibility {
-		report(codeSpecCompatibility, "compatibility", "compatibility has %d characters: shorten it to %d", length, maxSpecCompatibility)
+		report(CodeSpecCompatibility, "compatibility", "compatibility has %d characters: shorten it to %d", length, maxSpecCompatibility)
 	}
 	s.checkStrictYAML(data)
 	s.checkUpload()
@@ -72,7 +73,7 @@ func (s *subject) checkOpenFormat(data []byte) {
 // first bytes, ends the frontmatter at the next three hyphens, and takes only a plain part of YAML.
 func (s *subject) checkStrictYAML(data []byte) {
 	refuse := func(line int, what, fix string) {
-		s.add(skills.SeverityError, codeSpecYAML, line, "the open format's validator cannot read %s: %s", what, fix)
+		s.add(skills.SeverityError, CodeSpecYAML, line, "the open format's validator cannot read %s: %s", what, fix)
 	}
 	document := frontmatter.Split([]byte(s.source))
 	switch {
@@ -110,19 +111,19 @@ func (s *subject) checkStrictYAML(data []byte) {
 func (s *subject) checkUpload() {
 	refuse := func(line int, err error) {
 		if err != nil {
-			s.add(skills.SeverityError, codeSpecUpload, max(line, 1), "an upload would be refused: %v", err)
+			s.add(skills.SeverityError, CodeSpecUpload, max(line, 1), "an upload would be refused: %v", err)
 		}
 	}
-	if !s.has(codeSpecName) {
-		refuse(keyLine(s.front, "name"), upload.CheckName(s.front.Name))
+	if !s.has(CodeSpecName) {
+		refuse(content.KeyLine(s.front, "name"), upload.CheckName(s.front.Name))
 	}
-	if !s.has(codeSpecDescription) {
-		refuse(keyLine(s.front, "description"), upload.CheckDescription(s.front.Description))
+	if !s.has(CodeSpecDescription) {
+		refuse(content.KeyLine(s.front, "description"), upload.CheckDescription(s.front.Description))
 	}
 	var manifest upload.Manifest
-	for file, entry := range s.filesBelow(s.file.Parent()) {
+	for file, entry := range s.Folders.FilesBelow(s.ctx, s.File.Parent()) {
 		if info, err := entry.Info(); err == nil {
-			rel, _ := s.file.Parent().Rel(file)
+			rel, _ := s.File.Parent().Rel(file)
 			if err := manifest.Add(rel, info.Mode(), uint64(info.Size()), nil); err != nil {
 				refuse(1, err)
 				return

@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"path"
@@ -8,32 +8,35 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/invisible"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/text"
 )
 
 // checkText finds what no published text should hold.
-func (f *findings) checkText(content string) {
-	if found := findInvisible(content); found.count > 0 {
-		f.warn(codeInvisible, found.line, "%s: remove them", found)
+func (f *findings) checkText(source string) {
+	if found := invisible.Find(source); found.Count > 0 {
+		f.warn(CodeInvisible, found.Line, "%s: remove them", found)
 	}
 	report := func(at int, what string) {
 		if at >= 0 { // the message must not copy it into a log
-			f.warn(codeSecret, 1+strings.Count(content[:at], "\n"), "this looks like %s: revoke it, and read the new one from the environment", what)
+			f.warn(CodeSecret, 1+strings.Count(source[:at], "\n"), "this looks like %s: revoke it, and read the new one from the environment", what)
 		}
 	}
 	for _, kind := range secretKinds() {
-		report(kind.find(content), kind.name)
+		report(kind.find(source), kind.name)
 	}
-	if !f.has(codeSecret) {
-		report(findAssignedSecret(content), "a key or a password")
+	if !f.has(CodeSecret) {
+		report(findAssignedSecret(source), "a key or a password")
 	}
 }
 
 // checkOtherFiles applies checkText to the documents, scripts and settings that would be published with a skill.
 func (s *subject) checkOtherFiles() {
-	for file, entry := range s.filesBelow(s.file.Parent()) {
-		if name := entry.Name(); entry.Type().IsRegular() && !isSkillFile(name) && (isMarkdown(name) || hasScriptExtension(name) || isSettingsFile(name)) {
-			data, _ := readFile(s.ctx, file) // a skill works without a file that it never reads
+	for file, entry := range s.Folders.FilesBelow(s.ctx, s.File.Parent()) {
+		if name := entry.Name(); entry.Type().IsRegular() && !place.IsSkillFile(name) && (place.IsMarkdown(name) || content.HasScriptExtension(name) || isSettingsFile(name)) {
+			data, _ := place.ReadFile(s.ctx, file) // a skill works without a file that it never reads
 			other := findings{path: file.String()}
 			other.checkText(string(text.Decode(data)))
 			s.list = append(s.list, other.list...)
@@ -61,23 +64,23 @@ func secretKinds() []secretKind {
 }
 
 // find returns the offset of the first secret of this kind that is no stand-in, or -1.
-func (k secretKind) find(content string) int {
+func (k secretKind) find(source string) int {
 	inKey := func(r rune) bool {
 		return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+/", r))
 	}
 	for at := 0; ; {
-		next := strings.Index(content[at:], k.prefix)
+		next := strings.Index(source[at:], k.prefix)
 		if next < 0 {
 			return -1
 		}
 		start := at + next
-		rest := content[start+len(k.prefix):]
+		rest := source[start+len(k.prefix):]
 		if strings.HasSuffix(k.prefix, "--") { // the key is on the next line
 			rest = strings.TrimLeft(strings.TrimPrefix(rest, `\n`), " \t\r\n")
 		}
 		key := rest[:len(rest)-len(strings.TrimLeftFunc(rest, inKey))]
-		at = len(content) - len(rest) + len(key)
-		previous, _ := utf8.DecodeLastRuneInString(content[:start])
+		at = len(source) - len(rest) + len(key)
+		previous, _ := utf8.DecodeLastRuneInString(source[:start])
 		isName := key == strings.ToLower(key) && !strings.ContainsAny(key, "0123456789") && strings.ContainsAny(key, "_-") // such as npm_config_...
 		if len(key) >= k.length && (!inKey(previous) || previous == '/') && !isStandIn(key) && !isName {
 			return start
@@ -94,13 +97,13 @@ var assignedSecret = regexp.MustCompile(`(?i)(?:(?:api_?key|api-key|secret|acces
 
 // findAssignedSecret returns the offset of a secret without a known prefix, or -1. Only its look
 // tells it from a stand-in: it is long, and mixes digits with both cases throughout.
-func findAssignedSecret(content string) int {
+func findAssignedSecret(source string) int {
 	const shortest, fewestOfEach, longestName = 20, 3, 80
 	start, digits, lower, upper := 0, 0, 0, 0
-	for at := 0; at <= len(content); at++ {
+	for at := 0; at <= len(source); at++ {
 		var c byte
-		if at < len(content) {
-			c = content[at]
+		if at < len(source) {
+			c = source[at]
 		}
 		switch {
 		case c >= '0' && c <= '9':
@@ -111,8 +114,8 @@ func findAssignedSecret(content string) int {
 			upper++
 		case (c == '/' || c == '+' || c == '_' || c == '-') && at > start:
 		default:
-			isRandom := at-start >= shortest && min(digits, lower, upper) >= fewestOfEach && !isStandIn(content[start:at])
-			if isRandom && c != '.' && assignedSecret.MatchString(content[max(start-longestName, 0):start]) {
+			isRandom := at-start >= shortest && min(digits, lower, upper) >= fewestOfEach && !isStandIn(source[start:at])
+			if isRandom && c != '.' && assignedSecret.MatchString(source[max(start-longestName, 0):start]) {
 				return start
 			}
 			start, digits, lower, upper = at+1, 0, 0, 0

@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"errors"
@@ -11,6 +11,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/shell"
 )
 
@@ -18,10 +20,10 @@ import (
 func (s *subject) checkCommands() {
 	if s.front.Shell == skills.ShellBash {
 		for _, command := range s.commands {
-			s.checkSyntax(command.Text, scriptLine(s.body, command))
+			s.checkSyntax(command.Text, content.ScriptLine(s.body, command))
 		}
 	}
-	if len(s.commands) > 0 && !s.front.DisableModelInvocation && !s.file.IsZero() && !s.has(codeShellSyntax) {
+	if len(s.commands) > 0 && !s.front.DisableModelInvocation && !s.File.IsZero() && !s.has(CodeShellSyntax) {
 		s.checkGrants()
 	}
 }
@@ -41,12 +43,12 @@ func (s *subject) checkGrants() {
 	skill := catalog.Skills()[0]
 	steps, err := skills.Renderer{Runner: skills.LocalShell{}}.Plan(s.ctx, skill, skills.Request{Args: strings.Repeat("1 ", words), Caller: skills.CallerModel})
 	if refusal := new(skills.Error); errors.As(err, &refusal) && refusal.Code == skills.ErrUnsafe {
-		s.warn(codeShellSyntax, lineOf(s.source, refusal.Command), "an invocation with arguments fails: %s", refusal.Message)
+		s.warn(CodeShellSyntax, content.LineOf(s.source, refusal.Command), "an invocation with arguments fails: %s", refusal.Message)
 	}
 	steps = slices.DeleteFunc(steps, func(step skills.Step) bool { return step.Skill != skill || step.Command == "" || step.Path != "" })
 	for i, step := range steps[:min(len(steps), len(s.commands))] {
 		if step.NeedsApproval && !slices.Contains(catalog.Settings().Ask, step.Rule) {
-			s.warn(codeMissingGrant, s.commands[i].Line, "when the model invokes the skill, %s", step.Reason)
+			s.warn(CodeMissingGrant, s.commands[i].Line, "when the model invokes the skill, %s", step.Reason)
 		}
 	}
 }
@@ -54,25 +56,25 @@ func (s *subject) checkGrants() {
 // loadAlone loads the skill as it would be once trusted: from a plugin, so that every variable has a
 // value, and under the settings of the project that holds it.
 func (s *subject) loadAlone() (*skills.Catalog, error) {
-	file := realPath(s.ctx, s.file)
-	root, project := collectionOf(file), collectionOf(s.file)
-	if s.folders.isConfig(project) {
-		project = s.folders.owner(project)
+	file := place.Real(s.ctx, s.File)
+	root, project := collectionOf(file), collectionOf(s.File)
+	if s.Folders.IsConfig(project) {
+		project = s.Folders.Owner(project)
 	}
 	source := skills.Source{Name: "linted", Scope: skills.ScopePlugin, Trusted: true, Dir: root.Name()}
-	if rel, _ := root.Rel(file); s.command {
+	if rel, _ := root.Rel(file); s.Command {
 		source.Commands = []string{rel}
 	} else {
 		source.Skills = []string{path.Dir(rel)}
 	}
 	loader := skills.Loader{
-		Dir: project.Name(), Folders: s.folders, Skip: []skills.Scope{skills.ScopeProject, skills.ScopeNested},
-		Trust: func(string) bool { return true }, Settings: skills.Settings{Allow: s.allowed},
+		Dir: project.Name(), Folders: s.Folders, Skip: []skills.Scope{skills.ScopeProject, skills.ScopeNested},
+		Trust: func(string) bool { return true }, Settings: skills.Settings{Allow: s.Allowed},
 	}
 	if !file.IsLocal() {
 		const shown = "/project"
-		loader.ProjectFS, loader.ProjectFSPath, loader.Dir = s.fsys, shown, path.Join(shown, project.Name())
-		source.FS, _ = fs.Sub(s.fsys, root.Name()) // a name in a file system is valid
+		loader.ProjectFS, loader.ProjectFSPath, loader.Dir = s.FS, shown, path.Join(shown, project.Name())
+		source.FS, _ = fs.Sub(s.FS, root.Name()) // a name in a file system is valid
 		source.Dir, source.Path = "", path.Join(shown, root.Name())
 	}
 	loader.Sources = []skills.Source{source}
@@ -88,16 +90,10 @@ func (s *subject) loadAlone() (*skills.Catalog, error) {
 	return catalog.Touch(s.ctx, touched...)
 }
 
-// scriptLine is the line where a command's script starts, which for a block is below its fence.
-func scriptLine(body skills.Body, command skills.Span) int {
-	before, _, _ := strings.Cut(body.Text[command.Offset:], command.Text)
-	return command.Line + strings.Count(before, "\n")
-}
-
 func (f *findings) checkSyntax(script string, line int) {
 	script = strings.ReplaceAll(script, "${user_config.", "${user_config:-") // bash never sees that placeholder
 	var mistake syntax.ParseError
 	if _, err := shell.ParseBash(script); errors.As(err, &mistake) {
-		f.warn(codeShellSyntax, line+max(int(mistake.Pos.Line()), 1)-1, "bash cannot parse the command (%s): mend it, or move it to a script", mistake.Text)
+		f.warn(CodeShellSyntax, line+max(int(mistake.Pos.Line()), 1)-1, "bash cannot parse the command (%s): mend it, or move it to a script", mistake.Text)
 	}
 }

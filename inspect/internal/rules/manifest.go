@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"context"
@@ -8,9 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -21,14 +25,43 @@ type manifestCheck struct {
 	ctx context.Context
 }
 
+// HooksPath is where a plugin keeps its hooks.
+const HooksPath = "hooks/hooks.json"
+
+// Manifest checks the manifest or the hooks of a plugin, or the list of a marketplace.
+func Manifest(ctx context.Context, file tree.Path) []skills.Diagnostic {
+	dir := file.Parent().Parent()
+	m := manifestCheck{ctx: ctx, findings: findings{path: file.String()}}
+	data, err := place.ReadFile(ctx, file)
+	var keys map[string]any
+	m.keyed = string(text.Decode(data))
+	switch problem := settings.Unmarshal([]byte(m.keyed), &keys); {
+	case err != nil:
+		m.warn(diag.CodeBadPlugin, 0, "the file cannot be read: %s", diag.Reason(err))
+	case problem != nil:
+		m.warn(diag.CodeBadPlugin, problem.Line, "%s", problem.Message)
+	case file.Base() == path.Base(plugin.ManifestPath):
+		m.plugin(dir, keys)
+	case file.Base() == path.Base(HooksPath):
+		m.hooks(dir, keys)
+	default:
+		m.marketplace(dir, keys)
+	}
+	var relaxed diag.List
+	if settings.WarnOfComments(m.path, []byte(m.keyed), &relaxed, diag.CodeBadPlugin); keys != nil && len(relaxed) > 0 {
+		m.warn(diag.CodeBadPlugin, relaxed[0].Line, "%s", relaxed[0].Message)
+	}
+	return m.list
+}
+
 func (m *manifestCheck) report(word, format string, args ...any) {
-	m.warn(diag.CodeBadPlugin, lineOfWord(m.keyed, word), format, args...)
+	m.warn(diag.CodeBadPlugin, content.LineOfWord(m.keyed, word), format, args...)
 }
 
 func (m *manifestCheck) plugin(dir tree.Path, keys map[string]any) {
 	if _, problem := plugin.ReadManifest([]byte(m.keyed)); problem != nil {
 		m.warn(diag.CodeBadPlugin, problem.Line, "%s", problem.Message)
-	} else if name := stringAt(keys, "name"); name == "" || !text.IsTypable(name) {
+	} else if name := content.StringAt(keys, "name"); name == "" || !text.IsTypable(name) {
 		m.report("name", `the plugin needs a name without spaces: write "name": %q`, dir.Base())
 	}
 	m.components(dir, keys)
@@ -61,10 +94,10 @@ func (m *manifestCheck) components(dir tree.Path, keys map[string]any) {
 
 // hooks checks a plugin's hooks, and the files of the plugin that they run.
 func (m *manifestCheck) hooks(dir tree.Path, declared any) {
-	eachAction(declared, "", func(_ string, action map[string]any) {
-		for _, ref := range fileReferences(stringAt(action, "command")) {
-			if ref.variable == pluginRootVariable && hasScriptExtension(ref.rel) && !existsFrom(m.ctx, dir, ref.rel) {
-				m.warn(codeMissingFile, lineOf(m.keyed, ref.rel), "there is no file %q: add the file, or correct the path", ref.rel)
+	content.EachAction(declared, "", func(_ string, action map[string]any) {
+		for _, ref := range content.References(content.StringAt(action, "command")) {
+			if ref.Variable == content.PluginRoot && content.HasScriptExtension(ref.Rel) && !place.ExistsFrom(m.ctx, dir, ref.Rel) {
+				m.warn(CodeMissingFile, content.LineOf(m.keyed, ref.Rel), "there is no file %q: add the file, or correct the path", ref.Rel)
 			}
 		}
 	})
@@ -72,7 +105,7 @@ func (m *manifestCheck) hooks(dir tree.Path, declared any) {
 		if inner, wrapped := events["hooks"]; wrapped {
 			declared = inner
 		}
-		m.checkHooks(declared, lineOfWord(m.keyed, "hooks"))
+		m.checkHooks(declared, content.LineOfWord(m.keyed, "hooks"))
 	}
 }
 
@@ -90,13 +123,13 @@ func (m *manifestCheck) marketplace(dir tree.Path, keys map[string]any) {
 	for _, problem := range problems {
 		m.warn(diag.CodeBadPlugin, max(problem.Line, 1), "%s", problem.Message)
 	}
-	if owner, _ := keys["owner"].(map[string]any); stringAt(keys, "name") == "" || stringAt(owner, "name") == "" {
+	if owner, _ := keys["owner"].(map[string]any); content.StringAt(keys, "name") == "" || content.StringAt(owner, "name") == "" {
 		m.warn(diag.CodeBadPlugin, 1, `a marketplace needs a name and an owner: write "name": "...", "owner": {"name": "..."}`)
 	}
 	names := map[string]bool{}
 	for _, entry := range listed.Entries {
 		if names[entry.Name] {
-			m.warn(codeDuplicateName, entry.Line, "an earlier plugin also has the name %s: rename one", entry.Name)
+			m.warn(CodeDuplicateName, entry.Line, "an earlier plugin also has the name %s: rename one", entry.Name)
 		}
 		names[entry.Name] = true
 		if folder := dir.Child(entry.Source.Dir); entry.Source.Kind != marketplace.Local {

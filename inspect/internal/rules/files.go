@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"io/fs"
@@ -8,7 +8,10 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/flow"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -17,12 +20,12 @@ import (
 func (s *subject) checkReferences() {
 	r := referenceCheck{subject: s, reported: map[string]bool{}}
 	// A link may lead to the folder or the file, and a path is then meant from where it really lies.
-	for _, folder := range []tree.Path{s.file.Parent(), realPath(s.ctx, s.file).Parent()} {
+	for _, folder := range []tree.Path{s.File.Parent(), place.Real(s.ctx, s.File).Parent()} {
 		r.own = append(r.own, folder)
-		dirs, inRepository := ancestors(s.ctx, folder)
+		dirs, inRepository := place.Ancestors(s.ctx, folder)
 		for i, dir := range dirs {
-			isRoot := inRepository && i == len(dirs)-1 || i > 0 && (isSkillsLike(dirs[i-1].Base()) || s.folders.isConfig(dirs[i-1]))
-			if isRoot || isPlugin(s.ctx, dir) {
+			isRoot := inRepository && i == len(dirs)-1 || i > 0 && (place.IsSkillsLike(dirs[i-1].Base()) || s.Folders.IsConfig(dirs[i-1]))
+			if isRoot || place.IsPlugin(s.ctx, dir) {
 				r.roots = append(r.roots, dir)
 			}
 		}
@@ -31,7 +34,7 @@ func (s *subject) checkReferences() {
 	r.fromVariables()
 	r.attachments()
 	r.scripts()
-	if !s.command {
+	if !s.Command {
 		r.ownFolders()
 	}
 }
@@ -45,7 +48,7 @@ type referenceCheck struct {
 }
 
 func (r referenceCheck) inAny(dirs []tree.Path, name string) bool {
-	return slices.ContainsFunc(dirs, func(dir tree.Path) bool { return existsFrom(r.ctx, dir, name) })
+	return slices.ContainsFunc(dirs, func(dir tree.Path) bool { return place.ExistsFrom(r.ctx, dir, name) })
 }
 
 // isNew reports whether this is the first look at a name.
@@ -68,17 +71,17 @@ func (r referenceCheck) missing(line int, name string) {
 			fix = "write " + path.Join(dir, near)
 		}
 	}
-	r.warn(codeMissingFile, line, "there is no file %.200q: %s", name, fix)
+	r.warn(CodeMissingFile, line, "there is no file %.200q: %s", name, fix)
 }
 
 func (r referenceCheck) links() {
 	for _, b := range r.blocks {
-		if b.fenced {
+		if b.Fenced {
 			continue
 		}
-		for line, target := range r.patterns.links.targets(b) {
+		for line, target := range b.Links() {
 			if name := linkedFile(target); name != "" && r.isNew(name) && !r.inAny(r.own, name) && !r.inAny(r.roots, name) {
-				r.warn(codeDeadLink, line, "the link to %.200q leads nowhere: add the file, or correct the path", name)
+				r.warn(CodeDeadLink, line, "the link to %.200q leads nowhere: add the file, or correct the path", name)
 			}
 		}
 	}
@@ -87,17 +90,17 @@ func (r referenceCheck) links() {
 // fromVariables checks paths such as ${CLAUDE_SKILL_DIR}/scripts/run.sh, in hooks too.
 func (r referenceCheck) fromVariables() {
 	line, counted := 1, 0
-	for _, ref := range fileReferences(r.source) {
-		line, counted = line+strings.Count(r.source[counted:ref.offset], "\n"), ref.offset
+	for _, ref := range content.References(r.source) {
+		line, counted = line+strings.Count(r.source[counted:ref.Offset], "\n"), ref.Offset
 		// Any other file may be one that the skill writes.
-		isInput := hasScriptExtension(ref.rel) || isMarkdown(ref.rel) || strings.HasSuffix(r.source[:ref.offset], "@") ||
-			slices.Contains([]string{"bin", "scripts", "references", "assets", "templates"}, path.Dir(ref.rel)) ||
-			isRunOrRead(r.source[:ref.offset])
-		if ref.variable == "" || !isInput || r.isSample(line) || !r.isNew(ref.rel) {
+		isInput := content.HasScriptExtension(ref.Rel) || place.IsMarkdown(ref.Rel) || strings.HasSuffix(r.source[:ref.Offset], "@") ||
+			slices.Contains([]string{"bin", "scripts", "references", "assets", "templates"}, path.Dir(ref.Rel)) ||
+			isRunOrRead(r.source[:ref.Offset])
+		if ref.Variable == "" || !isInput || r.isSample(line) || !r.isNew(ref.Rel) {
 			continue
 		}
-		if !r.inAny(r.own, ref.rel) && (ref.variable == skillDirVariable || !r.inAny(r.roots, ref.rel)) {
-			r.missing(line, ref.rel)
+		if !r.inAny(r.own, ref.Rel) && (ref.Variable == content.SkillDir || !r.inAny(r.roots, ref.Rel)) {
+			r.missing(line, ref.Rel)
 		}
 	}
 }
@@ -110,8 +113,8 @@ func isRunOrRead(before string) bool {
 
 // inProject reports a skill whose working directory is here. One that is published names the files of its user's project.
 func (r referenceCheck) inProject() bool {
-	_, _, inConfig := r.folders.configOf(r.file)
-	return inConfig && (r.Personal.IsZero() || !r.Personal.Contains(r.file))
+	_, _, inConfig := r.Folders.ConfigOf(r.File)
+	return inConfig && (r.Personal.IsZero() || !r.Personal.Contains(r.File))
 }
 
 // scripts checks the scripts that commands and hooks run from the working directory.
@@ -121,36 +124,36 @@ func (r referenceCheck) scripts() {
 		if len(words) > 1 && flow.RunsAnything(words[0]+" *") { // a shell or an interpreter
 			words = words[1:]
 		}
-		if len(words) == 0 || !hasScriptExtension(words[0]) || tree.IsAbs(words[0]) || strings.ContainsAny(words[0], "$~*'=") {
+		if len(words) == 0 || !content.HasScriptExtension(words[0]) || tree.IsAbs(words[0]) || strings.ContainsAny(words[0], "$~*'=") {
 			return
 		}
 		switch name := path.Clean(words[0]); {
 		case r.inAny(r.roots, name):
-		case r.inAny(r.own, name) && !r.command:
+		case r.inAny(r.own, name) && !r.Command:
 			if r.isNew(name) {
-				r.warn(codeMissingFile, line, "a command runs in the working directory, where there is no %s: write ${%s}/%[1]s", name, skillDirVariable)
+				r.warn(CodeMissingFile, line, "a command runs in the working directory, where there is no %s: write ${%s}/%[1]s", name, content.SkillDir)
 			}
-		case (r.inProject() || strings.HasPrefix(name, "scripts/") && !r.command) && r.isNew(name):
+		case (r.inProject() || strings.HasPrefix(name, "scripts/") && !r.Command) && r.isNew(name):
 			r.missing(line, name)
 		}
 	}
 	for _, command := range r.commands {
 		check(command.Text, command.Line)
 	}
-	eachAction(r.front.Hooks, "", func(_ string, action map[string]any) {
-		check(stringAt(action, "command"), lineOf(r.source, stringAt(action, "command")))
+	content.EachAction(r.front.Hooks, "", func(_ string, action map[string]any) {
+		check(content.StringAt(action, "command"), content.LineOf(r.source, content.StringAt(action, "command")))
 	})
 }
 
 func (r referenceCheck) attachments() {
-	for _, mention := range fileMentions(r.body) {
+	for _, mention := range content.FileMentions(r.body) {
 		name := mention.Text
-		if tree.IsAbs(name) || strings.ContainsAny(name, "~$*{<") || r.blockAt(mention.Line).fenced || r.inAny(r.roots, name) || !r.isNew(name) {
+		if tree.IsAbs(name) || strings.ContainsAny(name, "~$*{<") || r.blockAt(mention.Line).Fenced || r.inAny(r.roots, name) || !r.isNew(name) {
 			continue
 		}
-		if r.inAny(r.own, name) && !r.command {
-			r.warn(codeMissingFile, mention.Line, "@%s is looked for in the working directory, not beside the skill: write @${%s}/%s", name, skillDirVariable, path.Clean(name))
-		} else if r.inProject() || isMarkdown(name) && !r.command && name != strings.ToUpper(stem(name))+".md" {
+		if r.inAny(r.own, name) && !r.Command {
+			r.warn(CodeMissingFile, mention.Line, "@%s is looked for in the working directory, not beside the skill: write @${%s}/%s", name, content.SkillDir, path.Clean(name))
+		} else if r.inProject() || place.IsMarkdown(name) && !r.Command && name != strings.ToUpper(place.Stem(name))+".md" {
 			r.missing(mention.Line, name)
 		}
 	}
@@ -164,7 +167,7 @@ func (r referenceCheck) ownFolders() {
 		if !strings.Contains(line, "scripts/") && !strings.Contains(line, "references/") && !strings.Contains(line, "assets/") || r.isSample(number) {
 			continue
 		}
-		runs := strings.Contains(line, "!`") || strings.HasPrefix(r.blockAt(number).language, "!")
+		runs := strings.Contains(line, "!`") || strings.HasPrefix(r.blockAt(number).Language, "!")
 		changesDir := strings.Contains(line, "cd ")
 		isExample := strings.Contains(line, "e.g.") || strings.Contains(strings.ToLower(line), "example")
 		for _, match := range r.patterns.ownFile.FindAllStringSubmatch(line, -1) {
@@ -173,24 +176,24 @@ func (r referenceCheck) ownFolders() {
 			case !r.inAny(r.own, name):
 				r.missing(number, name)
 			case runs:
-				r.warn(codeMissingFile, number, "a command runs in the working directory, where there is no %s: write ${%s}/%[1]s", name, skillDirVariable)
+				r.warn(CodeMissingFile, number, "a command runs in the working directory, where there is no %s: write ${%s}/%[1]s", name, content.SkillDir)
 			}
 		}
 	}
 }
 
 // blockAt returns the block of the body that holds a line of the file. For the frontmatter it is empty.
-func (s *subject) blockAt(line int) block {
-	if i := sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].line > line }); i > 0 {
+func (s *subject) blockAt(line int) markdown.Block {
+	if i := sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].Line > line }); i > 0 {
 		return s.blocks[i-1]
 	}
-	return block{}
+	return markdown.Block{}
 }
 
 // isSample reports a line in a fence that shows some other file, such as another skill or its settings.
 func (s *subject) isSample(line int) bool {
 	b := s.blockAt(line)
-	return b.isMarkdown() || slices.Contains([]string{"json", "jsonc", "yaml", "yml"}, b.language)
+	return b.IsMarkdown() || slices.Contains([]string{"json", "jsonc", "yaml", "yml"}, b.Language)
 }
 
 // linkedFile returns the relative path that a link's target names, or "" if it names none.

@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
@@ -21,27 +22,17 @@ func (s *subject) checkFrontmatter() {
 	s.checkValues()
 	// A description that was written and not read has been reported as that.
 	if front.Description == "" && !misspelt["description"] && !s.has(diag.CodeUnclosed, diag.CodeBelowTitle) {
-		s.warn(codeNoDescription, max(keyLine(front, "description"), 1),
+		s.warn(CodeNoDescription, max(content.KeyLine(front, "description"), 1),
 			"there is no description, so the model has only the first line of the body to go by: add one that says what it does and when to use it")
 	}
 	listed, what := text.Inline(s.skill.Description()), "the description has"
 	if when := text.Inline(front.WhenToUse); when != "" {
 		listed, what = listed+" - "+when, "description and when_to_use have"
 	}
-	if length := utf8.RuneCountInString(listed); length > s.descriptionCap {
-		s.warn(codeLongDescription, cmp.Or(keyLine(front, "description"), keyLine(front, "when_to_use")),
-			"%s %d characters, and the listing cuts at %d: put what matters first, and move the rest to the body", what, length, s.descriptionCap)
+	if length := utf8.RuneCountInString(listed); length > s.DescriptionCap {
+		s.warn(CodeLongDescription, cmp.Or(content.KeyLine(front, "description"), content.KeyLine(front, "when_to_use")),
+			"%s %d characters, and the listing cuts at %d: put what matters first, and move the rest to the body", what, length, s.DescriptionCap)
 	}
-}
-
-// keyLine returns the line of the entry that counts for a known key, or 0 if there is none.
-func keyLine(front skills.Frontmatter, known string) int {
-	for _, key := range slices.Backward(front.Keys) {
-		if key.Known == known {
-			return key.Line
-		}
-	}
-	return 0
 }
 
 // checkKeys returns the known keys that were meant and missed.
@@ -54,7 +45,7 @@ func (s *subject) checkKeys() map[string]bool {
 	for _, key := range front.Keys {
 		if key.Known != "" {
 			if key.Name != key.Known {
-				s.warn(codeMisspeltKey, key.Line, "%s is read here, but other runtimes may ignore it: write %s", key.Name, key.Known)
+				s.warn(CodeMisspeltKey, key.Line, "%s is read here, but other runtimes may ignore it: write %s", key.Name, key.Known)
 			}
 			continue
 		}
@@ -62,9 +53,9 @@ func (s *subject) checkKeys() map[string]bool {
 		if meant == "" {
 			meant, severity = borrowedKey(key.Name, front.Extra[key.Name]), skills.SeverityWarning
 		}
-		if ignored := s.command && (meant == "name" || meant == "paths"); meant != "" && !present[meant] && !ignored {
+		if ignored := s.Command && (meant == "name" || meant == "paths"); meant != "" && !present[meant] && !ignored {
 			missed[meant] = true
-			s.add(severity, codeMisspeltKey, key.Line, "the key %q has no effect: write %s", key.Name, meant)
+			s.add(severity, CodeMisspeltKey, key.Line, "the key %q has no effect: write %s", key.Name, meant)
 		}
 	}
 	return missed
@@ -114,12 +105,12 @@ func borrowedKey(name string, value any) string {
 
 func (s *subject) checkValues() {
 	front := s.front
-	if line := keyLine(front, "context"); line > 0 && !front.Fork && !s.saysInline() {
+	if line := content.KeyLine(front, "context"); line > 0 && !front.Fork && !s.saysInline() {
 		s.warn(diag.CodeBadValue, line, "context is not fork, so the skill runs inline: write fork, or remove the key")
 	} else if !front.Fork {
 		for _, key := range []string{"agent", "background"} {
-			if line := keyLine(front, key); line > 0 {
-				s.warn(codeIgnoredKey, line, "%s counts only in a fork: add context: fork, or remove the key", key)
+			if line := content.KeyLine(front, key); line > 0 {
+				s.warn(CodeIgnoredKey, line, "%s counts only in a fork: add context: fork, or remove the key", key)
 			}
 		}
 	}
@@ -129,12 +120,12 @@ func (s *subject) checkValues() {
 		}
 	}
 	if front.DisableModelInvocation && !front.UserInvocable {
-		s.warn(codeUninvocable, keyLine(front, "user-invocable"),
+		s.warn(CodeUninvocable, content.KeyLine(front, "user-invocable"),
 			"neither the model nor the user may invoke it: remove disable-model-invocation or user-invocable")
 	}
-	line := keyLine(front, "paths")
-	if s.command && line > 0 {
-		s.warn(codeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
+	line := content.KeyLine(front, "paths")
+	if s.Command && line > 0 {
+		s.warn(CodeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
 	}
 	for _, pattern := range front.Paths {
 		if strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "~/") {
@@ -148,8 +139,8 @@ func (s *subject) checkValues() {
 
 // saysInline reports a value of context that asks for what happens anyway.
 func (s *subject) saysInline() bool {
-	lines := strings.SplitN(s.source, "\n", keyLine(s.front, "context")+1)
-	_, value, _ := strings.Cut(lines[min(keyLine(s.front, "context"), len(lines))-1], ":")
+	lines := strings.SplitN(s.source, "\n", content.KeyLine(s.front, "context")+1)
+	_, value, _ := strings.Cut(lines[min(content.KeyLine(s.front, "context"), len(lines))-1], ":")
 	value, _, _ = strings.Cut(value, " #")
 	return slices.Contains([]string{"", "inline", "inherit", "main", "default"}, strings.ToLower(strings.Trim(value, " \t\"'")))
 }

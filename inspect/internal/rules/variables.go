@@ -1,16 +1,18 @@
-package inspect
+package rules
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/text"
 )
 
 // checkVariables finds placeholders that stay as they are written, where the author expects a value.
 func (s *subject) checkVariables() {
-	known := []string{skillDirVariable, "CLAUDE_PROJECT_DIR", pluginRootVariable, "CLAUDE_PLUGIN_DATA", "CLAUDE_SESSION_ID", "CLAUDE_EFFORT"}
+	known := []string{content.SkillDir, "CLAUDE_PROJECT_DIR", content.PluginRoot, "CLAUDE_PLUGIN_DATA", "CLAUDE_SESSION_ID", "CLAUDE_EFFORT"}
 	// Hooks get these in their environment, with or without braces, and outside a plugin too.
 	inHooks := func(line int) bool {
 		last := slices.IndexFunc(s.front.Keys, func(key skills.Key) bool { return key.Line > line })
@@ -27,22 +29,22 @@ func (s *subject) checkVariables() {
 		problem := ""
 		switch meant := meantVariable(name, known); {
 		case reported[written] || isBraced != strings.HasSuffix(written, "}") || strings.HasSuffix(s.source[:match[0]], `\`):
-		case name != strings.ToUpper(name) && (s.blockAt(line).fenced || slices.Contains(s.front.Arguments, name)): // the code's own, or a named argument
+		case name != strings.ToUpper(name) && (s.blockAt(line).Fenced || slices.Contains(s.front.Arguments, name)): // the code's own, or a named argument
 		case written != "$ARGUMENTS" && text.Nearest(name, []string{"ARGUMENTS"}) != "":
 			problem = "is not a placeholder: write $ARGUMENTS"
 		case meant != "" && meant != name:
 			problem = "is not a variable: write ${" + meant + "}"
 		case meant == "" || inHooks(line) || s.isSample(line):
-		case name == skillDirVariable && s.command:
+		case name == content.SkillDir && s.Command:
 			problem = "is not filled in, since a command file has no folder: make it a skill, in a folder of its own"
-		case !isBraced && (name == skillDirVariable || name == "CLAUDE_SESSION_ID" || name == "CLAUDE_EFFORT"):
+		case !isBraced && (name == content.SkillDir || name == "CLAUDE_SESSION_ID" || name == "CLAUDE_EFFORT"):
 			problem = "is filled in only with braces: write ${" + name + "}"
 		case isBraced && strings.HasPrefix(name, "CLAUDE_PLUGIN_") && s.isOutsidePlugin():
-			problem = "is filled in only in a plugin: for the skill's own folder, write ${" + skillDirVariable + "}"
+			problem = "is filled in only in a plugin: for the skill's own folder, write ${" + content.SkillDir + "}"
 		}
 		if problem != "" {
 			reported[written] = true
-			s.warn(codeBadVariable, line, "%s %s", written, problem)
+			s.warn(CodeBadVariable, line, "%s %s", written, problem)
 		}
 	}
 }
@@ -63,9 +65,9 @@ func meantVariable(name string, known []string) string {
 
 // isOutsidePlugin is certain only for a file that really lies in a config folder: elsewhere, a plugin needs no manifest.
 func (s *subject) isOutsidePlugin() bool {
-	if s.inPlugin || s.file.IsZero() {
+	if s.InPlugin || s.File.IsZero() {
 		return false
 	}
-	_, steps, ok := s.folders.configOf(realPath(s.ctx, s.file))
-	return ok && isSkillsLike(steps[0])
+	_, steps, ok := s.Folders.ConfigOf(place.Real(s.ctx, s.File))
+	return ok && place.IsSkillsLike(steps[0])
 }

@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"regexp"
@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -13,7 +15,6 @@ const maxBodyLines = 500
 
 // bodyPatterns hold the patterns that the rules for a body share, compiled once for a run.
 type bodyPatterns struct {
-	links linkFinder
 	// ownParameters marks shell code that is called with arguments of its own.
 	ownParameters *regexp.Regexp
 	// numbersItsOwn marks a line of SQL, or one that replaces by a regular expression.
@@ -28,7 +29,6 @@ type bodyPatterns struct {
 
 func newBodyPatterns() bodyPatterns {
 	return bodyPatterns{
-		links:         newLinkFinder(),
 		ownParameters: regexp.MustCompile(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`),
 		notAnArgument: regexp.MustCompile(`(?i)\$1(?:[-–+]|/(?:mo|month|day|hr|hour|year|user|seat|[\dKM]\w*)\b| (?:per|each|an?|million|billion|trillion)\b)|\$(?:\d\d|\d[.,]\d|[#@])|\b(?:costs?|price|spen[dt]|SQL|SELECT|WHERE|awk|regex\w*|capture group|back-?references?|parameteri[sz]ed)\b`),
 		choices:       regexp.MustCompile(`\{([^{},]*)[^{}]*\}`),
@@ -43,11 +43,11 @@ func (s *subject) checkBody() {
 	trimmed := strings.TrimRight(body.Text, " \t\r\n")
 	switch lines := 1 + strings.Count(trimmed, "\n"); {
 	case trimmed == "" && front.Fork:
-		s.add(skills.SeverityError, codeEmptyFork, keyLine(front, "context"), "the body is all that a fork's subagent is told, and it is empty: write the task below the frontmatter")
+		s.add(skills.SeverityError, CodeEmptyFork, content.KeyLine(front, "context"), "the body is all that a fork's subagent is told, and it is empty: write the task below the frontmatter")
 	case trimmed == "":
-		s.warn(codeEmptyBody, 1, "the body is empty, so an invocation tells the model nothing: write the instructions below the frontmatter")
+		s.warn(CodeEmptyBody, 1, "the body is empty, so an invocation tells the model nothing: write the instructions below the frontmatter")
 	case lines > maxBodyLines:
-		s.warn(codeLongBody, body.Line+maxBodyLines,
+		s.warn(CodeLongBody, body.Line+maxBodyLines,
 			"the body has %d lines, and each invocation sends them all: keep it to %d, and move reference material to files that it links to", lines, maxBodyLines)
 	}
 	s.checkExampleCommands()
@@ -56,9 +56,9 @@ func (s *subject) checkBody() {
 }
 
 // within cuts off the spans that start in b. They must be in order, with none before b.
-func within(b block, spans []skills.Span) (inside, rest []skills.Span) {
+func within(b markdown.Block, spans []skills.Span) (inside, rest []skills.Span) {
 	n := 0
-	for n < len(spans) && spans[n].Offset < b.end() {
+	for n < len(spans) && spans[n].Offset < b.End() {
 		n++
 	}
 	return spans[:n], spans[n:]
@@ -68,30 +68,30 @@ func (s *subject) checkExampleCommands() {
 	commands := s.commands
 	for _, b := range s.blocks {
 		var inside []skills.Span
-		if inside, commands = within(b, commands); len(inside) == 0 || !b.fenced || strings.HasPrefix(b.language, "!") || framesOutput(b) {
+		if inside, commands = within(b, commands); len(inside) == 0 || !b.Fenced || strings.HasPrefix(b.Language, "!") || framesOutput(b) {
 			continue
 		}
 		for _, command := range inside {
 			short, _ := text.Ellipsize(text.OneLine(command.Text), 60, "…")
-			s.warn(codeExampleCommand, command.Line,
+			s.warn(CodeExampleCommand, command.Line,
 				"%q runs at each invocation, though it stands in a code fence: if it is an example, put a backslash before the !", short)
 		}
 	}
 }
 
 // framesOutput reports a fence with nothing but commands in it, which is how to show their output as code.
-func framesOutput(fence block) bool {
-	for line := range strings.Lines(fence.text) {
-		if marks, _ := fenceMarks(line); marks == "" && strings.TrimSpace(line) != "" && !strings.HasPrefix(strings.TrimSpace(line), "!`") {
+func framesOutput(fence markdown.Block) bool {
+	for _, line := range fence.Lines() {
+		if strings.TrimSpace(line) != "" && !strings.HasPrefix(strings.TrimSpace(line), "!`") {
 			return false
 		}
 	}
-	return !fence.isMarkdown()
+	return !fence.IsMarkdown()
 }
 
 // expectsArguments reports whether the frontmatter, or the kind of file, gives reason to think that a $N is the skill's own.
 func (s *subject) expectsArguments() bool {
-	return s.front.ArgumentHint != "" || len(s.front.Arguments) > 0 || s.command
+	return s.front.ArgumentHint != "" || len(s.front.Arguments) > 0 || s.Command
 }
 
 // checkParameters finds a $N that belongs to the code around it.
@@ -110,7 +110,7 @@ func (s *subject) checkParameters() {
 		var inside []skills.Span
 		inside, placeholders = within(b, placeholders)
 		for _, span := range inside {
-			if !b.fenced || strings.HasPrefix(b.language, "!") || runs[span.Line] {
+			if !b.Fenced || strings.HasPrefix(b.Language, "!") || runs[span.Line] {
 				taken[span.Text] = true
 			} else if isNumbered(span) {
 				inFence[i] = append(inFence[i], span)
@@ -121,8 +121,8 @@ func (s *subject) checkParameters() {
 		if len(inFence[i]) == 0 {
 			continue
 		}
-		isShell := slices.Contains([]string{"sh", "bash", "zsh", "shell", "console"}, b.language)
-		isScript := (isShell || b.language == "") && r.ownParameters.MatchString(b.text)
+		isShell := slices.Contains([]string{"sh", "bash", "zsh", "shell", "console"}, b.Language)
+		isScript := (isShell || b.Language == "") && r.ownParameters.MatchString(b.Text)
 		done := 0
 		for _, span := range inFence[i] {
 			if span.Line == done {
@@ -134,8 +134,8 @@ func (s *subject) checkParameters() {
 				continue
 			}
 			single := len(span.Text) == len("$1") // a larger number is money, except in SQL
-			if r.numbersItsOwn.MatchString(before+after) || single && (isScript || isShell && !expectsArguments && !taken[span.Text]) || numbersParameters(b.language) {
-				s.warn(codeShellParameter, span.Line,
+			if r.numbersItsOwn.MatchString(before+after) || single && (isScript || isShell && !expectsArguments && !taken[span.Text]) || numbersParameters(b.Language) {
+				s.warn(CodeShellParameter, span.Line,
 					`%s looks like a parameter of this code, but an invocation with enough arguments replaces it: write \%[1]s to keep it`, span.Text)
 			}
 		}
@@ -174,12 +174,12 @@ func (s *subject) checkFirstArgument() {
 				continue
 			}
 			before, after := lineAround(s.body.Text, span.Offset)
-			isSample := b.fenced && !strings.HasPrefix(b.language, "!") && !strings.Contains(before, "!`") && (!s.expectsArguments() || s.has(codeShellParameter))
+			isSample := b.Fenced && !strings.HasPrefix(b.Language, "!") && !strings.Contains(before, "!`") && (!s.expectsArguments() || s.has(CodeShellParameter))
 			if span.Text != "$1" || !isSample && (s.expectsArguments() || !s.patterns.notAnArgument.MatchString(before+after)) {
-				s.warn(codeFirstArgument, span.Line, "%s is the second argument, and nothing uses the first: they count from 0, so write %s",
+				s.warn(CodeFirstArgument, span.Line, "%s is the second argument, and nothing uses the first: they count from 0, so write %s",
 					span.Text, strings.Replace(span.Text, "1", "0", 1))
 			}
-			if !b.fenced || s.has(codeFirstArgument) || s.has(codeShellParameter) {
+			if !b.Fenced || s.has(CodeFirstArgument) || s.has(CodeShellParameter) {
 				return
 			}
 			break

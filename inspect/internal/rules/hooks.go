@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
@@ -25,7 +26,7 @@ func (f *findings) checkHooks(declared any, line int) {
 	if events, ok := declared.(map[string]any); ok {
 		for name, groups := range events {
 			if meant := meantEvent(name); meant != "" {
-				f.warn(codeMisspeltValue, f.lineFrom(line, name), "there is no hook event %q: write %s", name, meant)
+				f.warn(CodeMisspeltValue, f.lineFrom(line, name), "there is no hook event %q: write %s", name, meant)
 				delete(events, name)
 			} else if hook.KnownEvent(name) != "" {
 				f.checkRepeatedEvent(name, line)
@@ -35,14 +36,14 @@ func (f *findings) checkHooks(declared any, line int) {
 	}
 	hooks, problems := hook.Parse(declared)
 	for _, problem := range problems {
-		f.warn(codeBadHook, line, "%s", problem)
+		f.warn(CodeBadHook, line, "%s", problem)
 	}
 	for _, h := range hooks {
 		if types := []string{hook.TypeCommand, "http", "prompt", "agent", "mcp_tool"}; !slices.Contains(types, h.Type) {
-			f.warn(codeBadHook, f.lineFrom(line, h.Type), "there is no type of hook %q: write one of %s", h.Type, strings.Join(types, ", "))
+			f.warn(CodeBadHook, f.lineFrom(line, h.Type), "there is no type of hook %q: write one of %s", h.Type, strings.Join(types, ", "))
 		}
 		if _, err := h.Matches(hook.Event{Name: h.Event, Tool: permission.Bash}, false); err != nil {
-			f.warn(codeBadHook, f.lineFrom(line, h.Matcher), "%v: write tool names, or a regular expression", err)
+			f.warn(CodeBadHook, f.lineFrom(line, h.Matcher), "%v: write tool names, or a regular expression", err)
 		}
 		if strings.Contains(h.Event, "Tool") || strings.HasPrefix(h.Event, "Permission") {
 			for _, name := range strings.FieldsFunc(h.Matcher, func(r rune) bool { return strings.ContainsRune("|, ", r) }) {
@@ -55,7 +56,7 @@ func (f *findings) checkHooks(declared any, line int) {
 			f.checkTool(rule.Tool, line)
 		}
 		if h.Type == hook.TypeCommand && h.Args == nil && h.Shell != string(skills.ShellPowerShell) {
-			f.checkSyntax(h.Command, lineOf(f.keyed, h.Command))
+			f.checkSyntax(h.Command, content.LineOf(f.keyed, h.Command))
 		}
 	}
 }
@@ -69,7 +70,7 @@ func (f *findings) checkRepeatedEvent(event string, from int) {
 		switch indent := len(line) - len(rest); {
 		case number+1 >= from && isKey && strings.Trim(key, `"' `) == event:
 			if indent == seenAt {
-				f.warn(codeBadHook, number+1, "%s is given more than once, and only the last counts: put all its hooks in one list", event)
+				f.warn(CodeBadHook, number+1, "%s is given more than once, and only the last counts: put all its hooks in one list", event)
 			}
 			seenAt = indent
 		case isKey && indent < seenAt:
@@ -89,7 +90,7 @@ func (f *findings) checkHookKeys(declared any, line int) {
 	case map[string]any:
 		for key := range declared {
 			if meant := text.Nearest(key, known); meant != "" && meant != key && declared[meant] == nil {
-				f.warn(codeBadHook, f.lineFrom(line, key), "the key %q of a hook has no effect: write %s", key, meant)
+				f.warn(CodeBadHook, f.lineFrom(line, key), "the key %q of a hook has no effect: write %s", key, meant)
 			}
 		}
 		f.checkHookKeys(declared["hooks"], line)

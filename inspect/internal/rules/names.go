@@ -1,4 +1,4 @@
-package inspect
+package rules
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -17,14 +19,14 @@ func (s *subject) checkNames() {
 	s.keyed = firstLines(s.source, s.body.Line-1)
 	for key, rules := range map[string][]skills.Rule{"allowed-tools": s.front.AllowedTools, "disallowed-tools": s.front.DisallowedTools} {
 		for _, rule := range rules {
-			s.checkTool(rule.Tool, keyLine(s.front, key))
+			s.checkTool(rule.Tool, content.KeyLine(s.front, key))
 		}
 	}
 	s.checkModel()
-	if line := keyLine(s.front, "agent"); line > 0 && s.front.Fork {
+	if line := content.KeyLine(s.front, "agent"); line > 0 && s.front.Fork {
 		s.misspelt("agent", s.front.Agent, line, s.agents())
 	}
-	s.checkHooks(s.front.Hooks, keyLine(s.front, "hooks"))
+	s.checkHooks(s.front.Hooks, content.KeyLine(s.front, "hooks"))
 }
 
 func firstLines(source string, n int) string {
@@ -45,7 +47,7 @@ func (f *findings) misspelt(kind, name string, line int, known []string) {
 		meant = known[i] // as in "general" for "general-purpose"
 	}
 	if meant != "" && !slices.Contains(known, name) {
-		f.warn(codeMisspeltValue, f.lineFrom(line, name), "there is no %s %q: write %s", kind, name, meant)
+		f.warn(CodeMisspeltValue, f.lineFrom(line, name), "there is no %s %q: write %s", kind, name, meant)
 	}
 }
 
@@ -72,14 +74,14 @@ func (f *findings) checkTool(name string, line int) {
 	switch {
 	case strings.Contains(name, "*") || strings.HasPrefix(name, "mcp__"):
 	case strings.HasPrefix(strings.ToLower(name), "mcp") && strings.ContainsAny(name, "_-:"):
-		f.warn(codeMisspeltValue, f.lineFrom(line, name), "there is no tool %q: write mcp__server__tool, with two underscores each time", name)
+		f.warn(CodeMisspeltValue, f.lineFrom(line, name), "there is no tool %q: write mcp__server__tool, with two underscores each time", name)
 	default:
 		f.misspelt("tool", name, line, known)
 	}
 }
 
 func (s *subject) checkModel() {
-	line, families := keyLine(s.front, "model"), []string{"sonnet", "opus", "haiku", "fable"}
+	line, families := content.KeyLine(s.front, "model"), []string{"sonnet", "opus", "haiku", "fable"}
 	name, _, _ := strings.Cut(s.front.Model, "[") // as in sonnet[1m]
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == ' ' })
 	family := slices.IndexFunc(words, func(word string) bool { return slices.Contains(families, word) })
@@ -87,7 +89,7 @@ func (s *subject) checkModel() {
 	case len(words) == 1:
 		s.misspelt("model", words[0], line, append(families, "inherit"))
 	case family == 0, family > 0 && words[0] == "claude" && strings.ContainsAny(name, " ."): // as a model is called in prose
-		s.warn(codeMisspeltValue, line, "there is no model %q: write %s, or a full id such as claude-%[2]s-4-5", name, words[family])
+		s.warn(CodeMisspeltValue, line, "there is no model %q: write %s, or a full id such as claude-%[2]s-4-5", name, words[family])
 	default:
 		for _, word := range words {
 			s.misspelt("model", word, line, append(families, "claude"))
@@ -99,19 +101,19 @@ func (s *subject) checkModel() {
 func (s *subject) agents() []string {
 	names := []string{skillfile.DefaultAgent, "Explore", "Plan"}
 	var dirs []tree.Path
-	if !s.file.IsZero() {
-		dirs, _ = ancestors(s.ctx, s.file.Parent())
+	if !s.File.IsZero() {
+		dirs, _ = place.Ancestors(s.ctx, s.File.Parent())
 	}
 	if !s.Personal.IsZero() {
 		dirs = append(dirs, s.Personal)
 	}
 	prefix := s.front.Agent[:strings.LastIndexByte(s.front.Agent, ':')+1]
 	for _, dir := range dirs {
-		for _, folder := range []tree.Path{dir.Child("agents"), dir.Child(s.folders[0] + "/agents")} {
-			for file := range s.filesBelow(folder) {
-				data, _ := readFile(s.ctx, file) // one that cannot be read still goes by its file's name
-				if agent, err := skillfile.ReadAgent("", data); err == nil && isMarkdown(file.Base()) {
-					names = append(names, prefix+cmp.Or(agent.Name, stem(file.Base())))
+		for _, folder := range []tree.Path{dir.Child("agents"), dir.Child(s.Folders[0] + "/agents")} {
+			for file := range s.Folders.FilesBelow(s.ctx, folder) {
+				data, _ := place.ReadFile(s.ctx, file) // one that cannot be read still goes by its file's name
+				if agent, err := skillfile.ReadAgent("", data); err == nil && place.IsMarkdown(file.Base()) {
+					names = append(names, prefix+cmp.Or(agent.Name, place.Stem(file.Base())))
 				}
 			}
 		}

@@ -1,0 +1,193 @@
+// Package rules holds the rules of lint, which doctor and explain apply too.
+package rules
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/markdown"
+	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// A Checker applies the rules to one file after another. Several goroutines may share one.
+type Checker struct {
+	Folders        place.Folders
+	Personal       tree.Path // the user's config folder, or zero
+	FS             fs.FS     // holds the paths that are not on disk
+	DescriptionCap int
+	Allowed        []skills.Rule // by the user's settings, which count for skills that are loaded under them
+}
+
+// A Target is a skill's file or a command file.
+type Target struct {
+	File     tree.Path // zero if it is out of reach
+	Command  bool
+	InPlugin bool
+}
+
+// A Result is what was found in one skill. It keeps none of the skill's text, since a run may hold many.
+type Result struct {
+	Target
+	findings
+	silenced []string // the codes that the skill silences for itself
+	digest   string   // of its file
+	name     string   // in its frontmatter
+	nameLine int
+}
+
+// A subject is a skill or command that is being checked.
+type subject struct {
+	*Checker
+	Result
+	ctx      context.Context
+	patterns bodyPatterns
+
+	skill  *skills.Skill
+	front  skills.Frontmatter
+	source string // the whole file, or only the body at its line if the file is out of reach
+
+	body     skills.Body
+	blocks   []markdown.Block
+	commands []skills.Span
+}
+
+func (c *Checker) newSubject(ctx context.Context, t Target, shown string) *subject {
+	return &subject{Checker: c, Result: Result{Target: t, findings: findings{path: shown}}, ctx: ctx, patterns: patterns()}
+}
+
+var patterns = sync.OnceValue(newBodyPatterns)
+
+func (s *subject) result() Result {
+	r := s.Result
+	r.keyed = ""
+	r.digest = text.Digest([]byte(s.source))
+	r.name, r.nameLine = strings.Clone(s.front.Name), content.KeyLine(s.front, "name")
+	if codes, ok := s.front.Metadata["lint-ignore"]; ok {
+		// Whether it is a list or a text, the codes are its words.
+		r.silenced = strings.FieldsFunc(fmt.Sprint(codes), func(r rune) bool { return strings.ContainsRune(" ,[]", r) })
+	}
+	return r
+}
+
+// Unloaded checks a file that need not be loaded. With strict, a skill must also keep to the open format.
+func (c *Checker) Unloaded(ctx context.Context, t Target, strict bool) Result {
+	s := c.newSubject(ctx, t, t.File.String())
+	data, ok := s.parse()
+	if !ok {
+		return s.result()
+	}
+	s.check(data)
+	if t.Command {
+		return s.result()
+	}
+	s.checkOtherFiles()
+	if strict {
+		s.checkOpenFormat(data)
+	} else if name := t.File.Base(); name != skillfile.FileName && place.IsSkillFile(name) {
+		s.warn(diag.CodeMisplaced, 1, "%s is read here, but not by Claude Code on Linux: rename it to %s", name, skillfile.FileName)
+	}
+	return s.result()
+}
+
+// parse reads the subject's file as a skill, or reports why it cannot.
+func (s *subject) parse() (data []byte, ok bool) {
+	data, err := place.ReadFile(s.ctx, s.File)
+	if err != nil {
+		unread := tree.Unread("", err, diag.Reason(err))
+		s.add(skills.SeverityError, unread.Code, 0, "%s", unread.Message)
+		return nil, false
+	}
+	s.skill, err = skills.Parse("", data, &skills.ParseOptions{CommandFile: s.Command})
+	if errors.Is(err, skills.ErrLimit) {
+		s.add(skills.SeverityError, diag.CodeLimit, 0, "%v", err)
+	} else if err != nil {
+		s.add(skills.SeverityError, diag.CodeEncoding, 0, "%v", err)
+	}
+	return data, err == nil
+}
+
+// Loaded checks a skill of a catalog. Its file is zero if that is out of reach.
+func (c *Checker) Loaded(ctx context.Context, skill *skills.Skill, file tree.Path) Result {
+	t := Target{File: file, Command: skill.IsCommandFile(), InPlugin: skill.Scope() == skills.ScopePlugin}
+	s := c.newSubject(ctx, t, skill.Path())
+	s.skill = skill
+	var data []byte
+	if file.IsZero() {
+		data, _ = skill.ReadFile(ctx, path.Base(tree.Slash(skill.Path()))) // for a command file, the body must do
+	} else if !content.IsBroken(skill) {
+		data, _ = place.ReadFile(ctx, file) // reading the body reports a failure
+		s.checkEncoding(data)
+	}
+	s.check(data)
+	return s.result()
+}
+
+// checkEncoding finds the bytes that are not UTF-8. A load stops after the frontmatter, so it may not have met them.
+func (s *subject) checkEncoding(data []byte) {
+	if utf8.Valid(data) {
+		return
+	}
+	if whole, err := skills.Parse("", data, nil); err == nil {
+		s.adopt(slices.DeleteFunc(whole.Diagnostics(), func(d skills.Diagnostic) bool { return d.Code != diag.CodeEncoding }))
+	}
+}
+
+// check applies the ordinary rules. data is the file, if it is within reach.
+func (s *subject) check(data []byte) {
+	s.adopt(s.skill.Diagnostics())
+	if content.IsBroken(s.skill) {
+		return
+	}
+	s.front = s.skill.Frontmatter()
+	var err error
+	if s.body, err = s.skill.Body(s.ctx); err != nil {
+		s.add(skills.SeverityError, diag.CodeUnreadable, 0, "%v", err)
+		return
+	}
+	s.body.Text = content.WithLineFeeds(s.body.Text)
+	s.source = content.WithLineFeeds(string(text.Decode(data)))
+	if data == nil {
+		s.source = strings.Repeat("\n", max(s.body.Line-1, 0)) + s.body.Text
+	}
+	s.blocks = markdown.Blocks(s.body.Text, s.body.Line)
+	s.commands = s.body.Commands()
+	s.checkFrontmatter()
+	s.checkNames()
+	s.checkBody()
+	s.checkVariables()
+	s.checkCommands()
+	s.checkText(s.source)
+	if !s.File.IsZero() {
+		s.checkReferences()
+	}
+}
+
+// Gather joins what was found in skills to other diagnostics, less the codes that each skill silences for itself.
+func Gather(others []skills.Diagnostic, results ...Result) []skills.Diagnostic {
+	var all []skills.Diagnostic
+	silenced := map[string][]string{} // by path
+	for _, r := range results {
+		silenced[r.path] = r.silenced
+		for _, d := range r.list {
+			if !slices.Contains(r.silenced, d.Code) {
+				all = append(all, d)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(others, all), func(d skills.Diagnostic) bool {
+		return slices.Contains(silenced[d.Path], d.Code)
+	})
+}
