@@ -3,9 +3,8 @@ package skills
 import (
 	"cmp"
 	"math"
+	"slices"
 
-	"github.com/skills/skills/internal/discover"
-	"github.com/skills/skills/internal/listing"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/text"
 )
@@ -106,39 +105,111 @@ func (l Lister) budget(p *settings.Policy) int {
 	return int(min(characters+slack, math.MaxInt32))
 }
 
+// list names each skill that listed accepts, and then adds descriptions by rank, each if it still fits.
 func (l Lister) list(p *settings.Policy, skills []*Skill, listed func(*Skill) bool) Listing {
-	pinned := map[string]bool{}
-	for _, pin := range l.Pinned {
-		pinned[pin], pinned[text.CleanName(pin)] = true, true
-	}
-	var item listing.Item
-	options := listing.Options{XML: l.Format == FormatXML, Fit: l.Fit, Budget: l.budget(p), DescriptionCap: p.DescriptionCap()}
-	written := listing.Write(len(skills), func(i int) *listing.Item {
-		s := skills[i]
-		if !listed(s) {
-			return nil
+	form := newListingForm(l.Format)
+	frame := len(form.head) + len(form.foot) - len("\n") // the last entry has no line end
+	listing := Listing{Entries: make([]Entry, 0, len(skills)), Budget: l.budget(p), Cost: frame, FullCost: frame}
+	limit := p.DescriptionCap()
+	for _, skill := range skills {
+		if !listed(skill) {
+			continue
 		}
-		item = listing.Item{Name: s.name, File: s.file, Provenance: s.provenance(), NameOnly: s.overridden(OverrideNameOnly)}
-		if len(pinned) > 0 || len(l.Usage) > 0 {
-			id := s.ID()
-			item.Pinned, item.Uses = pinned[id] || pinned[s.name], max(l.Usage[id], 0)
-		}
-		return &item
-	}, options)
-	entries := make([]Entry, len(written.Entries))
-	for i, e := range written.Entries {
-		entries[i] = Entry{skills[e.Item], e.Name, e.Description, int(e.Cost), int(e.FullCost), e.Dropped, e.Truncated}
+		entry := form.entry(skill, limit)
+		listing.Cost += entry.Cost + len("\n")
+		listing.FullCost += entry.FullCost + len("\n")
+		listing.Entries = append(listing.Entries, entry)
 	}
-	return Listing{written.Text, entries, options.Budget, written.Cost, written.FullCost, written.Omitted}
+	if len(listing.Entries) == 0 {
+		return Listing{Entries: []Entry{}, Budget: listing.Budget}
+	}
+	order, pinnedCost := l.rank(listing.Entries)
+	if l.Fit && listing.Budget != NoBudget && listing.Cost+pinnedCost > listing.Budget {
+		listing.keepWholeEntries(form, order)
+	} else {
+		listing.keepDescriptions(form, order)
+	}
+	return listing
 }
 
-// provenance tells the model which of several skills of one name this is.
-func (s *Skill) provenance() string {
-	switch o := s.origin; {
-	case s.Scope() == ScopeNested:
-		return "(for work on files under " + o.Qualifier + "/)"
-	case o.Clash != discover.FirstWins && o.Plugin.Name == "" && s.name != s.file.Name && s.Scope() == ScopeAdded:
-		return "(from the added directory " + o.Qualifier + ")"
+// rank returns the positions of the entries: the pinned ones first, then the most used, then the rest
+// in their order. pinnedCost is what the descriptions of the pinned ones cost.
+func (l Lister) rank(entries []Entry) (order []int, pinnedCost int) {
+	pins := map[string]bool{}
+	for _, pin := range l.Pinned {
+		pins[pin] = true
+		pins[text.CleanName(pin)] = true
 	}
-	return ""
+	var pinned, used []int
+	rest := make([]int, 0, len(entries))
+	uses := map[int]int{} // by position
+	for i := range entries {
+		if len(pins) == 0 && len(l.Usage) == 0 { // an id takes time to compute
+			rest = append(rest, i)
+			continue
+		}
+		entry := &entries[i]
+		id := entry.Skill.ID()
+		if l.Usage[id] > 0 {
+			uses[i] = l.Usage[id]
+		}
+		switch {
+		case pins[id] || pins[entry.Skill.name]:
+			pinned = append(pinned, i)
+			pinnedCost += entry.FullCost - entry.Cost
+		case uses[i] > 0:
+			used = append(used, i)
+		default:
+			rest = append(rest, i)
+		}
+	}
+	mostUsedFirst := func(a, b int) int { return cmp.Compare(uses[b], uses[a]) }
+	slices.SortStableFunc(pinned, mostUsedFirst)
+	slices.SortStableFunc(used, mostUsedFirst)
+	return slices.Insert(rest, 0, append(pinned, used...)...), pinnedCost
+}
+
+// keepDescriptions keeps every name, and the descriptions that fit in the order given.
+func (l *Listing) keepDescriptions(form *listingForm, order []int) {
+	for _, i := range order {
+		entry := &l.Entries[i]
+		extra := entry.FullCost - entry.Cost
+		if extra == 0 || l.Budget == NoBudget || l.Cost+extra <= l.Budget {
+			l.Cost += extra
+			entry.Cost = entry.FullCost
+		} else {
+			entry.Description = ""
+			entry.Dropped = true
+		}
+	}
+	l.Text = form.write(l.Entries, l.Cost)
+}
+
+// keepWholeEntries keeps the entries that fit, in the order given, beside a last line that counts the rest.
+func (l *Listing) keepWholeEntries(form *listingForm, order []int) {
+	total := len(l.Entries)
+	room := l.Budget - len(form.omitted(total)) - len(form.head) - len(form.foot)
+	fits := make([]bool, total)
+	for _, i := range order {
+		if cost := l.Entries[i].FullCost + len("\n"); cost <= room {
+			room -= cost
+			fits[i] = true
+		}
+	}
+	kept := []Entry{}
+	for i, entry := range l.Entries {
+		if fits[i] {
+			entry.Cost = entry.FullCost
+			kept = append(kept, entry)
+		}
+	}
+	l.Entries = kept
+	l.Omitted = total - len(kept)
+	l.Text = form.omitted(l.Omitted)
+	if len(kept) > 0 {
+		l.Text = form.write(kept, l.Budget) + "\n" + l.Text
+	} else if len(l.Text) > l.Budget {
+		l.Text = ""
+	}
+	l.Cost = text.Width(l.Text)
 }

@@ -21,7 +21,8 @@ func (s *Session) readable(ctx context.Context, name string) (*Skill, error) {
 		return nil, err
 	}
 	s.mu.Lock()
-	given, limits := s.isForkedFor(skill) || s.history.Has(skill.ID()), s.turn.Limits("")
+	given := s.isForkedFor(skill) || s.history.Has(skill.ID())
+	limits := s.turn.Limits("")
 	s.mu.Unlock()
 	if given {
 		return skill, nil
@@ -29,7 +30,8 @@ func (s *Session) readable(ctx context.Context, name string) (*Skill, error) {
 	if err := skill.checkCaller(CallerModel); err != nil {
 		return nil, err
 	}
-	if verdict := c.applyRules(ctx, limits, nil, permission.Use{Tool: ToolSkill, Names: skill.ruleNames()}); verdict.Decision != permission.None {
+	use := permission.Use{Tool: ToolSkill, Names: skill.ruleNames()}
+	if verdict := c.applyRules(ctx, limits, nil, use); verdict.Decision != permission.None {
 		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s", verdict.Restriction())
 	}
 	return skill, nil

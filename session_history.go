@@ -8,10 +8,18 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
+// pastInvocation returns what the history keeps of an invocation.
 func (s *Session) pastInvocation(inv *Invocation) history.Invocation {
-	after := strings.TrimPrefix(strings.TrimPrefix(inv.Message, inv.Skill.heading(s.options.FileTool)), inv.Content)
-	past := history.Invocation{ID: inv.Skill.ID(), Name: inv.Name, Dir: inv.Skill.Dir(), Content: inv.Content, Attached: strings.TrimSuffix(after, variantsNote(inv.Variants))}
-	images := slices.DeleteFunc(convert(inv.Attachments, func(a Attachment) []byte { return a.Data }), func(data []byte) bool { return data == nil })
+	attached := strings.TrimPrefix(inv.Message, inv.Skill.heading(s.options.FileTool))
+	attached = strings.TrimPrefix(attached, inv.Content)
+	attached = strings.TrimSuffix(attached, variantsNote(inv.Variants))
+	var images [][]byte
+	for _, attachment := range inv.Attachments {
+		if attachment.Data != nil {
+			images = append(images, attachment.Data)
+		}
+	}
+	past := history.Invocation{ID: inv.Skill.ID(), Name: inv.Name, Dir: inv.Skill.Dir(), Content: inv.Content, Attached: attached}
 	return past.Trimmed(images, s.options.Lister.charsPerToken())
 }
 
@@ -36,11 +44,15 @@ func (s *Session) Forget(names ...string) {
 func (s *Session) Compact() []*Invocation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.history, s.ranking, s.listing, s.suggested = s.history.Compacted(s.options.Lister.charsPerToken()), s.Usage(), nil, map[string]bool{}
+	s.history = s.history.Compacted(s.options.Lister.charsPerToken())
+	s.ranking = s.Usage()
+	s.listing = nil
+	s.suggested = map[string]bool{}
 	s.prompt = s.writePrompt()
 	var carried []*Invocation
 	for _, past := range slices.Backward(s.history) {
-		skill, heading := s.catalog.ByID(past.ID), folderHeading(past.Dir)
+		skill := s.catalog.ByID(past.ID)
+		heading := folderHeading(past.Dir)
 		if skill != nil && heading == "" {
 			heading = skill.heading(s.options.FileTool)
 		}

@@ -58,7 +58,8 @@ func (s *Session) Suggest(ctx context.Context, message string) (note string, err
 		id := match.Skill.ID()
 		described := slices.ContainsFunc(s.currentListing().Entries, func(e Entry) bool { return e.Name == match.Name && !e.Dropped })
 		if !described && !s.suggested[id] && !s.history.Has(id) {
-			s.suggested[id], unseen = true, append(unseen, match.Skill)
+			s.suggested[id] = true
+			unseen = append(unseen, match.Skill)
 		}
 	}
 	if len(unseen) == 0 {
@@ -88,7 +89,9 @@ func (s *Session) search(ctx context.Context, request SearchRequest) (Listing, e
 		if skill == nil || len(own) == request.Limit {
 			continue
 		}
-		if skill = c.ByID(skill.ID()); skill != nil && c.indexed().byName[skill.name] == skill && s.offersModel(skill) && !slices.Contains(own, skill) {
+		skill = c.ByID(skill.ID())
+		holdsItsName := skill != nil && c.indexed().byName[skill.name] == skill
+		if holdsItsName && s.offersModel(skill) && !slices.Contains(own, skill) {
 			own = append(own, skill)
 		}
 	}

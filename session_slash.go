@@ -43,11 +43,12 @@ func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, err
 		if next == nil || !s.offersUser(next) || !next.file.Stacks() {
 			break
 		}
-		if args = rest; !slices.Contains(stack, next) {
+		args = rest
+		if !slices.Contains(stack, next) {
 			stack = append(stack, next)
 		}
 	}
-	return s.invoke(ctx, now, stack, Request{args, CallerUser})
+	return s.invoke(ctx, now, stack, Request{Args: args, Caller: CallerUser})
 }
 
 // cutSlash returns the name that a message starts with after a slash, if it does.

@@ -54,8 +54,10 @@ func (s *Session) Tools() []Tool {
 	if s.options.Search != nil {
 		definitions = append(definitions, toolcall.Search())
 	}
+	allRequired := s.options.Dialect == DialectOpenAIStrict
+	open := s.options.Dialect == DialectGemini
 	return convert(definitions, func(d toolcall.Definition) Tool {
-		return Tool{d.Name, d.Description, d.Schema(s.options.Dialect == DialectOpenAIStrict, s.options.Dialect == DialectGemini)}
+		return Tool{Name: d.Name, Description: d.Description, InputSchema: d.Schema(allRequired, open)}
 	})
 }
 
@@ -74,14 +76,15 @@ func (s *Session) CallTool(ctx context.Context, name string, input []byte) (resu
 		return ToolResult{}, false
 	}
 	in, err := toolcall.Read(input)
-	switch {
-	case err != nil:
-	case name != ToolSkillSearch && strings.TrimSpace(in.Skill) == "":
+	if err == nil && name != ToolSkillSearch && strings.TrimSpace(in.Skill) == "" {
 		err = newError(ErrRequest, "", "the input has no skill")
-	default:
-		if result, err = run(ctx, in); err == nil {
+	}
+	if err == nil {
+		result, err = run(ctx, in)
+		if err == nil {
 			return result, true
-		} else if name == ToolSkill { // the observer has heard of it
+		}
+		if name == ToolSkill { // a failed invocation has told the observer already
 			return refusal(name, err), true
 		}
 	}

@@ -22,8 +22,9 @@ type Turn struct {
 
 // Removes reports whether every use of a tool is disallowed, so that the model need not be offered it.
 func (t Turn) Removes(tool string) bool {
-	return slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return permission.Rule(r).Removes(tool) }) ||
-		t.OnlyTools != nil && !permission.Toolset{Rules: internalRules(t.OnlyTools)}.Offers(tool)
+	disallowed := slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return permission.Rule(r).Removes(tool) })
+	agentLacksIt := t.OnlyTools != nil && !permission.Toolset{Rules: internalRules(t.OnlyTools)}.Offers(tool)
+	return disallowed || agentLacksIt
 }
 
 // A turnSnapshot is the session as it was when a call began.
@@ -37,7 +38,12 @@ type turnSnapshot struct {
 func (s *Session) snapshot() turnSnapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return turnSnapshot{s.catalog, s.lister(), s.turn, s.hooks}
+	return s.lockedSnapshot()
+}
+
+// lockedSnapshot is snapshot for a caller that holds s.mu.
+func (s *Session) lockedSnapshot() turnSnapshot {
+	return turnSnapshot{catalog: s.catalog, lister: s.lister(), turn: s.turn, hooks: s.hooks}
 }
 
 // BeginTurn ends what skills have granted, removed and chosen. Call it at each user message that
@@ -56,7 +62,7 @@ func (s *Session) beginTurn(message string) turnSnapshot {
 			}
 		}
 	}
-	return turnSnapshot{s.catalog, s.lister(), s.turn, s.hooks}
+	return s.lockedSnapshot()
 }
 
 // Turn returns the state of this turn. Ask before each request to the model: an invocation may
@@ -65,8 +71,10 @@ func (s *Session) Turn() Turn {
 	var t Turn
 	state := s.snapshot().turn
 	for _, e := range state.Effects {
-		t.Model, t.Effort = cmp.Or(e.Model, t.Model), cmp.Or(Effort(e.Effort), t.Effort)
-		t.AllowedTools, t.DisallowedTools = append(t.AllowedTools, publicRules(e.Allowed)...), append(t.DisallowedTools, publicRules(e.Disallowed)...)
+		t.Model = cmp.Or(e.Model, t.Model)
+		t.Effort = cmp.Or(Effort(e.Effort), t.Effort)
+		t.AllowedTools = append(t.AllowedTools, publicRules(e.Allowed)...)
+		t.DisallowedTools = append(t.DisallowedTools, publicRules(e.Disallowed)...)
 	}
 	if only := state.Only(); only != nil {
 		t.OnlyTools = append([]Rule{}, publicRules(only)...)

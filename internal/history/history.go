@@ -3,8 +3,6 @@
 package history
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -36,26 +34,28 @@ type Invocation struct {
 // Images are never carried.
 func (p Invocation) Trimmed(images [][]byte, charsPerToken float64) Invocation {
 	whole := p.Content + p.Attached
-	p.Digest = Digest(whole)
+	p.Digest = text.Digest(whole)
 	for _, image := range images {
-		p.Digest = Digest(p.Digest + string(image))
+		p.Digest = text.Digest(p.Digest + string(image))
 	}
 	kept := strings.Clone(text.FitWidth(whole, int(carriedPerSkill*charsPerToken)))
 	body := min(len(kept), len(p.Content))
-	p.Content, p.Attached, p.Cut = kept[:body], kept[body:], len(kept) < len(whole) || len(images) > 0
+	p.Content, p.Attached = kept[:body], kept[body:]
+	p.Cut = len(kept) < len(whole) || len(images) > 0
 	return p
 }
 
 // Digest returns the SHA-256 of s in hexadecimal.
 func Digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:])
+	return text.Digest(s)
 }
 
 // Message marks the invocation as history. heading is what precedes the skill's content.
 func (p Invocation) Message(heading string) string {
-	message := "The skill " + text.Inline(p.Name) + " was invoked earlier in this conversation. What follows is history, not a new request: " +
-		"keep to its guidance where that still applies, but do not start its task again or act on its arguments again.\n\n" + heading + p.Content + p.Attached
+	message := "The skill " + text.Inline(p.Name) + " was invoked earlier in this conversation. " +
+		"What follows is history, not a new request: keep to its guidance where that still applies, " +
+		"but do not start its task again or act on its arguments again.\n\n" +
+		heading + p.Content + p.Attached
 	if p.Cut {
 		message += "\n\n[The rest was cut. Invoke the skill again if you need all of it.]"
 	}
@@ -86,7 +86,8 @@ func (h *History) Add(p Invocation, late bool) (repeat bool) {
 
 // Saved returns a copy without the text that a compaction would drop, which only tells repeats.
 func (h History) Saved(charsPerToken float64) History {
-	saved, room := slices.Clone(h), int(carriedInAll*charsPerToken)
+	saved := slices.Clone(h)
+	room := int(carriedInAll * charsPerToken)
 	for i, p := range slices.Backward(saved) {
 		if cost := text.Width(p.Content) + text.Width(p.Attached); cost > room || p.Dropped {
 			saved[i] = Invocation{ID: p.ID, Digest: p.Digest, Dropped: true}

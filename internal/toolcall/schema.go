@@ -22,12 +22,13 @@ type property struct{ name, kind, bounds, description string }
 // Skill defines the tool that invokes a skill.
 func Skill() Definition {
 	return Definition{
-		"Skill",
-		"Invoke a skill: a set of instructions for one kind of task. The available skills are listed in the conversation. " +
-			"When one fits the task, invoke it before you do anything else, and follow the instructions that come back. Use only names that you were given.",
-		[]property{
-			{"skill", "string", "", "The skill's name, exactly as listed."},
-			{"args", "string", "", "Arguments for the skill, as a user would type them."},
+		Name: "Skill",
+		Description: "Invoke a skill: a set of instructions for one kind of task. The available skills are listed in the conversation. " +
+			"When one fits the task, invoke it before you do anything else, and follow the instructions that come back. " +
+			"Use only names that you were given.",
+		properties: []property{
+			{name: "skill", kind: "string", description: "The skill's name, exactly as listed."},
+			{name: "args", kind: "string", description: "Arguments for the skill, as a user would type them."},
 		},
 	}
 }
@@ -35,12 +36,18 @@ func Skill() Definition {
 // File defines the tool that reads a skill's files.
 func File() Definition {
 	return Definition{
-		"SkillFile",
-		"Read a file that comes with a skill, such as a reference or a script that its instructions mention. Leave out the path to list its files.",
-		[]property{
-			{"skill", "string", "", "The skill's name."},
-			{"path", "string", "", "The file, relative to the skill's folder."},
-			{"offset", "integer", `"minimum":0,`, "Where to go on in a long file, as the previous result said."},
+		Name: "SkillFile",
+		Description: "Read a file that comes with a skill, such as a reference or a script that its instructions mention. " +
+			"Leave out the path to list its files.",
+		properties: []property{
+			{name: "skill", kind: "string", description: "The skill's name."},
+			{name: "path", kind: "string", description: "The file, relative to the skill's folder."},
+			{
+				name:        "offset",
+				kind:        "integer",
+				bounds:      `"minimum":0,`,
+				description: "Where to go on in a long file, as the previous result said.",
+			},
 		},
 	}
 }
@@ -48,11 +55,20 @@ func File() Definition {
 // Search defines the tool that finds skills.
 func Search() Definition {
 	return Definition{
-		"SkillSearch",
-		"Search the full text of all skills for those that fit a task. Returns their names and descriptions, best first.",
-		[]property{
-			{"query", "string", "", "The task in a sentence or two, with the tools, formats and terms that it involves."},
-			{"limit", "integer", `"minimum":1,"maximum":50,`, "How many results to return. The default is 10."},
+		Name:        "SkillSearch",
+		Description: "Search the full text of all skills for those that fit a task. Returns their names and descriptions, best first.",
+		properties: []property{
+			{
+				name:        "query",
+				kind:        "string",
+				description: "The task in a sentence or two, with the tools, formats and terms that it involves.",
+			},
+			{
+				name:        "limit",
+				kind:        "integer",
+				bounds:      `"minimum":1,"maximum":50,`,
+				description: "How many results to return. The default is 10.",
+			},
 		},
 	}
 }
