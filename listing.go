@@ -46,8 +46,11 @@ type Lister struct {
 	Pinned []string
 	Usage  Usage
 	// Fit keeps the listing within its budget even where the names alone would pass it. Skills are
-	// then left out, and a last line sends the model to the tool of [SessionOptions.Search] for them.
+	// then left out, and a last line counts them. In a session with [SessionOptions.Search], that line
+	// sends the model to the search tool for them.
 	Fit bool
+
+	searchTool bool // the model has the tool that finds skills
 }
 
 // A Listing is the text for the model, and an account of it. Costs are in characters, a wide East

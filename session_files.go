@@ -32,7 +32,7 @@ func (s *Session) readable(ctx context.Context, name string) (*Skill, error) {
 	}
 	use := permission.Use{Tool: ToolSkill, Names: skill.ruleNames()}
 	if verdict := c.applyRules(ctx, limits, nil, use); verdict.Decision != permission.None {
-		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because of %s", verdict.Restriction())
+		return nil, newError(ErrHidden, skill.name, "its files can be read once it has been invoked, because %s", verdict.Reason())
 	}
 	return skill, nil
 }
@@ -43,7 +43,7 @@ func (s *Session) readText(ctx context.Context, skill *Skill, name string) (stri
 	limits := permission.Rules{Deny: slices.DeleteFunc(now.turn.Limits("").Deny, permission.Placed.CoversAll)}
 	use := permission.Use{Tool: permission.Read, Input: tree.Abs(skill.Dir(), strings.ReplaceAll(name, `\`, "/"))}
 	if verdict := now.catalog.applyRules(ctx, limits, nil, use); verdict.Decision != permission.None {
-		return "", newError(ErrDenied, skill.name, "%s cannot be read, because of %s", name, verdict.Restriction())
+		return "", newError(ErrDenied, skill.name, "%s cannot be read, because %s", name, verdict.Reason())
 	}
 	data, err := skill.ReadFile(ctx, name)
 	decoded := text.Decode(data)

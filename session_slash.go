@@ -21,25 +21,39 @@ const maxStacked = 6
 // /usr/bin/env, or one of [SessionOptions.HostCommands], which also leaves the turn as it is. A /name
 // in ordinary text lets the model call that skill in this turn, even one that is only for the user.
 func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, error) {
-	name, args := cutSlash(message)
-	switch isPath := strings.Contains(name, "/") && !strings.Contains(name, ":") && s.Catalog().named(name) == nil; {
-	case name == "" || isPath && !s.isHostCommand(name):
-		s.beginTurn(message)
-		return nil, nil
-	case s.isHostCommand(name):
+	if name, _ := cutSlash(message); name != "" && s.isHostCommand(name) {
 		return nil, nil
 	}
-	now := s.beginTurn("")
-	first, err := now.catalog.lookup(name, s.offersUser)
-	if err != nil {
-		err = cmp.Or(s.typedWithSpaces(now.catalog, name+args), err)
+	stack, args, err := s.ParseSlash(message)
+	switch {
+	case err != nil:
+		s.BeginTurn()
 		s.options.Renderer.refuse(ctx, nil, err)
 		return nil, err
+	case len(stack) == 0:
+		s.BeginTurnWith(message)
+		return nil, nil
 	}
-	stack := []*Skill{first}
-	for count, open := 1, first.file.Stacks(); open && count < maxStacked; count++ {
+	return s.invoke(ctx, s.beginTurn(""), stack, Request{Args: args, Caller: CallerUser})
+}
+
+// ParseSlash returns the skills that [Session.Slash] would invoke for a message, and their arguments.
+// It changes nothing, so the UserPromptExpansion hooks can be asked before any command runs.
+func (s *Session) ParseSlash(message string) (stack []*Skill, args string, err error) {
+	c := s.Catalog()
+	name, args := cutSlash(message)
+	isPath := strings.Contains(name, "/") && !strings.Contains(name, ":") && c.named(name) == nil
+	if name == "" || isPath || s.isHostCommand(name) {
+		return nil, "", nil
+	}
+	first, err := c.lookup(name, s.offersUser)
+	if err != nil {
+		return nil, "", cmp.Or(s.typedWithSpaces(c, name+args), err)
+	}
+	stack = []*Skill{first}
+	for count := 1; first.file.Stacks() && count < maxStacked; count++ {
 		name, rest := cutSlash(args)
-		next := now.catalog.named(name)
+		next := c.named(name)
 		if next == nil || !s.offersUser(next) || !next.file.Stacks() {
 			break
 		}
@@ -48,7 +62,7 @@ func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, err
 			stack = append(stack, next)
 		}
 	}
-	return s.invoke(ctx, now, stack, Request{Args: args, Caller: CallerUser})
+	return stack, args, nil
 }
 
 // cutSlash returns the name that a message starts with after a slash, if it does.

@@ -41,7 +41,7 @@ type Dialect string
 // The other dialects.
 const (
 	DialectOpenAIStrict Dialect = "openai-strict" // every property is required, and an optional one may be null
-	DialectGemini       Dialect = "gemini"        // there is no additionalProperties
+	DialectGemini       Dialect = "gemini"        // no additionalProperties, which Gemini's Parameters field refuses
 )
 
 // Tools returns the definitions of the session's tools. They depend on its options alone, so they

@@ -50,6 +50,10 @@ func (s *Session) lockedSnapshot() turnSnapshot {
 // does not go through [Session.Slash].
 func (s *Session) BeginTurn() { s.beginTurn("") }
 
+// BeginTurnWith begins a turn with a message that the user typed, and invokes nothing. As in
+// [Session.Slash], a /name in the message lets the model call that skill in this turn.
+func (s *Session) BeginTurnWith(message string) { s.beginTurn(message) }
+
 // beginTurn lets the model call, for this turn, each skill that message has as a word after a slash.
 func (s *Session) beginTurn(message string) turnSnapshot {
 	s.mu.Lock()

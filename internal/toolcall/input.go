@@ -1,5 +1,5 @@
 // Package toolcall holds the JSON side of tools: the schemas of the session's own, the reading of
-// their input, and the field of any other tool's input that permission rules are about.
+// their input, and the translation of a host's tools into those that rules and hooks know.
 package toolcall
 
 import (
@@ -15,62 +15,6 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 )
-
-// Field returns the field that rules are about in the input of one of Claude Code's tools, or "".
-func Field(tool string) string {
-	switch tool {
-	case "Bash", "PowerShell", "Monitor":
-		return "command"
-	case "Read", "Edit", "Write", "MultiEdit":
-		return "file_path"
-	case "NotebookEdit":
-		return "notebook_path"
-	case "Glob", "Grep":
-		return "path"
-	case "LSP":
-		return "filePath"
-	case "WebFetch":
-		return "url"
-	case "WebSearch":
-		return "query"
-	case "Agent", "Task":
-		return "subagent_type"
-	case "Skill":
-		return "skill"
-	}
-	return ""
-}
-
-// NeedsField reports a tool that does nothing without its [Field].
-func NeedsField(tool string) bool {
-	return Field(tool) != "" && !slices.Contains([]string{"Glob", "Grep", "LSP", "Agent", "Task"}, tool)
-}
-
-// Text returns a text field of a JSON object, or "" if it is absent. A Go tool takes a key in any
-// case, and parsers differ on which of two keys wins, so an input that has the field twice is refused.
-func Text(input []byte, field string) (string, error) {
-	if field == "" || len(bytes.TrimSpace(input)) == 0 {
-		return "", nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(input))
-	if open, _ := decoder.Token(); open != json.Delim('{') || !json.Valid(input) {
-		return "", diag.Fail(diag.Request, "the tool's input is not one JSON object")
-	}
-	text, found := "", false
-	for decoder.More() {
-		var value json.RawMessage
-		token, _ := decoder.Token() // the input is valid, so neither this nor Decode can fail
-		_ = decoder.Decode(&value)
-		if key, _ := token.(string); !strings.EqualFold(key, field) {
-			continue
-		}
-		if found || json.Unmarshal(value, &text) != nil {
-			return "", diag.Fail(diag.Request, "the tool's input must have %q once, as text", field)
-		}
-		found = true
-	}
-	return text, nil
-}
 
 // Rename returns a JSON object with the field from, in any case, named to. Any other input stays as it is.
 func Rename(input json.RawMessage, from, to string) json.RawMessage {
