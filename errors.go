@@ -81,10 +81,10 @@ type Severity string
 const (
 	SeverityError   Severity = "error"   // something was not loaded or does not apply
 	SeverityWarning Severity = "warning" // it works, though perhaps not as its author meant
-	SeverityInfo    Severity = "info"    // it works as designed, and may still surprise
+	SeverityInfo    Severity = "info"    // nothing is wrong, but a rule left something out, such as a plugin that is not enabled
 )
 
-// A Diagnostic reports something about a file that cost no other skill.
+// A Diagnostic reports a problem or a notable fact about one file. Other skills load in spite of it.
 type Diagnostic struct {
 	Path     string   `json:"path"`
 	Line     int      `json:"line"` // from 1, or 0 for the file as a whole
@@ -104,7 +104,16 @@ func (d Diagnostic) String() string {
 
 func publicDiagnostics(list diag.List) []Diagnostic {
 	return convert(list, func(d diag.Diagnostic) Diagnostic {
-		return Diagnostic{d.Path, d.Line, Severity(d.Severity), d.Code, d.Message, d.Name, d.Fix, d.Untrusted}
+		return Diagnostic{
+			Path:      d.Path,
+			Line:      d.Line,
+			Severity:  Severity(d.Severity),
+			Code:      d.Code,
+			Message:   d.Message,
+			Name:      d.Name,
+			Fix:       d.Fix,
+			Untrusted: d.Untrusted,
+		}
 	})
 }
 
@@ -123,5 +132,12 @@ func publicError(err error, skill string) error {
 	if err == nil || !errors.As(err, &failure) {
 		return err
 	}
-	return &Error{Code: ErrorCode(failure.Kind), Skill: skill, Message: failure.Message, Detail: failure.Detail, Command: failure.Command, Err: failure.Err}
+	return &Error{
+		Code:    ErrorCode(failure.Kind),
+		Skill:   skill,
+		Message: failure.Message,
+		Detail:  failure.Detail,
+		Command: failure.Command,
+		Err:     failure.Err,
+	}
 }

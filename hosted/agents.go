@@ -27,7 +27,7 @@ func readSessionAgents(primary value) []Agent {
 		if member.isMapping() && slices.Contains([]string{"advisor", "self"}, member.field("type").text()) {
 			continue // an advisor is a model without skills
 		}
-		if !member.isMapping() || member.field("id").present() && !member.field("name").present() {
+		if isReference(member) {
 			member.fail("only refers to an agent; use the session that the API returns, which has each agent in full")
 			return nil
 		}
@@ -47,6 +47,14 @@ func readSessionAgents(primary value) []Agent {
 		agents = append(agents, agent)
 	}
 	return agents
+}
+
+// isReference reports whether a member of the roster is only an agent's id, bare or in a mapping.
+func isReference(member value) bool {
+	if !member.isMapping() {
+		return true
+	}
+	return member.field("id").present() && !member.field("name").present()
 }
 
 func readAgent(v value) Agent {

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // Archive returns the zip of a version that this workspace returned. It fails
@@ -26,7 +28,7 @@ func (w *Workspace) Archive(ctx context.Context, v Version) ([]byte, error) {
 	if err != nil {
 		return nil, w.explain(ctx, err, v.SkillID, v.ID)
 	}
-	if err := v.checkDigest(digest(archive.Bytes())); err != nil {
+	if err := v.checkDigest(text.Digest(archive.Bytes())); err != nil {
 		return nil, err
 	}
 	return archive.Bytes(), nil

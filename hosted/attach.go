@@ -55,7 +55,7 @@ func (m Mounter) planAttachments(ctx context.Context, agents []Agent) (*attachme
 				continue
 			}
 			position[pkg.path] = len(plan.agents[i])
-			plan.agents[i] = append(plan.agents[i], attached{a, pkg.path})
+			plan.agents[i] = append(plan.agents[i], attached{Attachment: a, path: pkg.path})
 			if !planned[pkg.path] {
 				planned[pkg.path] = true
 				plan.packages = append(plan.packages, pkg)
@@ -134,7 +134,8 @@ func (r resolver) prebuilt(a Attachment) (skillPackage, error) {
 		if len(r.Prebuilt) > 0 {
 			supplied = fmt.Sprintf("only %q", slices.Sorted(maps.Keys(r.Prebuilt)))
 		}
-		return skillPackage{}, errorf(ErrNotFound, "pre-built skill %.80q was not found: the host supplies these, and has supplied %s", key, supplied)
+		return skillPackage{}, errorf(ErrNotFound,
+			"pre-built skill %.80q was not found: the host supplies these, and has supplied %s", key, supplied)
 	}
 	if r.paths[b] == "" {
 		r.paths[b] = attachmentsPath + "/" + r.folders.unique(string(Anthropic)+"-"+key)

@@ -2,10 +2,9 @@ package hosted
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/upload"
 )
 
@@ -69,7 +68,7 @@ func newBundle(folder string, list func(*upload.Manifest) error) (*Bundle, error
 	if err != nil {
 		return nil, err
 	}
-	return &Bundle{name, description, skill.Files}, nil
+	return &Bundle{name: name, description: description, files: skill.Files}, nil
 }
 
 // Name returns the name in the frontmatter, or else that of the enclosing folder.
@@ -83,7 +82,7 @@ func (b *Bundle) Description() string { return b.description }
 func (b *Bundle) Files() []File {
 	files := make([]File, len(b.files))
 	for i, f := range b.files {
-		files[i] = File{f.Path, slices.Clone(f.Data), f.Executable}
+		files[i] = File{Path: f.Path, Data: slices.Clone(f.Data), Executable: f.Executable}
 	}
 	return files
 }
@@ -93,12 +92,7 @@ func (b *Bundle) Files() []File {
 func (b *Bundle) Zip() []byte { return upload.Zip(b.name+"/", b.files) }
 
 // Digest returns the SHA-256 of [Bundle.Zip] in hexadecimal.
-func (b *Bundle) Digest() string { return digest(b.Zip()) }
-
-func digest(archive []byte) string {
-	sum := sha256.Sum256(archive)
-	return hex.EncodeToString(sum[:])
-}
+func (b *Bundle) Digest() string { return text.Digest(b.Zip()) }
 
 // check refuses a Bundle that no constructor made.
 func (b *Bundle) check() error {

@@ -15,16 +15,12 @@ import (
 // error that matches [ErrCorrupt].
 func (w *Workspace) CopyFrom(ctx context.Context, source *Workspace) (added int, err error) {
 	c := copier{from: source, to: w.store}
-	err = eachItem(func(opts *ListOptions) (Page[Skill], error) {
+	listSkills := func(opts *ListOptions) (Page[Skill], error) {
 		page, err := source.Skills(ctx, opts)
 		c.damaged = append(c.damaged, page.Damaged...)
 		return page, err
-	}, func(skill Skill) error {
-		// The newest version goes first, so "latest" is right while the copy runs.
-		return c.tolerate(eachItem(
-			func(opts *ListOptions) (Page[Version], error) { return source.Versions(ctx, skill.ID, opts) },
-			func(v Version) error { return c.tolerate(c.copyVersion(ctx, skill, v)) }))
-	})
+	}
+	err = eachItem(listSkills, func(skill Skill) error { return c.tolerate(c.copySkill(ctx, skill)) })
 	return c.added, errors.Join(append(c.damaged, err)...)
 }
 
@@ -44,6 +40,12 @@ func (c *copier) tolerate(err error) error {
 		return err
 	}
 	return nil
+}
+
+// copySkill copies the newest version first, so "latest" is right while the copy runs.
+func (c *copier) copySkill(ctx context.Context, skill Skill) error {
+	listVersions := func(opts *ListOptions) (Page[Version], error) { return c.from.Versions(ctx, skill.ID, opts) }
+	return eachItem(listVersions, func(v Version) error { return c.tolerate(c.copyVersion(ctx, skill, v)) })
 }
 
 func (c *copier) copyVersion(ctx context.Context, skill Skill, v Version) error {
@@ -90,7 +92,8 @@ func (c *copier) has(ctx context.Context, v Version) (bool, error) {
 }
 
 func eachItem[T any](list func(*ListOptions) (Page[T], error), visit func(T) error) error {
-	for opts := (&ListOptions{Limit: maxPageSize}); ; {
+	opts := &ListOptions{Limit: maxPageSize}
+	for {
 		page, err := list(opts)
 		if err != nil {
 			return err
@@ -100,8 +103,9 @@ func eachItem[T any](list func(*ListOptions) (Page[T], error), visit func(T) err
 				return err
 			}
 		}
-		if opts.Page = page.Next; opts.Page == "" {
+		if page.Next == "" {
 			return nil
 		}
+		opts.Page = page.Next
 	}
 }

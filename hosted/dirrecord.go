@@ -46,7 +46,8 @@ func (r *record) add(v Version) error {
 	if found {
 		return ErrConflict
 	}
-	r.Versions = slices.Insert(r.Versions, i, versionRecord{v.ID, v.Description, v.Digest, v.CreatedAt})
+	added := versionRecord{ID: v.ID, Description: v.Description, Digest: v.Digest, CreatedAt: v.CreatedAt}
+	r.Versions = slices.Insert(r.Versions, i, added)
 	if v.CreatedAt.After(r.UpdatedAt) {
 		r.UpdatedAt = v.CreatedAt
 	}

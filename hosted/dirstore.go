@@ -56,11 +56,12 @@ func newDirStore(dir string) (*dirStore, error) {
 // prepare checks the workspace's format, or makes the workspace if there is none.
 func (s *dirStore) prepare(ctx context.Context) error {
 	// A writer makes the format file first, so look for it last.
-	_, noSkills := os.Lstat(s.path(skillsDir))
+	_, err := os.Lstat(s.path(skillsDir))
+	hasSkills := err == nil
 	if err := s.checkFormat(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if noSkills == nil {
+	if hasSkills {
 		return errorf(ErrInvalid, "%s is not a workspace: it has a %s folder but no %s", s.dir, skillsDir, formatFile)
 	}
 	if err := disk.MkdirAll(s.dir); err != nil {
@@ -84,7 +85,8 @@ func (s *dirStore) checkFormat() error {
 		return errorf(ErrCorrupt, "%s does not state a format version", filepath.Join(s.dir, formatFile))
 	}
 	if marker.Format > workspaceFormat {
-		return errorf(ErrNewerFormat, "workspace %s has format %d, but this release reads up to format %d; upgrade it", s.dir, marker.Format, workspaceFormat)
+		return errorf(ErrNewerFormat, "workspace %s has format %d, but this release reads up to format %d; upgrade it",
+			s.dir, marker.Format, workspaceFormat)
 	}
 	return nil
 }
@@ -118,7 +120,8 @@ func (s *dirStore) record(ctx context.Context, skillID string) (*record, error) 
 		return nil, err
 	}
 	// The folder comes and goes whole, so one that is there before and after has a record.
-	folder, name := s.path(skillsDir, skillID), path.Join(skillsDir, skillID, recordFile)
+	folder := s.path(skillsDir, skillID)
+	name := path.Join(skillsDir, skillID, recordFile)
 	if !exists(folder) {
 		return nil, ErrNotFound
 	}

@@ -72,7 +72,8 @@ func (s *dirStore) DeleteVersion(ctx context.Context, skillID, version string) (
 			return ErrConflict
 		}
 		deleted = rec.version(i)
-		rec.Versions, rec.UpdatedAt = slices.Delete(rec.Versions, i, i+1), nowAfter(rec.UpdatedAt)
+		rec.Versions = slices.Delete(rec.Versions, i, i+1)
+		rec.UpdatedAt = nowAfter(rec.UpdatedAt)
 		return nil
 	})
 	return deleted, err
@@ -151,7 +152,8 @@ func (s *dirStore) leftovers(ctx context.Context, skillID string) (paths []strin
 	for _, e := range entries {
 		id, isZip := strings.CutSuffix(e.Name(), ".zip")
 		_, named := rec.find(id)
-		if isZip && strings.HasPrefix(id, versionPrefix) && !named || strings.HasPrefix(e.Name(), disk.DraftPrefix) {
+		isStrayArchive := isZip && strings.HasPrefix(id, versionPrefix) && !named
+		if isStrayArchive || strings.HasPrefix(e.Name(), disk.DraftPrefix) {
 			paths = append(paths, s.path(skillsDir, skillID, e.Name()))
 		}
 	}

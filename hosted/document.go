@@ -66,7 +66,8 @@ func (v value) child(path string, node *yaml.Node) value {
 // visit counts work, a long text as several values, and reports whether reading
 // should go on.
 func (v value) visit(node *yaml.Node) bool {
-	if v.doc.visits += 1 + len(node.Value)/32; v.doc.visits > maxVisits && v.doc.err == nil {
+	v.doc.visits += 1 + len(node.Value)/32
+	if v.doc.visits > maxVisits && v.doc.err == nil {
 		v.doc.err = errorf(ErrLimit, "the definition expands to more than the limit of 1,000,000 values")
 	}
 	return v.doc.err == nil

@@ -149,7 +149,9 @@ func (m Mounter) mount(ctx context.Context, root *sessionRoot, agents []Agent, p
 	return mount, nil
 }
 
-func (m Mounter) mountRepository(ctx context.Context, root *sessionRoot, r remote) (repo MountedRepository, submodules []string, err error) {
+func (m Mounter) mountRepository(
+	ctx context.Context, root *sessionRoot, r remote,
+) (repo MountedRepository, submodules []string, err error) {
 	repo = MountedRepository{MountPath: r.MountPath, Dir: r.Dir}
 	if r.Dir != "" {
 		// The separator makes a file an error too.

@@ -82,10 +82,11 @@ func readCheckout(v value) (branch, commit string) {
 		commit = v.fields(othersRefused, "type", "sha")["sha"].requiredText()
 	default:
 		// The SDK's zero value, with every key empty, stands for null.
-		if fields := v.fields(othersIgnored, "name", "sha"); kind.present() && kind.text()+fields["name"].text()+fields["sha"].text() == "" {
-			break
+		fields := v.fields(othersIgnored, "name", "sha")
+		isNull := kind.present() && kind.text()+fields["name"].text()+fields["sha"].text() == ""
+		if !isNull {
+			kind.fail("must be branch or commit")
 		}
-		kind.fail("must be branch or commit")
 	}
 	return branch, commit
 }

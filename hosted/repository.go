@@ -32,7 +32,8 @@ func checkRepositories(repos []Repository) ([]remote, error) {
 		// A link in one repository could lead a mount below it out of the root.
 		for _, other := range remotes[:i] {
 			if overlap(r.MountPath, other.MountPath) {
-				return nil, errorf(ErrConflict, "repository %d: mount path %q overlaps %q; give each repository a mount_path of its own", i+1, r.MountPath, other.MountPath)
+				return nil, errorf(ErrConflict, "repository %d: mount path %q overlaps %q; give each repository a mount_path of its own",
+					i+1, r.MountPath, other.MountPath)
 			}
 		}
 		remotes[i] = r

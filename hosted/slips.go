@@ -56,7 +56,8 @@ func findSlip(text []byte, slips []slip) error {
 		if indent > keyIndent {
 			textIndent = indent
 		}
-		if keyIndent = math.MaxInt; indent >= textIndent {
+		keyIndent = math.MaxInt
+		if indent >= textIndent {
 			continue
 		}
 		for _, s := range slips {

@@ -22,8 +22,11 @@ func missingSkills(repo MountedRepository, submodules []string) (warnings []skil
 		inSkills := strings.Contains("/"+submodule+"/", "/"+repositorySkills+"/") || path.Base(submodule) == path.Dir(repositorySkills)
 		if inSkills || slices.ContainsFunc(linked, func(target string) bool { return overlap(target, submodule) }) {
 			warnings = append(warnings, skills.Diagnostic{
-				Path: path.Join(repo.MountPath, submodule), Severity: skills.SeverityWarning, Code: "submodule",
-				Message: "this folder is a git submodule that is not checked out, so the skills or skill files in it are missing; commit them to the repository, or attach them as an upload",
+				Path:     path.Join(repo.MountPath, submodule),
+				Severity: skills.SeverityWarning,
+				Code:     "submodule",
+				Message: "this folder is a git submodule that is not checked out, so the skills or skill files in it are missing; " +
+					"commit them to the repository, or attach them as an upload",
 			})
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // Latest stands for a skill's newest version wherever a version is asked for.
@@ -117,8 +119,12 @@ func breaksLine(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unic
 func (b *Bundle) version(skillID string, now time.Time) (_ Version, archive []byte) {
 	archive = b.Zip()
 	return Version{
-		ID: newID(versionPrefix, now), SkillID: skillID, Name: b.name, Description: b.description,
-		Digest: digest(archive), CreatedAt: now,
+		ID:          newID(versionPrefix, now),
+		SkillID:     skillID,
+		Name:        b.name,
+		Description: b.description,
+		Digest:      text.Digest(archive),
+		CreatedAt:   now,
 	}, archive
 }
 

@@ -31,7 +31,8 @@ func (s *store) OpenArchive(ctx context.Context, skillID, versionID string) (io.
 		return nil, err
 	}
 	a := &archive{fetch: func(offset int64) ([]byte, error) {
-		return get(ctx, s, scanValue[[]byte], `SELECT substring(archive FROM $4 FOR $5)`+fromVersion, skillID, versionID, offset+1, chunkBytes)
+		const query = `SELECT substring(archive FROM $4 FOR $5)` + fromVersion
+		return get(ctx, s, scanValue[[]byte], query, skillID, versionID, offset+1, chunkBytes)
 	}}
 	return struct {
 		io.ReadSeeker

@@ -45,10 +45,11 @@ type store struct {
 // The tables are created on first use, in the first schema of the connection's
 // search_path. If a later release has made them, the error is [hosted.ErrNewerFormat].
 func Open(ctx context.Context, pool *pgxpool.Pool, workspace string) (hosted.Store, error) {
-	if workspace == "" || len(workspace) > maxWorkspaceBytes || !utf8.ValidString(workspace) || strings.ContainsFunc(workspace, unicode.IsControl) {
+	isLine := utf8.ValidString(workspace) && !strings.ContainsFunc(workspace, unicode.IsControl)
+	if !isLine || workspace == "" || len(workspace) > maxWorkspaceBytes {
 		return nil, fmt.Errorf("%w: a workspace's name must be one line of 1 to 255 bytes, not %.80q", hosted.ErrInvalid, workspace)
 	}
-	s := &store{pool, workspace}
+	s := &store{pool: pool, workspace: workspace}
 	if err := s.prepareSchema(ctx); err != nil {
 		return nil, err
 	}

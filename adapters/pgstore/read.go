@@ -45,7 +45,10 @@ func get[T any](ctx context.Context, s *store, scan func(pgx.Row) (T, error), qu
 }
 
 // list is get for a page. The query's last arguments are the id to stay below and the number of rows.
-func list[T any](ctx context.Context, s *store, scan func(pgx.Row) (T, error), id func(T) string, opts hosted.ListOptions, query string, args ...any) (page hosted.Page[T], err error) {
+func list[T any](
+	ctx context.Context, s *store, scan func(pgx.Row) (T, error), id func(T) string,
+	opts hosted.ListOptions, query string, args ...any,
+) (page hosted.Page[T], err error) {
 	args = slices.Concat([]any{s.workspace}, args, []any{cmp.Or(opts.Page, afterEveryID), opts.Limit + 1})
 	err = call(ctx, readTimeout, func(ctx context.Context) error {
 		rows, _ := s.pool.Query(ctx, query, args...) // rows reports the error too

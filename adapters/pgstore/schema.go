@@ -50,7 +50,8 @@ func checkSchema(row pgx.Row) error {
 	case errors.Is(err, pgx.ErrNoRows):
 		return errNoVersion
 	case version > schemaVersion:
-		return fmt.Errorf("%w: the database has schema version %d, but this release knows up to version %d; upgrade it", hosted.ErrNewerFormat, version, schemaVersion)
+		return fmt.Errorf("%w: the database has schema version %d, but this release knows up to version %d; upgrade it",
+			hosted.ErrNewerFormat, version, schemaVersion)
 	}
 	return err
 }

@@ -67,7 +67,8 @@ func TestHangupEndsGitAndFreesTheRoot(t *testing.T) {
 	sh.check(mount.Start())
 	<-asked
 	sh.check(mount.Process.Signal(syscall.SIGHUP))
-	if err := mount.Wait(); mount.ProcessState.ExitCode() != 1 {
+	err := mount.Wait()
+	if mount.ProcessState.ExitCode() != 1 {
 		stalled.CloseClientConnections()
 		t.Fatalf("mount ended with %v, want status 1", err)
 	}

@@ -43,7 +43,7 @@ func Run(t *testing.T, open func(*testing.T) hosted.Store) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := open(t)
-			check(suite{t, t.Context(), store, hosted.NewWorkspace(store)})
+			check(suite{T: t, ctx: t.Context(), store: store, w: hosted.NewWorkspace(store)})
 		})
 	}
 }
@@ -151,10 +151,24 @@ func (s suite) keepsWhatItIsGiven() {
 		return fmt.Sprintf("%s_%014x0123456789", prefix, t.UnixMicro())
 	}
 	version := func(t time.Time) hosted.Version {
-		return hosted.Version{ID: id("skver", t), SkillID: id("skill", ahead), Name: "a", Description: "D.", Digest: strings.Repeat("0", 64), CreatedAt: t}
+		return hosted.Version{
+			ID:          id("skver", t),
+			SkillID:     id("skill", ahead),
+			Name:        "a",
+			Description: "D.",
+			Digest:      strings.Repeat("0", 64),
+			CreatedAt:   t,
+		}
 	}
 	older, newer := version(ahead), version(ahead.Add(time.Hour))
-	skill := hosted.Skill{ID: newer.SkillID, Name: "a", Title: "Tïtle", LatestVersionID: newer.ID, CreatedAt: ahead, UpdatedAt: ahead.Add(2 * time.Hour)}
+	skill := hosted.Skill{
+		ID:              newer.SkillID,
+		Name:            "a",
+		Title:           "Tïtle",
+		LatestVersionID: newer.ID,
+		CreatedAt:       ahead,
+		UpdatedAt:       ahead.Add(2 * time.Hour),
+	}
 	s.want(s.store.CreateSkill(s.ctx, skill, newer, []byte("zip"), false), nil)
 	s.want(s.store.AddVersion(s.ctx, older, []byte("zip")), nil)
 	s.want(s.store.CreateSkill(s.ctx, skill, newer, []byte("other"), false), hosted.ErrConflict)
@@ -174,7 +188,8 @@ func (s suite) keepsWhatItIsGiven() {
 func (s suite) unknownIDs() {
 	ctx, w := s.ctx, s.w
 	skill, other := s.create("a"), s.create("b")
-	for _, id := range []string{"", "..", "\x00", "\xff", "skill_" + strings.Repeat("0", 24), "../skills/" + skill.ID, other.LatestVersionID} {
+	unknown := []string{"", "..", "\x00", "\xff", "skill_" + strings.Repeat("0", 24), "../skills/" + skill.ID, other.LatestVersionID}
+	for _, id := range unknown {
 		_, get := w.Skill(ctx, id)
 		_, add := w.AddVersion(ctx, id, s.bundle("a", "A."))
 		_, list := w.Versions(ctx, id, nil)
@@ -233,7 +248,8 @@ func (s suite) pages() {
 	s.same("first page", first, hosted.Page[hosted.Version]{Items: []hosted.Version{added}, Next: added.ID})
 	rest := &hosted.ListOptions{Limit: 1, Page: first.Next}
 	second := must(w.Versions(ctx, skill.ID, rest))(s)
-	s.same("second page", second, hosted.Page[hosted.Version]{Items: []hosted.Version{must(w.DeleteVersion(ctx, skill.ID, skill.LatestVersionID))(s)}})
+	deleted := must(w.DeleteVersion(ctx, skill.ID, skill.LatestVersionID))(s)
+	s.same("second page", second, hosted.Page[hosted.Version]{Items: []hosted.Version{deleted}})
 	s.same("items on a page that was emptied", len(must(w.Versions(ctx, skill.ID, rest))(s).Items), 0)
 }
 

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"io"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/skills/skills"
@@ -40,32 +39,41 @@ func (f *Flags) Register(flags *flag.FlagSet) {
 		}
 	}
 	flags.StringVar(&f.dir, "dir", ".", "the working `directory`")
-	flags.Func("managed-dir", "the `directory` of managed skills and settings, in place of the system's", func(value string) (err error) {
-		f.managedDir, err = filepath.Abs(value)
-		return err
-	})
+	flags.Func("managed-dir", "the `directory` of managed skills and settings, in place of the system's", f.setManagedDir)
 	flags.Func("plugin-dir", "a plugin's `directory` (repeatable)", appendPath(&f.pluginDirs))
 	flags.Func("add-dir", "a further `directory` whose skills load (repeatable)", appendPath(&f.addedDirs))
-	flags.Func("from", "a repository's `directory`: load all the skills and plugins that it publishes (repeatable)", appendPath(&f.repositories))
+	flags.Func("from", "a repository's `directory`: load all the skills and plugins in it (repeatable)", appendPath(&f.repositories))
 	flags.Func("folder", "the `name` of the folders that hold skills, in place of .claude (repeatable)", func(value string) error {
 		f.folders = append(f.folders, value)
 		return nil
 	})
-	flags.BoolVar(&f.trust, "trust", false, "trust the project, added directories and --from: their skills may run commands and grant tools")
-	flags.Func("context-tokens", "the size of the model's context in `tokens` (default 200000)", func(value string) (err error) {
-		if f.contextTokens, err = strconv.Atoi(value); err != nil || f.contextTokens < 1 {
-			return errors.New("it must be a whole number above 0")
-		}
-		return nil
-	})
+	flags.BoolVar(&f.trust, "trust", false, "let the project, added directories and --from run commands and grant tools")
+	flags.Func("context-tokens", "the size of the model's context in `tokens` (default 200000)", f.setContextTokens)
 	flags.StringVar(&f.sessionID, "session-id", "", "the `id` for ${CLAUDE_SESSION_ID} (default a new one)")
-	flags.Func("effort", "the `level` for ${CLAUDE_EFFORT}: low, medium, high, xhigh or max", func(value string) error {
-		f.effort = skills.Effort(value)
-		if !slices.Contains([]skills.Effort{skills.EffortLow, skills.EffortMedium, skills.EffortHigh, skills.EffortXHigh, skills.EffortMax}, f.effort) {
-			return errors.New("it must be low, medium, high, xhigh or max")
-		}
+	flags.Func("effort", "the `level` for ${CLAUDE_EFFORT}: low, medium, high, xhigh or max", f.setEffort)
+}
+
+func (f *Flags) setManagedDir(value string) (err error) {
+	f.managedDir, err = filepath.Abs(value)
+	return err
+}
+
+func (f *Flags) setContextTokens(value string) error {
+	tokens, err := strconv.Atoi(value)
+	if err != nil || tokens < 1 {
+		return errors.New("it must be a whole number above 0")
+	}
+	f.contextTokens = tokens
+	return nil
+}
+
+func (f *Flags) setEffort(value string) error {
+	switch effort := skills.Effort(value); effort {
+	case skills.EffortLow, skills.EffortMedium, skills.EffortHigh, skills.EffortXHigh, skills.EffortMax:
+		f.effort = effort
 		return nil
-	})
+	}
+	return errors.New("it must be low, medium, high, xhigh or max")
 }
 
 // Loader returns a loader for the skills that the flags name, and the bundled ones.
@@ -77,7 +85,9 @@ func (f *Flags) Loader(ctx context.Context) (*skills.Loader, error) {
 	if f.managedDir != "" {
 		loader.ManagedDir = f.managedDir
 	}
-	loader.PluginDirs, loader.AddedDirs, loader.Folders = f.pluginDirs, f.addedDirs, f.folders
+	loader.PluginDirs = f.pluginDirs
+	loader.AddedDirs = f.addedDirs
+	loader.Folders = f.folders
 	loader.Sources = append(loader.Sources, bundled.Source())
 	loader.Trust = func(string) bool { return f.trust }
 	for _, dir := range f.repositories {

@@ -44,7 +44,7 @@ const (
 	CodeIgnoredSetting = "ignored-setting"
 )
 
-// A Diagnostic reports something about a file that cost no other skill.
+// A Diagnostic reports a problem or a notable fact about one file. Other skills load in spite of it.
 type Diagnostic struct {
 	Path     string
 	Line     int // from 1, or 0 for the file as a whole

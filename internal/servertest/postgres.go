@@ -26,7 +26,7 @@ type Postgres struct {
 func SharedPostgres(t testing.TB) Postgres {
 	t.Helper()
 	if dir := os.Getenv("SKILLS_POSTGRES"); dir != "" {
-		return Postgres{t, dir}
+		return Postgres{t: t, dir: dir}
 	}
 	return NewPostgres(t)
 }
@@ -43,7 +43,7 @@ func NewPostgres(t testing.TB) Postgres {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	p := Postgres{t, dir}
+	p := Postgres{t: t, dir: dir}
 	p.Start()
 	t.Cleanup(p.Crash)
 	return p

@@ -27,7 +27,8 @@ func Start(t testing.TB, key, program string, args ...string) (url string, kill 
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stderr = append(cmd.Environ(), httpserve.KeyVariable+"="+key), &stderr
+	cmd.Env = append(cmd.Environ(), httpserve.KeyVariable+"="+key)
+	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
