@@ -41,6 +41,9 @@ const (
 	CodeHostAgent      = "host-agent"
 	CodeBadPlugin      = "bad-plugin"
 	CodeBadSettings    = "bad-settings"
+	CodeBadAgent       = "bad-agent"
+	CodeIgnoredKey     = "ignored-key"
+	CodeLeftToHost     = "left-to-host"
 	CodeIgnoredSetting = "ignored-setting"
 )
 
