@@ -26,6 +26,17 @@ const (
 	ErrRequest    ErrorCode = "request"    // malformed input from the host or the model
 )
 
+// The kinds of error that only the packages hosted and install report. They export them under the same names.
+const (
+	ErrInvalid     ErrorCode = "invalid"      // an upload, a source, a lock or a definition breaks a rule
+	ErrNotFound    ErrorCode = "not-found"    // no such stored skill, version, source or commit
+	ErrConflict    ErrorCode = "conflict"     // the request is well formed, but what is there stands in its way
+	ErrCorrupt     ErrorCode = "corrupt"      // stored data is damaged
+	ErrNewerFormat ErrorCode = "newer-format" // a later release wrote the stored data
+	ErrUnavailable ErrorCode = "unavailable"  // a store cannot be reached for now
+	ErrMismatch    ErrorCode = "mismatch"     // fetched content lacks the digest that it should have
+)
+
 func (c ErrorCode) Error() string { return string(c) }
 
 // An Error is a refusal or a failure, with a message that says what to do about it.

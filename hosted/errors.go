@@ -3,29 +3,30 @@ package hosted
 import (
 	"errors"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/errkind"
 	"github.com/skills/skills/internal/upload"
 )
 
-// The kinds of failure, for [errors.Is]. Any other error comes from the
-// store, from the file system, from git or from a context.
+// The kinds of failure, for [errors.Is]. Each is the [skills.ErrorCode] of the same name.
+// Any other error comes from the store, from the file system, from git or from a context.
 var (
 	// ErrInvalid reports a bundle, definition or argument that breaks a rule.
-	ErrInvalid = errkind.ErrInvalid
+	ErrInvalid error = skills.ErrInvalid
 	// ErrLimit reports an upload or a session that is past a limit.
-	ErrLimit = errkind.ErrLimit
+	ErrLimit error = skills.ErrLimit
 	// ErrNotFound reports an unknown skill, version or pre-built skill.
-	ErrNotFound = errkind.ErrNotFound
+	ErrNotFound error = skills.ErrNotFound
 	// ErrConflict reports a request that is well formed but cannot be met
 	// now: a title or a mount path is taken, or a version is the only one.
-	ErrConflict = errors.New("conflict")
+	ErrConflict error = skills.ErrConflict
 	// ErrCorrupt reports stored data that is unreadable or fails its digest.
-	ErrCorrupt = errors.New("workspace is damaged")
+	ErrCorrupt error = skills.ErrCorrupt
 	// ErrNewerFormat reports a workspace that a later release has written.
-	ErrNewerFormat = errors.New("workspace format is too new")
+	ErrNewerFormat error = skills.ErrNewerFormat
 	// ErrUnavailable reports a store that cannot be reached for now. A write that
 	// fails with it may still have taken effect.
-	ErrUnavailable = errors.New("workspace is unavailable")
+	ErrUnavailable error = skills.ErrUnavailable
 )
 
 // A BundleError says why files do not make a skill. It matches [ErrInvalid] or

@@ -9,7 +9,6 @@ package pgstore
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -23,6 +22,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/internal/errkind"
 )
 
 const maxWorkspaceBytes = 255
@@ -47,7 +47,7 @@ type store struct {
 func Open(ctx context.Context, pool *pgxpool.Pool, workspace string) (hosted.Store, error) {
 	isLine := utf8.ValidString(workspace) && !strings.ContainsFunc(workspace, unicode.IsControl)
 	if !isLine || workspace == "" || len(workspace) > maxWorkspaceBytes {
-		return nil, fmt.Errorf("%w: a workspace's name must be one line of 1 to 255 bytes, not %.80q", hosted.ErrInvalid, workspace)
+		return nil, errkind.Errorf(hosted.ErrInvalid, "a workspace's name must be one line of 1 to 255 bytes, not %.80q", workspace)
 	}
 	s := &store{pool: pool, workspace: workspace}
 	if err := s.prepareSchema(ctx); err != nil {
@@ -68,9 +68,9 @@ func call(ctx context.Context, timeout time.Duration, operation func(context.Con
 	case errors.Is(err, pgx.ErrNoRows):
 		return hosted.ErrNotFound
 	case sqlState(err) == uniqueViolation:
-		return fmt.Errorf("%w: %w", hosted.ErrConflict, err)
+		return errkind.Errorf(hosted.ErrConflict, "the id is taken: %w", err)
 	case limited.Err() != nil || isOutage(err):
-		return fmt.Errorf("%w: %w", hosted.ErrUnavailable, err)
+		return errkind.Errorf(hosted.ErrUnavailable, "the workspace is unavailable: %w", err)
 	default:
 		return err
 	}

@@ -4,11 +4,11 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/skills/skills/hosted"
+	"github.com/skills/skills/internal/errkind"
 )
 
 const schemaVersion = 1
@@ -41,7 +41,7 @@ func (s *store) prepareSchema(ctx context.Context) error {
 	})
 }
 
-var errNoVersion = fmt.Errorf("%w: the table hosted_schema states no version", hosted.ErrCorrupt)
+var errNoVersion = errkind.Errorf(hosted.ErrCorrupt, "the workspace is damaged: the table hosted_schema states no version")
 
 func checkSchema(row pgx.Row) error {
 	var version int
@@ -50,8 +50,8 @@ func checkSchema(row pgx.Row) error {
 	case errors.Is(err, pgx.ErrNoRows):
 		return errNoVersion
 	case version > schemaVersion:
-		return fmt.Errorf("%w: the database has schema version %d, but this release knows up to version %d; upgrade it",
-			hosted.ErrNewerFormat, version, schemaVersion)
+		return errkind.Errorf(hosted.ErrNewerFormat,
+			"the database has schema version %d, but this release knows up to version %d; upgrade it", version, schemaVersion)
 	}
 	return err
 }

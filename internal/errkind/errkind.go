@@ -2,15 +2,16 @@
 package errkind
 
 import (
-	"errors"
 	"fmt"
+
+	"github.com/skills/skills"
 )
 
 // The kinds that internal packages report. Package hosted exports them.
 var (
-	ErrInvalid  = errors.New("invalid input")
-	ErrLimit    = errors.New("past a limit")
-	ErrNotFound = errors.New("not found")
+	ErrInvalid  error = skills.ErrInvalid
+	ErrLimit    error = skills.ErrLimit
+	ErrNotFound error = skills.ErrNotFound
 )
 
 // Errorf is [fmt.Errorf] for an error that also matches kind, without repeating its text.
