@@ -1,0 +1,120 @@
+package folder
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// ErrChanged reports a file whose size changed between listing and reading it.
+var ErrChanged = errors.New("it changed while it was read")
+
+// DigestOf lists and reads a folder, and returns its [Digest]. Links are followed as [List] says. A file that
+// is left out does not count, so the digest changes when such a link comes to lead to a file.
+func DigestOf(ctx context.Context, dir, boundary tree.Path) (string, error) {
+	files, _, err := List(ctx, dir, boundary, nil)
+	if err != nil {
+		return "", err
+	}
+	files = WithoutCaches(files)
+	if err := Sum(ctx, files); err != nil {
+		return "", err
+	}
+	return Digest(files), nil
+}
+
+// Digest is the SHA-256 of one line for each file, as sha256sum prints it, with CRLF counted as LF in text.
+// The files must be in order of path and have their sums. The result is part of the lock's format.
+func Digest(files []File) string { return digest(files, func(s Sums) string { return s.Text }) }
+
+// ExactDigest is [Digest] of the bytes as they are. The two are equal unless a text file holds CRLF.
+func ExactDigest(files []File) string { return digest(files, func(s Sums) string { return s.Exact }) }
+
+func digest(files []File, pick func(Sums) string) string {
+	var lines []byte
+	for _, f := range files {
+		lines = fmt.Appendf(lines, "%s  %s\n", pick(f.Sums), text.QuoteIfControl(f.Path))
+	}
+	return "sha256:" + text.Digest(lines)
+}
+
+// Sums are the SHA-256 of a file, in hexadecimal.
+type Sums struct {
+	Exact string
+	// Text counts CRLF as LF, which undoes git's conversion of line endings. Like git, it takes a file
+	// with a zero byte for binary, and is then the same as Exact.
+	Text string
+}
+
+// Sum reads each file and sets its sums.
+func Sum(ctx context.Context, files []File) error {
+	for i := range files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := files[i].CopyTo(io.Discard); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CopyTo writes the file's content to w, and sets its sums to those of what was written.
+func (f *File) CopyTo(w io.Writer) error {
+	content, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	sums := summer{exact: sha256.New(), text: sha256.New()}
+	size, err := io.Copy(io.MultiWriter(w, &sums), io.LimitReader(content, f.Size+1))
+	if err != nil {
+		return err
+	}
+	if size != f.Size {
+		return fmt.Errorf("%q: %w", f.Path, ErrChanged)
+	}
+	f.Sums = sums.finish()
+	return nil
+}
+
+// A summer computes [Sums] of what is written to it.
+type summer struct {
+	exact, text hash.Hash
+	isBinary    bool
+	heldCR      bool // the last piece ended in CR, and the next says whether it counts
+}
+
+func (s *summer) Write(piece []byte) (int, error) {
+	s.exact.Write(piece)
+	s.isBinary = s.isBinary || bytes.IndexByte(piece, 0) >= 0
+	if s.isBinary || len(piece) == 0 {
+		return len(piece), nil
+	}
+	if s.heldCR && piece[0] != '\n' {
+		s.text.Write([]byte("\r"))
+	}
+	var rest []byte
+	rest, s.heldCR = bytes.CutSuffix(piece, []byte("\r"))
+	s.text.Write(bytes.ReplaceAll(rest, []byte("\r\n"), []byte("\n")))
+	return len(piece), nil
+}
+
+func (s *summer) finish() Sums {
+	exact := hex.EncodeToString(s.exact.Sum(nil))
+	if s.isBinary {
+		return Sums{Exact: exact, Text: exact}
+	}
+	if s.heldCR {
+		s.text.Write([]byte("\r"))
+	}
+	return Sums{Exact: exact, Text: hex.EncodeToString(s.text.Sum(nil))}
+}
