@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,8 @@ func (f Fetcher) open(ctx context.Context, r request, wanted map[string]*artifac
 		_ = s.Close()
 		return nil, err
 	}
-	s.FS, s.Name = s.root.FS(), s.location.name()
+	s.FS = cmp.Or(s.FS, s.root.FS())
+	s.Name = s.location.name()
 	return s, nil
 }
 
@@ -110,6 +112,7 @@ func (f Fetcher) clone(ctx context.Context, s *Source) error {
 		return fmt.Errorf("%s: %w", s.location, err)
 	}
 	s.location.Commit = checkout.Commit
+	s.FS = checkout.WithLinks(s.root.FS())
 	for _, dir := range checkout.Submodules {
 		s.Notes = append(s.Notes, fmt.Sprintf("%q is a submodule, which is not fetched", dir))
 	}

@@ -22,6 +22,9 @@ const DefaultMaxBytes = 2_000_000_000
 const (
 	sizePoll     = 50 * time.Millisecond
 	minEntrySize = 1024 // so that the limit also stops millions of empty files
+
+	submoduleMode = "160000"
+	linkMode      = "120000"
 )
 
 // Options say how to clone. The zero value fetches one commit for the user who runs the program,
@@ -42,6 +45,9 @@ type Options struct {
 type Checkout struct {
 	Commit     string   // the full hash; empty if the repository has no commit
 	Submodules []string // the paths of the folders that are empty because they are submodules
+	// Links are the paths of the symbolic links. Outside a session, each is checked out as a plain file that holds
+	// where it leads, since not every system lets a user make links.
+	Links []string
 }
 
 // Clone checks the revision out into dir, which must be empty or absent. After an error, the caller
@@ -69,11 +75,27 @@ func (r Remote) Clone(ctx context.Context, dir string, opts Options) (Checkout, 
 	if err != nil || commit == "" {
 		return Checkout{}, err
 	}
-	submodules, err := c.survey(ctx, commit)
+	checkout, err := c.survey(ctx, commit)
 	if err != nil {
 		return Checkout{}, err
 	}
-	return Checkout{commit, submodules}, c.checkOut(ctx, commit)
+	return checkout, c.checkOut(ctx, commit)
+}
+
+// CutRef divides what follows /tree/ in a page's address, such as feature/x/docs, into the longest branch or tag
+// that it starts with and a path. If there is none, the first element is taken for a commit.
+func (r Remote) CutRef(ctx context.Context, page string) (ref, dir string, err error) {
+	ref, _, _ = strings.Cut(page, "/")
+	lines := &splitter{ends: "\n", record: func(line []byte) {
+		_, full, _ := strings.Cut(string(line), "\t")
+		for _, name := range []string{full, strings.TrimPrefix(full, "refs/heads/"), strings.TrimPrefix(full, "refs/tags/")} {
+			if len(name) > len(ref) && strings.HasPrefix(page+"/", name+"/") {
+				ref = name
+			}
+		}
+	}}
+	err = newRunner(r, "", Options{}).exec(ctx, "", lines, "ls-remote", "--heads", "--tags", "--", r.url)
+	return ref, strings.TrimPrefix(page[len(ref):], "/"), err
 }
 
 type cloner struct {
@@ -113,7 +135,8 @@ func (c *cloner) fetch(ctx context.Context) (string, error) {
 	}
 	// --no-local keeps a clone of a local path from sharing files with it.
 	args := []string{"--no-checkout", "--no-local", "--template=", "--origin=origin"}
-	if c.commit == "" && c.ref != "" {
+	isFullRef := strings.HasPrefix(c.ref, "refs/") // which --branch does not take
+	if c.commit == "" && c.ref != "" && !isFullRef {
 		args = append(args, "--branch="+c.ref)
 	}
 	// A relative path in the URL means what it does to the host, so git stays in this directory.
@@ -129,6 +152,9 @@ func (c *cloner) fetch(ctx context.Context) (string, error) {
 	if c.commit != "" {
 		return c.findCommit(ctx)
 	}
+	if isFullRef {
+		return c.findRef(ctx)
+	}
 	if head, err := c.run(ctx, "rev-parse", "--verify", "HEAD"); err == nil {
 		return head, nil
 	}
@@ -139,12 +165,21 @@ func (c *cloner) fetch(ctx context.Context) (string, error) {
 	return "", err
 }
 
+func (c *cloner) findRef(ctx context.Context) (string, error) {
+	err := c.transfer(ctx, c.dir, "fetch", append(c.depth(), "--", "origin", c.ref)...)
+	if err == nil {
+		c.commit, err = c.run(ctx, "rev-parse", "--verify", "FETCH_HEAD^{commit}")
+	}
+	return c.commit, err
+}
+
 func (c *cloner) findCommit(ctx context.Context) (string, error) {
 	// No branch may lead to it while the server has it all the same, as for a pull request.
 	fetches := [][]string{append(c.depth(), "--", "origin", c.commit)}
 	if c.shallow {
 		// A short hash, or a server that gives out only what it lists, needs the whole history.
-		fetches = append(fetches, []string{"--depth=2147483647", "--tags", "--", "origin", "+refs/heads/*:refs/remotes/origin/*"})
+		everything := []string{"--depth=2147483647", "--tags", "--", "origin", "+refs/heads/*:refs/remotes/origin/*"}
+		fetches = append(fetches, everything)
 	}
 	resolve := func() (string, error) { return c.run(ctx, "rev-parse", "--verify", c.commit+"^{commit}") }
 	hash, err := resolve()
@@ -164,21 +199,25 @@ func (c *cloner) findCommit(ctx context.Context) (string, error) {
 	return hash, nil
 }
 
-// survey returns a commit's submodules, and adds up its files before any is written: a small
+// survey returns a commit's submodules and links, and adds up its files before any is written: a small
 // download can unpack to any size.
-func (c *cloner) survey(ctx context.Context, commit string) (submodules []string, err error) {
+func (c *cloner) survey(ctx context.Context, commit string) (Checkout, error) {
+	checkout := Checkout{Commit: commit}
 	total := c.fetchedBytes()
 	entries := &splitter{ends: "\x00", record: func(entry []byte) {
 		facts, path, _ := strings.Cut(string(entry), "\t") // mode, type, hash and size
-		if strings.HasPrefix(facts, "160000 ") {
-			submodules = append(submodules, path)
+		switch mode, _, _ := strings.Cut(facts, " "); mode {
+		case submoduleMode:
+			checkout.Submodules = append(checkout.Submodules, path)
+		case linkMode:
+			checkout.Links = append(checkout.Links, path)
 		}
 		size, _ := strconv.ParseInt(facts[strings.LastIndexByte(facts, ' ')+1:], 10, 64) // "-" unless a file
 		total += max(size, minEntrySize)
 		c.checkSize(total)
 	}}
-	err = c.exec(ctx, c.dir, entries, "ls-tree", "-r", "-t", "-l", "-z", commit)
-	return submodules, err
+	err := c.exec(ctx, c.dir, entries, "ls-tree", "-r", "-t", "-l", "-z", commit)
+	return checkout, err
 }
 
 func (c *cloner) checkOut(ctx context.Context, commit string) error {
@@ -188,7 +227,8 @@ func (c *cloner) checkOut(ctx context.Context, commit string) error {
 		if err := os.MkdirAll(info, 0o777); err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(info, "attributes"), []byte("* -text -eol -filter -ident -working-tree-encoding\n"), 0o666); err != nil {
+		const noConversion = "* -text -eol -filter -ident -working-tree-encoding\n"
+		if err := os.WriteFile(filepath.Join(info, "attributes"), []byte(noConversion), 0o666); err != nil {
 			return err
 		}
 	}

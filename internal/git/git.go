@@ -56,16 +56,25 @@ type runner struct {
 func newRunner(repo Remote, dir string, opts Options) runner {
 	g := runner{dir: dir, progress: opts.Progress}
 	config := slices.Clone(safeSettings)
-	if opts.Session {
+	if !opts.Session {
+		config = append(config, setting{"core.symlinks", "false"}) // see [Checkout.Links]
+	}
+	// Git would take a refusal of our header for one of the stored password, and erase that.
+	sendsHeader := repo.token != "" || (repo.user != "" && opts.Session)
+	if opts.Session || sendsHeader {
 		config = append(config, setting{"credential.helper", ""}, setting{"core.askPass", ""})
 	}
 	if repo.user != "" {
 		basic := base64.StdEncoding.EncodeToString([]byte(repo.user + ":" + repo.token))
 		g.secrets = []string{basic, repo.secret()}
-		config = append(config,
-			setting{"http." + repo.url + ".extraHeader", "Authorization: Basic " + basic},
-			// After a redirect git would send the header to the new host too.
-			setting{"http." + repo.url + ".followRedirects", "false"})
+		if sendsHeader {
+			config = append(config,
+				setting{"http." + repo.url + ".extraHeader", "Authorization: Basic " + basic},
+				// After a redirect git would send the header to the new host too.
+				setting{"http." + repo.url + ".followRedirects", "false"})
+		} else { // git finds the user's password, as for any URL
+			config = append(config, setting{"url." + repo.urlWithUser() + ".insteadOf", repo.url})
+		}
 	}
 	if opts.Env == nil {
 		opts.Env = os.Environ()
@@ -113,7 +122,10 @@ func (g runner) run(ctx context.Context, args ...string) (string, error) {
 func (g runner) exec(ctx context.Context, dir string, stdout io.Writer, args ...string) error {
 	var stderr headBuffer
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, g.env, stdout, &stderr
+	cmd.Dir = dir
+	cmd.Env = g.env
+	cmd.Stdout = stdout
+	cmd.Stderr = &stderr
 	if g.progress != nil {
 		cmd.Stderr = splitProgress(g.progress, &stderr)
 	}
@@ -132,13 +144,15 @@ func (g runner) exec(ctx context.Context, dir string, stdout io.Writer, args ...
 // message makes one line of what git printed. A server can make git print
 // anything, the token included.
 func (g runner) message(output string) string {
+	wantsCredentials := strings.Contains(output, "terminal prompts disabled") // git has no status for it
 	for _, secret := range g.secrets {
 		output = strings.ReplaceAll(output, secret, "[redacted]")
 	}
 	words := strings.FieldsFunc(output, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	message := fmt.Sprintf("%.*s", maxMessage, strings.Join(words, " "))
-	if strings.Contains(output, "terminal prompts disabled") {
-		message = "the server wants authentication, and the credentials (in a session, the authorization_token) are missing or were refused: " + message
+	if wantsCredentials {
+		return "the server wants authentication, and the credentials (in a session, the authorization_token) " +
+			"are missing or were refused: " + message
 	}
 	return message
 }

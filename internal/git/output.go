@@ -28,7 +28,8 @@ func (s *splitter) Write(p []byte) (int, error) {
 	for end := bytes.IndexAny(rest, s.ends); end >= 0; end = bytes.IndexAny(rest, s.ends) {
 		_, _ = s.pending.Write(rest[:end])
 		s.record(s.pending)
-		s.pending, rest = s.pending[:0], rest[end+1:]
+		s.pending = s.pending[:0]
+		rest = rest[end+1:]
 	}
 	_, _ = s.pending.Write(rest)
 	return len(p), nil
@@ -36,7 +37,9 @@ func (s *splitter) Write(p []byte) (int, error) {
 
 // meter matches a line such as "Receiving objects:  45% (9/20), 1.20 MiB | 2.00 MiB/s". It admits
 // no control character, since a server can make git print anything.
-var meter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL :']+: +\d+% \(\d+/\d+\)[\pL\d ,.|/]*$`) })
+var meter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL :']+: +\d+% \(\d+/\d+\)[\pL\d ,.|/]*$`)
+})
 
 // splitProgress sends git's meters to progress, each over the one before, and other lines to rest.
 func splitProgress(progress, rest io.Writer) io.Writer {

@@ -20,15 +20,18 @@ type Remote struct {
 }
 
 // NewRemote checks a local path or a file, git, http, https or ssh URL. The revision is commit, or
-// else ref, or else the default branch. A ref is a branch, a tag or a commit's hash. The token, if
-// any, is the password for an http or https URL. The error matches [errkind.ErrInvalid].
+// else ref, or else the default branch. A ref is a branch, a tag, a full name such as refs/tags/v1, HEAD or a
+// commit's hash. The token, if any, is the password for an http or https URL. The error matches [errkind.ErrInvalid].
 func NewRemote(url, token, ref, commit string) (Remote, error) {
 	if commit == "" && isHash(ref) && (len(ref) == 40 || len(ref) == 64) {
 		commit = ref // a branch of that name must not stand in for it
 	}
+	if ref == "HEAD" {
+		ref = ""
+	}
 	r := Remote{url: url, token: token, ref: ref, commit: strings.ToLower(commit)}
 	switch {
-	case !isOperand(ref):
+	case !isOperand(ref) || strings.ContainsAny(ref, ":*"): // fetch would take it for a refspec
 		return Remote{}, invalid("%q is not the name of a branch", ref)
 	case commit != "" && !isHash(commit):
 		return Remote{}, invalid("commit %.80q is not a hexadecimal hash", commit)
@@ -39,6 +42,11 @@ func NewRemote(url, token, ref, commit string) (Remote, error) {
 
 // URL returns the repository's URL without credentials, so that it can be shown and saved.
 func (r Remote) URL() string { return r.url }
+
+// urlWithUser is for an http or https URL that had a user.
+func (r Remote) urlWithUser() string {
+	return strings.Replace(r.url, "://", "://"+url.User(r.user).String()+"@", 1)
+}
 
 // secret returns the part of the credentials to keep out of messages. A token
 // may stand in a URL as the user name alone.
