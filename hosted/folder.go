@@ -2,10 +2,12 @@ package hosted
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/skills/skills/internal/git"
 	"github.com/skills/skills/internal/upload"
 )
 
@@ -21,23 +23,32 @@ func ReadFS(fsys fs.FS) (*Bundle, error) {
 
 // PackDir is [ReadDir] for a folder that someone works in. It leaves out what git
 // ignores, and files such as .env, node_modules and __pycache__ whether or not git
-// does. It returns their paths, with a slash after each folder.
+// does. It returns their paths, with a slash after each folder. It refuses a file
+// that holds the markers of an unfinished merge.
 func PackDir(ctx context.Context, dir string) (_ *Bundle, leftOut []string, _ error) {
-	unwanted, err := upload.Unwanted(ctx, dir)
-	if err != nil {
-		return nil, nil, err
-	}
+	var ignores git.Ignores
+	var undecided error
 	b, err := readDir(dir, func(name string, entry fs.DirEntry) bool {
-		if !unwanted(name, entry) {
-			return false
+		unwanted, err := upload.IsUnwanted(ctx, &ignores, dir, name, entry.IsDir())
+		if err != nil {
+			undecided = err
+			return true
 		}
 		if entry.IsDir() {
 			name += "/"
 		}
-		leftOut = append(leftOut, name)
-		return true
+		if unwanted {
+			leftOut = append(leftOut, name)
+		}
+		return unwanted
 	})
-	return b, leftOut, err
+	if err := errors.Join(undecided, err); err != nil {
+		return nil, leftOut, err
+	}
+	if err := upload.CheckMerged(upload.Streams(b.files)); err != nil {
+		return nil, leftOut, err
+	}
+	return b, leftOut, nil
 }
 
 func readDir(dir string, skip func(string, fs.DirEntry) bool) (*Bundle, error) {

@@ -1,7 +1,9 @@
 package hosted_test
 
 import (
+	"errors"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/skills/skills/hosted"
@@ -43,7 +45,7 @@ func TestPackDir(t *testing.T) {
 		},
 		"without git": {
 			func(t *testing.T) string { t.Setenv("PATH", ""); return alone(t) },
-			[]string{".env", "lib/.env.local", "lib/__pycache__/", "node_modules/"},
+			[]string{".env", "lib/.env.local", "lib/__pycache__/", "node_modules/", "out/"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -56,5 +58,13 @@ func TestPackDir(t *testing.T) {
 			same(t, "left out", leftOut, tt.want)
 			same(t, "files", len(b.Files()), len(content)+1-len(tt.want))
 		})
+	}
+}
+
+func TestPackDirRefusesAnUnfinishedMerge(t *testing.T) {
+	dir := t.TempDir()
+	writeTree(t, dir, files("SKILL.md", skillText("s", "D."), "run.sh", "a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> topic\n"))
+	if _, _, err := hosted.PackDir(t.Context(), dir); !errors.Is(err, hosted.ErrInvalid) || !strings.Contains(err.Error(), "run.sh:2") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -65,7 +65,7 @@ func TestPublishLeavesOutLocalSkillsUnlessTheyAreNamed(t *testing.T) {
 	published, err := publish(t, r.Dir, t.TempDir())
 	must(t, err)
 	equal(t, []string{"lint", "pdf"}, published.Skills)
-	contains(t, strings.Join(published.Notes, "\n"), "drafts/plan", ".venv/lib/theirs")
+	contains(t, strings.Join(published.Notes, "\n"), "drafts/plan")
 	published, err = publish(t, r.Dir, t.TempDir(), "plan")
 	must(t, err)
 	equal(t, []string{"plan"}, published.Skills)

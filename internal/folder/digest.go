@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -13,9 +12,6 @@ import (
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
-
-// ErrChanged reports a file whose size changed between listing and reading it.
-var ErrChanged = errors.New("it changed while it was read")
 
 // DigestOf lists and reads a folder, and returns its [Digest]. Links are followed as [List] says. A file that
 // is left out does not count, so the digest changes when such a link comes to lead to a file.
@@ -67,20 +63,11 @@ func Sum(ctx context.Context, files []File) error {
 	return nil
 }
 
-// CopyTo writes the file's content to w, and sets its sums to those of what was written.
+// CopyTo is [File.Stream] that also sets the file's sums to those of what was written.
 func (f *File) CopyTo(w io.Writer) error {
-	content, err := f.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
 	sums := summer{exact: sha256.New(), text: sha256.New()}
-	size, err := io.Copy(io.MultiWriter(w, &sums), io.LimitReader(content, f.Size+1))
-	if err != nil {
+	if err := f.Stream(io.MultiWriter(w, &sums)); err != nil {
 		return err
-	}
-	if size != f.Size {
-		return fmt.Errorf("%q: %w", f.Path, ErrChanged)
 	}
 	f.Sums = sums.finish()
 	return nil

@@ -4,6 +4,8 @@ package folder
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -18,6 +20,9 @@ const (
 	MaxFiles = 100_000     // the most files, and the most folders
 	MaxBytes = 500_000_000 // the files together must be smaller than this
 )
+
+// ErrChanged reports a file whose size changed between listing and reading it.
+var ErrChanged = errors.New("it changed while it was read")
 
 // A File is a regular file of a folder.
 type File struct {
@@ -50,6 +55,20 @@ func (f File) Head(limit int64) ([]byte, error) {
 	}
 	defer content.Close()
 	return io.ReadAll(io.LimitReader(content, limit))
+}
+
+// Stream writes the file's content to w.
+func (f *File) Stream(w io.Writer) error {
+	content, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	size, err := io.Copy(w, io.LimitReader(content, f.Size+1))
+	if err == nil && size != f.Size {
+		return fmt.Errorf("%q: %w", f.Path, ErrChanged)
+	}
+	return err
 }
 
 // Sort puts files in order of path.

@@ -1,9 +1,11 @@
 package upload
 
 import (
+	"bytes"
+	"cmp"
+	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skills/skills/internal/errkind"
+	"github.com/skills/skills/internal/folder"
 )
 
 const (
@@ -22,6 +25,9 @@ const (
 // three obey the same rules. It reads no content until every name and size has
 // passed, which keeps a refusal quick.
 type Manifest struct {
+	// Large gives the limits of an installed folder in place of an upload's.
+	Large bool
+
 	entries []entry
 	bytes   uint64
 	files   map[string]string // lower-cased path to the name as given
@@ -29,24 +35,49 @@ type Manifest struct {
 }
 
 type entry struct {
-	given      string // for messages
-	path       string
-	executable bool
-	read       func() ([]byte, error)
+	folder.File
+	given string // for messages
 }
 
-// Add takes one entry, by the path that the upload gives it. Folders, and what a file manager or
-// git made, are left out. read must return size bytes.
+func (m *Manifest) maxFiles() int {
+	if m.Large {
+		return folder.MaxFiles
+	}
+	return MaxFiles
+}
+
+func (m *Manifest) maxBytes() uint64 {
+	if m.Large {
+		return folder.MaxBytes
+	}
+	return MaxBytes
+}
+
+func (m *Manifest) tooMany(things string) error {
+	return &Error{Err: errkind.Errorf(errkind.ErrLimit, "the skill has more than the limit of %d,000 %s", m.maxFiles()/1000, things)}
+}
+
+// Add is [Manifest.AddStream] for content that is in memory.
 func (m *Manifest) Add(given string, mode fs.FileMode, size uint64, read func() ([]byte, error)) error {
+	return m.AddStream(given, mode, size, func() (io.ReadCloser, error) {
+		data, err := read()
+		return io.NopCloser(bytes.NewReader(data)), err
+	})
+}
+
+// AddStream takes one entry, by the path that the upload gives it. Folders, and what a file manager or
+// git made, are left out. What open returns must hold size bytes.
+func (m *Manifest) AddStream(given string, mode fs.FileMode, size uint64, open func() (io.ReadCloser, error)) error {
 	name, err := cleanPath(given)
 	if err != nil {
 		return err
 	}
-	isFolder := mode.IsDir() || size == 0 && strings.TrimRight(given, `/\`) != given
+	endsInSlash := strings.TrimRight(given, `/\`) != given
+	isFolder := mode.IsDir() || size == 0 && endsInSlash
 	switch {
 	case mode&fs.ModeSymlink != 0:
 		return refuse(given, "is a link; put a copy of the file in its place")
-	case isFolder, isClutter(name):
+	case isFolder, folder.IsClutter(name):
 		return nil
 	case !mode.IsRegular():
 		return refuse(given, "is not a regular file")
@@ -54,16 +85,18 @@ func (m *Manifest) Add(given string, mode fs.FileMode, size uint64, read func() 
 		return refuse(given, "the path holds a control character or is not UTF-8")
 	case name == ".":
 		return refuse(given, "a file has no name")
-	case len(m.entries) == MaxFiles:
-		return &Error{Err: errkind.Errorf(errkind.ErrLimit, "the skill has more than the limit of 10,000 files")}
-	case size >= MaxBytes-m.bytes:
-		return &Error{File: given, Err: errkind.Errorf(errkind.ErrLimit, "brings the skill to the limit of 30 MB unpacked")}
+	case len(m.entries) == m.maxFiles():
+		return m.tooMany("files")
+	case size >= m.maxBytes()-m.bytes:
+		tooLarge := errkind.Errorf(errkind.ErrLimit, "brings the skill to the limit of %d MB unpacked", m.maxBytes()/1_000_000)
+		return &Error{File: given, Err: tooLarge}
 	}
 	if err := m.claim(given, name); err != nil {
 		return err
 	}
 	m.bytes += size
-	m.entries = append(m.entries, entry{given, name, mode&0o111 != 0, read})
+	file := folder.File{Path: name, Size: int64(size), Executable: mode&0o111 != 0, Open: open}
+	m.entries = append(m.entries, entry{File: file, given: given})
 	return nil
 }
 
@@ -71,7 +104,8 @@ func (m *Manifest) Add(given string, mode fs.FileMode, size uint64, read func() 
 // upload unpacks to the same files everywhere.
 func (m *Manifest) claim(given, name string) error {
 	if m.files == nil {
-		m.files, m.folders = map[string]string{}, map[string]bool{}
+		m.files = map[string]string{}
+		m.folders = map[string]bool{}
 	}
 	key := strings.ToLower(name)
 	if other, ok := m.files[key]; ok {
@@ -85,8 +119,8 @@ func (m *Manifest) claim(given, name string) error {
 		if other, ok := m.files[dir]; ok {
 			return refuse(other, "is both a file and a folder")
 		}
-		if len(m.folders) == MaxFiles {
-			return &Error{Err: errkind.Errorf(errkind.ErrLimit, "the skill has more than the limit of 10,000 folders")}
+		if len(m.folders) == m.maxFiles() {
+			return m.tooMany("folders")
 		}
 		m.folders[dir] = true
 	}
@@ -94,7 +128,16 @@ func (m *Manifest) claim(given, name string) error {
 }
 
 // Files reads the entries as they lie, in order of path.
-func (m *Manifest) Files() ([]File, error) { return m.read("") }
+func (m *Manifest) Files() ([]File, error) {
+	listed, err := m.List()
+	if err != nil {
+		return nil, err
+	}
+	return readAll(listed)
+}
+
+// List returns the entries as they lie, unread and in order of path.
+func (m *Manifest) List() ([]folder.File, error) { return m.below("") }
 
 // A Skill is the content of an upload that holds one skill.
 type Skill struct {
@@ -103,37 +146,66 @@ type Skill struct {
 	Files  []File // relative to the skill's folder, in order of path
 }
 
-// Skill reads the entries as one skill, whose SKILL.md lies at the root or in a folder that
+// ListSkill is [Manifest.List] for one skill, whose SKILL.md lies at the root or in a folder that
 // encloses everything. That file gets the name [SkillFile], whatever its case was.
-func (m *Manifest) Skill() (Skill, error) {
+func (m *Manifest) ListSkill() ([]folder.File, error) {
 	main, err := m.skillEntry()
+	if err != nil {
+		return nil, err
+	}
+	prefix, _ := path.Split(main.Path)
+	main.Path = prefix + SkillFile
+	return m.below(prefix)
+}
+
+// Skill reads what [Manifest.ListSkill] lists into memory.
+func (m *Manifest) Skill() (Skill, error) {
+	listed, err := m.ListSkill()
 	if err != nil {
 		return Skill{}, err
 	}
-	prefix, _ := path.Split(main.path)
-	main.path = prefix + SkillFile
-	files, err := m.read(prefix)
+	main, _ := m.skillEntry() // ListSkill has found it
+	prefix, _ := path.Split(main.Path)
+	files, err := readAll(listed)
 	return Skill{Folder: strings.TrimSuffix(prefix, "/"), Main: main.given, Files: files}, err
 }
 
-func (m *Manifest) read(prefix string) ([]File, error) {
-	for _, e := range m.entries {
-		if !strings.HasPrefix(e.path, prefix) {
+// below returns the entries with a prefix, which all must have, taken off their paths.
+func (m *Manifest) below(prefix string) ([]folder.File, error) {
+	files := make([]folder.File, len(m.entries))
+	for i, e := range m.entries {
+		name, inside := strings.CutPrefix(e.Path, prefix)
+		if !inside {
 			return nil, refuse(e.given, "lies outside the skill's folder %q; an upload holds one skill", path.Clean(prefix))
 		}
-		if len(e.path)-len(prefix) > maxPathBytes {
+		if len(name) > maxPathBytes {
 			return nil, pathTooLong(e.given)
 		}
+		files[i] = e.File
+		files[i].Path = name
 	}
-	files := make([]File, len(m.entries))
-	for i, e := range m.entries {
-		data, err := e.read()
+	folder.Sort(files)
+	return files, nil
+}
+
+func readAll(listed []folder.File) ([]File, error) {
+	files := make([]File, len(listed))
+	for i, f := range listed {
+		content, err := f.Open()
 		if err != nil {
 			return nil, err
 		}
-		files[i] = File{Path: e.path[len(prefix):], Data: data, Executable: e.executable}
+		// Asking for one byte more finds a file that has grown, and makes a zip check its entry's CRC.
+		data := bytes.NewBuffer(make([]byte, 0, f.Size+bytes.MinRead))
+		size, err := data.ReadFrom(io.LimitReader(content, f.Size+1))
+		if err := cmp.Or(err, content.Close()); err != nil {
+			return nil, err
+		}
+		if size != f.Size {
+			return nil, refuse(f.Path, "changed while it was read")
+		}
+		files[i] = File{Path: f.Path, Data: data.Bytes(), Executable: f.Executable}
 	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return files, nil
 }
 
@@ -142,8 +214,8 @@ func (m *Manifest) skillEntry() (*entry, error) {
 	var found *entry
 	depth := -1
 	for i, e := range m.entries {
-		d := strings.Count(e.path, "/")
-		if strings.ToLower(path.Base(e.path)) == "skill.md" && (depth < 0 || d < depth) {
+		d := strings.Count(e.Path, "/")
+		if strings.ToLower(path.Base(e.Path)) == "skill.md" && (depth < 0 || d < depth) {
 			found, depth = &m.entries[i], d
 		}
 	}
@@ -184,18 +256,4 @@ func pathTooLong(given string) error {
 
 func hasDrive(name string) bool {
 	return len(name) > 1 && name[1] == ':' && unicode.IsLetter(rune(name[0]))
-}
-
-// isClutter reports whether a file manager or git, not the author, made a path.
-func isClutter(name string) bool {
-	for segment := range strings.SplitSeq(strings.ToLower(name), "/") {
-		switch segment {
-		case "__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", "icon\r":
-			return true
-		}
-		if strings.HasPrefix(segment, "._") {
-			return true
-		}
-	}
-	return false
 }

@@ -2,51 +2,64 @@ package upload
 
 import (
 	"context"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/skills/skills/internal/conflict"
+	"github.com/skills/skills/internal/errkind"
+	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/git"
+	"github.com/skills/skills/internal/junk"
 )
 
-// Unwanted returns a skip function for [Manifest.AddFS] that picks, in the skill's folder dir,
-// what its author would not mean to ship: what git ignores, and files such as .env.
-func Unwanted(ctx context.Context, dir string) (func(name string, entry fs.DirEntry) bool, error) {
-	if _, err := os.Stat(dir + string(filepath.Separator)); err != nil {
-		return nil, err // else git would be blamed
+// IsUnwanted reports whether the author of the folder dir would not mean to ship name, a path with slashes in it:
+// git ignores it, or it is or lies in something such as .env or node_modules. The folder's own SKILL.md is always wanted.
+func IsUnwanted(ctx context.Context, ignores *git.Ignores, dir, name string, isDir bool) (bool, error) {
+	if strings.EqualFold(name, SkillFile) {
+		return false, nil
 	}
-	names, err := git.Ignored(ctx, dir, SkillFile)
-	if err != nil {
-		return nil, err
+	if slices.ContainsFunc(strings.Split(name, "/"), IsLocalOnly) {
+		return true, nil
 	}
-	ignored := map[string]bool{}
-	for _, name := range names {
-		ignored[norm.NFC.String(name)] = true // git composes names on macOS
-	}
-	return func(name string, entry fs.DirEntry) bool {
-		return !strings.EqualFold(name, SkillFile) && (ignored[norm.NFC.String(name)] || IsLocalOnly(entry.Name()))
-	}, nil
+	return ignores.Has(ctx, dir, name, isDir)
 }
+
+// CheckMerged refuses files of which one holds the markers of an unfinished merge.
+func CheckMerged(files []folder.File) error {
+	for _, f := range files {
+		head, err := f.Head(MaxBytes)
+		if err != nil {
+			return err
+		}
+		if line := conflict.Line(f.Path, head); line > 0 {
+			return errkind.Errorf(errkind.ErrInvalid, "%s:%d: %s", f.Path, line, conflict.Message)
+		}
+	}
+	return nil
+}
+
+var (
+	secretNames = []string{
+		".env", ".env.*", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", "settings.local.json",
+		".ssh", ".aws", "id_rsa", "id_ecdsa", "id_ed25519",
+	}
+	leftoverNames = []string{"*.pyc", ".idea", ".*.swp", "*~"}
+	exampleNames  = []string{".env*.example", ".env*.sample", ".env*.template"}
+)
 
 // IsLocalOnly reports whether a name is usually that of secrets, of installed
 // packages, or of what a tool or an editor has left.
 func IsLocalOnly(name string) bool {
 	name = strings.ToLower(name)
-	matches := func(patterns ...string) bool {
+	matches := func(patterns []string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
 			matched, _ := path.Match(pattern, name)
 			return matched
 		})
 	}
-	return !matches(".env*.example", ".env*.sample", ".env*.template") && matches(
-		".env", ".env.*", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", "settings.local.json",
-		".ssh", ".aws", "id_rsa", "id_ecdsa", "id_ed25519",
-		"node_modules", ".venv", "venv", ".tox",
-		"__pycache__", "*.pyc", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
-		".git", ".ds_store", ".hg", ".svn", ".idea", ".*.swp", "*~")
+	if matches(exampleNames) {
+		return false
+	}
+	return junk.IsFolder(name) || junk.IsLitter(name) || matches(secretNames) || matches(leftoverNames)
 }

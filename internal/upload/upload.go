@@ -5,11 +5,13 @@ package upload
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 
 	"github.com/skills/skills/internal/errkind"
+	"github.com/skills/skills/internal/folder"
 )
 
 // The limits of one upload.
@@ -29,11 +31,16 @@ type File struct {
 }
 
 // Mode returns the permissions that the file gets.
-func (f File) Mode() fs.FileMode {
-	if f.Executable {
-		return 0o755
+func (f File) Mode() fs.FileMode { return folder.File{Executable: f.Executable}.Mode() }
+
+// Streams gives files that are in memory the form of those that are not.
+func Streams(files []File) []folder.File {
+	streams := make([]folder.File, len(files))
+	for i, f := range files {
+		streams[i] = folder.InMemory(f.Path, f.Data)
+		streams[i].Executable = f.Executable
 	}
-	return 0o644
+	return streams
 }
 
 // An Error is a refusal. It matches [errkind.ErrInvalid] or [errkind.ErrLimit].
@@ -62,7 +69,7 @@ func (m *Manifest) AddFS(fsys fs.FS, skip func(name string, entry fs.DirEntry) b
 		if err != nil || name == "." {
 			return err
 		}
-		if isClutter(name) || skip != nil && skip(name, d) {
+		if folder.IsClutter(name) || (skip != nil && skip(name, d)) {
 			if d.IsDir() {
 				return fs.SkipDir
 			}
@@ -72,20 +79,22 @@ func (m *Manifest) AddFS(fsys fs.FS, skip func(name string, entry fs.DirEntry) b
 		if err != nil {
 			return err
 		}
-		return m.Add(name, info.Mode(), uint64(info.Size()), func() ([]byte, error) {
-			data, err := fs.ReadFile(fsys, name)
-			if err == nil && int64(len(data)) != info.Size() {
-				return nil, refuse(name, "changed while it was read")
-			}
-			return data, err
-		})
+		open := func() (io.ReadCloser, error) { return fsys.Open(name) }
+		return m.AddStream(name, info.Mode(), uint64(info.Size()), open)
 	})
 }
 
 // Write creates files below dir. It overwrites nothing.
 func Write(dir *os.Root, files []File) error {
+	return create(dir, Streams(files), (*folder.File).Stream)
+}
+
+// Copy is [Write] for files that are not in memory. It sets their sums to those of what it wrote.
+func Copy(dir *os.Root, files []folder.File) error { return create(dir, files, (*folder.File).CopyTo) }
+
+func create(dir *os.Root, files []folder.File, fill func(*folder.File, io.Writer) error) error {
 	made := "."
-	for _, f := range files {
+	for i, f := range files {
 		if parent := path.Dir(f.Path); parent != made {
 			if err := dir.MkdirAll(parent, 0o755); err != nil {
 				return err
@@ -96,8 +105,7 @@ func Write(dir *os.Root, files []File) error {
 		if err != nil {
 			return err
 		}
-		_, err = out.Write(f.Data)
-		if err := errors.Join(err, out.Close()); err != nil {
+		if err := errors.Join(fill(&files[i], out), out.Close()); err != nil {
 			return err
 		}
 	}

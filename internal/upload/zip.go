@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/skills/skills/internal/folder"
 )
 
 // Values from the zip format.
@@ -21,15 +23,21 @@ const (
 
 // AddZip takes the entries of a zip archive. It unpacks nothing yet.
 func (m *Manifest) AddZip(archive []byte) error {
-	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	return m.AddZipFrom(bytes.NewReader(archive), int64(len(archive)))
+}
+
+// AddZipFrom is [Manifest.AddZip] for an archive that need not be in memory.
+func (m *Manifest) AddZipFrom(archive io.ReaderAt, size int64) error {
+	r, err := zip.NewReader(archive, size)
 	// The manifest judges paths itself, whatever GODEBUG says about backslashes.
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return refuse("", "the archive is not a zip, or is cut short: %w", err)
 	}
-	unclaimed := uint64(len(archive))
+	unclaimed := uint64(size)
 	for _, f := range r.File {
 		name := zipName(f)
-		if err := m.Add(name, f.Mode(), f.UncompressedSize64, func() ([]byte, error) { return unzip(name, f) }); err != nil {
+		open := func() (io.ReadCloser, error) { return unzip(name, f) }
+		if err := m.AddStream(name, f.Mode(), f.UncompressedSize64, open); err != nil {
 			return err
 		}
 		// Entries that share their bytes would make a small zip slow to read.
@@ -50,7 +58,7 @@ func zipName(f *zip.File) string {
 	return name
 }
 
-func unzip(name string, f *zip.File) ([]byte, error) {
+func unzip(name string, f *zip.File) (io.ReadCloser, error) {
 	if f.Flags&zipEncrypted != 0 {
 		return nil, refuse(name, "is encrypted; make the zip without a password")
 	}
@@ -58,13 +66,21 @@ func unzip(name string, f *zip.File) ([]byte, error) {
 	if err != nil {
 		return nil, refuse(name, "cannot be unpacked: %w", err)
 	}
-	defer r.Close()
-	// Reading to the end makes package zip check the declared size and the CRC.
-	data := bytes.NewBuffer(make([]byte, 0, f.UncompressedSize64+bytes.MinRead))
-	if _, err := data.ReadFrom(r); err != nil {
-		return nil, refuse(name, "does not match the size or checksum that the zip declares: %w", err)
+	return zipEntry{ReadCloser: r, name: name}, nil
+}
+
+// A zipEntry is the content of one file. Package zip checks its declared size and CRC when it is read to the end.
+type zipEntry struct {
+	io.ReadCloser
+	name string
+}
+
+func (e zipEntry) Read(buffer []byte) (int, error) {
+	n, err := e.ReadCloser.Read(buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = refuse(e.name, "does not match the size or checksum that the zip declares: %w", err)
 	}
-	return data.Bytes(), nil
+	return n, err
 }
 
 // Zip packs files, with prefix before each path. The same paths, contents
@@ -78,8 +94,18 @@ func Zip(prefix string, files []File) []byte {
 	}
 	var buf bytes.Buffer
 	buf.Grow(size)
-	w := zip.NewWriter(&buf)
+	_ = WriteZip(&buf, prefix, Streams(files)) // it cannot fail: the names are short, and all is in memory
+	return buf.Bytes()
+}
+
+// WriteZip is [Zip] for files that need not be in memory. It reads each twice, since its checksum comes first.
+func WriteZip(out io.Writer, prefix string, files []folder.File) error {
+	w := zip.NewWriter(out)
 	for _, f := range files {
+		checksum := crc32.NewIEEE()
+		if err := f.Stream(checksum); err != nil {
+			return err
+		}
 		header := &zip.FileHeader{
 			Name:               prefix + f.Path,
 			Method:             zip.Store,
@@ -87,17 +113,20 @@ func Zip(prefix string, files []File) []byte {
 			CreatorVersion:     zipVersion,
 			ReaderVersion:      zipVersion,
 			ModifiedDate:       zipEpoch, //nolint:staticcheck // CreateRaw ignores Modified, its successor
-			CRC32:              crc32.ChecksumIEEE(f.Data),
-			CompressedSize64:   uint64(len(f.Data)),
-			UncompressedSize64: uint64(len(f.Data)),
+			CRC32:              checksum.Sum32(),
+			CompressedSize64:   uint64(f.Size),
+			UncompressedSize64: uint64(f.Size),
 		}
 		header.SetMode(f.Mode())
-		// Nothing here can fail: the names are short and the target is memory.
-		content, _ := w.CreateRaw(header)
-		_, _ = content.Write(f.Data)
+		content, err := w.CreateRaw(header)
+		if err != nil {
+			return err
+		}
+		if err := f.Stream(content); err != nil {
+			return err
+		}
 	}
-	_ = w.Close()
-	return buf.Bytes()
+	return w.Close()
 }
 
 // Unpack returns the files of an archive from [Zip], without
