@@ -40,7 +40,7 @@ type Command struct {
 	Script string
 	Shell  Shell
 	Dir    string // the working directory; empty if the catalog has none
-	Skill  *Skill
+	Skill  *Skill // nil for a hook of the settings, a plugin or an agent
 	// Written is the command as its author wrote it, for logs and tests. Never run it.
 	Written string
 	// Process is never nil in a command that a [Renderer] or a [Session] runs.
@@ -56,6 +56,8 @@ type Process struct {
 	Args           []string
 	Stdin          string
 	SeparateStderr bool
+	// Detach asks that what the command leaves running, as with nohup, is not killed when it ends.
+	Detach bool
 }
 
 // Environ returns the environment base with Env and Path added.
@@ -66,6 +68,8 @@ type CommandResult struct {
 	Output   string // stdout and stderr, merged unless the command asks to have them separate
 	ExitCode int
 	Stderr   string
+	// Note, if the command failed, says what about the runner may be the cause. It is added to the error.
+	Note string
 }
 
 // LocalShell runs commands on this machine with bash or PowerShell. On Linux and macOS it kills all
@@ -78,9 +82,6 @@ type LocalShell struct {
 // Run runs the command. It keeps only as much output as a [Renderer] can show.
 func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, error) {
 	p := cmp.Or(command.Process, &Process{})
-	if s := command.Skill.orEmpty(); s.origin.Plugin.Data != "" && strings.Contains(command.Written+strings.Join(p.Env, " "), "CLAUDE_PLUGIN_DATA") {
-		_ = os.MkdirAll(s.origin.Plugin.Data, 0o700) // a command that really needs it will say so, and a hook must still guard
-	}
 	if l.Env == nil {
 		l.Env = (&exec.Cmd{Dir: command.Dir}).Environ() // with the PWD that belongs to Dir
 	}
@@ -96,6 +97,7 @@ func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, er
 		Env:            p.Environ(l.Env),
 		Stdin:          p.Stdin,
 		SeparateStderr: p.SeparateStderr,
+		Detach:         p.Detach,
 		MaxOutput:      limit,
 	}.Run(ctx)
 	return CommandResult{Output: result.Output, ExitCode: result.ExitCode, Stderr: result.Stderr}, err
@@ -109,7 +111,7 @@ func (s *Skill) shell(declared string) Shell {
 	return ShellBash
 }
 
-// command gives a script of a skill its directory and its environment.
+// command gives a script its directory and its environment. skill is nil if the script is not a skill's.
 func (r Renderer) command(c *Catalog, skill *Skill, shell Shell, script, written string) Command {
 	p := &Process{Env: append(slices.Clone(c.found.Policy.Env), "CLAUDECODE=1"), Path: c.found.PluginBins()}
 	if r.SessionID != "" {
@@ -122,6 +124,9 @@ func (r Renderer) command(c *Catalog, skill *Skill, shell Shell, script, written
 func (r Renderer) run(ctx context.Context, command Command, timeout time.Duration) (CommandResult, Event) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	if strings.Contains(command.Written, "CLAUDE_PLUGIN_DATA") {
+		makeDataFolder(command.Skill.orEmpty().origin.Plugin.Data)
+	}
 	start := time.Now()
 	result, err := r.Runner.Run(limited, command)
 	event := Event{Kind: EventCommand, Skill: command.Skill, Command: command, ExitCode: result.ExitCode, Duration: time.Since(start)}
@@ -138,8 +143,15 @@ func (r Renderer) run(ctx context.Context, command Command, timeout time.Duratio
 	return result, event
 }
 
+// makeDataFolder makes a plugin's, if it has one. A command that cannot do without it will say so.
+func makeDataFolder(dir string) {
+	if dir != "" {
+		_ = os.MkdirAll(dir, 0o700)
+	}
+}
+
 func (c Command) failure(code ErrorCode, format string, args ...any) *Error {
-	err := newError(code, c.Skill.name, "the command %s %s", expand.Quote(c.Script), fmt.Sprintf(format, args...))
+	err := newError(code, c.Skill.Name(), "the command %s %s", expand.Quote(c.Script), fmt.Sprintf(format, args...))
 	err.Command = c.Script
 	return err
 }
@@ -162,6 +174,9 @@ func (r *rendering) runCommand(script expand.Command) (string, error) {
 		failure.ExitCode = result.ExitCode
 		if output != "" && failure.Detail == "" {
 			failure.Message += ":\n" + output
+		}
+		if result.Note != "" {
+			failure.Message += "\n" + result.Note
 		}
 	}
 	r.observe(r.ctx, event)

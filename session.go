@@ -27,6 +27,8 @@ type SessionOptions struct {
 	Search SearchFunc
 	// FileTool gives the model a tool that reads a skill's files, for a host that has none of its own.
 	FileTool bool
+	// ScriptTool gives the model a tool that runs a skill's scripts, for a host that has no shell tool.
+	ScriptTool bool
 	// HostCommands are the names of the host's own slash commands, such as "compact".
 	// [Session.Slash] leaves them to the host, and no skill can take them.
 	HostCommands []string

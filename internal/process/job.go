@@ -22,6 +22,11 @@ type Job struct {
 	Stdin          string   // the job need not read it
 	SeparateStderr bool
 	MaxOutput      int // in bytes, for each stream; the rest is read and dropped
+	// Wrap, if set, may change the command before it starts, as a sandbox does. scriptFile is the
+	// temporary file that holds the script, or "".
+	Wrap func(cmd *exec.Cmd, scriptFile string)
+	// Detach leaves running what the job started, if the job itself ends in time.
+	Detach bool
 }
 
 // A Result is how a job ended. Each stream has lost the blank lines at its start.
@@ -40,10 +45,11 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	args := []string{"-c", j.Script}
+	var file string
 	if len(j.Args) > 0 {
 		args = j.Args[1:]
 	} else if j.PowerShell || len(j.Script) > maxArgument {
-		file, err := j.writeScript()
+		file, err = j.writeScript()
 		if err != nil {
 			return Result{}, err
 		}
@@ -64,7 +70,10 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 	if j.Stdin != "" {
 		cmd.Stdin = strings.NewReader(j.Stdin)
 	}
-	err = Run(cmd)
+	if j.Wrap != nil {
+		j.Wrap(cmd, file)
+	}
+	err = run(cmd, j.Detach)
 	result := Result{Output: string(output.data), Stderr: string(stderr.data), Truncated: output.cut}
 	var exit *exec.ExitError
 	switch {

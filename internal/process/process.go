@@ -1,4 +1,4 @@
-// Package process runs a script or a program, and leaves no process behind.
+// Package process runs a script or a program, and leaves no process behind unless it is told to.
 package process
 
 import (
@@ -14,9 +14,12 @@ import (
 // On Linux and macOS the kill comes at a cancel and when the command ends, and reaches all of its
 // process groups. A process that has called setsid is found through its parent while that lives,
 // and on Linux also through the added variable. On Windows the kill comes only at a cancel.
-func Run(cmd *exec.Cmd) error {
+func Run(cmd *exec.Cmd) error { return run(cmd, false) }
+
+// run, with detach, kills only at a cancel.
+func run(cmd *exec.Cmd, detach bool) error {
 	cmd.WaitDelay = cmp.Or(cmd.WaitDelay, 250*time.Millisecond) // for a background process that keeps a pipe open
-	if err := runTree(cmd); !errors.Is(err, exec.ErrWaitDelay) {
+	if err := runTree(cmd, detach); !errors.Is(err, exec.ErrWaitDelay) {
 		return err
 	}
 	return nil

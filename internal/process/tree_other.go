@@ -12,7 +12,7 @@ import (
 const maxArgument = 0
 
 // runTree runs cmd so that cancelling it kills its descendants too.
-func runTree(cmd *exec.Cmd) error {
+func runTree(cmd *exec.Cmd, _ bool) error {
 	cmd.Cancel = func() error {
 		if err := exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run(); err != nil {
 			return errors.Join(err, cmd.Process.Kill())

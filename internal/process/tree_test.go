@@ -112,7 +112,8 @@ func TestOtherProcessesAreLeftAlone(t *testing.T) {
 		t.Errorf("a later command ended with %v", err)
 	}
 	_ = other.Process.Signal(syscall.SIGTERM)
-	if _ = other.Wait(); exitStatus(other.ProcessState) != 128+int(syscall.SIGTERM) {
+	_ = other.Wait()
+	if exitStatus(other.ProcessState) != 128+int(syscall.SIGTERM) {
 		t.Errorf("another process ended with %v", other.ProcessState)
 	}
 }

@@ -13,8 +13,8 @@ import (
 // maxArgument stays below what the kernel takes as one argument.
 const maxArgument = 100 << 10
 
-// runTree runs cmd in a session of its own, so without a terminal, and kills what it leaves.
-func runTree(cmd *exec.Cmd) error {
+// runTree runs cmd in a session of its own, so without a terminal, and kills what it leaves unless detach is set.
+func runTree(cmd *exec.Cmd, detach bool) error {
 	// The name is what differs, so that a command inside a command has the marks of both.
 	mark := "SKILL_COMMAND_" + rand.Text() + "=1"
 	cmd.Env = append(cmd.Environ(), mark)
@@ -27,7 +27,10 @@ func runTree(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	defer started().kill()
+	t := started() // while the leader is still there to be asked
+	if !detach {
+		defer t.kill()
+	}
 	return cmd.Wait()
 }
 
