@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
-	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -27,11 +25,20 @@ type Plugin struct {
 	Renamed bool
 	// Foreign are the skills in its skills folder that are not its own, where plugins share that folder.
 	Foreign []string
-	// source loads the plugin, once it is told where Dir is.
-	source skills.Source
-	// manifest, if not nil, stands in for the plugin's own. A source takes only paths, so this is how
-	// the loader learns of the commands to which Entry gives names.
-	manifest []byte
+}
+
+// source loads the plugin, once it is told where Dir is.
+func (p *Plugin) source() skills.Source {
+	source := skills.Source{Name: p.Name, Scope: skills.ScopePlugin, Plugin: true}
+	if p.Entry != nil {
+		source.Entry = p.Entry.JSON
+	}
+	return source
+}
+
+// sharesFolder reports a plugin in its marketplace's own folder that takes only the skills which its entry lists.
+func (p *Plugin) sharesFolder() bool {
+	return p.Entry != nil && p.Entry.Source.Kind == marketplace.Local && p.Entry.Source.Dir == "." && p.Entry.Skills != nil
 }
 
 // IsCalled reports whether name is the plugin's own, or the one that its marketplace lists it by.
@@ -95,56 +102,62 @@ func (f *finder) addEntry(dir string, entry marketplace.Entry) {
 
 // addPlugin names a plugin, and adds it with its skills.
 func (f *finder) addPlugin(p *Plugin) {
-	dir, entry := p.Dir, p.Entry
-	p.Name = path.Base(dir)
-	if dir == "." {
-		p.Name = f.name
-	}
-	p.source = skills.Source{Scope: skills.ScopePlugin, Plugin: true}
-	if entry != nil {
-		p.Name = entry.Name
-		p.source.Skills, p.source.Commands = entry.Skills, entry.Commands
-		// Plugins that share the marketplace's own folder divide its skills between them.
-		sharesFolder := entry.Source.Kind == marketplace.Local && entry.Source.Dir == "."
-		p.source.Plugin = !sharesFolder || !slices.ContainsFunc(entry.Skills, func(rel string) bool { return f.exists(dir, rel) })
-	}
-	own := f.readManifest(dir)
-	if p.source.Plugin && isOneWord(own.Name) {
-		rival := f.pluginNamed(own.Name)
-		p.Renamed = entry != nil && rival != nil && rival.Dir != dir
-		if !p.Renamed {
-			p.Name = own.Name
-		}
-	}
+	manifest := f.readManifest(p.Dir)
+	f.namePlugin(p, manifest.Name)
 	if first := f.pluginNamed(p.Name); first != nil {
-		if first.Dir != dir {
-			f.report(skills.SeverityWarning, diag.CodeDuplicate, dir, 0,
+		if first.Dir != p.Dir {
+			f.report(skills.SeverityWarning, diag.CodeDuplicate, p.Dir, 0,
 				"the plugin %s is taken from %s, so only the skills here count, with no prefix", p.Name, first.Dir)
 		}
 		return
 	}
-	p.source.Name = p.Name
 	f.Plugins = append(f.Plugins, p)
-	commands, file := own.Commands, path.Join(dir, plugin.ManifestPath)
-	if named := namedCommands(entry); named != nil && p.source.Plugin && commands == nil {
-		commands, file = named, p.EntryFile
-		f.declareCommands(p)
-	} else if named != nil {
-		f.report(skills.SeverityWarning, diag.CodeBadPlugin, p.EntryFile, entry.Line,
-			"only the paths in the commands of %q are read, not their names or content: declare them in the plugin's own manifest", p.Name)
+	var entry plugin.Manifest
+	if p.Entry != nil {
+		entry, _ = plugin.ReadManifest(p.Entry.JSON) // the loader reports a bad entry
 	}
-	for _, skill := range f.load(dir, p.source, p) {
-		i := slices.IndexFunc(commands, func(c plugin.Command) bool {
-			return c.Source == "" && skill.LocalName() == norm.NFC.String(c.Name)
-		})
-		if i >= 0 && skill.File == path.Join(dir, plugin.ManifestPath) {
-			skill.File, skill.Inline = file, &commands[i]
+	for _, skill := range f.load(p.Dir, p.source(), p) {
+		switch {
+		case skill.File == path.Join(p.Dir, plugin.ManifestPath):
+			skill.Inline = inlineCommand(manifest, skill.LocalName())
+		case skill.File == "":
+			skill.File = p.EntryFile
+			skill.Inline = inlineCommand(entry, skill.LocalName())
 		}
 		f.Skills = append(f.Skills, skill)
 	}
-	if !p.source.Plugin {
+	if p.sharesFolder() {
 		f.noteForeign(p)
 	}
+}
+
+// namePlugin prefers the name in the plugin's manifest, then its entry's, then its folder's.
+func (f *finder) namePlugin(p *Plugin, own string) {
+	switch {
+	case p.Entry != nil:
+		p.Name = p.Entry.Name
+	case p.Dir == ".":
+		p.Name = f.name
+	default:
+		p.Name = path.Base(p.Dir)
+	}
+	if isOneWord(own) && !p.sharesFolder() {
+		rival := f.pluginNamed(own)
+		p.Renamed = p.Entry != nil && rival != nil && rival.Dir != p.Dir
+		if !p.Renamed {
+			p.Name = own
+		}
+	}
+}
+
+// inlineCommand returns the command of this name whose text stands in a manifest, or nil.
+func inlineCommand(manifest plugin.Manifest, name string) *plugin.Command {
+	for _, command := range manifest.Commands {
+		if command.Source == "" && norm.NFC.String(command.Name) == name {
+			return &command
+		}
+	}
+	return nil
 }
 
 func (f *finder) pluginNamed(name string) *Plugin {
@@ -164,28 +177,6 @@ func (f *finder) noteForeign(p *Plugin) {
 		if path.Dir(file) == path.Join(p.Dir, rel) && !own[file] {
 			p.Foreign = append(p.Foreign, rel)
 		}
-	}
-}
-
-// namedCommands returns an entry's commands if they are written as an object.
-func namedCommands(entry *marketplace.Entry) []plugin.Command {
-	if entry != nil {
-		if declared, _ := plugin.ReadManifest(entry.JSON); len(declared.Commands) > 0 && declared.Commands[0].Name != "" {
-			return declared.Commands
-		}
-	}
-	return nil
-}
-
-// declareCommands moves the commands of a plugin's entry into its manifest. They still add to its commands folder.
-func (f *finder) declareCommands(p *Plugin) {
-	var own struct{ Skills, UserConfig json.RawMessage }
-	var entry struct{ Commands json.RawMessage }
-	data, _ := f.readText(path.Join(p.Dir, plugin.ManifestPath))
-	_, _ = settings.Unmarshal(data, &own), settings.Unmarshal(p.Entry.JSON, &entry) // lint reports a bad manifest
-	p.manifest, _ = json.Marshal(map[string]json.RawMessage{"skills": own.Skills, "userConfig": own.UserConfig, "commands": entry.Commands})
-	if p.source.Commands = nil; f.exists(p.Dir, "commands") {
-		p.source.Commands = []string{"commands"}
 	}
 }
 

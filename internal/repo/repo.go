@@ -148,9 +148,6 @@ func (f *finder) load(dir string, source skills.Source, owner *Plugin) []Skill {
 	var catalog *skills.Catalog
 	var err error
 	if source.FS, err = fs.Sub(f.fsys, dir); err == nil {
-		if owner != nil && owner.manifest != nil {
-			source.FS = withManifest(source.FS, owner.manifest)
-		}
 		source.Path = path.Join(shownRoot, dir)
 		catalog, err = (&skills.Loader{Sources: []skills.Source{source}}).Load(f.ctx)
 	}
@@ -160,7 +157,10 @@ func (f *finder) load(dir string, source skills.Source, owner *Plugin) []Skill {
 	}
 	var found []Skill
 	for _, loaded := range slices.Concat(catalog.Skills(), catalog.Shadowed()) {
-		skill := Skill{Name: loaded.Name(), File: strings.TrimPrefix(loaded.Path(), shownRoot+"/"), Plugin: owner}
+		skill := Skill{Name: loaded.Name(), Plugin: owner}
+		if file, inTree := strings.CutPrefix(loaded.Path(), shownRoot+"/"); inTree { // the text of a plugin's entry is not
+			skill.File = file
+		}
 		if !loaded.IsCommandFile() {
 			skill.Dir = path.Dir(skill.File)
 		}

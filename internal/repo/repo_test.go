@@ -108,7 +108,7 @@ var layouts = []struct {
 		"p/c/x.md": "a", "p/commands/own.md": "b", "p/skills/s/SKILL.md": "c", "q/.claude-plugin/plugin.json": `{"commands": []}`,
 	}, []string{
 		"p:go p/c/x.md", "p:own p/commands/own.md", "p:s p/skills/s/SKILL.md", "p:say .claude-plugin/marketplace.json",
-		"bad-plugin .claude-plugin/marketplace.json:3",
+		"q:say .claude-plugin/marketplace.json",
 	}},
 	{"a skill called commands", map[string]string{"commands/SKILL.md": "a", "commands/notes.md": "b"}, []string{"commands commands/SKILL.md"}},
 	{"a marketplace with comments", map[string]string{

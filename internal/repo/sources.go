@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -24,11 +23,8 @@ func (c *Contents) AppendSources(sources []skills.Source, dir string, trusted bo
 		sources = append(sources, source)
 	}
 	for _, p := range c.Plugins {
-		source := p.source
+		source := p.source()
 		source.Dir = filepath.Join(dir, p.Dir)
-		if p.manifest != nil {
-			source.FS, source.Path, source.Dir = withManifest(os.DirFS(source.Dir), p.manifest), source.Dir, ""
-		}
 		add(source)
 	}
 	label := func(folder string) string {
