@@ -87,12 +87,21 @@ func requireKey(key string, next http.Handler, refuse Refuser) http.Handler {
 		return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !matches(r.Header.Get("X-Api-Key")) && !matches(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
+		if !matches(r.Header.Get("X-Api-Key")) && !matches(bearerToken(r)) {
 			refuse(w, http.StatusUnauthorized, "the key is missing or wrong: send it in the x-api-key header, or as a bearer token")
 			return
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// bearerToken returns the Authorization header without its scheme, whose letter case does not matter.
+func bearerToken(r *http.Request) string {
+	header := r.Header.Get("Authorization")
+	if scheme, token, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimLeft(token, " ")
+	}
+	return header
 }
 
 // refuseWebPages guards a server without a key. A page in the user's browser can post a form to
