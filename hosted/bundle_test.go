@@ -148,6 +148,9 @@ func TestBundleRefusals(t *testing.T) {
 }
 
 func TestLimitsAreExact(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	many := files("SKILL.md", demo)
 	for i := 1; i < hosted.MaxBundleFiles; i++ {
 		many = append(many, hosted.File{Path: fmt.Sprint(i)})
@@ -175,6 +178,9 @@ func patchLastEntry(archive []byte, offset int, value uint32) []byte {
 }
 
 func TestHostileZipIsRefusedQuickly(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	const compressedSize, uncompressedSize = 20, 24 // offsets in a header
 	one := files("SKILL.md", demo, "entry", "target")
 	withMode := func(mode fs.FileMode) []byte {

@@ -125,6 +125,9 @@ func everything[T any](t *testing.T, list func(*hosted.ListOptions) (hosted.Page
 }
 
 func TestKilledWriterLosesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it kills or races writers")
+	}
 	w, dir := newWorkspace(t)
 	began := time.Now()
 	shared := create(t, w, "shared", "D.")
@@ -161,6 +164,9 @@ func TestKilledWriterLosesNothing(t *testing.T) {
 }
 
 func TestEightWritersLoseNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it kills or races writers")
+	}
 	const processes, writes = 8, 10
 	run := func(t *testing.T, dir, shared string, meanwhile func()) (acknowledged []string) {
 		var writers []writer

@@ -290,6 +290,9 @@ func TestSkillsInSubmodulesAreReported(t *testing.T) {
 }
 
 func TestLargeRepositoryLeavesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	r := newRepo(t, "app")
 	r.Commit("large", strings.Repeat("x", 200_000))
 	m := newMounter(t)

@@ -203,6 +203,9 @@ func TestAttachmentRefusals(t *testing.T) {
 }
 
 func TestSessionLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	m := newMounter(t)
 	m.Prebuilt = map[string]*hosted.Bundle{"s0@old": bundle(t, "s0", "Old.")}
 	var all []hosted.Attachment

@@ -34,6 +34,9 @@ func countOpens(source *hookFS) *atomic.Int32 {
 }
 
 func TestIndexForgetsOnlyUnusedRevisions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills the index")
+	}
 	source := twoSkills()
 	kept := load(t, skills.Source{FS: source}).Skills()
 	var index Index
@@ -54,6 +57,9 @@ func TestIndexForgetsOnlyUnusedRevisions(t *testing.T) {
 }
 
 func TestSharedSkillsOutlastTheCatalogsThatHaveThem(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills the index")
+	}
 	shared := twoSkills()
 	var index Index
 	opens, readings := countOpens(shared), 0

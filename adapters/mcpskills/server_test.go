@@ -188,6 +188,9 @@ func TestEverySkillGetsAPlaceOfItsOwn(t *testing.T) {
 }
 
 func TestTheListComesInPagesAndLeavesOutWhatIsTooLarge(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	memory := fstest.MapFS{"big/SKILL.md": {Data: []byte("Big.")}, "heavy/SKILL.md": {Data: []byte("Heavy.")}, "heavy/data": {Data: make([]byte, 16<<20)}}
 	for i := range 512 {
 		memory[fmt.Sprint("big/", i)] = &fstest.MapFile{}

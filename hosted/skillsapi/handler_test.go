@@ -225,6 +225,9 @@ func TestTruncatedUploadIsRefused(t *testing.T) {
 }
 
 func TestRefusedUploadIsQuickAndWritesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	a := newAPI(t)
 	many := []part{{"files[]", "SKILL.md", demo}}
 	for i := range 10_000 {

@@ -24,6 +24,9 @@ func (a *api) configure(opts skillsapi.Options) {
 }
 
 func TestDownloadIsStreamed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	a := newAPI(t)
 	const size = 8 << 20
 	target := "/v1/skills/" + a.json(a.largeUpload(size), 200)["id"].(string) + "/versions/latest/content"
@@ -41,6 +44,9 @@ func TestDownloadIsStreamed(t *testing.T) {
 }
 
 func TestUploadsInFlightAreBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works at the size of a limit")
+	}
 	a := newAPI(t)
 	a.configure(skillsapi.Options{MaxUploads: 1, Timeout: 200 * time.Millisecond})
 	stalled := a.largeUpload(1 << 20)

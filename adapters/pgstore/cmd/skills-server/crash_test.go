@@ -104,6 +104,9 @@ func (f *fleet) awaitWrites() {
 }
 
 func TestNoAcknowledgedWriteIsLost(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it kills or races writers")
+	}
 	postgres := servertest.NewPostgres(t)
 	database := postgres.NewDatabase()
 	program := servertest.Build(t, "adapters/pgstore/cmd/skills-server")
