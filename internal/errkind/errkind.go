@@ -1,7 +1,8 @@
-// Package errkind sorts the failures of uploads, clones and workspaces into kinds for [errors.Is].
+// Package errkind makes the errors of the packages that build on the core.
 package errkind
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/skills/skills"
@@ -14,14 +15,10 @@ var (
 	ErrNotFound error = skills.ErrNotFound
 )
 
-// Errorf is [fmt.Errorf] for an error that also matches kind, without repeating its text.
+// Errorf is [fmt.Errorf] for a [*skills.Error] that matches kind, which is a [skills.ErrorCode] or wraps one.
 func Errorf(kind error, format string, args ...any) error {
-	return &kindError{kind, fmt.Errorf(format, args...)}
+	cause := fmt.Errorf(format, args...)
+	failure := &skills.Error{Message: cause.Error(), Err: errors.Join(kind, cause)}
+	errors.As(kind, &failure.Code)
+	return failure
 }
-
-type kindError struct {
-	kind, cause error
-}
-
-func (e *kindError) Error() string   { return e.cause.Error() }
-func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }
