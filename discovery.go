@@ -149,12 +149,18 @@ func NewLoader(dir string) (*Loader, error) {
 		return nil, newError(ErrRequest, "", "the working directory %s is not a folder", dir)
 	}
 	home, _ := os.UserHomeDir() // without one there are no personal skills
-	l := &Loader{Dir: dir, HomeDir: home, PersonalDir: os.Getenv("CLAUDE_CONFIG_DIR"), ManagedDir: "/etc/claude-code"}
+	l := &Loader{
+		Dir:         dir,
+		HomeDir:     home,
+		PersonalDir: os.Getenv("CLAUDE_CONFIG_DIR"),
+		ManagedDir:  "/etc/claude-code",
+	}
 	switch runtime.GOOS {
 	case "darwin":
 		l.ManagedDir = "/Library/Application Support/ClaudeCode"
 	case "windows":
-		l.ManagedDir, l.NoBash = `C:\Program Files\ClaudeCode`, process.FindBash(nil) == ""
+		l.ManagedDir = `C:\Program Files\ClaudeCode`
+		l.NoBash = process.FindBash(nil) == ""
 		l.PowerShell = l.NoBash
 	}
 	if value := os.Getenv("CLAUDE_CODE_USE_POWERSHELL_TOOL"); value != "" {

@@ -5,18 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/discover"
+	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 )
 
-// A Fork says how to start the subagent for a skill with "context: fork".
+// A Fork says how to start a subagent: for a skill with "context: fork", or for [Session.InvokeAgent].
 type Fork struct {
 	Agent      string `json:"agent"`      // the type of agent
 	Background bool   `json:"background"` // the conversation need not wait for it
-	// Definition comes from the agent's file. It is nil for an agent of the host's own, such as Explore.
+	// Definition comes from the agent's file. It is nil for one of [BuiltinAgents], and for a name that is left to the host.
 	Definition *AgentDefinition
 }
 
@@ -29,14 +29,16 @@ type forkJSON struct {
 
 // MarshalJSON puts the fields of the definition, empty if there is none, beside the fork's own.
 func (f Fork) MarshalJSON() ([]byte, error) {
-	return text.JSON(forkJSON{f.Agent, f.Background, *cmp.Or(f.Definition, &AgentDefinition{})})
+	definition := cmp.Or(f.Definition, &AgentDefinition{})
+	return text.JSON(forkJSON{Agent: f.Agent, Background: f.Background, AgentDefinition: *definition})
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (f *Fork) UnmarshalJSON(data []byte) error {
 	var form forkJSON
 	err := json.Unmarshal(data, &form)
-	if *f = (Fork{Agent: form.Agent, Background: form.Background}); form.Path != "" {
+	*f = Fork{Agent: form.Agent, Background: form.Background}
+	if form.Path != "" {
 		f.Definition = &form.AgentDefinition
 	}
 	return err
@@ -45,49 +47,112 @@ func (f *Fork) UnmarshalJSON(data []byte) error {
 // An AgentDefinition is a file in an agents folder. Its model, effort and disallowed tools are in the [Invocation].
 type AgentDefinition struct {
 	Path   string `json:"path"`
+	Scope  Scope  `json:"scope,omitempty"`
 	Prompt string `json:"prompt"` // the subagent's system prompt
 	Tools  []Rule `json:"tools"`  // the only tools that it has, or nil for all; [Session.Fork] enforces them
+	// MaxTurns, if not 0, is how many requests to the model the host is to allow the subagent.
+	MaxTurns int `json:"maxTurns,omitempty"`
+	// Hooks are as in [Frontmatter]. They apply in the session that [Session.Fork] returns.
+	Hooks any `json:"hooks,omitempty"`
 	// Preloaded are the agent's skills. Send their messages to the subagent before its task.
 	Preloaded []*Invocation `json:"preloaded,omitempty"`
 }
 
-// useAgent gives a fork what its agent's file defines.
-func (r *rendering) useAgent(name string) error {
-	inv := r.inv
-	agent, err := r.skill.catalog.found.Agent(r.ctx, name)
-	if inv.Fork.Agent = name; agent == nil {
-		if !slices.Contains([]string{skillfile.DefaultAgent, "Explore", "Plan"}, name) {
-			r.problems.Add(diag.Info, diag.CodeHostAgent, r.skill.Path(), 0, "no trusted agents folder has a file with \"name: %s\", so the agent is left to the host", name).
-				WithFix("check the name; a plugin's agent is written plugin:name")
-		}
+// fork makes the invocation a task for the agent that the skill names.
+func (r *rendering) fork(trust Powers) error {
+	s := r.skill
+	name := r.agentName(trust)
+	r.inv.Fork = &Fork{Agent: name, Background: s.file.Fields().Background}
+	asker := ""
+	if trust != 0 {
+		asker = s.origin.Plugin.Name
+	}
+	agent, err := s.catalog.found.Agent(r.ctx, name, asker)
+	switch {
+	case err != nil:
 		return err
+	case agent == nil:
+		r.problems.Add(diag.Info, diag.CodeHostAgent, s.Path(), 0,
+			"no trusted agents folder has a file with \"name: %s\", so the agent is left to the host", name).
+			WithFix("check the name; another plugin's agent is written plugin:name")
+	default:
+		r.useAgent(s.catalog, agent)
 	}
-	inv.Fork.Definition = &AgentDefinition{Path: agent.Path, Prompt: agent.Prompt}
+	return nil
+}
+
+// checkForksAgent applies the deny rules that name an agent. One for the whole Agent tool does not stop a
+// fork, which needs no tool.
+func (r *rendering) checkForksAgent() error {
+	if r.inv.Fork == nil {
+		return nil
+	}
+	found := r.skill.catalog.found
+	deny := slices.DeleteFunc(slices.Concat(found.Policy.Deny, r.limits.Deny), func(rule permission.Placed) bool {
+		return rule.Removes(agentTool)
+	})
+	use := permission.Use{Tool: agentTool, Input: r.inv.Fork.Agent}
+	return agentRefusal(use.Input, permission.Decide(r.ctx, permission.Places{}, permission.Rules{Deny: deny}, use))
+}
+
+// useAgent gives a fork what its agent defines.
+func (r *rendering) useAgent(c *Catalog, agent *discover.Agent) {
+	inv := r.inv
+	inv.Fork.Agent = agent.Name
+	fillRule := func(rule permission.Rule) Rule {
+		return Rule(rule.WithFolders(func(name string) string {
+			return cmp.Or(c.found.Folder(agent.Origin, name), r.skill.orEmpty().folderVariable(name))
+		}))
+	}
+	inv.DisallowedTools = append(inv.DisallowedTools, convert(agent.DisallowedTools, fillRule)...)
+	if agent.IsBuiltin() {
+		return
+	}
+	inv.Model = cmp.Or(inv.Model, agent.Model)
+	inv.Effort = cmp.Or(inv.Effort, Effort(agent.Effort))
+	inv.Fork.Definition = &AgentDefinition{
+		Path:     agent.Path,
+		Scope:    Scope(agent.Origin.Scope),
+		Prompt:   agent.Prompt,
+		MaxTurns: agent.MaxTurns,
+		Hooks:    agent.Hooks,
+	}
 	if agent.Tools != nil {
-		inv.Fork.Definition.Tools = append([]Rule{}, r.skill.fillRules(agent.Tools)...)
+		inv.Fork.Definition.Tools = append([]Rule{}, convert(agent.Tools, fillRule)...)
 	}
-	inv.Model, inv.Effort = cmp.Or(inv.Model, agent.Model), cmp.Or(inv.Effort, Effort(agent.Effort))
-	inv.DisallowedTools = append(inv.DisallowedTools, r.skill.fillRules(agent.DisallowedTools)...)
 	r.problems = append(r.problems, agent.Problems...)
-	r.preload(r.skill.catalog, convert(agent.Skills, func(skill string) string {
-		if plugin, _, inPlugin := strings.Cut(name, ":"); inPlugin && r.skill.catalog.named(plugin+":"+skill) != nil {
+	reportBadHooks(agent.Hooks, agent.Path, 0, &r.problems)
+	r.preload(c, convert(agent.Skills, func(skill string) string {
+		if plugin := agent.Origin.Plugin.Name; plugin != "" && c.named(plugin+":"+skill) != nil {
 			return plugin + ":" + skill // a plugin's agent means that plugin's skill
 		}
 		return skill
 	}))
-	return nil
 }
 
+// preload adds a rendering for each of the named skills.
 func (r *rendering) preload(c *Catalog, names []string) {
 	for _, name := range names {
-		if skill, err := c.Lookup(name); err != nil {
+		skill, err := c.Lookup(name)
+		if err != nil {
 			r.problems.Add(diag.Warning, diag.CodeNotPreloaded, r.inv.Fork.Definition.Path, 0, "%v", err)
-		} else if !slices.ContainsFunc(r.preloads, func(p *rendering) bool { return p.skill == skill }) {
-			r.preloads = append(r.preloads, &rendering{
-				Renderer: r.Renderer, ctx: r.ctx, skill: skill, lister: r.lister, fileTool: r.fileTool, inline: true, running: skill == r.skill,
-				limits: r.limits, after: append([]*rendering{r}, r.preloads...),
-			})
+			continue
 		}
+		if slices.ContainsFunc(r.preloads, func(p *rendering) bool { return p.skill == skill }) {
+			continue
+		}
+		r.preloads = append(r.preloads, &rendering{
+			Renderer:   r.Renderer,
+			ctx:        r.ctx,
+			skill:      skill,
+			lister:     r.lister,
+			limits:     r.limits,
+			after:      append([]*rendering{r}, r.preloads...),
+			fileTool:   r.fileTool,
+			scriptTool: r.scriptTool,
+			running:    skill == r.skill,
+			inline:     true,
+		})
 	}
 }
 
@@ -100,15 +165,17 @@ func (r *rendering) advancePreloads(stage func(*rendering) error) error {
 	agent := r.inv.Fork.Definition
 	for _, preload := range r.preloads {
 		var refusal *Error
-		if err := preload.advance(stage); err == nil {
+		switch err := preload.advance(stage); {
+		case err == nil:
 			kept = append(kept, preload)
-		} else if !errors.As(err, &refusal) {
-			return err
-		} else {
+		case errors.As(err, &refusal):
 			r.problems.Add(diag.Warning, diag.CodeNotPreloaded, agent.Path, 0, "%v", err)
+		default:
+			return err
 		}
 	}
-	r.preloads, r.inv.Diagnostics = kept, publicDiagnostics(r.problems)
+	r.preloads = kept
+	r.inv.Diagnostics = publicDiagnostics(r.problems)
 	agent.Preloaded = convert(kept, func(p *rendering) *Invocation { return p.inv })
 	return nil
 }

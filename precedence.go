@@ -192,15 +192,20 @@ func (c *Catalog) lookup(name string, offered func(*Skill) bool) (*Skill, error)
 		err.Message = strconv.Quote(name) + " is the name of several skills: use one of " + strings.Join(err.Candidates, ", ")
 		return nil, err
 	}
-	known := names(c.indexed().winners, offered)
+	err.suggest(name, names(c.indexed().winners, offered))
+	return nil, err
+}
+
+// suggest adds the one of the known names that may have been meant.
+func (e *Error) suggest(name string, known []string) {
 	qualified := ""
 	if i := slices.IndexFunc(known, func(other string) bool { return strings.HasSuffix(other, ":"+name) }); i >= 0 {
 		qualified = known[i]
 	}
 	if near := cmp.Or(qualified, text.Nearest(name, known)); near != "" {
-		err.Candidates, err.Message = []string{near}, err.Message+": did you mean "+strconv.Quote(near)+"?"
+		e.Candidates = []string{near}
+		e.Message += ": did you mean " + strconv.Quote(near) + "?"
 	}
-	return nil, err
 }
 
 func names(skills []*Skill, keep func(*Skill) bool) []string {

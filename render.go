@@ -11,7 +11,6 @@ import (
 	"github.com/skills/skills/internal/attach"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/expand"
-	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
@@ -57,7 +56,7 @@ type Request struct {
 }
 
 // An Invocation is a rendered skill: a message for the model, and what the host is to change for
-// this turn. For an untrusted skill there is nothing to change.
+// this turn. An untrusted skill can only restrict.
 type Invocation struct {
 	Skill *Skill `json:"-"`
 	Name  string `json:"name"`
@@ -97,8 +96,10 @@ func (inv Invocation) MarshalJSON() ([]byte, error) {
 	if inv.Skill != nil {
 		form.Dir = inv.Skill.Dir()
 	}
-	form.Attachments, form.Variants = append([]Attachment{}, inv.Attachments...), append([]string{}, inv.Variants...)
-	form.AllowedTools, form.DisallowedTools = append([]Rule{}, inv.AllowedTools...), append([]Rule{}, inv.DisallowedTools...)
+	form.Attachments = append([]Attachment{}, inv.Attachments...)
+	form.Variants = append([]string{}, inv.Variants...)
+	form.AllowedTools = append([]Rule{}, inv.AllowedTools...)
+	form.DisallowedTools = append([]Rule{}, inv.DisallowedTools...)
 	return text.JSON(form)
 }
 
@@ -137,13 +138,14 @@ type rendering struct {
 	skill *Skill
 
 	// What a session adds.
-	lister   Lister
-	limits   permission.Rules // set by other skills in this turn
-	after    []*rendering     // those rendered with it that come first, and whose disallowed tools bind it too
-	fileTool bool             // the model has the tool that reads a skill's files
-	named    bool             // the user's message names the skill
-	running  bool             // the session was forked for it
-	inline   bool             // it is preloaded, so it forks no further
+	lister     Lister
+	limits     permission.Rules // set by other skills in this turn
+	after      []*rendering     // those rendered with it that come first, and whose disallowed tools bind it too
+	fileTool   bool             // the model has the tool that reads a skill's files
+	scriptTool bool             // the model has the tool that runs a skill's scripts
+	named      bool             // the user's message names the skill
+	running    bool             // the session was forked for it
+	inline     bool             // it is preloaded, so it forks no further
 
 	inv      *Invocation
 	heading  string
@@ -196,12 +198,12 @@ func (r *rendering) check() error {
 	if err := r.checkInvocation(); err != nil {
 		return err
 	}
+	s := r.skill
 	for _, earlier := range r.after {
-		if earlier.inv != nil && earlier.inv.Skill != nil {
-			r.limits.Deny = append(slices.Clip(r.limits.Deny), effectOf(earlier.inv).Denials()...)
+		if earlier.inv != nil {
+			r.limits.Deny = append(slices.Clip(r.limits.Deny), s.catalog.forkEffect(earlier.inv).Denials()...)
 		}
 	}
-	s := r.skill
 	data, err := s.file.Contents(r.ctx, s.origin.Boundary(), &r.problems)
 	if err != nil {
 		return err
@@ -210,18 +212,23 @@ func (r *rendering) check() error {
 	if err != nil {
 		return err
 	}
-	in := expand.Input{
-		Heading: s.heading(r.fileTool), Body: skillfile.Body(data), Args: r.inv.Args, ByModel: r.Caller != CallerUser,
-		Names: s.file.Fields().Arguments, Variable: r.variable, Pathless: s.missingFolder,
-		PowerShell: s.shell(s.file.Fields().Shell) == ShellPowerShell, Mentions: powers&PowerAttachments != 0,
+	if err := r.checkForksAgent(); err != nil {
+		return err
 	}
-	if powers&PowerCommands != 0 {
-		in.Commands = expand.Enabled
-	} else if r.withheld(s)&PowerCommands == 0 {
-		in.Commands = expand.Untrusted
-	}
-	r.heading = in.Heading
-	if r.body, err = expand.Body(r.ctx, in); err != nil {
+	r.heading = s.heading(r.fileTool)
+	r.body, err = expand.Body(r.ctx, expand.Input{
+		Heading:    r.heading,
+		Body:       skillfile.Body(data),
+		Args:       r.inv.Args,
+		ByModel:    r.Caller != CallerUser,
+		Names:      s.file.Fields().Arguments,
+		Variable:   r.variable,
+		Pathless:   s.missingFolder,
+		Commands:   r.commandMode(powers),
+		PowerShell: s.shell(s.file.Fields().Shell) == ShellPowerShell,
+		Mentions:   powers&PowerAttachments != 0,
+	})
+	if err != nil {
 		return err
 	}
 	if err := r.checkCommands(); err != nil {
@@ -230,48 +237,28 @@ func (r *rendering) check() error {
 	return r.checkAttachments()
 }
 
-// describe sets what the invocation asks of the host, and returns the powers of the skill, whose file
-// holds data. A skill that is trusted at all keeps its restrictions, whatever powers it lacks.
-func (r *rendering) describe(data []byte) (Powers, error) {
-	s, fields := r.skill, r.skill.file.Fields()
-	inv := &Invocation{Skill: s, Name: s.name, Args: strings.TrimSpace(r.Args), Variants: names(s.catalog.index.variants[s], func(v *Skill) bool {
-		return v.ModelInvocable() || r.Caller == CallerUser && v.UserInvocable()
-	})}
-	if r.inv = inv; fields.Fork && !r.inline {
-		inv.Fork = &Fork{Agent: skillfile.DefaultAgent, Background: fields.Background}
+func (r *rendering) commandMode(powers Powers) expand.Mode {
+	switch {
+	case powers&PowerCommands != 0:
+		return expand.Enabled
+	case r.withheld(r.skill)&PowerCommands != 0:
+		return expand.Disabled
 	}
-	powers, err := r.trust(r.ctx, s, data)
-	if powers == 0 || err != nil {
-		return 0, err
-	}
-	powers &^= r.withheld(s)
-	inv.DisallowedTools, inv.Model, inv.Effort = s.fillRules(fields.DisallowedTools), fields.Model, Effort(fields.Effort)
-	if inv.Fork != nil {
-		err = r.useAgent(fields.Agent)
-	}
-	if powers&PowerModel == 0 {
-		inv.Model, inv.Effort = "", ""
-	}
-	if powers&PowerGrants != 0 {
-		inv.AllowedTools = s.fillRules(fields.AllowedTools)
-	}
-	if powers&PowerHooks != 0 && fields.HasHooks {
-		inv.Hooks = s.Frontmatter().Hooks
-		_, problems := hook.Parse(inv.Hooks)
-		for _, problem := range problems {
-			r.problems.Add(diag.Error, diag.CodeBadValue, s.Path(), s.file.FrontLine, "%s", problem)
-		}
-	}
-	return powers, err
+	return expand.Untrusted
 }
 
+// finish runs the commands, reads the attachments and writes the message.
 func (r *rendering) finish() error {
+	if len(r.body.Commands) > 0 {
+		r.ctx = r.skill.catalog.confined(r.ctx, r.skill.needs(r.limits))
+	}
 	message, err := r.body.Run(r.runCommand)
 	if err != nil {
 		return err
 	}
 	inv := r.inv
-	if inv.Content = message[len(r.heading):]; len(inv.Content) > expand.MaxContentSize {
+	inv.Content = message[len(r.heading):]
+	if len(inv.Content) > expand.MaxContentSize {
 		return expand.TooLarge()
 	}
 	if len(r.body.Commands) > 0 { // one may have written a file that the content mentions
@@ -282,7 +269,8 @@ func (r *rendering) finish() error {
 	}
 	attachments, attached := attach.Read(r.ctx, r.targets, &r.problems)
 	inv.Attachments = convert(attachments, func(a attach.Attachment) Attachment { return Attachment(a) })
-	inv.Message, inv.Diagnostics = message+attached+variantsNote(inv.Variants), publicDiagnostics(r.problems)
+	inv.Message = message + attached + variantsNote(inv.Variants)
+	inv.Diagnostics = publicDiagnostics(r.problems)
 	return r.ctx.Err()
 }
 
@@ -335,22 +323,17 @@ func (r *rendering) variable(name string) (value string, known bool, err error) 
 
 // folderVariable returns "" for a name that is not one, or that has no value for this skill.
 func (s *Skill) folderVariable(name string) string {
-	switch name {
-	case "CLAUDE_SKILL_DIR":
+	if name == "CLAUDE_SKILL_DIR" {
 		return s.Dir()
-	case "CLAUDE_PROJECT_DIR":
-		return s.catalog.loader.ProjectDir
-	case "CLAUDE_PLUGIN_ROOT":
-		return s.origin.Plugin.Root.Shown()
-	case "CLAUDE_PLUGIN_DATA":
-		return s.origin.Plugin.Data
 	}
-	return ""
+	return s.catalog.found.Folder(s.origin, name)
 }
 
 // missingFolder reports whether a command needs a folder that this skill does not have on disk. The skill's
 // own folder counts wherever it stands. The others count only in a path, since a command may test whether they are set.
 func (s *Skill) missingFolder(name string, asPath bool) bool {
-	applies := asPath && (s.origin.Plugin.Name != "" || !strings.HasPrefix(name, "CLAUDE_PLUGIN_")) || name == "CLAUDE_SKILL_DIR" && !s.file.Command
-	return applies && s.folderVariable(name) == "" && s.catalog.loader.variable(s.origin.Source, name) == nil
+	isOwnFolder := name == "CLAUDE_SKILL_DIR" && !s.file.Command
+	couldHaveIt := s.origin.Plugin.Name != "" || !strings.HasPrefix(name, "CLAUDE_PLUGIN_")
+	needed := isOwnFolder || asPath && couldHaveIt
+	return needed && s.folderVariable(name) == "" && s.catalog.loader.variable(s.origin.Source, name) == nil
 }

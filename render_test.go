@@ -61,7 +61,9 @@ func TestApproval(t *testing.T) {
 func TestUntrustedSkillIsOnlyText(t *testing.T) {
 	skill := must(skills.Parse("t", []byte(front("context: fork\nagent: Root\nmodel: m\neffort: max\nallowed-tools: Bash\nhooks: {a: b}", "${CLAUDE_EFFORT}")), nil))(t)
 	inv := must(skills.Renderer{Effort: skills.EffortLow}.Render(t.Context(), skill, asUser("")))(t)
-	inv.Skill = nil
+	equal(t, codes(inv.Diagnostics), []string{"ignored-key"})
+	contains(t, inv.Diagnostics[0].Message, ": allowed-tools, model, effort, agent, hooks")
+	inv.Skill, inv.Diagnostics = nil, nil
 	equal(t, *inv, skills.Invocation{Name: "t", Content: "low", Message: "low", Fork: &skills.Fork{Agent: "general-purpose", Background: true}})
 	equal(t, must(skills.Renderer{}.Render(t.Context(), trusted(t, front("hooks: {a: b}", "")), asUser("")))(t).Hooks, any(map[string]any{"a": "b"}))
 }

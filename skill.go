@@ -3,6 +3,7 @@ package skills
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/frontmatter"
-	"github.com/skills/skills/internal/history"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/shell"
@@ -118,7 +118,7 @@ func Parse(name string, data []byte, opts *ParseOptions) (*Skill, error) {
 	if f.Broken != nil {
 		return nil, publicError(f.Failure(), f.Name)
 	}
-	id := "parsed:" + history.Digest(opts.Path + "\x00" + opts.Dir + "\x00" + f.Revision())[:32]
+	id := "parsed:" + text.Digest(opts.Path + "\x00" + opts.Dir + "\x00" + f.Revision())[:32]
 	return &Skill{file: f, name: f.Name, origin: discover.InMemory(id, opts.Trusted), catalog: emptyCatalog()}, nil
 }
 
@@ -265,9 +265,13 @@ func (b Body) numbered(spans []Span) []Span {
 
 // Files lists the files in the skill's folder, with slashes, in order. It leaves out .git, links to
 // folders and links that lead outside, and fails with [ErrLimit] past 10,000 entries.
-func (s *Skill) Files(ctx context.Context) ([]string, error) {
+func (s *Skill) Files(ctx context.Context) ([]string, error) { return s.FilesExcept(ctx, nil) }
+
+// FilesExcept is [Skill.Files] without the files and folders that skip picks, such as node_modules.
+// Those do not count toward the limit, and such a folder is not read.
+func (s *Skill) FilesExcept(ctx context.Context, skip func(name string, entry fs.DirEntry) bool) ([]string, error) {
 	s = s.orEmpty()
-	names, err := s.file.Files(ctx, s.origin.Boundary())
+	names, err := s.file.Files(ctx, s.origin.Boundary(), skip)
 	return names, publicError(err, s.name)
 }
 

@@ -33,7 +33,8 @@ func errorReply(err error) reply {
 	}
 	var refusal *skills.Error
 	if errors.As(err, &refusal) {
-		if failure["code"] = refusal.Code; len(refusal.Candidates) > 0 {
+		failure["code"] = refusal.Code
+		if len(refusal.Candidates) > 0 {
 			failure["candidates"] = refusal.Candidates
 		}
 	}
@@ -51,17 +52,43 @@ type entry struct {
 func listingReply(listing skills.Listing) reply {
 	entries := make([]entry, len(listing.Entries))
 	for i, e := range listing.Entries {
-		entries[i] = entry{e.Name, e.Description, e.Skill.Path(), e.Cost, e.Dropped}
+		entries[i] = entry{Name: e.Name, Description: e.Description, Path: e.Skill.Path(), Cost: e.Cost, Dropped: e.Dropped}
 	}
-	return reply{"entries": entries, "text": listing.Text, "cost": listing.Cost, "budget": listing.Budget, "omitted": listing.Omitted}
+	return reply{
+		"entries": entries,
+		"text":    listing.Text,
+		"cost":    listing.Cost,
+		"budget":  listing.Budget,
+		"omitted": listing.Omitted,
+	}
 }
 
 func invocationsReply(invocations ...*skills.Invocation) reply {
 	return reply{"invocations": orEmpty(invocations)}
 }
 
+// agentReply puts all that the subagent needs under "fork", since there is no skill to tell of.
+func agentReply(inv *skills.Invocation) reply {
+	fork := struct {
+		Agent string `json:"agent"`
+		skills.AgentDefinition
+		DisallowedTools []skills.Rule `json:"disallowedTools"`
+		Model           string        `json:"model"`
+		Effort          skills.Effort `json:"effort"`
+	}{Agent: inv.Fork.Agent, DisallowedTools: orEmpty(inv.DisallowedTools), Model: inv.Model, Effort: inv.Effort}
+	if inv.Fork.Definition != nil {
+		fork.AgentDefinition = *inv.Fork.Definition
+	}
+	return reply{"fork": fork, "diagnostics": orEmpty(inv.Diagnostics)}
+}
+
 func changeReply(change skills.Change) reply {
-	return reply{"added": orEmpty(change.Added), "changed": orEmpty(change.Changed), "removed": orEmpty(change.Removed), "note": change.Note}
+	return reply{
+		"added":   orEmpty(change.Added),
+		"changed": orEmpty(change.Changed),
+		"removed": orEmpty(change.Removed),
+		"note":    change.Note,
+	}
 }
 
 func hookReply(result skills.HookResult) any {
@@ -72,5 +99,5 @@ func hookReply(result skills.HookResult) any {
 	return struct {
 		skills.HookResult
 		Failures []string `json:"failures"`
-	}{result, failures}
+	}{HookResult: result, Failures: failures}
 }

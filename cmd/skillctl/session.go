@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,9 +21,45 @@ import (
 const maxRequestSize = 16 << 20
 
 type request struct {
-	Op, Input, Skill, Args, Path, Tool, Query, Event string
-	Limit                                            int
-	State, ToolInput, ToolResponse                   json.RawMessage
+	Op string
+
+	Input, Skill, Args string // of the user and the model
+	Name               string // of an agent
+	Path, Query        string
+	Limit              int
+	State              json.RawMessage
+
+	Event, Source, Agent, Tool string
+	ToolInput, ToolResponse    json.RawMessage
+}
+
+// lacks returns the field that the request's op needs, if it is empty.
+func (r request) lacks() string {
+	switch {
+	case r.Op == "model" && r.Skill == "":
+		return "skill"
+	case r.Op == "agent" && r.Name == "":
+		return "name"
+	case r.Op == "touch" && r.Path == "":
+		return "path"
+	case r.Op == "permit" && r.Tool == "":
+		return "tool"
+	case r.Op == "hook" && r.Event == "":
+		return "event"
+	}
+	return ""
+}
+
+func (r request) hookEvent() skills.HookEvent {
+	return skills.HookEvent{
+		Name:         r.Event,
+		Tool:         r.Tool,
+		ToolInput:    r.ToolInput,
+		ToolResponse: r.ToolResponse,
+		Prompt:       r.Input,
+		Source:       r.Source,
+		AgentType:    r.Agent,
+	}
 }
 
 type server struct {
@@ -68,16 +105,11 @@ func readLines(ctx context.Context, stdin io.Reader) func(yield func([]byte) boo
 	go func() {
 		defer close(lines)
 		reader := bufio.NewReader(stdin)
-		var line []byte
-		for err := error(nil); err == nil || errors.Is(err, bufio.ErrBufferFull); {
-			var part []byte
-			part, err = reader.ReadSlice('\n')
-			if line = append(line, part[:min(len(part), maxRequestSize+1-len(line))]...); errors.Is(err, bufio.ErrBufferFull) {
-				continue
-			}
+		for more := true; more; {
+			var line []byte
+			line, more = readLine(reader)
 			select {
-			case lines <- line:
-				line = nil
+			case lines <- bytes.TrimPrefix(line, []byte("\uFEFF")):
 			case <-ctx.Done():
 				return
 			}
@@ -87,12 +119,24 @@ func readLines(ctx context.Context, stdin io.Reader) func(yield func([]byte) boo
 		for {
 			select {
 			case line, open := <-lines:
-				if line = bytes.TrimPrefix(line, []byte("\uFEFF")); !open || len(bytes.TrimSpace(line)) > 0 && !yield(line) {
+				blank := len(bytes.TrimSpace(line)) == 0
+				if !open || !blank && !yield(line) {
 					return
 				}
 			case <-ctx.Done():
 				return
 			}
+		}
+	}
+}
+
+func readLine(reader *bufio.Reader) (line []byte, more bool) {
+	for {
+		part, err := reader.ReadSlice('\n')
+		room := maxRequestSize + 1 - len(line)
+		line = append(line, part[:min(len(part), room)]...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err == nil
 		}
 	}
 }
@@ -109,10 +153,8 @@ func (s *server) answer(ctx context.Context, line []byte) (any, error) {
 	if err := json.Unmarshal(line, &r); err != nil {
 		return nil, badRequest("a request is one JSON object on a line: %v", err)
 	}
-	for op, field := range map[string]struct{ name, value string }{"model": {"skill", r.Skill}, "touch": {"path", r.Path}, "permit": {"tool", r.Tool}, "hook": {"event", r.Event}} {
-		if r.Op == op && field.value == "" {
-			return nil, badRequest("%s needs %q", op, field.name)
-		}
+	if field := r.lacks(); field != "" {
+		return nil, badRequest("%s needs %q", r.Op, field)
 	}
 	return s.dispatch(ctx, r)
 }
@@ -144,8 +186,20 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 		permission := session.Permit(ctx, skills.ToolUse{Tool: r.Tool, Input: r.Input})
 		return reply{"decision": permission.Decision, "rule": permission.Rule, "origin": permission.Origin}, nil
 	case "hook":
-		result, err := session.RunHooks(ctx, skills.HookEvent{Name: r.Event, Tool: r.Tool, ToolInput: r.ToolInput, ToolResponse: r.ToolResponse, Prompt: r.Input})
+		result, err := session.RunHooks(ctx, r.hookEvent())
 		return hookReply(result), err
+	case "agents":
+		agents, err := session.Agents(ctx)
+		return reply{"entries": orEmpty(agents)}, err
+	case "agent":
+		inv, err := session.InvokeAgent(ctx, r.Name, r.Input)
+		if err != nil {
+			return nil, err
+		}
+		return agentReply(inv), nil
+	case "servers":
+		servers, diagnostics, err := session.Catalog().Servers(ctx)
+		return reply{"entries": orEmpty(servers), "diagnostics": orEmpty(diagnostics)}, err
 	case "suggest":
 		note, err := session.Suggest(ctx, r.Input)
 		return reply{"note": note}, err
@@ -155,7 +209,8 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 	case "compact":
 		return invocationsReply(session.Compact()...), nil
 	case "diagnostics":
-		return reply{"diagnostics": orEmpty(session.Catalog().Diagnostics())}, nil
+		diagnostics, err := allDiagnostics(ctx, session.Catalog())
+		return reply{"diagnostics": orEmpty(diagnostics)}, err
 	case "search":
 		found, err := session.Search(ctx, r.Query, r.Limit)
 		return listingReply(found), err
@@ -166,7 +221,18 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 		err := s.resume(ctx, r.State)
 		return reply{"promptChanged": s.session.PromptChanged()}, err
 	}
-	return nil, badRequest("there is no op %q: use list, prompt, menu, user, model, touch, refresh, permit, hook, forget, compact, diagnostics, search, suggest, save or resume", r.Op)
+	return nil, badRequest("there is no op %q: use list, prompt, menu, user, model, touch, refresh, permit, hook, "+
+		"agents, agent, servers, forget, compact, diagnostics, search, suggest, save or resume", r.Op)
+}
+
+// allDiagnostics adds what a load does not read: the agents and the servers.
+func allDiagnostics(ctx context.Context, catalog *skills.Catalog) ([]skills.Diagnostic, error) {
+	_, ofAgents, err := catalog.Agents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, ofServers, err := catalog.Servers(ctx)
+	return slices.Concat(catalog.Diagnostics(), ofAgents, ofServers), err
 }
 
 func (s *server) resume(ctx context.Context, state []byte) error {

@@ -1,100 +1,157 @@
 package discover
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
-// Agent reads the definition of an agent, or returns nil if the name is the host's own.
-// The first that a trusted folder has wins.
-func (s *Snapshot) Agent(ctx context.Context, name string) (*skillfile.Agent, error) {
-	search := agentSearch{ctx: ctx, name: text.CleanName(name), seen: map[tree.Key]bool{}}
-	var folders []tree.Path
-	if plugin, local, qualified := strings.Cut(search.name, ":"); qualified {
-		search.name = local
-		for _, c := range s.Collections() {
-			if c.Plugin.Name == plugin && c.Trusted() && !c.Plugin.Root.IsZero() {
-				folders = append(folders, c.Plugin.Root)
-			}
-		}
-	} else {
-		d := s.newDiscovery(ctx)
-		for _, scope := range []Scope{ScopeManaged, ScopeProject, ScopeAdded, ScopePersonal} {
-			for _, folder := range d.configFolders(scope) {
-				if folder.origin.Trusted() && (scope == ScopeManaged || !s.Policy.PluginAgentsOnly.Value) {
-					folders = append(folders, folder.path)
-				}
-			}
-		}
-	}
-	for _, folder := range folders {
-		if agent, err := search.in(folder.Child("agents"), 0); agent != nil || err != nil {
-			return agent, err
-		}
-	}
-	return nil, ctx.Err()
+// An Agent is a file in an agents folder under its full name, or one of the built-in agents.
+type Agent struct {
+	skillfile.Agent
+	Origin *Origin
+
+	local string // its name without its plugin and its folders
+	// fault says why the file is no usable agent. It then goes by its stem. A folder that cannot
+	// be listed has a fault and no name.
+	fault error
 }
 
-type agentSearch struct {
-	ctx  context.Context
-	name string
-	seen map[tree.Key]bool // links may lead in circles
+// IsBuiltin reports an agent that has no file, and whose prompt is the host's.
+func (a *Agent) IsBuiltin() bool { return a.Path == "" }
+
+// Agents reads the agent files of the trusted folders and plugins, and returns the one that has each name.
+// They come sorted by name and without their prompts.
+func (s *Snapshot) Agents(ctx context.Context) ([]*Agent, diag.List, error) {
+	search := s.newAgentSearch(ctx, func(a *Agent) bool {
+		a.Prompt = ""
+		return true
+	})
+	search.readPlugins(func(string) bool { return true })
+	search.readConfigFolders()
+	var agents []*Agent
+	problems := search.problems
+	holders := map[string]*Agent{}
+	for _, a := range search.found {
+		problems = append(problems, a.Problems...)
+		switch holder := holders[a.Name]; {
+		case holder == nil:
+			holders[a.Name] = a
+			if a.fault == nil {
+				agents = append(agents, a)
+			}
+		case a.fault == nil:
+			problems.Add(diag.Info, diag.CodeDuplicate, a.Path, 0, "the agent %s is taken from %s instead", a.Name, holder.Path).
+				About(a.Name).WithFix("remove or rename one of the two")
+		}
+	}
+	slices.SortFunc(agents, func(a, b *Agent) int { return strings.Compare(a.Name, b.Name) })
+	return agents, problems, ctx.Err()
 }
 
-func (s agentSearch) in(dir tree.Path, depth int) (*skillfile.Agent, error) {
-	target, _ := dir.Real(s.ctx) // listing it fails too, if this does
-	if s.seen[target.Key()] || depth > maxCommandDepth {
-		return nil, nil
+// Agent reads the agent that a name means, or returns nil if there is none. asker is the plugin whose
+// skill gives the name, if any: that plugin's own agents answer without their prefix and their folders.
+//
+// It fails if the file that is named after the agent is no usable agent, or a folder that may hold it
+// cannot be listed. A fork would otherwise run without the limits that its agent sets.
+func (s *Snapshot) Agent(ctx context.Context, name, asker string) (*Agent, error) {
+	name = text.CleanName(name)
+	loose := skillfile.LooseName(name)
+	search := s.newAgentSearch(ctx, func(a *Agent) bool { return strings.HasSuffix(loose, skillfile.LooseName(a.local)) })
+	search.readPlugins(func(plugin string) bool {
+		return plugin == asker || strings.HasPrefix(loose, skillfile.LooseName(plugin)+":")
+	})
+	search.readConfigFolders()
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	s.seen[target.Key()] = true
-	entries, err := dir.SortedDir(s.ctx)
-	if err != nil && !tree.IsMissing(err) {
-		return nil, s.unreadable(dir, err)
+	for _, builtin := range skillfile.BuiltinAgents() {
+		search.found = append(search.found, &Agent{Agent: skillfile.BuiltinAgent(builtin), Origin: &Origin{Scope: ScopeBundled}})
 	}
-	for _, entry := range entries {
-		var agent *skillfile.Agent
-		p := dir.Child(entry.Name())
-		if stem, isMarkdown := commandName(entry.Name()); isMarkdown && !entry.IsDir() {
-			agent, err = s.read(p, stem)
-		} else if entry.Name() != ".git" && p.IsDir(s.ctx) {
-			agent, err = s.in(p, depth+1)
-		}
-		if agent != nil || err != nil {
-			return agent, err
+	matches := matchAgents(search.found, name, asker)
+	if len(matches) > 1 {
+		return nil, diag.Fail(diag.Unknown, "%q may mean the agent %s or %s: write one of them", name, matches[0].Name, matches[1].Name)
+	}
+	for _, a := range search.found {
+		switch {
+		case a.Name != "" && !slices.Contains(matches, a):
+		case a.fault != nil:
+			return nil, a.failure(name)
+		default:
+			return a, s.fillPrompt(a)
 		}
 	}
 	return nil, nil
 }
 
-// read returns nil for another agent's file.
-func (s agentSearch) read(p tree.Path, stem string) (*skillfile.Agent, error) {
-	var agent *skillfile.Agent
-	data, err := p.ReadFile(s.ctx, tree.Path{}, tree.MaxConfigSize)
-	if err == nil {
-		agent, err = skillfile.ReadAgent(p.String(), data)
+// matchAgents returns the agents that fit a name best, each with a name of its own. An exact fit beats a loose one.
+func matchAgents(agents []*Agent, name, asker string) []*Agent {
+	exact := func(name string) string { return name }
+	for _, form := range []func(string) string{exact, skillfile.LooseName} {
+		wanted := form(name)
+		local := strings.TrimPrefix(wanted, form(asker)+":")
+		isOwn := func(a *Agent) bool { return asker != "" && a.Origin.Plugin.Name == asker }
+		for _, fits := range []func(*Agent) bool{
+			func(a *Agent) bool { return isOwn(a) && form(a.Name) == form(asker)+":"+local },
+			func(a *Agent) bool { return isOwn(a) && form(a.local) == local },
+			func(a *Agent) bool { return a.Name != "" && form(a.Name) == wanted },
+		} {
+			if matches := firstOfEachName(agents, fits); len(matches) > 0 {
+				return matches
+			}
+		}
 	}
-	switch stem = text.CleanName(stem); {
-	case err != nil && stem == s.name:
-		return nil, s.unreadable(p, err)
-	case err == nil && agent.Name == s.name:
-		return agent, nil
-	}
-	return nil, nil
+	return nil
 }
 
-// unreadable fails the fork, which would otherwise run without the limits that its agent sets.
-func (s agentSearch) unreadable(p tree.Path, err error) error {
-	failure := diag.Fail(diag.Unreadable, "its agent %s may be defined in %s, which cannot be read", s.name, p).Because(err)
-	if failure.Detail = diag.Reason(err); errors.Is(err, tree.ErrTooLarge) || errors.Is(err, frontmatter.ErrTooLarge) {
+func firstOfEachName(agents []*Agent, fits func(*Agent) bool) []*Agent {
+	var matches []*Agent
+	for _, a := range agents {
+		if fits(a) && !slices.ContainsFunc(matches, func(earlier *Agent) bool { return earlier.Name == a.Name }) {
+			matches = append(matches, a)
+		}
+	}
+	return matches
+}
+
+func (a *Agent) failure(name string) error {
+	if errors.Is(a.fault, skillfile.ErrNotAgent) {
+		return diag.Fail(diag.Unreadable, "the agent %s cannot be used, because %s is %v", name, a.Path, a.fault).Because(a.fault)
+	}
+	failure := diag.Fail(diag.Unreadable, "the agent %s may be defined in %s, which cannot be read", name, a.Path).Because(a.fault)
+	failure.Detail = diag.Reason(a.fault)
+	if isPastLimit(a.fault) {
 		failure.Kind = diag.Limit
 	}
-	return cmp.Or[error](s.ctx.Err(), failure)
+	return failure
+}
+
+func isPastLimit(err error) bool {
+	return errors.Is(err, tree.ErrTooLarge) || errors.Is(err, frontmatter.ErrTooLarge) || errors.Is(err, errTooManyAgents)
+}
+
+// fillPrompt gives the prompt of a plugin's agent that plugin's folders and options.
+func (s *Snapshot) fillPrompt(a *Agent) (err error) {
+	if a.Origin.Plugin.Name == "" {
+		return nil
+	}
+	a.Prompt, err = plugin.Fill(a.Prompt, func(v plugin.Variable) (string, bool) {
+		if v.HasDefault {
+			return "", false
+		}
+		if key, ok := v.OptionKey(); ok {
+			return s.UserConfig(a.Origin, key)
+		}
+		folder := s.Folder(a.Origin, v.Name)
+		return folder, folder != ""
+	})
+	return err
 }

@@ -43,6 +43,9 @@ func InMemory(id string, trusted bool) *Origin {
 // Trusted reports whether the host trusts the skills.
 func (o *Origin) Trusted() bool { return o.trusted }
 
+// InProject reports whether the skills lie in the working directory's own folders, above or below it.
+func (o *Origin) InProject() bool { return o.holder != "" && o.base.IsZero() && o.Scope != ScopeAdded }
+
 // Boundary is what links may not leave, or zero if they may lead anywhere.
 func (o *Origin) Boundary() tree.Path { return o.boundary }
 

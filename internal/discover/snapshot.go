@@ -100,10 +100,17 @@ func (s *Snapshot) Waits(o *Origin, f *skillfile.File) bool {
 	return len(f.Paths) > 0 && !s.gained().active[o.SkillID(f)]
 }
 
+// Workspace is where a command may read without a grant: the working directory and the added ones.
+func (s *Snapshot) Workspace() *permission.Reach { return s.reach() }
+
 // Reach is where a trusted skill may read without a grant.
 func (s *Snapshot) Reach(o *Origin, f *skillfile.File) *permission.Reach {
+	return s.reach(o.base, f.Folder(), o.Plugin.Root)
+}
+
+func (s *Snapshot) reach(own ...tree.Path) *permission.Reach {
 	l := s.Layout
-	folders := []tree.Path{l.Work, o.base, f.Folder(), o.Plugin.Root}
+	folders := append([]tree.Path{l.Work}, own...)
 	for _, name := range l.AddedDirs {
 		folders = append(folders, l.OnDisk(name))
 	}

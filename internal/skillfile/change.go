@@ -10,6 +10,7 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -39,7 +40,10 @@ func (f *File) IsCurrent(ctx context.Context, target tree.Path) bool {
 
 // Equal reports whether two loads found the same file with the same content. f may be nil.
 func (f *File) Equal(other *File) bool {
-	return f != nil && f.Given == other.Given && f.settled == other.settled && f.stamp == other.stamp && f.Target.Key() == other.Target.Key() && f.Revision() == other.Revision()
+	if f == nil || f.Target.Key() != other.Target.Key() || f.Given != other.Given {
+		return false
+	}
+	return f.settled == other.settled && f.stamp == other.stamp && f.Revision() == other.Revision()
 }
 
 // Failure is Broken with the file's path in its message.
@@ -60,37 +64,62 @@ func (f *File) Contents(ctx context.Context, boundary tree.Path, problems *diag.
 		return f.decode(f.memory.data, problems), nil
 	}
 	var data []byte
-	open, err := f.Target.Open(ctx)
-	if errors.Is(err, tree.ErrLink) && !f.Target.IsLocal() && boundary.IsZero() {
-		open, err = f.Target.OpenFollowing(ctx)
-	}
+	open, err := f.open(ctx, boundary)
 	if err == nil {
 		data, err = open.Rest(nil, tree.MaxConfigSize)
 		open.Close()
 	}
+	unchanged := err == nil && f.holds(ctx, boundary, open.Stamp, data)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err == nil && f.holds(open.Stamp, data):
+	case unchanged:
 		return f.decode(data, problems), nil
-	case err == nil, tree.IsMissing(err), errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
-		return nil, f.changed().Because(err)
+	case err == nil, tree.IsMissing(err):
+	case errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
+	default:
+		return nil, f.Target.Unreadable(f.Path(), err)
 	}
-	return nil, f.Target.Unreadable(f.Path(), err)
+	return nil, f.changed().Because(err)
+}
+
+// open follows a link only on a trusted file system that could not say where it leads.
+func (f *File) open(ctx context.Context, boundary tree.Path) (tree.File, error) {
+	open, err := f.Target.Open(ctx)
+	if errors.Is(err, tree.ErrLink) && !f.Target.IsLocal() && boundary.IsZero() {
+		return f.Target.OpenFollowing(ctx)
+	}
+	return open, err
 }
 
 func (f *File) changed() *diag.Failure {
 	return diag.Fail(diag.Changed, "%s has changed since it was loaded: refresh the skills first", f.Path())
 }
 
-func (f *File) holds(stamp tree.Stamp, data []byte) bool {
-	if f.settled && stamp == f.stamp && stamp.Revision == "" && int64(len(data)) == stamp.Size {
-		return true
+// holds reports whether data, which was read after the stamp before was taken, is what was loaded.
+func (f *File) holds(ctx context.Context, boundary tree.Path, before tree.Stamp, data []byte) bool {
+	if f.sum != nil {
+		return sha256.Sum256(data) == *f.sum
 	}
-	if f.sum == nil {
-		return stamp == f.stamp && !f.Target.IsLocal() // a file system may not know a size before the read
+	// Only the head was read at the load. A write since the first stamp shows in a second one.
+	after, err := f.Target.Stamp(ctx)
+	if errors.Is(err, tree.ErrLink) {
+		var again tree.File
+		if again, err = f.open(ctx, boundary); err == nil {
+			after = again.Stamp
+			again.Close()
+		}
 	}
-	return sha256.Sum256(data) == *f.sum
+	return err == nil && before == f.stamp && after == f.stamp && f.hasFrontOf(data)
+}
+
+// hasFrontOf keeps a body from running under the grants of another where a file system's stamps tell too little.
+func (f *File) hasFrontOf(data []byte) bool {
+	document := frontmatter.Split(text.Decode(data))
+	if document.Form != frontmatter.Closed {
+		return f.front == ""
+	}
+	return string(document.Front) == f.front
 }
 
 // Unfetched reports a file that is broken because its bytes could not be had, not for what they are.

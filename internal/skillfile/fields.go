@@ -14,9 +14,6 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
-// DefaultAgent is the agent of a fork that names none.
-const DefaultAgent = "general-purpose"
-
 // Fields are what a frontmatter declares. The root package documents their public twin.
 type Fields struct {
 	Name, Description, WhenToUse, ArgumentHint, License, Compatibility string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
@@ -32,7 +33,8 @@ func (f *File) folder(ctx context.Context, boundary tree.Path) (tree.Path, error
 
 // Files lists the files in the skill's folder, with slashes, in order. It leaves out .git, links to
 // folders and links that lead outside, and fails with [diag.Limit] past 10,000 entries.
-func (f *File) Files(ctx context.Context, boundary tree.Path) ([]string, error) {
+// It also leaves out, and does not count, the files and folders that skip picks. skip may be nil.
+func (f *File) Files(ctx context.Context, boundary tree.Path, skip func(string, fs.DirEntry) bool) ([]string, error) {
 	root, err := f.folder(ctx, boundary)
 	if err != nil {
 		return nil, err
@@ -44,6 +46,9 @@ func (f *File) Files(ctx context.Context, boundary tree.Path) ([]string, error) 
 		entries, err := root.Child(dir).SortedDir(ctx)
 		if err != nil {
 			return f.fileError(ctx, dir, err)
+		}
+		if skip != nil {
+			entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return skip(path.Join(dir, e.Name()), e) })
 		}
 		if visited += len(entries); visited > 2*maxListedFiles || len(names) > maxListedFiles {
 			return diag.Fail(diag.Limit, "its folder is over the limit of 10,000 files")

@@ -1,6 +1,8 @@
 package discover
 
 import (
+	"slices"
+
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/settings"
 )
@@ -38,4 +40,33 @@ func (s *Snapshot) UserConfig(o *Origin, key string) (value string, known bool) 
 		return "[the option " + key + " is sensitive, so its value is not shown]", true
 	}
 	return option.Value, option.HasValue
+}
+
+// IsUnset reports whether key is an option that the plugin declares, and that has no value.
+func (p Plugin) IsUnset(key string) bool {
+	option, declared := p.Options[key]
+	return declared && !option.HasValue
+}
+
+// Folders returns those of the plugin's root and its data folder that have a path.
+func (p Plugin) Folders() []string {
+	return slices.DeleteFunc([]string{p.Root.Shown(), p.Data}, func(folder string) bool { return folder == "" })
+}
+
+// folderVariables are those that [Snapshot.Folder] knows.
+func folderVariables() []string {
+	return []string{"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}
+}
+
+// Folder returns the folder that a variable stands for in all files of an origin, or "" if there is none.
+func (s *Snapshot) Folder(o *Origin, variable string) string {
+	switch variable {
+	case "CLAUDE_PROJECT_DIR":
+		return s.Layout.ProjectDir
+	case "CLAUDE_PLUGIN_ROOT":
+		return o.Plugin.Root.Shown()
+	case "CLAUDE_PLUGIN_DATA":
+		return o.Plugin.Data
+	}
+	return ""
 }
