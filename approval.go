@@ -14,7 +14,7 @@ import (
 )
 
 // Powers are what a skill may do beyond giving the model its text. A trusted skill has them all.
-// One with none is untrusted; one with any also has its disallowed-tools and its agent.
+// One with none is untrusted; one with any also has its agent. A skill's disallowed-tools needs no power.
 type Powers uint8
 
 // The powers. Combine them with |.
@@ -131,13 +131,17 @@ func (r *rendering) addStep(question Approval, verdict permission.Verdict, subje
 	question.Skill = r.skill
 	switch {
 	case verdict.Decision == permission.Ask:
-		question.Rule, question.Reason = Rule(verdict.Rule.Rule), subject+" needs the user's approval, because "+verdict.Reason()
+		question.Rule = Rule(verdict.Rule.Rule)
+		question.Reason = subject + " needs the user's approval, because " + verdict.Reason()
 	case verdict.Decision == permission.None && verdict.ReadOnly:
-		question.Rule, question.Reason, question.ReadOnly = Rule(verdict.Missing), subject+" is not granted, but only reads", true
+		question.Rule = Rule(verdict.Missing)
+		question.Reason = subject + " is not granted, but only reads"
+		question.ReadOnly = true
 	case verdict.Decision == permission.None:
-		question.Rule, question.Reason = Rule(verdict.Missing), subject+" "+verdict.Refusal()
+		question.Rule = Rule(verdict.Missing)
+		question.Reason = subject + " " + verdict.Refusal()
 	}
-	r.steps = append(r.steps, Step{question, question.Reason != "" && !question.ReadOnly})
+	r.steps = append(r.steps, Step{Approval: question, NeedsApproval: question.Reason != "" && !question.ReadOnly})
 }
 
 func (r *rendering) checkCommands() error {
@@ -160,7 +164,9 @@ func (r *rendering) checkCommands() error {
 // checkAttachments judges each mentioned file that exists, unless it has done so before.
 func (r *rendering) checkAttachments() error {
 	s := r.skill
-	targets, err := attach.Find(r.ctx, r.body.Mentions, func(path string) attach.Place { return s.catalog.found.Locate(r.ctx, s.origin, s.file, path) })
+	targets, err := attach.Find(r.ctx, r.body.Mentions, func(path string) attach.Place {
+		return s.catalog.found.Locate(r.ctx, s.origin, s.file, path)
+	})
 	for _, target := range targets {
 		if slices.Contains(r.judged, target.Label()) {
 			continue
@@ -168,11 +174,13 @@ func (r *rendering) checkAttachments() error {
 		r.judged = append(r.judged, target.Label())
 		verdict := r.judgeOwnUse(permission.Use{Tool: permission.Read, Input: target.Shown})
 		if verdict.Decision == permission.Deny {
-			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0, "it is not attached: it is denied by %s", verdict.Restriction())
+			r.problems.Add(diag.Warning, diag.CodeNotAttached, target.Shown, 0,
+				"it is not attached: it is denied by %s", verdict.Restriction())
 			continue
 		}
 		asked := slices.ContainsFunc(r.steps, func(step Step) bool { return step.Path == target.Shown }) // about other lines of it
-		if !asked && (verdict.Decision == permission.Ask || verdict.Decision == permission.None && !verdict.ReadOnly && !target.Own) {
+		lacksGrant := verdict.Decision == permission.None && !verdict.ReadOnly && !target.Own
+		if !asked && (verdict.Decision == permission.Ask || lacksGrant) {
 			r.addStep(Approval{Command: "@" + target.Shown, Path: target.Shown}, verdict, "attaching "+text.QuoteIfControl(target.Shown))
 		}
 		r.targets = append(r.targets, target)

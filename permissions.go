@@ -85,7 +85,9 @@ func (c *Catalog) use(tool, input string) permission.Use {
 
 // applyRules adds the restrictions of the settings to those of a turn. allow holds every grant that counts.
 func (c *Catalog) applyRules(ctx context.Context, rules permission.Rules, allow []permission.Placed, use permission.Use) permission.Verdict {
-	rules.Deny, rules.Ask, rules.Allow = append(slices.Clip(c.found.Policy.Deny), rules.Deny...), c.found.Policy.Ask, allow
+	rules.Deny = append(slices.Clip(c.found.Policy.Deny), rules.Deny...)
+	rules.Ask = c.found.Policy.Ask
+	rules.Allow = allow
 	rules.Broken = c.found.Policy.Broken
 	if rules.OnlyReads != "" {
 		rules.Workspace = c.found.Reach(new(discover.Origin), new(skillfile.File))

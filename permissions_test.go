@@ -193,7 +193,8 @@ func TestReadOnlyCommandsChangeNothing(t *testing.T) {
 		if _, err := s.Invoke(t.Context(), fmt.Sprint("s", i), ""); errors.Is(err, skills.ErrDenied) {
 			continue
 		}
-		if ran++; !maps.Equal(snapshot(t, m.Dir), before) {
+		ran++
+		if !maps.Equal(snapshot(t, m.Dir), before) {
 			t.Fatalf("%s was judged read-only, and changed the project", command)
 		}
 	}
@@ -209,7 +210,8 @@ func manyParts(tb testing.TB) *skills.Skill {
 		if i%2000 == 0 {
 			body.WriteString("\n!`true")
 		}
-		if fmt.Fprintf(&body, ";git c%d $a", i%3000+i/3000*10_000); i%2000 == 1999 {
+		fmt.Fprintf(&body, ";git c%d $a", i%3000+i/3000*10_000)
+		if i%2000 == 1999 {
 			body.WriteString("`")
 		}
 	}

@@ -127,7 +127,8 @@ func Read(ctx context.Context, targets []Target, problems *diag.List) (attachmen
 func fenceFor(s string) string {
 	longest, run := 2, 0
 	for i := range len(s) {
-		if run++; s[i] != '`' {
+		run++
+		if s[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -33,7 +33,8 @@ type Command struct {
 // command fills in a command and sets it aside.
 func (e *expansion) command(written string) error {
 	if e.Commands == Untrusted {
-		return notRun(diag.Untrusted, written, errors.New("the skill is not trusted to run commands, so the user must read it and then trust it or its directory"))
+		return notRun(diag.Untrusted, written,
+			errors.New("the skill is not trusted to run commands, so the user must read it and then trust it or its directory"))
 	}
 	var segments []shell.Segment
 	for piece := range template.Pieces(strings.ReplaceAll(written, "\r\n", "\n"), e.names) {
@@ -69,7 +70,7 @@ func (e *expansion) command(written string) error {
 	} else if err != nil {
 		return notRun(diag.Unsafe, written, err)
 	}
-	e.commands = append(e.commands, Command{script, written, e.text.Len()})
+	e.commands = append(e.commands, Command{Script: script, Written: written, offset: e.text.Len()})
 	return e.ctx.Err()
 }
 

@@ -99,7 +99,7 @@ func Body(ctx context.Context, in Input) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{e.text.String(), e.commands, e.mentions()}, nil
+	return Result{Text: e.text.String(), Commands: e.commands, Mentions: e.mentions()}, nil
 }
 
 func (e *expansion) prose(body string) error {

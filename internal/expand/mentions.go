@@ -19,7 +19,8 @@ func (e *expansion) note(length int, kind template.Kind) {
 	if !e.mayMention {
 		return
 	}
-	in := insertion{e.text.Len() - length, e.text.Len(), kind != template.Variable && e.ByModel && e.Args != ""}
+	byModel := kind != template.Variable && e.ByModel && e.Args != ""
+	in := insertion{start: e.text.Len() - length, end: e.text.Len(), byModel: byModel}
 	before := e.text.String()[:in.start]
 	continuesPath := kind != template.Arguments && (strings.HasSuffix(before, "@") || strings.HasSuffix(before, "/"))
 	if in.byModel || kind == template.Variable || continuesPath && strings.Contains(e.text.String()[in.start:], " ") {
@@ -37,7 +38,7 @@ func (e *expansion) mentions() []string {
 	masked := text
 	if len(e.insertions) > 0 || strings.Contains(e.Heading, "@") {
 		mask := []byte(text)
-		for _, in := range append(e.insertions, insertion{0, max(len(e.Heading)-1, 0), false}) {
+		for _, in := range append(e.insertions, insertion{start: 0, end: max(len(e.Heading)-1, 0), byModel: false}) {
 			for i := in.start; i < in.end; i++ {
 				mask[i] = 'x'
 			}

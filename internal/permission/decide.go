@@ -126,7 +126,7 @@ type Judge struct {
 
 // NewJudge returns a Judge for rules, which must not change while it is in use.
 func NewJudge(places Places, rules Rules) *Judge {
-	return &Judge{places, rules, map[listKey]*ruleList{}}
+	return &Judge{places: places, rules: rules, lists: map[listKey]*ruleList{}}
 }
 
 // Decide says what the rules make of a use. Once ctx is done it grants nothing. It then gives up on

@@ -73,7 +73,8 @@ func (d *disk) resolve(name string) (string, bool) {
 			continue
 		}
 		// What a link in /proc holds depends on who asks.
-		if links++; links > maxLinks || strings.HasPrefix(next, "/proc/") {
+		links++
+		if links > maxLinks || strings.HasPrefix(next, "/proc/") {
 			return "", false
 		}
 		if d.isAbs(target) {
@@ -154,7 +155,8 @@ func (d *disk) glob(dir, pattern string) (found []string, complete bool) {
 				continue
 			}
 			entries, ok := d.readDir(d.join(dir, folder+"."))
-			if complete = complete && ok; !ok {
+			complete = complete && ok
+			if !ok {
 				continue
 			}
 			names := []string{".."} // which .* matches before bash 5.2

@@ -58,7 +58,9 @@ func (f *files) findAliases() {
 		for i := range list {
 			if r := &list[i]; takesPath(r.Tool) {
 				top, _, _ := strings.Cut(strings.TrimLeft(r.Pattern, "/"), "/")
-				if folders = append(append(folders, r.Base), r.Folders...); strings.HasPrefix(r.Pattern, "/") {
+				folders = append(folders, r.Base)
+				folders = append(folders, r.Folders...)
+				if strings.HasPrefix(r.Pattern, "/") {
 					folders = append(folders, "/"+top) // such as /tmp on macOS
 				}
 			}

@@ -36,7 +36,7 @@ func (j *Judge) list(decision Decision, tool string) *ruleList {
 
 // listOfBoth adds those that name a second tool, read as if they named the first.
 func (j *Judge) listOfBoth(decision Decision, tool, also string) *ruleList {
-	key := listKey{decision, tool, also}
+	key := listKey{decision: decision, tool: tool, also: also}
 	if l := j.lists[key]; l != nil {
 		return l
 	}
@@ -101,7 +101,8 @@ func literals(pattern string) (start, longest string) {
 		pattern = pattern[:end]
 	}
 	for i, piece := range strings.Split(pattern, "*") {
-		if piece = strings.TrimRight(piece, " :"); i == 0 {
+		piece = strings.TrimRight(piece, " :")
+		if i == 0 {
 			start = piece
 		}
 		if len(piece) > len(longest) {

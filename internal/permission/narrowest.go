@@ -21,7 +21,8 @@ func (u *scriptUse) narrowest(c shell.Command) Rule {
 	}
 	texts := shell.Texts(slices.Concat(c.Assignments, words[:n]))
 	for i, text := range texts {
-		if texts[i] = strings.ReplaceAll(text, "*", `\*`); i < len(c.Assignments) && strings.Contains(text, " ") {
+		texts[i] = strings.ReplaceAll(text, "*", `\*`)
+		if i < len(c.Assignments) && strings.Contains(text, " ") {
 			texts[i] = `"` + texts[i] + `"`
 		}
 	}

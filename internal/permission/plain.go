@@ -83,7 +83,9 @@ func skillPattern(pattern string) string {
 func hosts(address string) []string {
 	address = strings.NewReplacer("\t", "", "\n", "", "\r", "").Replace(strings.TrimSpace(address))
 	scheme, rest, _ := strings.Cut(address, ":")
-	if slices.Contains([]string{"http", "https", "domain"}, strings.ToLower(scheme)) || strings.HasPrefix(rest, "//") && !strings.ContainsAny(scheme, "/?#") {
+	isKnownScheme := slices.Contains([]string{"http", "https", "domain"}, strings.ToLower(scheme))
+	looksLikeScheme := strings.HasPrefix(rest, "//") && !strings.ContainsAny(scheme, "/?#")
+	if isKnownScheme || looksLikeScheme {
 		address = rest
 	}
 	var found []string

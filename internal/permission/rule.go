@@ -146,15 +146,17 @@ func takesPath(tool string) bool { return family(tool) == Read || family(tool) =
 func (r Rule) names(tool string, list Decision) bool {
 	server, isMCP := strings.CutPrefix(r.Tool, "mcp__")
 	server, _, hasTool := strings.Cut(server, "__")
+	isSame := r.Tool == tool || r.Tool == family(tool) || family(r.Tool) == agent && family(tool) == agent
+	isWholeServer := isMCP && !hasTool && strings.HasPrefix(tool, r.Tool+"__")
 	switch {
-	case r.Tool == tool, r.Tool == family(tool), family(r.Tool) == agent && family(tool) == agent,
-		isMCP && !hasTool && strings.HasPrefix(tool, r.Tool+"__"):
+	case isSame, isWholeServer:
 		return true
 	case list == Allow:
 		return isMCP && hasTool && !strings.Contains(server, "*") && shell.Glob(r.Tool, tool)
+	case list == Deny && strings.EqualFold(r.Tool, Read) && family(tool) == Edit:
+		return true
 	}
-	return strings.EqualFold(r.Tool, family(tool)) || list == Deny && strings.EqualFold(r.Tool, Read) && family(tool) == Edit ||
-		shell.Glob(strings.ToLower(r.Tool), strings.ToLower(tool))
+	return strings.EqualFold(r.Tool, family(tool)) || shell.Glob(strings.ToLower(r.Tool), strings.ToLower(tool))
 }
 
 // Removes reports whether the rule, as a restriction, forbids every use of a tool.

@@ -33,7 +33,8 @@ func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
 		}
 		add := func(file readonly.File, writes bool) {
 			a := access{File: file, path: u.join(dir, file.Name), writes: writes}
-			if a.Name = strings.TrimSuffix(a.Name, unknown); strings.Contains(a.path, unknown) {
+			a.Name = strings.TrimSuffix(a.Name, unknown)
+			if strings.Contains(a.path, unknown) {
 				a.path = ""
 			}
 			accesses = append(accesses, a)

@@ -23,7 +23,8 @@ const (
 		--regexp-ignore-case --relative-date --remotes --reverse --right-only --simplify-by-decoration --source --tags --topo-order
 		--use-mailmap --walk-reflogs`
 	gitLogValues   = " Ln --after --author --before --committer --date --exclude --glob --grep --max-count --since --skip --until"
-	gitRefSwitches = " il --color --column --contains --ignore-case --list --merged --no-color --no-column --no-contains --no-merged --points-at"
+	gitRefSwitches = ` il --color --column --contains --ignore-case --list --merged --no-color --no-column --no-contains
+		--no-merged --points-at`
 )
 
 // gitOptions returns those of a command, with a command of its own after a space.
@@ -35,7 +36,8 @@ func gitOptions(command string) (known options, ok bool) {
 	case "diff":
 		return options{switches: "--cached --merge-base --staged" + gitDiffSwitches, attached: "BCMU", values: gitDiffValues}, true
 	case "log", "show", "stash list":
-		return options{switches: gitLogSwitches + gitDiffSwitches, attached: "BCMU", values: gitLogValues + gitDiffValues, count: true}, true
+		return options{switches: gitLogSwitches + gitDiffSwitches, attached: "BCMU",
+			values: gitLogValues + gitDiffValues, count: true}, true
 	case "grep":
 		return options{switches: `acEFGhHiIlLnopPqvwWz --all-match --and --break --cached --color --column --count --extended-regexp
 			--files-with-matches --files-without-match --fixed-strings --full-name --function-context --heading --ignore-case
@@ -49,8 +51,9 @@ func gitOptions(command string) (known options, ok bool) {
 		return options{switches: "--abbrev --all --always --broken --contains --dirty --exact-match --first-parent --long --tags",
 			values: "--candidates --exclude --match"}, true
 	case "rev-parse":
-		return options{switches: `q --abbrev-ref --absolute-git-dir --all --branches --git-common-dir --git-dir --git-path --is-bare-repository
-			--is-inside-git-dir --is-inside-work-tree --is-shallow-repository --path-format --quiet --remotes --short --show-cdup
+		return options{switches: `q --abbrev-ref --absolute-git-dir --all --branches --git-common-dir --git-dir --git-path
+			--is-bare-repository --is-inside-git-dir --is-inside-work-tree --is-shallow-repository --path-format --quiet
+			--remotes --short --show-cdup
 			--show-prefix --show-superproject-working-tree --show-toplevel --symbolic --symbolic-full-name --tags --verify`}, true
 	case "merge-base":
 		return options{switches: "a --all --fork-point --independent --is-ancestor --octopus"}, true
@@ -59,7 +62,8 @@ func gitOptions(command string) (known options, ok bool) {
 			--full-name --ignored --killed --modified --no-empty-directory --others --recurse-submodules --stage --unmerged`,
 			values: "x --exclude --format"}, true
 	case "branch":
-		return options{switches: "arv --abbrev --all --no-abbrev --remotes --show-current --verbose" + gitRefSwitches, values: "--format --sort"}, true
+		return options{switches: "arv --abbrev --all --no-abbrev --remotes --show-current --verbose" + gitRefSwitches,
+			values: "--format --sort"}, true
 	case "tag":
 		return options{switches: gitRefSwitches, attached: "n", values: "--format --sort"}, true
 	case "config":

@@ -49,9 +49,10 @@ func (c *call) refuse(format string, args ...any) {
 func (c *call) refuseWord(word string) { c.refuse("%s with %s is not read-only", c.name, word) }
 
 func (c *call) read(access Access, names ...string) {
+	outline := has("du file find git ls stat tree wc", strings.Fields(c.name)[0])
 	for _, name := range names {
 		if name != "-" && name != "" && name != "/dev/null" {
-			c.files = append(c.files, File{Name: name, Access: access, Outline: has("du file find git ls stat tree wc", strings.Fields(c.name)[0])})
+			c.files = append(c.files, File{Name: name, Access: access, Outline: outline})
 		}
 	}
 }
@@ -134,7 +135,8 @@ func (c *call) short(known options, arg string, rest []string) []string {
 		case value != "" && known.apart:
 			c.refuseWord(arg)
 		case value == "" && len(rest) > 0:
-			if value, rest = rest[0], rest[1:]; len(c.operands) > 0 && has("cut head tail", c.name) {
+			value, rest = rest[0], rest[1:]
+			if len(c.operands) > 0 && has("cut head tail", c.name) {
 				c.read(Content, value) // on BSD, all that follows the first file is a file
 			}
 		}

@@ -22,7 +22,8 @@ func programNamed(name string) program {
 		return reader(Content, options{switches: "nsz --complement --only-delimited --zero-terminated",
 			values: "bcdf --bytes --characters --delimiter --fields --output-delimiter"})
 	case "df":
-		return reader(Lookup, options{switches: "ahHiklmPTtx --all --human-readable --inodes --local --output --portability --print-type --si --total",
+		return reader(Lookup, options{switches: `ahHiklmPTtx --all --human-readable --inodes --local --output --portability --print-type
+			--si --total`,
 			values: "B --block-size --exclude-type --type"})
 	case "diff":
 		return reader(LinkedTree, options{switches: `abBcdeEiNnpqrstTuwyZ --brief --color --context --expand-tabs --ignore-all-space
@@ -38,7 +39,8 @@ func programNamed(name string) program {
 		return reader(Content, options{switches: `0bhiIkLnNr --brief --dereference --extension --keep-going --mime --mime-encoding
 			--mime-type --no-dereference --no-pad --print0 --raw`, values: "eF --exclude --separator"})
 	case "head", "tail":
-		return reader(Content, options{switches: "qrvz --quiet --silent --verbose --zero-terminated", values: "cn --bytes --lines", count: true})
+		return reader(Content, options{switches: "qrvz --quiet --silent --verbose --zero-terminated",
+			values: "cn --bytes --lines", count: true})
 	case "ls":
 		// -I, -T and -w take a value only in GNU ls. As switches, their values are checked as files.
 		return reader(Content, options{switches: `1aAbBcCdfFgGhHiIklmnNopqQrRsStTuUvwxX --all --almost-all --classify --color --directory
@@ -128,7 +130,8 @@ func printer(known options) program {
 }
 
 func cd(c *call, args []string) {
-	if c.parse(options{}, args); len(c.operands) != 1 || c.operands[0] == "-" {
+	c.parse(options{}, args)
+	if len(c.operands) != 1 || c.operands[0] == "-" {
 		c.refuse("cd needs one folder")
 	} else if strings.Contains(strings.TrimLeft(c.operands[0], "./")+"/", "/../") {
 		c.refuseWord(c.operands[0]) // after a link, bash has two ways to take the ..
@@ -137,16 +140,20 @@ func cd(c *call, args []string) {
 }
 
 func which(c *call, args []string) {
-	if c.name == "which" {
-		c.parse(options{switches: "as"}, args)
-	} else if c.parse(options{switches: "vV"}, args); len(args) == 0 || !has("-v -V", args[0]) {
+	known := options{switches: "as"}
+	if c.name == "command" {
+		known = options{switches: "vV"}
+	}
+	c.parse(known, args)
+	if c.name == "command" && (len(args) == 0 || !has("-v -V", args[0])) {
 		c.refuse("command is read-only only with -v")
 	}
 	c.read(Lookup, slices.DeleteFunc(c.operands, func(name string) bool { return !strings.Contains(name, "/") })...)
 }
 
 func date(c *call, args []string) {
-	c.parse(options{switches: "jRu --iso-8601 --rfc-email --universal --utc", attached: "I", values: "dv --date --rfc-3339", files: "r --reference"}, args)
+	c.parse(options{switches: "jRu --iso-8601 --rfc-email --universal --utc", attached: "I",
+		values: "dv --date --rfc-3339", files: "r --reference"}, args)
 	for _, operand := range c.operands {
 		if !strings.HasPrefix(operand, "+") { // it would set the clock
 			c.refuseWord(operand)
@@ -155,7 +162,8 @@ func date(c *call, args []string) {
 }
 
 func hostname(c *call, args []string) {
-	if c.parse(options{switches: "dfiIs --all-ip-addresses --domain --fqdn --ip-address --long --short"}, args); len(c.operands) > 0 {
+	c.parse(options{switches: "dfiIs --all-ip-addresses --domain --fqdn --ip-address --long --short"}, args)
+	if len(c.operands) > 0 {
 		c.refuseWord(c.operands[0])
 	}
 }

@@ -18,7 +18,8 @@ func check(t *testing.T, text string) (string, error) {
 	}
 	var names []string
 	for _, c := range script.Commands {
-		if err = cmp.Or(err, CheckForm(c)); len(c.Words) == 0 {
+		err = cmp.Or(err, CheckForm(c))
+		if len(c.Words) == 0 {
 			continue
 		}
 		files, notReadOnly := Files(shell.Texts(c.Unwrapped()))

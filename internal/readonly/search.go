@@ -43,7 +43,9 @@ func grep(c *call, args []string) {
 	default:
 		c.read(Content, files...)
 	}
-	include, exclude, excludeDir := c.values("--include"), c.values("--exclude"), c.values("--exclude-dir")
+	include := c.values("--include")
+	exclude := c.values("--exclude")
+	excludeDir := c.values("--exclude-dir")
 	for i := first; i < len(c.files); i++ {
 		c.files[i].Skips = func(name string, isDir bool) bool {
 			switch {
@@ -130,7 +132,8 @@ func find(c *call, args []string) {
 }
 
 func sed(c *call, args []string) {
-	c.parse(options{switches: "Enrsuz --null-data --quiet --regexp-extended --separate --silent --unbuffered", values: "e --expression"}, args)
+	c.parse(options{switches: "Enrsuz --null-data --quiet --regexp-extended --separate --silent --unbuffered",
+		values: "e --expression"}, args)
 	scripts, files := c.values("e --expression"), c.searched("ef --expression --file")
 	if len(files) < len(c.operands) {
 		scripts = c.operands[:1]

@@ -65,7 +65,8 @@ func withoutMissing(segments []Segment) []Segment {
 		at, before := places[n], p.text[:p.slots[n].start]
 		quoted := at.quoting == singleQuotes || at.quoting == dollarQuotes || at.quoting == comment || at.literal != nil
 		escaped := trailing(before, `\`)%2 == 1 || trailing(before, "$")%2 == 1 && !strings.HasSuffix(before, `\$`)
-		if n++; segment.Missing && (at.node == nil || at.function != nil || quoted || escaped) {
+		n++
+		if segment.Missing && (at.node == nil || at.function != nil || quoted || escaped) {
 			marked[i].Value = nil
 		}
 	}
@@ -92,7 +93,8 @@ func (p *probe) argumentsMayIndex() bool {
 	var bracket, substitution bool
 	for _, s := range p.slots {
 		if s.value.Argument {
-			bracket, substitution = bracket || strings.Contains(s.value.Text, "["), substitution || strings.ContainsAny(s.value.Text, "$`")
+			bracket = bracket || strings.Contains(s.value.Text, "[")
+			substitution = substitution || strings.ContainsAny(s.value.Text, "$`")
 		}
 	}
 	return bracket && substitution

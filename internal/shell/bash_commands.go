@@ -20,7 +20,8 @@ func analyzeBash(p *probe, file *syntax.File, dirs []string, budget *parseBudget
 	a := analyzer{probe: p, budget: budget}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if p.evaluatesVariables(node) {
-			a.script.readsIndexes, a.script.Opaque = true, cmp.Or(a.script.Opaque, "bash evaluates what a variable holds in it")
+			a.script.readsIndexes = true
+			a.script.Opaque = cmp.Or(a.script.Opaque, "bash evaluates what a variable holds in it")
 		}
 		a.script.Opaque = cmp.Or(a.script.Opaque, p.opacity(node))
 		return true
@@ -135,7 +136,8 @@ func (a *analyzer) command(c Command) {
 	}
 	a.script.ExitOneIsAnswer = exitOneIsAnswer(words)
 	if slices.ContainsFunc(variablesNamed(words), isEvaluatedName) {
-		a.script.readsIndexes, a.script.Opaque = true, cmp.Or(a.script.Opaque, "bash evaluates the name of a variable in it")
+		a.script.readsIndexes = true
+		a.script.Opaque = cmp.Or(a.script.Opaque, "bash evaluates the name of a variable in it")
 	}
 	for _, e := range evaluations(words) {
 		a.evaluated(strings.Join(words[e.from:e.to], " "), c.Dirs)
@@ -155,7 +157,8 @@ func (a *analyzer) evaluated(code string, dirs []string) {
 	if !ok {
 		a.script.addUnparsed(code)
 		if a.budget.spent() { // the guess sees no deeper, so anything may run
-			a.script.Indirect = append(a.script.Indirect, Command{Words: []Word{anyWords()}, Redirects: []Redirect{{Target: anyWords(), Reads: true}}, Dirs: dirs})
+			anything := Command{Words: []Word{anyWords()}, Redirects: []Redirect{{Target: anyWords(), Reads: true}}, Dirs: dirs}
+			a.script.Indirect = append(a.script.Indirect, anything)
 		}
 		return
 	}
@@ -173,7 +176,8 @@ func (a *analyzer) redirect(node *syntax.Redirect) (r Redirect, matters bool) {
 		r.Target.Glob = ""
 		return r, true
 	case syntax.Hdoc, syntax.DashHdoc:
-		if r.Target = (Word{}); node.Hdoc != nil {
+		r.Target = (Word{})
+		if node.Hdoc != nil {
 			r.Target = a.word(&syntax.Word{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: node.Hdoc.Parts}}})
 		}
 		return r, true
@@ -200,12 +204,14 @@ func changeDir(c Command) []string {
 		return c.Dirs
 	}
 	target := words[len(words)-1]
+	hasOneOperand := len(words) == 2 || len(words) == 3 && words[1].Text == "--"
+	hasDrive := strings.Index(target.Text, ":/") == 1 || strings.Index(target.Text, `:\`) == 1
 	switch {
 	case len(words) == 1 && target.Text == "cd":
 		return []string{"~"}
-	case len(words) != 2 && (len(words) != 3 || words[1].Text != "--"), !target.IsFixed(), strings.IndexAny(target.Text, "-+") == 0:
+	case !hasOneOperand, !target.IsFixed(), strings.IndexAny(target.Text, "-+") == 0:
 		return []string{UnknownDir}
-	case target.Home || strings.HasPrefix(target.Text, "/") || strings.Index(target.Text, ":/") == 1 || strings.Index(target.Text, `:\`) == 1:
+	case target.Home || strings.HasPrefix(target.Text, "/") || hasDrive:
 		return []string{target.Text}
 	}
 	var dirs []string

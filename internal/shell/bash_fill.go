@@ -61,7 +61,7 @@ func (f *bashFiller) fill(s slot, at place) error {
 		}
 		text = f.reference(value, at)
 	}
-	f.edits = append(f.edits, edit{s.start, s.end, text})
+	f.edits = append(f.edits, edit{start: s.start, end: s.end, text: text})
 	return nil
 }
 
@@ -117,7 +117,7 @@ func (f *bashFiller) separate(s slot, at place) error {
 		return errNoPlace
 	}
 	if loose >= 0 {
-		f.edits = append(f.edits, edit{loose, loose, `\`})
+		f.edits = append(f.edits, edit{start: loose, end: loose, text: `\`})
 	}
 	return nil
 }
@@ -139,17 +139,17 @@ func (f *bashFiller) openHereDocument(at place) error {
 	if at.backquote || unquoted != delimiter && strings.Contains(f.text, unquoted) {
 		return errNoPlace
 	}
-	f.edits = append(f.edits, edit{int(redirect.Word.Pos().Offset()), int(redirect.Word.End().Offset()), unquoted})
+	f.edits = append(f.edits, edit{start: int(redirect.Word.Pos().Offset()), end: int(redirect.Word.End().Offset()), text: unquoted})
 	offset := int(redirect.Hdoc.Pos().Offset())
 	for line := range strings.Lines(f.text[offset:]) {
 		text := strings.TrimSuffix(line, "\n")
 		if text == delimiter || redirect.Op == syntax.DashHdoc && strings.TrimLeft(text, "\t") == delimiter {
-			f.edits = append(f.edits, edit{offset + len(text) - len(delimiter), offset + len(text), unquoted})
+			f.edits = append(f.edits, edit{start: offset + len(text) - len(delimiter), end: offset + len(text), text: unquoted})
 			return nil
 		}
 		for i := range len(line) {
 			if strings.IndexByte("\\$`", line[i]) >= 0 {
-				f.edits = append(f.edits, edit{offset + i, offset + i, `\`})
+				f.edits = append(f.edits, edit{start: offset + i, end: offset + i, text: `\`})
 			}
 		}
 		offset += len(line)
@@ -180,7 +180,7 @@ func (f *bashFiller) variable(of variable, at place) string {
 	if key := (localVariable{at.function, name}); at.function != nil && !f.local[key] {
 		f.local[key] = true
 		start, end := int(at.function.Body.Cmd.Pos().Offset()), int(at.function.Body.Cmd.End().Offset())
-		f.edits = append(f.edits, edit{start, start, "{ " + assignment(name, of, escapeBash) + "; "}, edit{end, end, "; }"})
+		f.edits = append(f.edits, edit{start: start, end: start, text: "{ " + assignment(name, of, escapeBash) + "; "}, edit{start: end, end: end, text: "; }"})
 	}
 	return name
 }

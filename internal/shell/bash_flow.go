@@ -94,7 +94,8 @@ func (f *flow) reaches(end string, how closeness, is func(*Value) bool) bool {
 		}
 		for _, source := range f.sources[queue[0]] {
 			if source.closeness >= how && !seen[source.point] {
-				seen[source.point], queue = true, append(queue, source.point)
+				seen[source.point] = true
+				queue = append(queue, source.point)
 			}
 		}
 	}
@@ -137,7 +138,8 @@ func (f *flow) descendCourse(c course, parent, here place) course {
 	later := false // something may be written before it
 	switch node := parent.node.(type) {
 	case *syntax.CmdSubst, *syntax.ProcSubst:
-		c.text.closeness, c.arithmetic = derived, false
+		c.text.closeness = derived
+		c.arithmetic = false
 	case *syntax.Word:
 		later = !isLeading(here.node, node.Parts)
 	case *syntax.DblQuoted:
@@ -156,7 +158,9 @@ func (f *flow) descendCourse(c course, parent, here place) course {
 	if later {
 		c.text.closeness = min(c.text.closeness, included)
 	}
-	if _, isCall := parent.node.(*syntax.CallExpr); !isCall && (here.evaluated && !parent.evaluated || here.compared && !parent.compared) {
+	_, isCall := parent.node.(*syntax.CallExpr)
+	startsArithmetic := here.evaluated && !parent.evaluated || here.compared && !parent.compared
+	if !isCall && startsArithmetic {
 		c.arithmetic = true
 		f.send(here.node, asArithmetic, included)
 	}

@@ -32,7 +32,8 @@ func (p *probe) evaluatesVariables(node syntax.Node) bool {
 	case *syntax.ArrayElem:
 		return !p.isNumeric(node.Index)
 	case *syntax.ParamExp:
-		return node.Excl || !p.isNumeric(node.Index) || node.Slice != nil && (!p.isNumeric(node.Slice.Offset) || !p.isNumeric(node.Slice.Length))
+		slicesByVariable := node.Slice != nil && (!p.isNumeric(node.Slice.Offset) || !p.isNumeric(node.Slice.Length))
+		return node.Excl || !p.isNumeric(node.Index) || slicesByVariable
 	}
 	return false
 }

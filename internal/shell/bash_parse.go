@@ -39,7 +39,8 @@ func (b *parseBudget) spent() bool { return *b > 4*maxParsed }
 
 func (b *parseBudget) parse(code string) (*syntax.File, bool) {
 	const overhead = 256 // of a parser, whatever it is given
-	if *b += parseBudget(len(code) + overhead); b.spent() {
+	*b += parseBudget(len(code) + overhead)
+	if b.spent() {
 		return nil, false
 	}
 	file, err := ParseBash(code)
@@ -71,7 +72,8 @@ func parseLikeBash(text string) (*syntax.File, error) {
 				doubtful = doubtful || start > 0 && strings.IndexByte(" \t\n;&|(`", source[start-1]) < 0
 				// A backslash does not continue a comment, though the parser thinks so.
 				if line, _, ended := strings.Cut(text[start:], "\n"); ended && source[start+len(line)-1] == '\\' {
-					source[start+len(line)-1], mended = ' ', true
+					source[start+len(line)-1] = ' '
+					mended = true
 				}
 			case *syntax.Redirect:
 				doubtful = doubtful || (node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc) && mayEndEarly(node, text)
@@ -124,7 +126,8 @@ func mayEndEarly(redirect *syntax.Redirect, text string) bool {
 	}
 	inSubstitution := strings.Contains(text[:min(int(redirect.OpPos.Offset()), len(text))], "(")
 	for line := range strings.SplitSeq(strings.ReplaceAll(body.String(), "\\\n", ""), "\n") {
-		if rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter); ok && (rest == "" || inSubstitution && strings.Contains(rest, ")")) {
+		rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter)
+		if ok && (rest == "" || inSubstitution && strings.Contains(rest, ")")) {
 			return true
 		}
 	}

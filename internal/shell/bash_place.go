@@ -64,7 +64,8 @@ func (p *probe) walkPlaces(file *syntax.File, enter func(parent, here place), le
 	stack := []place{{}}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if node == nil {
-			if stack = stack[:len(stack)-1]; leave != nil {
+			stack = stack[:len(stack)-1]
+			if leave != nil {
 				leave()
 			}
 			return true
@@ -106,16 +107,20 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 		here.leading = here.leading && isLeading(child, node.Parts)
 	case *syntax.DblQuoted:
 		here.leading = here.leading && isLeading(child, node.Parts)
-		here.quoting, here.innerQuotes = doubleQuotes, true
+		here.quoting = doubleQuotes
+		here.innerQuotes = true
 	case *syntax.ExtGlob:
 		here.verbatim = true
 	case *syntax.ParamExp:
-		here.expansion, here.innerQuotes = true, false
+		here.expansion = true
+		here.innerQuotes = false
 		if child == node.Index || node.Slice != nil && child != node.Param {
-			here.quoting, here.evaluated = arithmetic, true
+			here.quoting = arithmetic
+			here.evaluated = true
 		}
 	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.CStyleLoop:
-		here.quoting, here.evaluated = arithmetic, true
+		here.quoting = arithmetic
+		here.evaluated = true
 	case *syntax.LetClause:
 		here.evaluated = true
 	case *syntax.Assign:
@@ -153,7 +158,8 @@ func (p *probe) descend(parent place, child syntax.Node) place {
 		here.quoting = comment
 	case *syntax.SglQuoted:
 		here.verbatim = here.verbatim || here.quoting != bare
-		if here.quoting = singleQuotes; node.Dollar {
+		here.quoting = singleQuotes
+		if node.Dollar {
 			here.quoting = dollarQuotes
 		}
 	case *syntax.FuncDecl:

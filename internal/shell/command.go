@@ -102,7 +102,8 @@ func (c Command) Unwrapped() []Word {
 		if len(rest) == 0 || strings.HasPrefix(rest[0].Text, "-") {
 			break
 		}
-		words, fed = rest, fed || words[0].Text == "xargs"
+		fed = fed || words[0].Text == "xargs"
+		words = rest
 	}
 	if fed {
 		return append(slices.Clip(words), anyWords())
@@ -142,7 +143,8 @@ func (s *Script) add(c Command) {
 			if found {
 				run = withFoundFiles(run)
 			}
-			s.Indirect, guesses = append(s.Indirect, Command{Words: run, Dirs: c.Dirs}), guesses+1
+			s.Indirect = append(s.Indirect, Command{Words: run, Dirs: c.Dirs})
+			guesses++
 			s.addWithoutFolder(run, c.Dirs)
 		}
 	}
@@ -174,6 +176,7 @@ func (s *Script) addIndirect(other Script) {
 // addUnparsed records the commands that text seems to hold, for restrictions to match.
 func (s *Script) addUnparsed(text string) {
 	var guess Script
+	keywords := []string{"if", "then", "else", "do", "while", "!", "eval"}
 	text = strings.NewReplacer(`"`, "", "'", "", `\`, "", ">>", " > ", ">", " > ", "<", " < ").Replace(text)
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|(){}`\n", r) }) {
 		c, before := Command{Dirs: []string{""}}, ""
@@ -182,8 +185,8 @@ func (s *Script) addUnparsed(text string) {
 			switch {
 			case field == "<" || field == ">":
 			case before == "<" || before == ">":
-				c.Redirects = append(c.Redirects, Redirect{before, word, before == "<", before == ">"})
-			case len(c.Words) > 0 || !strings.Contains(field, "=") && !slices.Contains([]string{"if", "then", "else", "do", "while", "!", "eval"}, field):
+				c.Redirects = append(c.Redirects, Redirect{Operator: before, Target: word, Reads: before == "<", Writes: before == ">"})
+			case len(c.Words) > 0 || !strings.Contains(field, "=") && !slices.Contains(keywords, field):
 				c.Words = append(c.Words, word)
 			}
 			before = field

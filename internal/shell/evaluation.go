@@ -64,7 +64,8 @@ func evaluations(words []string) []evaluation {
 func programName(word string) string {
 	if inner, ok := strings.CutPrefix(word, "${"); ok && strings.HasSuffix(inner, "}") {
 		name, fallback, _ := strings.Cut(strings.TrimSuffix(inner, "}"), ":")
-		if word = strings.Trim(fallback, `-="'`); name == "SHELL" || name == "BASH" {
+		word = strings.Trim(fallback, `-="'`)
+		if name == "SHELL" || name == "BASH" {
 			return "$" + name
 		}
 	} else if inner := strings.Trim(word, "$()`"); word != inner && (strings.HasPrefix(inner, "which ") || strings.HasPrefix(inner, "command -v ")) {

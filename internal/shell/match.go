@@ -23,7 +23,8 @@ func Glob(pattern, text string) bool {
 func cutStar(pattern string) (literal, rest string, found bool) {
 	for i := range len(pattern) {
 		if pattern[i] == '*' && (i == 0 || pattern[i-1] != '\\') {
-			pattern, rest, found = pattern[:i], pattern[i+1:], true
+			pattern, rest = pattern[:i], pattern[i+1:]
+			found = true
 			break
 		}
 	}
@@ -45,7 +46,8 @@ func Match(pattern, part string) bool {
 // MayMatch reports whether pattern could match a command of which only the start is known.
 func MayMatch(pattern, start string) bool {
 	literal, _, open := cutStar(strings.TrimSuffix(pattern, ":*"))
-	literal, open = strings.TrimSuffix(literal, " "), open || strings.HasSuffix(pattern, ":*")
+	literal = strings.TrimSuffix(literal, " ")
+	open = open || strings.HasSuffix(pattern, ":*")
 	return strings.HasPrefix(literal+" ", start) || open && strings.HasPrefix(start, literal)
 }
 

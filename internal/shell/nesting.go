@@ -42,7 +42,8 @@ func nestsTooDeep(file *syntax.File) bool {
 		if nests(node) && !elses[node] {
 			depth++
 		}
-		depths, tooDeep = append(depths, depth), tooDeep || depth > maxNesting
+		depths = append(depths, depth)
+		tooDeep = tooDeep || depth > maxNesting
 		return true
 	})
 	return tooDeep
@@ -66,7 +67,8 @@ func bracketsTooDeep(text string) bool {
 		if strings.ContainsRune(")}", r) {
 			depth = max(depth-1, 0)
 		} else if strings.ContainsRune("({", r) {
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				return true
 			}
 		}

@@ -84,7 +84,8 @@ type psCommand struct {
 
 func (c *psCommand) add(t token) {
 	if !c.inWord {
-		c.words, c.inWord = append(c.words, nil), true
+		c.words = append(c.words, nil)
+		c.inWord = true
 	}
 	c.words[len(c.words)-1] = append(c.words[len(c.words)-1], t)
 }
@@ -95,7 +96,8 @@ func (f *psFiller) read(tokens []token) error {
 	for _, t := range append(tokens, token{kind: psSeparator}) {
 		switch t.kind {
 		case psOpen:
-			outer, f.opaque = append(outer, current), true
+			outer = append(outer, current)
+			f.opaque = true
 			f.tooDeep = f.tooDeep || len(outer) > maxNesting
 			current = psCommand{invoked: current.invoked && len(current.words) == 0 && f.text[t.start] == '('}
 		case psSeparator, psClose:
@@ -110,7 +112,7 @@ func (f *psFiller) read(tokens []token) error {
 			}
 		case psComment:
 			for _, n := range f.slotsIn(t.content) {
-				f.edits = append(f.edits, edit{f.slots[n].start, f.slots[n].end, ""})
+				f.edits = append(f.edits, edit{start: f.slots[n].start, end: f.slots[n].end, text: ""})
 			}
 			current.inWord = false
 		case psSpace:
@@ -137,7 +139,9 @@ func evaluatesText(script string) bool {
 // command records one command and fills its words. invoked says that it follows the call operator.
 func (f *psFiller) command(words [][]token, invoked bool) error {
 	if len(words) > 1 && len(words[0]) == 1 && words[0][0].content == "." {
-		words, invoked, f.opaque = words[1:], true, true
+		words = words[1:]
+		invoked = true
+		f.opaque = true
 	}
 	if len(words) == 0 {
 		return nil
@@ -162,7 +166,7 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 			return errCommandName
 		}
 		if i == 0 && !invoked && first.kind == psBare && strings.HasPrefix(first.content, f.mark) {
-			f.edits = append(f.edits, edit{first.start, first.start, "& "}) // a string alone would only be printed
+			f.edits = append(f.edits, edit{start: first.start, end: first.start, text: "& "}) // a string alone would only be printed
 		}
 		if err := f.fill(word, isCommand && i > 0); err != nil {
 			return err
@@ -202,7 +206,7 @@ func (f *psFiller) fill(word []token, isOperand bool) error {
 		}
 	}
 	if alone {
-		f.edits = append(f.edits, edit{start, end, f.words(f.slots[slots[0]].value, isOperand)})
+		f.edits = append(f.edits, edit{start: start, end: end, text: f.words(f.slots[slots[0]].value, isOperand)})
 		return nil
 	}
 	// An operand is one string. In an expression such as $x=$0, what is around the value is syntax.
@@ -219,18 +223,18 @@ func (f *psFiller) fill(word []token, isOperand bool) error {
 			}
 			text.WriteString(f.expandable(t))
 		}
-		f.edits = append(f.edits, edit{start, end, `"` + text.String() + `"`})
+		f.edits = append(f.edits, edit{start: start, end: end, text: `"` + text.String() + `"`})
 		return nil
 	}
 	for _, t := range word {
 		switch {
 		case !strings.Contains(t.content, f.mark):
 		case t.kind != psLiteral:
-			f.edits = append(f.edits, edit{t.offset, t.offset + len(t.content), f.expandable(t)})
+			f.edits = append(f.edits, edit{start: t.offset, end: t.offset + len(t.content), text: f.expandable(t)})
 		case t.here:
-			f.edits = append(f.edits, edit{t.start, t.end, "@\"\n" + f.expandable(t) + "\n\"@"})
+			f.edits = append(f.edits, edit{start: t.start, end: t.end, text: "@\"\n" + f.expandable(t) + "\n\"@"})
 		default:
-			f.edits = append(f.edits, edit{t.start, t.end, `"` + f.expandable(t) + `"`})
+			f.edits = append(f.edits, edit{start: t.start, end: t.end, text: `"` + f.expandable(t) + `"`})
 		}
 	}
 	return nil
@@ -241,7 +245,8 @@ func syntaxPrefix(word string) int {
 	if rest := strings.TrimLeft(word, "0123456789*"); strings.HasPrefix(rest, ">") {
 		return len(word) - len(strings.TrimLeft(rest, ">"))
 	}
-	if name, _, found := strings.Cut(word, ":"); found && len(name) > 1 && name[0] == '-' && !strings.ContainsFunc(name[1:], func(r rune) bool { return !unicode.IsLetter(r) }) {
+	name, _, found := strings.Cut(word, ":")
+	if found && len(name) > 1 && name[0] == '-' && strings.TrimFunc(name[1:], unicode.IsLetter) == "" {
 		return len(name) + 1
 	}
 	return 0

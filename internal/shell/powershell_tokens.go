@@ -43,7 +43,8 @@ func tokenize(text string) (tokens []token, closed bool) {
 	var open []token // for each open bracket, the token before it
 	for at := 0; at < len(text); {
 		var previous, t token
-		if previous.kind = psSpace; len(tokens) > 0 {
+		previous.kind = psSpace
+		if len(tokens) > 0 {
 			previous = tokens[len(tokens)-1]
 		}
 		length := len("$(")
@@ -63,10 +64,14 @@ func tokenize(text string) (tokens []token, closed bool) {
 			open = append(open, previous)
 		case psClose:
 			before := open[len(open)-1]
-			open, t.here, t.broken = open[:len(open)-1], before.here, before.kind == psExpandable && before.broken
+			open = open[:len(open)-1]
+			t.here = before.here
+			t.broken = before.kind == psExpandable && before.broken
 		}
-		t.start, t.end, t.offset = at, at+length, at+t.offset
-		tokens, at = append(tokens, t), t.end
+		t.start, t.end = at, at+length
+		t.offset += at
+		tokens = append(tokens, t)
+		at = t.end
 	}
 	return tokens, len(open) == 0 && (len(tokens) == 0 || !tokens[len(tokens)-1].broken)
 }
@@ -110,14 +115,16 @@ func nextToken(s string, atStart bool) (token, int) {
 // stringToken reads from s[start:] to the end of the string, or to a $( in it.
 func stringToken(t token, s string, start int) (token, int) {
 	quotes, expands := psSingleQuotes, t.kind == psExpandable
-	if t.offset = start; expands {
+	t.offset = start
+	if expands {
 		quotes = psDoubleQuotes
 	}
 	for i := start; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		next, nextSize := utf8.DecodeRuneInString(s[i+size:])
 		isQuote := !t.here && strings.ContainsRune(quotes, r)
-		switch t.content = s[start:i]; {
+		t.content = s[start:i]
+		switch {
 		case t.here && strings.HasPrefix(s[i:], "\n"+quotes[:1]+"@"):
 			return t, i + 3
 		case expands && r == '`' && next != '\n', isQuote && strings.ContainsRune(quotes, next):

@@ -16,7 +16,7 @@ type Value struct {
 }
 
 func (v *Value) isOption() bool {
-	return v.Argument && slices.ContainsFunc(v.Words[:min(len(v.Words), 1)], func(word string) bool { return strings.IndexAny(word, "-+") == 0 })
+	return v.Argument && len(v.Words) > 0 && strings.IndexAny(v.Words[0], "-+") == 0
 }
 
 // A Segment is script text or, where Value is set, the place of a value.
@@ -105,7 +105,7 @@ func newProbe(segments []Segment) (probe, error) {
 		}
 		start := text.Len()
 		text.WriteString(p.marker(len(p.slots)))
-		p.slots = append(p.slots, slot{segment.Value, start, text.Len()})
+		p.slots = append(p.slots, slot{value: segment.Value, start: start, end: text.Len()})
 	}
 	p.text = text.String()
 	return p, nil
@@ -135,7 +135,8 @@ func (p *probe) reveal(s string, quoted bool) string {
 	fields := strings.Split(s, p.mark)
 	for i := 1; i < len(fields); i += 2 {
 		if n, err := strconv.Atoi(fields[i]); err == nil && n < len(p.slots) {
-			if fields[i] = p.slots[n].value.Text; !quoted {
+			fields[i] = p.slots[n].value.Text
+			if !quoted {
 				fields[i] = strings.Join(p.slots[n].value.Words, " ")
 			}
 		}
