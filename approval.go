@@ -8,7 +8,6 @@ import (
 	"github.com/skills/skills/internal/attach"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/expand"
-	"github.com/skills/skills/internal/history"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 )
@@ -32,7 +31,7 @@ const (
 func (r Renderer) trust(ctx context.Context, s *Skill, data []byte) (Powers, error) {
 	switch {
 	case r.Trust != nil:
-		return r.Trust(ctx, s, history.Digest(string(data)))
+		return r.Trust(ctx, s, text.Digest(data))
 	case s.Trusted():
 		return AllPowers, nil
 	}

@@ -21,6 +21,7 @@ const (
 	maxAttachments = 50
 	maxTextSize    = 256 << 10
 	maxImageSize   = 5 << 20
+	maxTotalSize   = 20 << 20
 	maxNames       = 1000 // of a folder
 )
 
@@ -101,10 +102,17 @@ func (t Target) Label() string {
 	return fmt.Sprintf("%s (lines %d-%d)", text.QuoteIfControl(t.Shown), t.first, t.last)
 }
 
-// Read returns the attachments, and the text that carries them in a message. One that cannot be
-// attached is named there with the reason, and reported.
-func Read(ctx context.Context, targets []Target, problems *diag.List) (attachments []Attachment, message string) {
+// Read is [ReadAll] without its error.
+func Read(ctx context.Context, targets []Target, problems *diag.List) ([]Attachment, string) {
+	attachments, message, _ := ReadAll(ctx, targets, problems)
+	return attachments, message
+}
+
+// ReadAll returns the attachments, and the text that carries them in a message. One that cannot be
+// attached is named there with the reason, and reported. It fails if together they are too large.
+func ReadAll(ctx context.Context, targets []Target, problems *diag.List) (attachments []Attachment, message string, err error) {
 	var b strings.Builder
+	size := 0
 	for _, t := range targets {
 		a, problem := t.read(ctx)
 		switch {
@@ -118,9 +126,13 @@ func Read(ctx context.Context, targets []Target, problems *diag.List) (attachmen
 			fence := fenceFor(a.Text)
 			fmt.Fprintf(&b, "\n\nContents of %s:\n%s\n%s\n%[2]s", t.Label(), fence, strings.TrimSuffix(a.Text, "\n"))
 		}
+		size += len(a.Text) + len(a.Data)
+		if size > maxTotalSize {
+			return nil, "", diag.Fail(diag.Limit, "its attachments are over the limit of 20 MiB in all: mention fewer with @")
+		}
 		attachments = append(attachments, a)
 	}
-	return attachments, b.String()
+	return attachments, b.String(), nil
 }
 
 // fenceFor returns a code fence that nothing in s can close.

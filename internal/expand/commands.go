@@ -108,6 +108,9 @@ func notRun(kind diag.Kind, command string, cause error) error {
 // segment is fill for a piece of a command.
 func (e *expansion) segment(piece template.Piece) (shell.Segment, error) {
 	text, filled, err := e.fill(piece)
+	if !filled && err == nil && piece.Kind == template.Variable && e.Unset != nil && e.Unset(piece.VariableName()) {
+		return shell.Segment{Value: &shell.Value{}}, nil
+	}
 	if !filled {
 		return shell.Segment{Text: text, Missing: piece.Kind == template.Word}, err
 	}

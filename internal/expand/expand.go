@@ -26,6 +26,9 @@ type Input struct {
 	Names   []string // of the arguments, by position
 	// Variable returns the value of ${name}. If known is false, the placeholder stays as written.
 	Variable func(name string) (value string, known bool, err error)
+	// Unset, which may be nil, reports a variable that is declared and has no value. In a command it
+	// is empty, and in prose it stays as written.
+	Unset func(name string) bool
 	// Pathless reports the variable of a folder that no shell can reach; see [NeedsPath].
 	Pathless func(variable string, asPath bool) bool
 

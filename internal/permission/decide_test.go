@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/skills/skills/internal/program"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/tree"
 )
@@ -97,6 +99,14 @@ func TestWrappersAndWildcards(t *testing.T) {
 		Deny: {"Bash nice -5 rm a", "Bash xargs -n1 rm", "Bash A=1 timeout 5 rm a", `Bash find . -exec rm {} \;`, "Bash watch -n1 rm a", "Bash flock f rm a",
 			"PowerShell DEL a", "PowerShell ri", "PowerShell Git.exe push"},
 	})
+}
+
+func TestARestrictionLooksThroughEveryShellAndWrapper(t *testing.T) {
+	denied := []string{"Bash busybox rm x", "Bash su root --command='rm x'", "Bash e=eval; $e 'rm x'"}
+	for _, name := range slices.Concat(program.Names(program.Shell), program.Names(program.PowerShell), program.Names(program.Wrapper)) {
+		denied = append(denied, "Bash "+strings.Join(program.Example(name, "'rm x'"), " "))
+	}
+	expect(t, Places{}, Rules{Allow: parse(t, "Bash"), Deny: parse(t, "Bash(rm *)")}, map[Decision][]string{Deny: denied})
 }
 
 func TestDomains(t *testing.T) {

@@ -118,8 +118,9 @@ const (
 	Skill      = "Skill"
 	WebFetch   = "WebFetch"
 
-	agent = "Agent"
-	write = "Write"
+	agent       = "Agent"
+	write       = "Write"
+	skillScript = "SkillScript" // runs a skill's own script, so it goes where Bash goes
 )
 
 // family returns the tool whose rules cover this one too, which may be itself.
@@ -160,7 +161,9 @@ func (r Rule) names(tool string, list Decision) bool {
 }
 
 // Removes reports whether the rule, as a restriction, forbids every use of a tool.
-func (r Rule) Removes(tool string) bool { return r.CoversAll() && r.names(tool, Deny) }
+func (r Rule) Removes(tool string) bool {
+	return r.CoversAll() && (r.names(tool, Deny) || tool == skillScript && r.names(Bash, Deny))
+}
 
 // WithFolders returns the rule with each ${CLAUDE_...} that folder knows filled in. A star in a
 // folder's name is no wildcard.

@@ -21,6 +21,8 @@ func (t Toolset) naming(tool string) []Rule {
 		return []Rule{{Tool: tool}}
 	case "SkillSearch":
 		tool = Skill
+	case skillScript:
+		tool = Bash
 	}
 	return slices.DeleteFunc(slices.Clone(t.Rules), func(r Rule) bool {
 		if takesPath(tool) {

@@ -110,6 +110,9 @@ func (r *reader) mayBeValue(word string) bool {
 	if r.Rest == 0 || r.codeFirst || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
 		return false
 	}
+	if Named(word).Kind != Other { // as in uv run --frozen python
+		return false
+	}
 	before := r.args[r.Rest-1]
 	return len(before) > 2 && strings.HasPrefix(before, "--") && !strings.Contains(before, "=")
 }

@@ -29,9 +29,8 @@ type Program struct {
 	Kind Kind
 	// Elevates says that a wrapper runs its command as another user.
 	Elevates bool
-	// Transparent is set for a wrapper that a grant looks through. It matches the words, each with a
-	// space after it, that may stand between the wrapper and its command.
-	Transparent *regexp.Regexp
+
+	transparent *regexp.Regexp // see [Transparent]
 
 	code     string // options whose value is code: for a wrapper, a line of shell
 	valued   string // other options that take a value
@@ -77,24 +76,24 @@ var table = map[string]Program{
 	"tsx":       {Kind: Interpreter, code: "-e -p --eval --print", valued: "-r --import --require --tsconfig"},
 	"uv":        {Kind: Interpreter, valued: "-p --directory --project --python --with", module: "-m"},
 
-	"builtin": {Kind: Wrapper, Transparent: between(``)},
-	"command": {Kind: Wrapper, Transparent: between(`(-p )?`)},
-	"nice":    {Kind: Wrapper, Transparent: between(`((-n ?|--adjustment[= ]|-)[-+]?\d+ )?`), valued: "-n --adjustment"},
-	"nohup":   {Kind: Wrapper, Transparent: between(``)},
+	"builtin": {Kind: Wrapper, transparent: between(``)},
+	"command": {Kind: Wrapper, transparent: between(`(-p )?`)},
+	"nice":    {Kind: Wrapper, transparent: between(`((-n ?|--adjustment[= ]|-)[-+]?\d+ )?`), valued: "-n --adjustment"},
+	"nohup":   {Kind: Wrapper, transparent: between(``)},
 	"stdbuf": {
 		Kind:        Wrapper,
-		Transparent: between(`((-[ioe] ?|--(input|output|error)[= ])\w+ )*`),
+		transparent: between(`((-[ioe] ?|--(input|output|error)[= ])\w+ )*`),
 		valued:      "-e -i -o --error --input --output",
 	},
-	"time": {Kind: Wrapper, Transparent: between(`(-p )?`), valued: "-f -o --format --output"},
+	"time": {Kind: Wrapper, transparent: between(`(-p )?`), valued: "-f -o --format --output"},
 	"timeout": {
 		Kind: Wrapper,
-		Transparent: regexp.MustCompile(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*` +
+		transparent: regexp.MustCompile(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*` +
 			`(-- )?[\d.]+[smhd]? `),
 		valued:   "-k -s --kill-after --signal",
 		operands: 1,
 	},
-	"xargs": {Kind: Wrapper, Transparent: regexp.MustCompile(`^`), valued: "-E -I -L -P -a -d -n -s", attached: "-e -i -l"},
+	"xargs": {Kind: Wrapper, transparent: regexp.MustCompile(`^`), valued: "-E -I -L -P -a -d -n -s", attached: "-e -i -l"},
 
 	"busybox":    {Kind: Wrapper},
 	"caffeinate": {Kind: Wrapper, valued: "-t -w"},
@@ -128,6 +127,10 @@ func Named(word string) Program {
 	name := strings.TrimSuffix(strings.ToLower(path.Base(word)), ".exe")
 	return table[strings.TrimRight(name, "0123456789.")]
 }
+
+// Transparent returns nil unless name is exactly that of a wrapper which a grant looks through. The
+// pattern matches the words, each with a space after it, that may stand before the wrapper's command.
+func Transparent(name string) *regexp.Regexp { return table[name].transparent }
 
 // Names returns the programs of a kind, sorted.
 func Names(kind Kind) []string {

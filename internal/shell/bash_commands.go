@@ -18,7 +18,9 @@ type analyzer struct {
 // analyzeBash describes a script that starts in one of dirs.
 func analyzeBash(p *probe, file *syntax.File, dirs []string, budget *parseBudget) Script {
 	a := analyzer{probe: p, budget: budget}
+	p.findPrograms(file)
 	syntax.Walk(file, func(node syntax.Node) bool {
+		a.script.Assigned = append(a.script.Assigned, a.assigned(node)...)
 		if p.evaluatesVariables(node) {
 			a.script.readsIndexes = true
 			a.script.Opaque = cmp.Or(a.script.Opaque, "bash evaluates what a variable holds in it")
@@ -28,6 +30,19 @@ func analyzeBash(p *probe, file *syntax.File, dirs []string, budget *parseBudget
 	})
 	a.statements(file, "", dirs)
 	return a.script
+}
+
+// assigned returns the words that a node gives to a variable.
+func (a *analyzer) assigned(node syntax.Node) []Word {
+	switch node := node.(type) {
+	case *syntax.Assign:
+		return []Word{a.word(node.Value)}
+	case *syntax.ArrayElem:
+		return []Word{a.word(node.Value)}
+	case *syntax.WordIter:
+		return a.words(node.Items)
+	}
+	return nil
 }
 
 // statements reads the statements below node in turn, and returns where they may leave the shell.
@@ -76,7 +91,10 @@ func (a *analyzer) statement(stmt *syntax.Stmt, within string, dirs []string) (s
 		}
 		c.Words = a.words(node.Args)
 		succeeded = changeDir(c)
-	case *syntax.DeclClause, *syntax.TestClause:
+	case *syntax.TestClause:
+		a.statements(node, within, dirs)
+		c.Words = slices.Concat([]Word{{Text: "[["}}, a.testWords(nil, node.X), []Word{{Text: "]]"}})
+	case *syntax.DeclClause:
 		a.statements(node, within, dirs)
 		for field := range strings.FieldsSeq(a.elide(a.source(node))) {
 			c.Words = append(c.Words, Word{Text: field})
@@ -93,6 +111,25 @@ func (a *analyzer) statement(stmt *syntax.Stmt, within string, dirs []string) (s
 		return failed, succeeded
 	}
 	return succeeded, failed
+}
+
+// testWords appends the words of an expression in [[ ]], where a wildcard names no files.
+func (a *analyzer) testWords(words []Word, expr syntax.TestExpr) []Word {
+	switch expr := expr.(type) {
+	case *syntax.Word:
+		word := a.word(expr)
+		word.Glob = ""
+		return append(words, word)
+	case *syntax.UnaryTest:
+		return a.testWords(append(words, Word{Text: expr.Op.String()}), expr.X)
+	case *syntax.BinaryTest:
+		words = append(a.testWords(words, expr.X), Word{Text: expr.Op.String()})
+		return a.testWords(words, expr.Y)
+	case *syntax.ParenTest:
+		words = a.testWords(append(words, Word{Text: "("}), expr.X)
+		return append(words, Word{Text: ")"})
+	}
+	return words
 }
 
 func (a *analyzer) binary(node *syntax.BinaryCmd, within string, dirs []string) (succeeded, failed []string) {
@@ -139,8 +176,11 @@ func (a *analyzer) command(c Command) {
 		a.script.readsIndexes = true
 		a.script.Opaque = cmp.Or(a.script.Opaque, "bash evaluates the name of a variable in it")
 	}
-	for _, e := range evaluations(words) {
-		a.evaluated(strings.Join(words[e.from:e.to], " "), c.Dirs)
+	for _, e := range a.evaluations(words) {
+		if e.interpreted || e.remote {
+			continue
+		}
+		a.evaluated(e.code(words), c.Dirs)
 		for _, r := range c.Redirects {
 			if e.input && !r.Reads && !r.Writes {
 				a.evaluated(r.Target.Text, c.Dirs)

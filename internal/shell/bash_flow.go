@@ -8,8 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// This file follows values through variables, functions and here-documents to the places where a
-// shell evaluates them. It ignores the order of commands and the scope of variables, and so errs
+// This file follows values through variables, functions, pipes and here-documents to the places
+// where they are run as code. It ignores the order of commands and the scope of variables, and so errs
 // towards refusing.
 
 // A closeness says how much of a value arrives somewhere.
@@ -23,10 +23,11 @@ const (
 
 // The points of a flow are variables by name, values by marker, numbered points, and these.
 const (
-	asCode       = "(code)"
-	asArithmetic = "(arithmetic)"
-	asName       = "(name)" // of a command
-	anyValue     = "(any)"
+	asCode        = "(code)"
+	asInterpreted = "(interpreted)" // code that is not a shell's
+	asArithmetic  = "(arithmetic)"
+	asName        = "(name)" // of a command
+	anyValue      = "(any)"
 )
 
 // These are the points of a scope, which is a function by name or a script by number.
@@ -67,14 +68,17 @@ func (p *probe) checkFlow(file *syntax.File) error {
 	}
 	f.read(file, f.newPoint(), f.newPoint())
 	isArgument := func(v *Value) bool { return v.Argument && v.Text != "" }
-	isSyntax := func(v *Value) bool { return !isPlain(v.Text) }
+	// What a program makes of a folder or an option is the author's own doing.
+	reachesCode := func(end string, harmful func(*Value) bool) bool {
+		return f.reaches(end, included, harmful) || f.reaches(end, derived, func(v *Value) bool { return v.Argument && harmful(v) })
+	}
 	switch {
 	case f.reaches(asName, atStart, isArgument):
 		return errCommandName
-	case f.reaches(asArithmetic, included, isSyntax),
-		f.reaches(asCode, included, isSyntax),
-		f.reaches(asCode, derived, func(v *Value) bool { return v.Argument && isSyntax(v) }):
+	case f.reaches(asArithmetic, included, (*Value).isSyntax), reachesCode(asCode, (*Value).isSyntax):
 		return errEvaluated
+	case reachesCode(asInterpreted, (*Value).isCode):
+		return errInterpreted
 	}
 	return nil
 }

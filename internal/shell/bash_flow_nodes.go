@@ -29,6 +29,7 @@ func (f *flow) readNode(here place, c *course) {
 			c.outerPipe, c.pipe = c.pipe, f.newPoint()
 			f.link(c.input, c.pipe, included)
 			f.link(c.pipe, c.outerPipe, included)
+			f.send(node.X, c.pipe, derived)
 		}
 	case *syntax.Stmt:
 		f.readStatement(node, c)
@@ -120,7 +121,7 @@ func (f *flow) readStatement(stmt *syntax.Stmt, c *course) {
 	if isCall && len(node.Args) > 0 {
 		words := f.writtenAll(node.Args)
 		f.readCall(node.Args, words, *c)
-		for _, e := range evaluations(words) {
+		for _, e := range f.evaluations(words) {
 			f.readEvaluation(e, node.Args, words, texts, *c)
 		}
 	}
@@ -138,8 +139,8 @@ func (f *flow) readCall(args []*syntax.Word, words []string, c course) {
 		f.sendOperands(args[first:], c.scope)
 	case "shift":
 		f.link(allOperands(c.scope), firstOperand(c.scope), included)
-	case "printf":
-		for _, variable := range variablesNamed(words) {
+	case "echo", "printf":
+		for _, variable := range append(variablesNamed(words), c.pipe) {
 			for _, arg := range args {
 				f.send(arg, variable, included)
 			}
@@ -171,8 +172,18 @@ func (f *flow) sendOperands(args []*syntax.Word, scope string) {
 // readEvaluation follows text into code, and reads that code in turn: it may evaluate its own
 // operands, or a variable that it inherits. texts are the command's here-documents.
 func (f *flow) readEvaluation(e evaluation, args []*syntax.Word, words []string, texts []*syntax.Word, c course) {
+	end := asCode
+	if e.interpreted {
+		end = asInterpreted
+	}
 	for _, arg := range args[e.from:e.to] {
-		f.send(arg, asCode, included)
+		f.send(arg, end, included)
+	}
+	if e.input {
+		f.link(c.input, end, included)
+	}
+	if e.interpreted {
+		return
 	}
 	if e.operands || e.input {
 		c.scope = f.newPoint()
@@ -183,9 +194,8 @@ func (f *flow) readEvaluation(e evaluation, args []*syntax.Word, words []string,
 		}
 		f.sendOperands(operands, c.scope)
 	}
-	f.readCode(strings.Join(words[e.from:e.to], " "), c)
+	f.readCode(e.code(words), c)
 	if e.input {
-		f.link(c.input, asCode, included)
 		for _, text := range texts {
 			f.readCode(f.unquoted(text.Parts, true), course{scope: c.scope, input: f.newPoint()})
 		}
@@ -200,7 +210,7 @@ func (f *flow) readCode(code string, c course) {
 	}
 	if file, ok := f.budget.parse(code); ok {
 		outer := f.probe
-		f.probe = &probe{text: code, mark: outer.mark, slots: outer.slots}
+		f.probe = &probe{text: code, mark: outer.mark, slots: outer.slots, programs: outer.programs}
 		f.read(file, c.scope, c.input)
 		f.probe = outer
 		return

@@ -24,6 +24,17 @@ var errDoubtful = errors.New("it is unclear where a comment or a here-document e
 // ParseBash parses text as bash would. It fails with a [syntax.ParseError], with an [ErrLimit], or
 // where the parser cannot be relied on.
 func ParseBash(text string) (*syntax.File, error) {
+	if len(text) <= maxParsed {
+		return ParseBashFile(text)
+	}
+	if bracketsTooDeep(text) {
+		return nil, ErrTooDeep
+	}
+	return nil, ErrTooLong
+}
+
+// ParseBashFile is [ParseBash] for a script of any length.
+func ParseBashFile(text string) (*syntax.File, error) {
 	file, err := parseLikeBash(text)
 	if err == nil && nestsTooDeep(file) || err != nil && bracketsTooDeep(text) {
 		return nil, ErrTooDeep
@@ -50,9 +61,6 @@ func (b *parseBudget) parse(code string) (*syntax.File, bool) {
 // parseLikeBash mends or refuses the corners in which the parser departs from bash, each of which
 // could hide a command from the rules. TestBashRunsNoCommandThatRulesDoNotSee looks for more.
 func parseLikeBash(text string) (*syntax.File, error) {
-	if len(text) > maxParsed {
-		return nil, ErrTooLong
-	}
 	if strings.IndexByte(text, 0) >= 0 {
 		return nil, errNUL
 	}

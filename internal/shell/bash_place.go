@@ -39,10 +39,9 @@ type place struct {
 
 // A call is what a simple command means for the words in it.
 type call struct {
-	name        *syntax.Word
-	words       []string
-	evaluations []evaluation
-	evaluated   map[*syntax.Word]bool // true for the first word of the code, and false for the others
+	name      *syntax.Word
+	words     []string
+	evaluated map[*syntax.Word]bool // true for the first word of the code, and false for the others
 }
 
 // places finds the place of each marker. One that it does not find keeps a nil node.
@@ -229,8 +228,10 @@ func (p *probe) newCall(args []*syntax.Word) *call {
 			break
 		}
 	}
-	c.evaluations = evaluations(c.words)
-	for _, e := range c.evaluations {
+	for _, e := range p.evaluations(c.words) {
+		if e.interpreted { // more is harmless there, which the flow of values checks
+			continue
+		}
 		for i := e.options; i < e.to; i++ {
 			if i >= e.from {
 				c.evaluated[args[i]] = i == e.from && c.words[i-1] != "let"

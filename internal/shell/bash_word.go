@@ -52,7 +52,8 @@ func (b *wordBuilder) build(arg *syntax.Word) {
 	list := b.elide(braces.FindString(unquoted.String()))
 	if first, ok := firstLiteral(arg); ok && strings.HasPrefix(first, "~") {
 		user, _, slash := strings.Cut(first, "/")
-		if b.word.Home = user == "~" && (slash || len(arg.Parts) == 1); !b.word.Home {
+		b.word.Home = user == "~" && (slash || len(arg.Parts) == 1)
+		if !b.word.Home {
 			b.expansion(b.elide(user))
 		}
 	}

@@ -2,9 +2,10 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/internal/program"
 )
 
 // A Command is a simple command, with its values filled in. It has no words if it only assigns, or
@@ -69,24 +70,15 @@ func KnownStart(words []Word) (start string, computed bool) {
 // anyWords stands for words that are not written, such as those that xargs adds to a command.
 func anyWords() Word { return Word{Text: "...", Expansions: []string{"..."}} }
 
-// transparent holds the programs that only run the command after them, each with the words that
-// may come between.
-var transparent = map[string]*regexp.Regexp{
-	"builtin": regexp.MustCompile(`^(-- )?`),
-	"command": regexp.MustCompile(`^(-p )?(-- )?`),
-	"nice":    regexp.MustCompile(`^((-n ?|--adjustment[= ]|-)[-+]?\d+ )?(-- )?`),
-	"nohup":   regexp.MustCompile(`^(-- )?`),
-	"stdbuf":  regexp.MustCompile(`^((-[ioe] ?|--(input|output|error)[= ])\w+ )*(-- )?`),
-	"time":    regexp.MustCompile(`^(-p )?(-- )?`),
-	"timeout": regexp.MustCompile(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*(-- )?[\d.]+[smhd]? `),
-	"xargs":   regexp.MustCompile(`^`),
-}
-
 // Unwrapped returns the words of the command that really runs, past timeout, nice and their like.
 // It stops at a wrapper with an option that it does not know.
 func (c Command) Unwrapped() []Word {
 	words, fed := c.Words, false
-	for len(words) > 1 && transparent[words[0].Text] != nil {
+	for len(words) > 1 {
+		between := program.Transparent(words[0].Text)
+		if between == nil {
+			break
+		}
 		var head strings.Builder
 		for _, word := range words[1:min(len(words), maxWrapperWords)] {
 			if !word.IsFixed() || strings.Contains(word.Text, " ") {
@@ -94,7 +86,7 @@ func (c Command) Unwrapped() []Word {
 			}
 			head.WriteString(word.Text + " ")
 		}
-		options := transparent[words[0].Text].FindStringIndex(head.String())
+		options := between.FindStringIndex(head.String())
 		if options == nil {
 			break
 		}
@@ -115,13 +107,7 @@ func (c Command) Unwrapped() []Word {
 const maxWrapperWords = 16
 
 // IsWrapper reports a program that runs a command given somewhere in its words.
-func IsWrapper(name string) bool {
-	switch name = path.Base(name); name {
-	case "doas", "env", "exec", "flock", "ionice", "setsid", "sudo", "watch":
-		return true
-	}
-	return transparent[name] != nil
-}
+func IsWrapper(name string) bool { return program.Named(name).Kind == program.Wrapper }
 
 // add records a command, with those that it may be a disguise for.
 func (s *Script) add(c Command) {
@@ -171,6 +157,7 @@ func (s *Script) addWithoutFolder(words []Word, dirs []string) {
 // addIndirect records all that another script runs.
 func (s *Script) addIndirect(other Script) {
 	s.Indirect = append(append(s.Indirect, other.Commands...), other.Indirect...)
+	s.Assigned = append(s.Assigned, other.Assigned...)
 }
 
 // addUnparsed records the commands that text seems to hold, for restrictions to match.
@@ -201,13 +188,8 @@ func exitOneIsAnswer(words []string) bool {
 	case "grep", "egrep", "fgrep", "rg", "find", "diff", "test", "[":
 		return true
 	case "git":
-		for i := 1; i < len(words); i++ {
-			if words[i] == "-C" || words[i] == "-c" {
-				i++
-			} else if !strings.HasPrefix(words[i], "-") {
-				return words[i] == "diff" || words[i] == "grep"
-			}
-		}
+		verb := 1 + program.GitVerb(words[1:])
+		return verb < len(words) && (words[verb] == "diff" || words[verb] == "grep")
 	}
 	return false
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/skills/skills/internal/process"
+	"github.com/skills/skills/internal/program"
 )
 
 func TestValuesAreFollowedToWhereTheyAreEvaluated(t *testing.T) {
@@ -21,6 +22,9 @@ func TestValuesAreFollowedToWhereTheyAreEvaluated(t *testing.T) {
 		`source /dev/stdin <<< "echo §"`, `. <(echo echo §)`, `bash <(echo echo §)`, `bash < <(echo echo §)`, "bash -s § <<'E'\neval \"echo $1\"\nE",
 		`"${SHELL:-/bin/sh}" -c "echo §"`, `${X:-bash} -c "echo §"`, `"$(which bash)" -c "echo §"`, `flock l -c "echo §"`, `sudo su a --command "echo §"`,
 		`f() { echo §; }; eval "echo $(f)"`, `f() { echo "$x"; }; g() { f; }; x=§; y=$(g); sh -c "echo $y"`,
+		`echo echo § | sh`, `printf 'echo %s' § | tr a b | sudo bash`, `x=§; { echo "echo $x"; } | bash -s`, `f() { echo "echo $1"; }; f § | sh`,
+		`echo § | xargs -I % sh -c 'echo %'`, `echo echo § | su`, `ssh -p 22 host echo §`, `watch -n 1 echo §`, `su --command="echo §"`,
+		`e=eval; $e "echo §"`, `run="sh -c"; $run "echo §"`, `S=$(command -v bash); echo echo § | "$S"`,
 		`RANDOM=§`, `x=§; OPTIND=$x`, `read SECONDS <<< §`, `for RANDOM in §; do :; done`, `declare -i n; n=§`, `n=§; echo $((n+1))`, `n=§; [[ n -gt 1 ]]`, `n=§; let "n+1"`,
 		`x=§; echo ${a[x]}`, `x=§; echo >&$x`, `bash -c -- "echo §"`, `bash -c -e "echo §"`, `bash $options -c "echo §"`, `find . -exec sh -c a \; -exec sh -c "b §" \;`,
 	} {
@@ -29,6 +33,43 @@ func TestValuesAreFollowedToWhereTheyAreEvaluated(t *testing.T) {
 		}
 		if _, err := Bash(with(script, argument("7"))); err != nil {
 			t.Errorf("%s: a plain value is refused: %v", script, err)
+		}
+	}
+}
+
+func TestAValueIsNoCodeToAnInterpreter(t *testing.T) {
+	const harmful, harmless = "a').b('", "two wörds, हिंदी"
+	scripts := []string{
+		`python3.12 -uc 'print("§")'`, `x=§; node -pe "'$x'"`, `uv run --frozen python -c "print('§')"`, `perl -lane "print '§'" a`,
+		"python3 - a <<'E'\nprint('§')\nE", `ruby <<< "puts '§'"`, `echo "print('§')" | python3`, `sudo -u a php -r "echo '§';"`,
+		`PY=${PYTHON:-python3}; $PY -c "print('§')"`, `sh -c 'node --eval="f(\"$1\")"' _ "§"`, `find . -exec ruby -e "p '§'" {} +`,
+	}
+	for _, name := range program.Names(program.Interpreter) {
+		scripts = append(scripts, strings.Join(program.Example(name, `"f('§')"`), " "))
+	}
+	for _, script := range scripts {
+		if _, err := Bash(with(script, argument(harmful))); !errors.Is(err, errInterpreted) {
+			t.Errorf("%s: %v; want it refused", script, err)
+		}
+		if _, err := Bash(with(script, argument(harmless))); err != nil {
+			t.Errorf("%s: words are refused: %v", script, err)
+		}
+	}
+	for _, script := range []string{
+		`python3 -c 'import sys' "§"`, "python3 - § <<'E'\nprint(1)\nE", `echo § | python3 -m json.tool`, `echo § | node run.js`,
+		`X=§ node -e 'process.env.X'`, `awk -v x=§ '{print x}' §`, `echo § | python3 -c 'input()'`, `echo § | tool --lang python`,
+		`echo § | xargs sh -c 'echo "$0"'`, `echo § | bash run.sh`, `echo §; echo ls | sh`,
+	} {
+		if _, err := Bash(with(script, argument(harmful))); err != nil {
+			t.Errorf("%s: data is refused: %v", script, err)
+		}
+	}
+	for script, want := range map[string]error{
+		`python -c "print('§')"`: errInterpreted, `$x = "§"; node -e $x`: errInterpreted, `"echo §" | bash; ls`: errEvaluated,
+		`python -c 'import sys' "§"`: nil,
+	} {
+		if _, err := PowerShell(with(script, argument(harmful))); !errors.Is(err, want) {
+			t.Errorf("in PowerShell, %s: %v; want %v", script, err, want)
 		}
 	}
 }

@@ -131,7 +131,9 @@ func evaluatesText(script string) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(psSeparators+`"'`, r)
 	})
 	// The leading word keeps an echo at the start from vouching for the whole script.
-	startsShell := slices.ContainsFunc(evaluations(append([]string{"&"}, words...)), func(e evaluation) bool { return e.from < e.to })
+	startsShell := slices.ContainsFunc(evaluations(append([]string{"&"}, words...)), func(e evaluation) bool {
+		return e.from < e.to && !e.interpreted
+	})
 	return slices.Contains(words, "iex") || slices.Contains(words, "invoke-expression") || startsShell ||
 		slices.Contains(words, "/c") || strings.Contains(script, "scriptblock]") || strings.Contains(script, "$executioncontext")
 }
@@ -153,14 +155,17 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 	isCommand := invoked || first.kind == psBare && !strings.ContainsAny(first.content[:1], "$[@!-+0123456789")
 	f.opaque = f.opaque || !isCommand
 	shown := make([]Word, len(words))
+	written := make([]string, len(words))
 	for i, word := range words {
-		var text strings.Builder
+		var text, marked strings.Builder
 		for _, t := range word {
+			marked.WriteString(t.text())
 			text.WriteString(f.reveal(t.text(), t.kind != psBare))
 			// A # within a word may or may not start a comment, and after --% nothing is parsed.
 			harmless := len(word) == 1 && slices.Contains([]string{"2>&1", ">$null", "2>$null", "*>$null"}, t.content)
 			f.opaque = f.opaque || t.kind == psBare && !harmless && (strings.ContainsAny(t.content, "<>#") || t.content == stopParsing)
 		}
+		written[i] = marked.String()
 		shown[i] = powerShellWord(text.String(), word)
 		if !isCommand && i > 0 && shown[i-1].Text == "." && f.startsWithArgument(word[0].content) {
 			return errCommandName
@@ -174,6 +179,24 @@ func (f *psFiller) command(words [][]token, invoked bool) error {
 	}
 	f.script.add(Command{Words: shown, Dirs: []string{""}})
 	f.script.ExitOneIsAnswer = exitOneIsAnswer(Texts(shown))
+	return f.checkCode(written)
+}
+
+// checkCode refuses a value in an interpreter's code. Where code comes from a pipe, a variable or an
+// expression, any value of the script may be in it.
+func (f *psFiller) checkCode(words []string) error {
+	for _, e := range evaluations(words) {
+		code := e.code(words)
+		if e.input || e.from < e.to && (code == "" || strings.Contains(code, "$")) {
+			code = f.text
+		}
+		if e.interpreted && f.valueIn(code, (*Value).isCode) {
+			return errInterpreted
+		}
+		if !e.interpreted && e.input && f.valueIn(code, (*Value).isSyntax) {
+			return errEvaluated
+		}
+	}
 	return nil
 }
 

@@ -36,6 +36,8 @@ type Script struct {
 	// Indirect are commands that those may run in turn, such as the "rm x" of "sudo rm x". Some are
 	// guesses. A restriction matches these too; a grant does not.
 	Indirect []Command
+	// Assigned are the words that it gives to variables, by an assignment or in a loop.
+	Assigned []Word
 	// Opaque, unless empty, says why it does more than its commands show, so that no pattern can
 	// grant it: "it defines a function".
 	Opaque string
@@ -50,9 +52,11 @@ type Script struct {
 var (
 	errCommandName = errors.New("an argument would choose which command runs")
 	errEvaluated   = errors.New("the shell would evaluate a value here as code, so it may hold only letters, digits and _ . / : @ = + , -")
-	errIndex       = errors.New("the shell would read a value as an array's index, and run the command in it")
-	errNoPlace     = errors.New("a placeholder stands where the shell takes no data")
-	errNUL         = errors.New("a value holds a NUL character, which no command can receive")
+	errInterpreted = errors.New("an interpreter would run a value here as code, so it may hold only letters, digits, spaces and " +
+		`_ . / : @ = + , - (pass it after the code instead, as in python3 -c 'import sys; print(sys.argv[1])' "$ARGUMENTS")`)
+	errIndex   = errors.New("the shell would read a value as an array's index, and run the command in it")
+	errNoPlace = errors.New("a placeholder stands where the shell takes no data")
+	errNUL     = errors.New("a value holds a NUL character, which no command can receive")
 )
 
 // isPlain reports that s means nothing to a shell.
@@ -60,6 +64,14 @@ func isPlain(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_./:@=+,-", r)
 	})
+}
+
+// isSyntax reports a value that a shell could take for more than a word.
+func (v *Value) isSyntax() bool { return !isPlain(v.Text) }
+
+// isCode reports a value that could end a string in an interpreter's code, or call a function there.
+func (v *Value) isCode() bool {
+	return strings.ContainsFunc(v.Text, func(r rune) bool { return r != ' ' && !unicode.IsMark(r) && !isPlain(string(r)) })
 }
 
 func allPlain(words []string) bool {
@@ -72,6 +84,8 @@ type probe struct {
 	text  string
 	mark  string // a character that the script lacks; a marker is a number between two of them
 	slots []slot
+
+	programs map[string][]string // the words that a variable holds, if they run code
 }
 
 type slot struct {
