@@ -99,7 +99,7 @@ func (c *Client) Trust(ctx context.Context, skill *skills.Skill, digest string) 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.judged[skill.ID()] == nil {
-		c.judged[skill.ID()] = &answers{content.Server, map[string]bool{}}
+		c.judged[skill.ID()] = &answers{server: content.Server, mayRun: map[string]bool{}}
 	}
 	c.judged[skill.ID()].mayRun[content.Key] = powers&skills.PowerCommands != 0
 	return powers, nil
@@ -119,7 +119,8 @@ func (c *Client) Invoked(session *skills.Session) (servers []string, approved bo
 			servers = append(servers, known.server)
 			approved = approved && !slices.Contains(slices.Collect(maps.Values(known.mayRun)), false)
 		} else if label := c.labelOf(catalog.ByID(id)); label != "" {
-			servers, approved = append(servers, label), false
+			servers = append(servers, label)
+			approved = false
 		}
 	}
 	slices.Sort(servers)

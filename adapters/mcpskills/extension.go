@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"mime"
 	"net/url"
 	"path"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/frontmatter"
+	"github.com/skills/skills/internal/git"
 	"github.com/skills/skills/internal/parallel"
 	"github.com/skills/skills/internal/text"
 )
@@ -33,19 +33,42 @@ func (s *server) listSkills(ctx context.Context, _ *mcp.ServerSession, params *l
 		return nil, invalidParams("the cursor is not one of this server's")
 	}
 	start, _ := slices.BinarySearch(o.roots, first)
-	page, roots := &listResult[*entry]{result: uncached()}, o.roots[start:]
-	if len(roots) > pageSize {
-		page.NextCursor, roots = scheme+roots[pageSize], roots[:pageSize]
+	roots := o.roots[start:]
+	entries, err := o.entries(ctx, roots[:min(len(roots), pageSize)])
+	if err != nil {
+		return nil, err
 	}
+	page := &listResult[*entry]{result: uncached(), Skills: []*entry{}}
+	taken, size := 0, 0
+	for _, e := range entries {
+		if e != nil {
+			size += wireSize(e) + len(",")
+			if size > maxReply && len(page.Skills) > 0 {
+				break
+			}
+			page.Skills = append(page.Skills, e)
+		}
+		taken++
+	}
+	if taken < len(roots) {
+		page.NextCursor = scheme + roots[taken]
+	}
+	return page, nil
+}
+
+// entries returns the entry of each root, or nil for a skill that cannot be served.
+func (o *offer) entries(ctx context.Context, roots []string) ([]*entry, error) {
 	entries := make([]*entry, len(roots))
-	err = parallel.Pool{}.Each(ctx, len(roots), func(ctx context.Context, i int) (err error) {
-		if entries[i], err = o.entry(ctx, roots[i]); err != nil && ctx.Err() == nil {
-			s.note(o.byRoot[roots[i]], "it is left out of the extension: %v", err)
+	ignores := new(git.Ignores)
+	err := parallel.Pool{}.Each(ctx, len(roots), func(ctx context.Context, i int) error {
+		var err error
+		entries[i], err = o.entry(ctx, roots[i], ignores)
+		if err != nil && ctx.Err() == nil {
+			o.note(o.byRoot[roots[i]], "it is left out of the extension: %v", err)
 		}
 		return ctx.Err()
 	})
-	page.Skills = slices.DeleteFunc(entries, func(e *entry) bool { return e == nil })
-	return page, err
+	return entries, err
 }
 
 func (s *server) getSkill(ctx context.Context, _ *mcp.ServerSession, params *getParams) (*getResult[*entry], error) {
@@ -58,11 +81,11 @@ func (s *server) getSkill(ctx context.Context, _ *mcp.ServerSession, params *get
 	if name != mainFile {
 		return nil, invalidParams("there is no skill at %.200q", uri)
 	}
-	found, err := o.entry(ctx, root)
+	found, err := o.entry(ctx, root, new(git.Ignores))
 	if err != nil {
 		return nil, s.forClient(err)
 	}
-	return &getResult[*entry]{uncached(), found}, nil
+	return &getResult[*entry]{result: uncached(), Skill: found}, nil
 }
 
 func (s *server) readResource(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
@@ -74,18 +97,13 @@ func (s *server) readResource(ctx context.Context, request *mcp.ReadResourceRequ
 	data, err := o.read(ctx, uri)
 	if errors.Is(err, skills.ErrUnknown) {
 		return nil, invalidParams("there is no file at %.200q", uri)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, s.forClient(err)
 	}
-	contents := &mcp.ResourceContents{URI: uri, MIMEType: mime.TypeByExtension(path.Ext(uri))}
-	if path.Ext(uri) == ".md" {
-		contents.MIMEType = "text/markdown"
-	}
-	// The SDK leaves out an empty text, but not an empty blob.
-	if len(data) > 0 && utf8.Valid(data) && !slices.Contains(data, 0) {
-		contents.Text = string(data)
-	} else {
-		contents.Blob = append([]byte{}, data...)
+	contents, err := contentsOf(uri, data)
+	if err != nil {
+		return nil, s.forClient(err)
 	}
 	return &mcp.ReadResourceResult{Cacheable: uncached().Cacheable, Contents: []*mcp.ResourceContents{contents}}, nil
 }
@@ -115,7 +133,7 @@ func (o *offer) read(ctx context.Context, uri string) ([]byte, error) {
 		data, _, err := o.mainFile(ctx, root)
 		return data, err
 	}
-	names, err := o.supportingFiles(ctx, o.byRoot[root])
+	names, err := o.supportingFiles(ctx, o.byRoot[root], new(git.Ignores))
 	if err != nil || !slices.Contains(names, name) {
 		return nil, cmp.Or[error](err, skills.ErrUnknown)
 	}
@@ -123,36 +141,61 @@ func (o *offer) read(ctx context.Context, uri string) ([]byte, error) {
 }
 
 // entry reads each file of a skill anew, since no refresh sees a change to any but the main one.
-func (o *offer) entry(ctx context.Context, root string) (*entry, error) {
+func (o *offer) entry(ctx context.Context, root string, ignores *git.Ignores) (*entry, error) {
 	skill := o.byRoot[root]
 	data, listed, err := o.mainFile(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	names, err := o.supportingFiles(ctx, skill)
+	names, err := o.supportingFiles(ctx, skill, ignores)
 	if err != nil {
 		return nil, err
 	}
-	e, total := &entry{URI: uriOf(root, mainFile), Frontmatter: listed}, 0
-	for i, name := range append([]string{mainFile}, names...) {
-		if i > 0 {
-			if data, err = skill.ReadFile(ctx, name); err != nil {
-				return nil, err
-			}
+	if len(names) >= maxFiles {
+		return nil, errSkillTooLarge
+	}
+	e := &entry{URI: uriOf(root, mainFile), Frontmatter: listed}
+	if err := e.add(e.URI, data); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		data, err := skill.ReadFile(ctx, name)
+		if err != nil {
+			return nil, err
 		}
-		size := len(data)
-		if total += size; total > maxBytes || len(names) >= maxFiles {
-			return nil, &skills.Error{Code: skills.ErrLimit, Message: fmt.Sprintf("it is over the limit of %d files and %d MiB", maxFiles, maxBytes>>20)}
+		if err := e.add(uriOf(root, name), data); err != nil {
+			return nil, err
 		}
-		e.Resources = append(e.Resources, resource{uriOf(root, name), digestOf(data), &size})
 	}
 	return e, nil
+}
+
+var errSkillTooLarge = &skills.Error{
+	Code:    skills.ErrLimit,
+	Message: fmt.Sprintf("it is over the limit of %d files and %d MiB", maxFiles, maxBytes>>20),
+}
+
+// add lists a file, unless the skill would be too large with it or no reply could carry it.
+func (e *entry) add(uri string, data []byte) error {
+	size := len(data)
+	e.size += size
+	if e.size > maxBytes {
+		return errSkillTooLarge
+	}
+	if !fitsAsBlob(data) { // it may still fit as text
+		if _, err := contentsOf(uri, data); err != nil {
+			return err
+		}
+	}
+	e.Resources = append(e.Resources, resource{URI: uri, Digest: digestOf(data), Size: &size})
+	return nil
 }
 
 // mainFile returns the author's own bytes if they meet the extension's rules. Otherwise it returns the
 // same body, below a frontmatter that meets them and says what the runtime understood.
 func (o *offer) mainFile(ctx context.Context, root string) ([]byte, fields, error) {
-	skill, name := o.byRoot[root], path.Base(root)
+	skill := o.byRoot[root]
+	name := path.Base(root)
 	// A command has no folder to read from. Body comes second, to fail if the file has changed meanwhile.
 	original, _ := skill.ReadFile(ctx, ownFile(skill))
 	body, err := skill.Body(ctx)
@@ -174,6 +217,7 @@ func (o *offer) mainFile(ctx context.Context, root string) ([]byte, fields, erro
 	}
 	o.note(skill, "the extension gets its frontmatter rewritten as strict YAML, with a description and the name %s", name)
 	meant := meantFields(skill.Frontmatter())
-	meant["name"], meant["description"] = name, description
+	meant["name"] = name
+	meant["description"] = description
 	return []byte(meant.head() + body.Text), meant, nil
 }

@@ -84,23 +84,28 @@ func asYAML(value any) string {
 
 // isOddInYAML reports a character that some parser refuses, drops or takes for the end of a line.
 func isOddInYAML(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' || strings.ContainsRune("\u2028\u2029\uFEFF\uFFFE\uFFFF", r)
+	return (unicode.IsControl(r) && r != '\n') || strings.ContainsRune("\u2028\u2029\uFEFF\uFFFE\uFFFF", r)
 }
+
+var fencedFront = regexp.MustCompile(`(?s)\A---\r?\n(.*?\n)---(\r?\n|\z)`)
 
 // isPortable reports whether any YAML parser would find in a file what writtenFields does. That is
 // stricter than being YAML, since parsers differ on aliases, tags, tabs, indents and numbers.
 func isPortable(file []byte) bool {
-	fenced := regexp.MustCompile(`(?s)\A---\r?\n(.*?\n)---(\r?\n|\z)`).FindSubmatch(file)
+	fenced := fencedFront.FindSubmatch(file)
 	if fenced == nil || !text.Plain(file) {
 		return false
 	}
 	front := bytes.ReplaceAll(fenced[1], []byte("\r\n"), []byte("\n"))
 	var document yaml.Node
-	if bytes.ContainsFunc(front, isOddInYAML) || yaml.Unmarshal(front, &document) != nil ||
-		len(document.Content) == 0 || document.Decode(new(map[string]any)) != nil {
+	if bytes.ContainsFunc(front, isOddInYAML) || yaml.Unmarshal(front, &document) != nil {
 		return false
 	}
-	root, atMargin := document.Content[0], 0
+	if len(document.Content) == 0 || document.Decode(new(map[string]any)) != nil {
+		return false
+	}
+	root := document.Content[0]
+	atMargin := 0
 	for line := range bytes.Lines(front) {
 		if !bytes.ContainsAny(line[:1], " #\n") && !bytes.HasPrefix(line, []byte("- ")) {
 			atMargin++
@@ -111,12 +116,13 @@ func isPortable(file []byte) bool {
 
 func isPortableNode(node *yaml.Node) bool {
 	isNumber := node.Tag == "!!int" || node.Tag == "!!float"
-	if node.Anchor != "" || node.Style&yaml.TaggedStyle != 0 || isNumber && !json.Valid([]byte(node.Value)) {
+	isOddNumber := isNumber && !json.Valid([]byte(node.Value))
+	if node.Anchor != "" || node.Style&yaml.TaggedStyle != 0 || isOddNumber {
 		return false
 	}
 	for i, child := range node.Content {
 		isKey := node.Kind == yaml.MappingNode && i%2 == 0
-		if isKey && child.Tag != "!!str" || !isPortableNode(child) {
+		if (isKey && child.Tag != "!!str") || !isPortableNode(child) {
 			return false
 		}
 	}
@@ -136,7 +142,7 @@ func sameValue(written, listed any) bool {
 		want, _ := listed.Float64()
 		decimal, notDecimal := strconv.ParseFloat(fmt.Sprint(written), 64)
 		whole, notWhole := strconv.ParseInt(fmt.Sprint(written), 0, 64)
-		return notDecimal == nil && decimal == want || notWhole == nil && float64(whole) == want
+		return (notDecimal == nil && decimal == want) || (notWhole == nil && float64(whole) == want)
 	}
 	return written == listed
 }

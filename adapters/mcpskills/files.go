@@ -1,7 +1,9 @@
 package mcpskills
 
 import (
+	"cmp"
 	"context"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -20,54 +22,88 @@ const notForModel = "it is a skill that the model may not invoke"
 func ownFile(skill *skills.Skill) string { return path.Base(tree.Slash(skill.Path())) }
 
 // supportingFiles lists the files that may be served beside a skill's main one, and notes the rest.
-func (o *offer) supportingFiles(ctx context.Context, skill *skills.Skill) ([]string, error) {
+// ignores keeps git's answers, so give it one for each request.
+func (o *offer) supportingFiles(ctx context.Context, skill *skills.Skill, ignores *git.Ignores) ([]string, error) {
 	if skill.IsCommandFile() {
 		return nil, nil
 	}
-	names, err := skill.Files(ctx)
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.EqualFold(name, mainFile) })
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	f := folder{offer: o, skill: skill, withheld: map[string]string{}}
-	if err := f.survey(ctx, names); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		part, reason := f.whyWithheld(ctx, name)
-		if reason != "" {
-			o.note(skill, "%s is not served: %s", part, reason)
+	f := folder{offer: o, skill: skill, ignores: ignores, links: map[string]bool{}, hiddenSkills: map[string]bool{}}
+	if skill.Dir() != "" && tree.Local(skill.Path()).Exists(ctx) {
+		var err error
+		if f.onDisk, err = tree.Local(skill.Dir()).Real(ctx); err != nil {
+			return nil, err
 		}
-		return reason != ""
-	}), ctx.Err()
+	}
+	names, err := skill.FilesExcept(ctx, func(name string, entry fs.DirEntry) bool { return f.skips(ctx, name, entry) })
+	if err := cmp.Or(f.err, err); err != nil {
+		return nil, err
+	}
+	// Only after the walk is it known which folders are hidden skills, and which files a link may lead to.
+	names = slices.DeleteFunc(names, f.isInHiddenSkill)
+	served := map[string]bool{norm.NFC.String(ownFile(skill)): true}
+	for _, name := range names {
+		served[norm.NFC.String(name)] = true
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return f.links[name] && !f.leadsTo(ctx, name, served) })
+	return names, ctx.Err()
 }
 
 // A folder decides which files of one skill stay on the server.
 type folder struct {
 	*offer
-	skill    *skills.Skill
-	onDisk   tree.Path         // with its links followed; zero for a source that is not on this disk
-	withheld map[string]string // the reason, by the name in NFC of a file or a folder
+	skill   *skills.Skill
+	ignores *git.Ignores
+	onDisk  tree.Path // with its links followed; zero for a source that is not on this disk
+
+	// What the walk has found.
+	links        map[string]bool
+	hiddenSkills map[string]bool // the folders whose SKILL.md is not for the model
+	err          error           // why git's rules are not known
 }
 
-func (f *folder) survey(ctx context.Context, names []string) error {
-	for _, name := range names {
-		if strings.EqualFold(path.Base(name), mainFile) && !f.isForModel(ctx, name) {
-			f.withheld[norm.NFC.String(path.Dir(name))] = notForModel
+// skips visits an entry during the walk, and reports whether it stays on the server.
+func (f *folder) skips(ctx context.Context, name string, entry fs.DirEntry) bool {
+	if strings.EqualFold(name, mainFile) {
+		return true // it is served apart from the rest
+	}
+	if strings.EqualFold(entry.Name(), mainFile) && !f.isForModel(ctx, name) {
+		f.hiddenSkills[path.Dir(name)] = true
+	}
+	if entry.Type()&fs.ModeSymlink != 0 {
+		f.links[name] = true
+	}
+	reason, err := f.whyWithheld(ctx, name, entry.IsDir())
+	if err != nil {
+		f.err = err
+		return true
+	}
+	if reason != "" {
+		f.noteWithheld(name, reason)
+	}
+	return reason != ""
+}
+
+// whyWithheld returns no reason for a file that may be served, or a folder that may hold such files.
+func (f *folder) whyWithheld(ctx context.Context, name string, isDir bool) (string, error) {
+	if upload.IsLocalOnly(path.Base(name)) {
+		return "its name is that of secrets or of what a tool has left", nil
+	}
+	if f.hidden[placeOf(f.skill)+"/"+name] {
+		return notForModel, nil
+	}
+	if !f.onDisk.IsZero() {
+		if ignored, err := f.ignores.Has(ctx, f.onDisk.Name(), name, isDir); ignored || err != nil {
+			return "git ignores it", err
 		}
 	}
-	if f.skill.Dir() == "" || !tree.Local(f.skill.Path()).Exists(ctx) {
-		return nil
+	if isDir {
+		return "", nil
 	}
-	var err error
-	if f.onDisk, err = tree.Local(f.skill.Dir()).Real(ctx); err != nil {
-		return err
+	permission := f.rules.Permit(ctx, skills.ToolUse{Tool: "Read", Input: tree.Abs(f.skill.Dir(), name)})
+	if permission.Decision != skills.DecisionNone {
+		return permission.Rule.String() + " in " + permission.Origin + " restricts it", nil
 	}
-	ignored, err := git.Ignored(ctx, f.onDisk.Name(), ownFile(f.skill))
-	for _, name := range ignored {
-		f.withheld[norm.NFC.String(name)] = "git ignores it"
-	}
-	return err
+	return "", nil
 }
 
 // isForModel judges a skill inside this one's folder, which no load has read.
@@ -80,31 +116,32 @@ func (f *folder) isForModel(ctx context.Context, name string) bool {
 	return err == nil && !nested.Frontmatter().DisableModelInvocation
 }
 
-// whyWithheld returns no reason for a file that may be served. part is the file, or a folder above it.
-func (f *folder) whyWithheld(ctx context.Context, name string) (part, reason string) {
-	known := []string{name}
-	if !f.onDisk.IsZero() { // a link is no way to a file that is withheld
-		target, err := f.onDisk.Child(name).Real(ctx)
-		below, inside := f.onDisk.Rel(target)
-		if err != nil || !inside {
-			return name, "it does not lead to a file in the skill's folder"
-		}
-		known = append(known, below)
-	}
-	for _, part := range known {
-		for ; part != "."; part = path.Dir(part) {
-			switch {
-			case upload.IsLocalOnly(path.Base(part)):
-				return part, "its name is that of secrets or of what a tool has left"
-			case f.hidden[placeOf(f.skill)+"/"+part]:
-				return part, notForModel
-			case f.withheld[norm.NFC.String(part)] != "":
-				return part, f.withheld[norm.NFC.String(part)]
-			}
+func (f *folder) isInHiddenSkill(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if f.hiddenSkills[dir] {
+			f.noteWithheld(dir, notForModel)
+			return true
 		}
 	}
-	if p := f.rules.Permit(ctx, skills.ToolUse{Tool: "Read", Input: tree.Abs(f.skill.Dir(), name)}); p.Decision != skills.DecisionNone {
-		return name, p.Rule.String() + " in " + p.Origin + " restricts it"
+	return false
+}
+
+// leadsTo reports whether a link leads to one of the files, so that no link is a way to one that is withheld.
+// The files are named in NFC, since a link may spell its target otherwise than the folder does.
+func (f *folder) leadsTo(ctx context.Context, link string, files map[string]bool) bool {
+	if f.onDisk.IsZero() {
+		f.noteWithheld(link, "it is a link in a source that is not on this disk")
+		return false
 	}
-	return "", ""
+	if target, err := f.onDisk.Child(link).Real(ctx); err == nil {
+		if name, inside := f.onDisk.Rel(target); inside && files[norm.NFC.String(name)] {
+			return true
+		}
+	}
+	f.noteWithheld(link, "it is a link to a file that is not served")
+	return false
+}
+
+func (f *folder) noteWithheld(name, reason string) {
+	f.note(f.skill, "%s is not served: %s", name, reason)
 }

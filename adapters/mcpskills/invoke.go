@@ -3,6 +3,7 @@ package mcpskills
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -12,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/git"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/toolcall"
 	"github.com/skills/skills/internal/tree"
@@ -25,47 +27,62 @@ func (s *server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	if err != nil {
 		return nil, err
 	}
-	answer, _ := s.newSession(o).CallTool(ctx, request.Params.Name, request.Params.Arguments)
-	switch {
-	case answer.Err != nil:
-		s.report(answer.Err.Error())
-	case answer.Invocation != nil:
-		return &mcp.CallToolResult{Content: s.contentOf(answer.Invocation)}, nil
-	case request.Params.Name == skills.ToolSkillFile:
-		if answer.Content, answer.Err = o.screen(ctx, request.Params.Arguments, answer.Content); answer.Err != nil {
-			answer.Content = s.forClient(answer.Err).Error()
+	call := request.Params
+	answer, _ := s.newSession(o).CallTool(ctx, call.Name, call.Arguments)
+	// The session counts files that are never served, so past its limit the screen still has to look.
+	needsScreen := call.Name == skills.ToolSkillFile && (answer.Err == nil || errors.Is(answer.Err, skills.ErrLimit))
+	if needsScreen {
+		if answer, err = o.screen(ctx, call.Arguments, answer); err != nil {
+			return toolFailure(s.forClient(err).Error()), nil
 		}
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer.Content}}, IsError: answer.Err != nil}, nil
+	if answer.Err != nil {
+		s.report(answer.Err.Error())
+		return toolFailure(answer.Content), nil
+	}
+	if answer.Invocation == nil {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer.Content}}}, nil
+	}
+	result := &mcp.CallToolResult{Content: s.contentOf(answer.Invocation)}
+	if err := checkSize("the skill "+answer.Invocation.Name, result); err != nil {
+		return toolFailure(s.forClient(err).Error()), nil
+	}
+	return result, nil
+}
+
+func toolFailure(message string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: message}}, IsError: true}
 }
 
 // screen keeps an answer of the file tool to the files that the extension would serve.
-func (o *offer) screen(ctx context.Context, input []byte, answer string) (string, error) {
+func (o *offer) screen(ctx context.Context, input []byte, answer skills.ToolResult) (skills.ToolResult, error) {
 	in, err := toolcall.Read(input)
 	if err != nil {
-		return "", err
+		return skills.ToolResult{}, err
 	}
 	skill, err := o.catalog.Lookup(in.Skill)
 	if err != nil {
-		return "", err
+		return skills.ToolResult{}, err
 	}
-	files, err := o.supportingFiles(ctx, skill)
+	files, err := o.supportingFiles(ctx, skill, new(git.Ignores))
 	if err != nil {
-		return "", err
+		return skills.ToolResult{}, err
 	}
 	files = append([]string{ownFile(skill)}, files...)
 	if in.Path == "" || in.Path == "." {
 		for i, name := range files {
 			files[i] = text.QuoteIfControl(name)
 		}
-		return toolcall.Page(strings.Join(files, "\n"), int(in.Offset))
+		page, err := toolcall.Page(strings.Join(files, "\n"), int(in.Offset))
+		return skills.ToolResult{Content: page}, err
 	}
 	name := path.Clean(strings.ReplaceAll(in.Path, `\`, "/"))
 	if below, ok := tree.Below(tree.Slash(skill.Dir()), name); ok && skill.Dir() != "" {
 		name = below
 	}
 	if !slices.Contains(files, name) {
-		return "", &skills.Error{Code: skills.ErrDenied, Skill: skill.Name(), Message: fmt.Sprintf("%q is not served: leave out the path to see the files that are", name)}
+		message := fmt.Sprintf("%.200q is not served: leave out the path to see the files that are", name)
+		return skills.ToolResult{}, &skills.Error{Code: skills.ErrDenied, Skill: skill.Name(), Message: message}
 	}
 	return answer, nil
 }
@@ -105,12 +122,16 @@ func (s *server) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) (
 	for _, content := range s.contentOf(inv) {
 		result.Messages = append(result.Messages, &mcp.PromptMessage{Role: "user", Content: content})
 	}
+	if err := checkSize("the skill "+inv.Name, result); err != nil {
+		return nil, s.forClient(err)
+	}
 	return result, nil
 }
 
 // joinArguments puts the named arguments first, and the free text after them.
 func joinArguments(skill *skills.Skill, given map[string]string) (string, error) {
-	named, free := maps.Clone(given), ""
+	named := maps.Clone(given)
+	free := ""
 	maps.DeleteFunc(named, func(_, value string) bool { return value == "" }) // a form sends its empty fields too
 	if !slices.Contains(skill.Frontmatter().Arguments, freeArguments) {
 		free = named[freeArguments]

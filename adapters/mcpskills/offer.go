@@ -54,7 +54,8 @@ func (o *offer) whyHidden(skill *skills.Skill) string {
 		}
 	}
 	// A rule about a skill's name reads no file, so there is nothing to cancel.
-	if p := o.rules.Permit(context.Background(), skills.ToolUse{Tool: skills.ToolSkill, Input: skill.Name()}); p.Decision != skills.DecisionNone {
+	p := o.rules.Permit(context.Background(), skills.ToolUse{Tool: skills.ToolSkill, Input: skill.Name()})
+	if p.Decision != skills.DecisionNone {
 		return "the extension cannot ask the user, as " + p.Rule.String() + " requires"
 	}
 	return ""
@@ -86,10 +87,13 @@ func assignRoots(offered []*skills.Skill) map[string]*skills.Skill {
 	byRoot, prefixes := map[string]*skills.Skill{}, map[string]bool{}
 	claim := func(root string, skill *skills.Skill) bool {
 		prefix, name, prefixed := strings.Cut(root, "/")
-		if prefix == "" || prefixed && name == "" || byRoot[root] != nil || byRoot[prefix] != nil || prefixes[root] {
+		isEmpty := prefix == "" || (prefixed && name == "")
+		isTaken := byRoot[root] != nil || byRoot[prefix] != nil || prefixes[root]
+		if isEmpty || isTaken {
 			return false
 		}
-		byRoot[root], prefixes[prefix] = skill, prefixed
+		byRoot[root] = skill
+		prefixes[prefix] = prefixed
 		return true
 	}
 	for _, colons := range []int{0, 1} { // names that need no change choose first, those with a prefix second
@@ -102,7 +106,8 @@ func assignRoots(offered []*skills.Skill) map[string]*skills.Skill {
 		if claim(rootOf(skill.Name()), skill) {
 			continue
 		}
-		for root, seed := slug(skill.Name(), maxNameLength), skill.Name(); !claim(root, skill); seed += "'" {
+		root := slug(skill.Name(), maxNameLength)
+		for seed := skill.Name(); !claim(root, skill); seed += "'" {
 			root = withHash(slug(skill.Name(), maxNameLength-1-hashLength), seed)
 		}
 	}

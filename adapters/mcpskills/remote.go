@@ -141,7 +141,8 @@ func (r *remote) read(ctx context.Context, row rowsource.Row, name string) ([]by
 // fetch returns a file only if it is the one that was listed.
 func (r *remote) fetch(ctx context.Context, file resource) ([]byte, error) {
 	// ReadResource would answer from a cache by URI, which keeps an old version after the list has a new one.
-	answer, err := mcp.CallCustomMethod[*mcp.ReadResourceParams, *mcp.ReadResourceResult](ctx, r.session, "resources/read", &mcp.ReadResourceParams{URI: file.URI})
+	params := &mcp.ReadResourceParams{URI: file.URI}
+	answer, err := mcp.CallCustomMethod[*mcp.ReadResourceParams, *mcp.ReadResourceResult](ctx, r.session, "resources/read", params)
 	if err != nil {
 		return nil, err
 	}
@@ -157,5 +158,6 @@ func (r *remote) fetch(ctx context.Context, file resource) ([]byte, error) {
 			return data, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: %.200q does not have the size and digest that the server listed, so refresh the skills", skills.ErrChanged, file.URI)
+	return nil, fmt.Errorf("%w: %.200q does not have the size and digest that the server listed, so refresh the skills",
+		skills.ErrChanged, file.URI)
 }

@@ -13,12 +13,14 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/search"
 )
 
 // ServerOptions configure [AddSkills]. With the zero value, no command runs.
 type ServerOptions struct {
 	// Session configures the tools and the prompts. Each request gets a session of its own, and
-	// FileTool is always on. Name the server's own prompts in HostCommands, so that no skill replaces one.
+	// FileTool is always on. Without Search, the search tool is added once the listing is too long for
+	// a client to show whole. Name the server's own prompts in HostCommands, so that no skill replaces one.
 	Session skills.SessionOptions
 	// Report, if set, hears of each skill or file that is left out, altered or not enforced, and of the
 	// errors whose text is kept from clients. A note is one line. Parallel requests may call it at once.
@@ -31,11 +33,16 @@ type ServerOptions struct {
 func AddSkills(to *mcp.Server, catalog *skills.Catalog, opts *ServerOptions) {
 	s := &server{mcp: to, options: *cmp.Or(opts, &ServerOptions{}), refreshing: make(chan struct{}, 1)}
 	s.options.Session.FileTool = true
+	s.offersSearch = s.options.Session.Search != nil
+	if !s.offersSearch {
+		s.options.Session.Search = new(search.Index).Search
+	}
 	s.publish(catalog)
 	// These fail only for the name of a standard method.
 	_ = mcp.AddReceivingCustomMethod(to, methodList, s.listSkills)
 	_ = mcp.AddReceivingCustomMethod(to, methodGet, s.getSkill)
-	to.AddResourceTemplate(&mcp.ResourceTemplate{Name: "skill-file", URITemplate: scheme + "{+path}", Description: "A file of a skill."}, s.readResource)
+	files := &mcp.ResourceTemplate{Name: "skill-file", URITemplate: scheme + "{+path}", Description: "A file of a skill."}
+	to.AddResourceTemplate(files, s.readResource)
 	to.AddReceivingMiddleware(s.intercept)
 }
 
@@ -45,9 +52,10 @@ type server struct {
 	options ServerOptions
 	noted   sync.Map // the notes that have been reported
 
-	refreshing chan struct{} // held through a refresh, and guards the rest
-	offer      *offer
-	prompts    []string
+	refreshing   chan struct{} // held through a refresh, and guards the rest
+	offer        *offer
+	prompts      []string
+	offersSearch bool // the host asked for the search tool, or a listing has needed it
 }
 
 func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
@@ -65,6 +73,11 @@ func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.DiscoverResult:
 			if result != nil {
 				result.Capabilities.AddExtension(extensionID, nil)
+			}
+		}
+		if err == nil && (method == "tools/list" || method == "prompts/list") {
+			if err := checkSize(method, result); err != nil {
+				return nil, s.forClient(err)
 			}
 		}
 		return result, err
@@ -93,11 +106,15 @@ func (s *server) refresh(ctx context.Context) (*offer, error) {
 func (s *server) publish(catalog *skills.Catalog) {
 	s.offer = newOffer(catalog, s.note)
 	session := s.newSession(s.offer)
-	for _, tool := range session.Tools() {
+	for _, tool := range session.Tools() { // the Skill tool comes first
 		if tool.Name == skills.ToolSkill {
-			tool.Description += "\n\n" + cmp.Or(session.Prompt(), "There are no skills at present.")
+			var complete bool
+			tool.Description, complete = describeSkillTool(tool.Description, session)
+			s.offersSearch = s.offersSearch || !complete
 		}
-		s.mcp.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema}, s.callTool)
+		if tool.Name != skills.ToolSkillSearch || s.offersSearch {
+			s.mcp.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema}, s.callTool)
+		}
 	}
 	stale := s.prompts
 	s.prompts = nil

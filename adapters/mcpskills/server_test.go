@@ -113,7 +113,11 @@ func TestPrivateFilesStayOnTheServer(t *testing.T) {
 	for _, name := range private {
 		all["tea/"+name] = "SECRET"
 	}
-	memory := fstest.MapFS{"mint/SKILL.md": {Data: []byte(skillText("mint", "", "Pick."))}, "mint/.env": {Data: []byte("SECRET")}}
+	memory := fstest.MapFS{
+		"mint/SKILL.md": {Data: []byte(skillText("mint", "", "Pick."))},
+		"mint/.env":     {Data: []byte("SECRET")},
+		"mint/link.md":  {Data: []byte(".env"), Mode: os.ModeSymlink},
+	}
 	s := serve(t, all, skills.Loader{
 		Sources:  []skills.Source{{Name: "memory", FS: memory}},
 		Settings: skills.Settings{Deny: []skills.Rule{{Tool: "Read", Pattern: "//**/denied.txt"}}},
@@ -188,9 +192,7 @@ func TestEverySkillGetsAPlaceOfItsOwn(t *testing.T) {
 }
 
 func TestTheListComesInPagesAndLeavesOutWhatIsTooLarge(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it works at the size of a limit")
-	}
+	skipIfShort(t)
 	memory := fstest.MapFS{"big/SKILL.md": {Data: []byte("Big.")}, "heavy/SKILL.md": {Data: []byte("Heavy.")}, "heavy/data": {Data: make([]byte, 16<<20)}}
 	for i := range 512 {
 		memory[fmt.Sprint("big/", i)] = &fstest.MapFile{}

@@ -2,11 +2,11 @@ package mcpskills
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // The names and limits of the skills extension.
@@ -27,6 +27,8 @@ type entry struct {
 	URI         string     `json:"uri"`
 	Frontmatter fields     `json:"frontmatter"`
 	Resources   []resource `json:"resources"`
+
+	size int // of its files together, as the server adds them
 }
 
 type resource struct {
@@ -69,7 +71,7 @@ func uncached() result {
 	return result{Cacheable: mcp.Cacheable{CacheScope: "private"}, ResultType: "complete"}
 }
 
-func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+func digestOf(data []byte) string { return "sha256:" + text.Digest(data) }
 
 // decode is json.Unmarshal that keeps numbers as they were written.
 func decode(data []byte, into any) error {
