@@ -1,13 +1,13 @@
 package inspect
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/settings"
 )
 
 const (
@@ -27,7 +27,7 @@ type Fit struct {
 }
 
 // fit returns nil if the listing fits as it is.
-func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Lister, listing skills.Listing) *Fit {
+func (s site) fit(catalog *skills.Catalog, lister skills.Lister, listing skills.Listing) *Fit {
 	if listing.Budget == skills.NoBudget || listing.FullCost <= listing.Budget {
 		return nil
 	}
@@ -48,7 +48,7 @@ func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Li
 	switch {
 	case fraction > 1:
 		return variable("that is more than the whole context, so turn skills off instead")
-	case s.loader.Settings.ListingBudgetFraction != 0 || s.managesFraction(ctx):
+	case s.Settings.BudgetFraction != 0 || s.managesFraction():
 		return variable("the host or managed settings fix " + fractionSetting)
 	case s.trusts(s.roots.Top):
 	case s.trusts(s.Work):
@@ -66,13 +66,8 @@ func (s site) fit(ctx context.Context, catalog *skills.Catalog, lister skills.Li
 	return &Fit{fractionSetting, fraction, file, fmt.Sprintf("set %q: %s in %s%s", fractionSetting, strconv.FormatFloat(fraction, 'f', -1, 64), file, note)}
 }
 
-// managesFraction reports whether managed settings replace a fraction that nobody would write.
-func (s site) managesFraction(ctx context.Context) bool {
+// managesFraction reports whether managed settings replace a fraction of the host's that nobody would write.
+func (s site) managesFraction() bool {
 	const probe = math.SmallestNonzeroFloat64
-	loader := skills.Loader{
-		ManagedDir: s.Managed.Name(), Skip: []skills.Scope{skills.ScopeManaged},
-		Settings: skills.Settings{ListingBudgetFraction: probe},
-	}
-	catalog, err := loader.Load(ctx)
-	return err == nil && catalog.Settings().ListingBudgetFraction != probe
+	return s.found.Policy.WithHost(settings.Host{BudgetFraction: probe}).BudgetFraction() != probe
 }

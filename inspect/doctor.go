@@ -12,6 +12,7 @@ import (
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
@@ -45,7 +46,7 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 	listing := lister.List(catalog)
 	r := &Report{
 		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
-		Fit: s.fit(ctx, catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(),
+		Fit: s.fit(catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(),
 	}
 	r.Diagnostics = s.lint(append(s.withMisplaced(), s.emptiness()...), slices.Concat(catalog.Skills(), s.nested)...)
 	if err := ctx.Err(); err != nil {
@@ -88,7 +89,7 @@ func (s *survey) emptiness() []skills.Diagnostic {
 	case len(own) == 0:
 		message = fmt.Sprintf("no skill loads here, though the project has %s: %s", plural(unread, skillfile.FileName+" file"), from)
 	case unread > 0 && !slices.ContainsFunc(own, func(skill *skills.Skill) bool { return inProject(skill.Path()) }) &&
-		!slices.ContainsFunc(s.loader.Sources, func(source skills.Source) bool { return source.Scope != skills.ScopeBundled }): // which are then what is asked about
+		!slices.ContainsFunc(s.Sources, func(source discover.Source) bool { return source.Scope != discover.ScopeBundled }): // which are then what is asked about
 		message = fmt.Sprintf("no skill of this project loads, though it has %s: %s", plural(unread, skillfile.FileName+" file"), from)
 	default:
 		return nil

@@ -63,7 +63,7 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 		}
 	} else {
 		e.Others = append(e.Others, others...)
-		e.describe(ctx, s, lister, skill)
+		e.describe(s, lister, skill)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 	return e, nil
 }
 
-func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lister, skill *skills.Skill) {
+func (e *Explanation) describe(s *survey, lister skills.Lister, skill *skills.Skill) {
 	listing := lister.List(s.catalog)
 	var entry skills.Entry
 	if i := slices.IndexFunc(listing.Entries, func(entry skills.Entry) bool { return entry.Skill.ID() == skill.ID() }); i >= 0 {
@@ -91,7 +91,7 @@ func (e *Explanation) describe(ctx context.Context, s *survey, lister skills.Lis
 			message = "it is left out of the listing to keep that within its budget, so the model must search for it"
 		}
 		e.Reasons = append(e.Reasons, Reason{skill.Name(), skills.Restriction{Cause: CauseBudget, Path: skill.Path(), Message: message},
-			s.fit(ctx, s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"})
+			s.fit(s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"})
 	}
 	var diagnostics []skills.Diagnostic
 	for _, d := range s.diagnostics {

@@ -62,7 +62,7 @@ func (s site) status(skill *skills.Skill, entry skills.Entry, trusted bool) Stat
 		row.Locked, row.Limit = true, "skillOverrides does not apply to a plugin's skills"
 	case s.outranksLocal(row.StatePath):
 		row.Locked, row.Limit = true, "its state is fixed by "+row.StatePath
-	case s.Work.IsZero() || s.loader.ProjectFS != nil:
+	case s.Work.IsZero() || s.fsys != nil:
 		row.Locked, row.Limit = true, "there is no project on this disk to keep its state in"
 	case !trusted && row.State != skills.OverrideOn && row.StatePath != s.localSettings():
 		row.Locked, row.Limit = row.State == skills.OverrideOff, "the project is not trusted, so its settings cannot loosen what "+row.StatePath+" sets"

@@ -73,9 +73,9 @@ func (s *survey) withheld(skill *skills.Skill) []Reason {
 		name, key string
 		exempt    bool
 	}{
-		{s.policy.DisableHooks, "disableAllHooks", "hooks", false},
-		{s.policy.ManagedHooksOnly, "allowManagedHooksOnly", "hooks", skill.Scope() == skills.ScopeManaged},
-		{s.policy.ManagedRulesOnly, "allowManagedPermissionRulesOnly", "allowed-tools", skill.Scope() == skills.ScopeManaged},
+		{s.found.Policy.DisableHooks, "disableAllHooks", "hooks", false},
+		{s.found.Policy.ManagedHooksOnly, "allowManagedHooksOnly", "hooks", skill.Scope() == skills.ScopeManaged},
+		{s.found.Policy.ManagedRulesOnly, "allowManagedPermissionRulesOnly", "allowed-tools", skill.Scope() == skills.ScopeManaged},
 	} {
 		if c.Value && !c.exempt && content.KeyLine(skill.Frontmatter(), c.key) > 0 {
 			fix := "remove it from that file"
@@ -122,7 +122,7 @@ func (s site) fixFor(skill *skills.Skill, r skills.Restriction) string {
 	isSetting := r.Cause == skills.CauseOverride || r.Cause == skills.CauseDenied || r.Cause == skills.CauseSetting
 	fix := ""
 	switch {
-	case r.Cause == skills.CauseSetting && s.loader.Settings.DisableBundledSkills:
+	case r.Cause == skills.CauseSetting && s.Settings.DisableBundled:
 		return "unset CLAUDE_CODE_DISABLE_BUNDLED_SKILLS, or change the host's settings"
 	case isSetting && s.outranksLocal(r.Path):
 		return outrankedFix

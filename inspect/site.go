@@ -9,31 +9,34 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/discover"
-	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 )
 
 // A site is the directories that a catalog was loaded from, as package discover resolves them.
 type site struct {
 	*discover.Layout
+	found *discover.Snapshot
 	roots discover.Roots
 
 	ctx     context.Context
 	fsys    fs.FS // holds the paths that are not on disk
-	loader  *skills.Loader
 	folders place.Folders
 }
 
 func newSite(ctx context.Context, catalog *skills.Catalog) site {
-	l := catalog.Loader()
-	layout, _ := discover.NewLayout(discover.Config{ // the catalog's load has accepted these
-		Dir: l.Dir, ProjectFS: l.ProjectFS, ProjectFSPath: l.ProjectFSPath, HomeDir: l.HomeDir, PersonalDir: l.PersonalDir, ManagedDir: l.ManagedDir,
-		PluginDirs: l.PluginDirs, SkipInstalledPlugins: l.SkipInstalledPlugins, Folders: l.Folders, Trust: l.Trust,
-		Settings: settings.Host{EnabledPlugins: l.Settings.EnabledPlugins},
-		// The catalog has these skills already. A survey loads only the policy and the plugins.
-		Skip: []discover.Scope{discover.ScopeManaged, discover.ScopePersonal, discover.ScopeProject},
-	})
-	return site{layout, layout.Roots(ctx), ctx, l.ProjectFS, l, layout.Folders}
+	found := discover.Of(catalog)
+	layout := *found.Layout
+	if len(layout.Folders) == 0 { // the catalog comes from no load
+		layout.Folders = []string{place.DefaultFolder}
+	}
+	return site{
+		Layout:  &layout,
+		found:   found,
+		roots:   layout.Roots(ctx),
+		ctx:     ctx,
+		fsys:    layout.ProjectFS,
+		folders: layout.FoldersWithSkills(),
+	}
 }
 
 func (s site) isHome(dir tree.Path) bool {
@@ -48,7 +51,7 @@ func (s site) locate(shown string) (file tree.Path) {
 	if filepath.IsAbs(shown) {
 		file = tree.Local(shown)
 	}
-	if s.loader.ProjectFS != nil {
+	if s.fsys != nil {
 		root := s.Work.Top()
 		if rel, ok := place.Below(root.Shown(), shown); ok {
 			file = root.Child(rel)
@@ -71,8 +74,10 @@ func (s site) localSettings() string {
 
 // settingsIn returns the first of the user's settings files that lies in a config folder.
 func (s site) settingsIn(config tree.Path) string {
-	if i := slices.IndexFunc(s.roots.Settings, func(file tree.Path) bool { return place.Same(file.Parent(), config) }); i >= 0 {
-		return s.roots.Settings[i].String()
+	for _, file := range s.roots.Settings {
+		if place.Same(file.Parent(), config) {
+			return file.String()
+		}
 	}
 	return ""
 }

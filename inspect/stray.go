@@ -118,7 +118,7 @@ func (s *survey) diagnose(file tree.Path) stray {
 		return misplaced(skills.SeverityWarning, problem, fix)
 	}
 	switch {
-	case s.isHome(owner) && s.loader.PersonalDir != "" && !place.Same(config, s.Personal):
+	case s.isHome(owner) && s.PersonalDir != "" && !place.Same(config, s.Personal):
 		return misplaced(skills.SeverityInfo, "the personal folder is "+s.Personal.String()+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.Personal.Child(steps[0]).String())
 	case isNested && !isRead && steps[0] == "commands":
 		return misplaced(skills.SeverityWarning, "below the working directory only skills load, not commands",
@@ -142,7 +142,7 @@ func (s *survey) isMaterial(dir tree.Path) bool {
 func (s *survey) reads(dir tree.Path) bool {
 	is := func(other tree.Path) bool { return place.Same(other, dir) }
 	return slices.ContainsFunc(s.roots.Dirs, is) || is(s.roots.Main) || is(s.Home) || is(s.Managed) ||
-		slices.ContainsFunc(s.loader.AddedDirs, func(name string) bool { return is(s.OnDisk(name)) })
+		slices.ContainsFunc(s.AddedDirs, func(name string) bool { return is(s.OnDisk(name)) })
 }
 
 // wrongInConfig is [place.Misplacement] for any file that a survey finds.

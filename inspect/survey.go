@@ -12,7 +12,6 @@ import (
 	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
-	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -34,9 +33,8 @@ type survey struct {
 	touched *skills.Catalog
 	nested  []*skills.Skill   // those that only touched has
 	strays  []tree.Path       // files that look like skills or commands, and that no touch loads
-	plugins []discover.Plugin // those that the host names or that are installed, if they load
-	policy  *settings.Policy
-	cutOff  bool // the walk of the project ended at its bound
+	plugins []discover.Plugin // those that load
+	cutOff  bool              // the walk of the project ended at its bound
 
 	// diagnostics are those of touched, kept because a catalog reads every frontmatter to give them.
 	diagnostics []skills.Diagnostic
@@ -52,14 +50,9 @@ const (
 )
 
 func newSurvey(ctx context.Context, catalog *skills.Catalog, far reach) (*survey, error) {
-	s := &survey{site: newSite(ctx, catalog), catalog: catalog, policy: new(settings.Policy)}
-	if found, err := discover.Load(ctx, s.Layout); err == nil { // it fails only as a refresh of the catalog would
-		s.policy = found.Policy
-		for _, c := range found.Collections() {
-			if !c.Plugin.Root.IsZero() {
-				s.plugins = append(s.plugins, c.Plugin)
-			}
-		}
+	s := &survey{site: newSite(ctx, catalog), catalog: catalog}
+	for _, o := range s.found.Plugins() {
+		s.plugins = append(s.plugins, o.Plugin)
 	}
 	s.allFolders = s.folders.With(s.Personal)
 	w := surveyWalk{ctx: ctx, folders: s.folders, allFolders: s.allFolders, visited: map[string]int{}}
@@ -139,7 +132,7 @@ func (s *survey) likelyFolders() []tree.Path {
 		likely = append(likely, s.Personal)
 	}
 	own := []tree.Path{s.Work, s.roots.Main, s.Home, s.Managed}
-	for _, name := range s.loader.AddedDirs {
+	for _, name := range s.AddedDirs {
 		own = append(own, s.OnDisk(name))
 	}
 	for _, dir := range slices.DeleteFunc(own, tree.Path.IsZero) {
