@@ -60,6 +60,9 @@ type Loader struct {
 	// Folders are the names of the folders that hold skills, commands and settings, such as
 	// ".agents". The default is ".claude". Earlier ones win; settings and plugins come from the first.
 	Folders []string
+	// OpenLayout also reads what other agents do: .agents/skills after the other folders of each scope,
+	// skills in up to three levels of category folders, and the policy in a skill's agents/openai.yaml.
+	OpenLayout bool
 	// Skip leaves out the skills and commands of these scopes. Their settings still apply.
 	Skip []Scope
 	// SkipInstalledPlugins leaves out the plugins in installed_plugins.json.
@@ -143,9 +146,11 @@ func NewLoader(dir string) (*Loader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(dir); err != nil {
+	info, err := os.Stat(dir)
+	if err != nil {
 		return nil, newError(ErrRequest, "", "the working directory %s cannot be used: %s", dir, diag.Reason(err)).because(err)
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return nil, newError(ErrRequest, "", "the working directory %s is not a folder", dir)
 	}
 	home, _ := os.UserHomeDir() // without one there are no personal skills
@@ -190,9 +195,12 @@ func (l *Loader) catalog(found *discover.Snapshot, err error) (*Catalog, error) 
 	if err != nil {
 		return nil, publicError(err, "")
 	}
-	l.Dir, l.ProjectDir, l.Folders = found.Layout.Dir, found.Layout.ProjectDir, found.Layout.Folders
+	l.Dir, l.ProjectDir = found.Layout.Dir, found.Layout.ProjectDir
+	l.Folders = found.Layout.Folders
 	for i, s := range found.Layout.Sources {
-		l.Sources[i].Name, l.Sources[i].Scope, l.Sources[i].Folder = s.Name, Scope(s.Scope), s.Folder
+		l.Sources[i].Name = s.Name
+		l.Sources[i].Scope = Scope(s.Scope)
+		l.Sources[i].Folder = s.Folder
 	}
 	return newCatalog(l, found), nil
 }
@@ -214,6 +222,7 @@ func (l *Loader) layout() (*discover.Layout, error) {
 		PluginDirs:           l.PluginDirs,
 		Sources:              convert(l.Sources, Source.internal),
 		Folders:              l.Folders,
+		OpenLayout:           l.OpenLayout,
 		Skip:                 convert(l.Skip, func(s Scope) discover.Scope { return discover.Scope(s) }),
 		SkipInstalledPlugins: l.SkipInstalledPlugins,
 		Trust:                l.Trust,

@@ -77,7 +77,8 @@ func (x *index) applyPolicy() {
 func (c *Catalog) idleOverrides() (notes diag.List) {
 	var folded map[string]*Skill
 	for _, name := range slices.Sorted(maps.Keys(c.found.Policy.Overrides)) {
-		s, override := c.named(name), c.found.Policy.Overrides[name]
+		s := c.named(name)
+		override := c.found.Policy.Overrides[name]
 		if s == nil {
 			if folded == nil {
 				folded = map[string]*Skill{}
@@ -90,10 +91,12 @@ func (c *Catalog) idleOverrides() (notes diag.List) {
 		switch {
 		case s == nil || s.override != nil:
 		case s.origin.Plugin.Name != "":
-			notes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line, "skillOverrides does not apply to %s, which a plugin supplies", s.name).
+			notes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line,
+				"skillOverrides does not apply to %s, which a plugin supplies", s.name).
 				About(s.name).WithFix("use enabledPlugins, or deny Skill(%s)", s.name)
 		default:
-			notes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line, "skillOverrides goes by a skill's exact name, so %q has no effect", name).
+			notes.Add(diag.Warning, diag.CodeIgnoredSetting, override.Path, override.Line,
+				"skillOverrides goes by a skill's exact name, so %q has no effect", name).
 				About(s.name).WithFix("write %q", s.name)
 		}
 	}
@@ -140,38 +143,60 @@ func (s *Skill) UserInvocable() bool {
 func (s *Skill) Restrictions() []Restriction {
 	s = s.orEmpty()
 	if s.file.Broken != nil {
-		return []Restriction{{CauseBroken, true, true, s.Path(), 0, s.file.Broken.Message}}
+		return []Restriction{{Cause: CauseBroken, Model: true, User: true, Path: s.Path(), Message: s.file.Broken.Message}}
 	}
 	var all []Restriction
 	fields := s.Frontmatter()
-	declared := func(cause Cause, model bool, key, message string) {
-		line := s.file.FrontLine
-		for _, k := range fields.Keys {
-			if k.Known == key {
-				line = k.Line
-			}
-		}
-		all = append(all, Restriction{cause, model, !model, s.Path(), line, message})
-	}
 	if s.bundledOff() {
-		all = append(all, Restriction{CauseSetting, true, s.name != doctorSkill, s.catalog.found.Policy.DisableBundled.Path, 0, "bundled skills are turned off"})
+		r := Restriction{Cause: CauseSetting, Model: true, User: s.name != doctorSkill}
+		all = append(all, r.at(s.catalog.found.Policy.DisableBundled.Path, 0, "bundled skills are turned off"))
 	}
 	if fields.DisableModelInvocation {
-		declared(CauseFrontmatter, true, skillfile.KeyDisableModel, "its frontmatter sets "+skillfile.KeyDisableModel)
+		r := Restriction{Cause: CauseFrontmatter, Model: true}
+		if policy := s.file.Policy; policy != nil {
+			r = r.at(policy.Path, 0, "its policy does not set "+skillfile.KeyImplicit+" to true")
+		} else {
+			r = r.at(s.Path(), s.keyLine(skillfile.KeyDisableModel), "its frontmatter sets "+skillfile.KeyDisableModel)
+		}
+		all = append(all, r)
 	}
 	if !fields.UserInvocable {
-		declared(CauseFrontmatter, false, skillfile.KeyUserInvocable, "its frontmatter sets "+skillfile.KeyUserInvocable+" to false")
+		r := Restriction{Cause: CauseFrontmatter, User: true}
+		const key = skillfile.KeyUserInvocable
+		all = append(all, r.at(s.Path(), s.keyLine(key), "its frontmatter sets "+key+" to false"))
 	}
-	if o := s.override; s.overridden(OverrideUserOnly, OverrideOff) {
-		all = append(all, Restriction{CauseOverride, true, s.overridden(OverrideOff), o.Path, o.Line, fmt.Sprintf("skillOverrides sets it to %q", o.Value)})
+	if s.overridden(OverrideUserOnly, OverrideOff) {
+		r := Restriction{Cause: CauseOverride, Model: true, User: s.overridden(OverrideOff)}
+		all = append(all, r.at(s.override.Path, s.override.Line, fmt.Sprintf("skillOverrides sets it to %q", s.override.Value)))
 	}
 	if rule := s.denied; rule != nil {
-		all = append(all, Restriction{CauseDenied, true, false, rule.Origin, rule.Line, "permissions.deny has " + rule.String()})
+		r := Restriction{Cause: CauseDenied, Model: true}
+		all = append(all, r.at(rule.Origin, rule.Line, "permissions.deny has "+rule.String()))
 	}
 	if s.waiting {
-		declared(CausePaths, true, skillfile.KeyPaths, "it loads once a file that matches "+strings.Join(fields.Paths, ", ")+" is read or edited")
+		r := Restriction{Cause: CausePaths, Model: true}
+		message := "it loads once a file that matches " + strings.Join(fields.Paths, ", ") + " is read or edited"
+		all = append(all, r.at(s.Path(), s.keyLine(skillfile.KeyPaths), message))
 	}
 	return all
+}
+
+// at adds where a restriction is written, and what stands there.
+func (r Restriction) at(path string, line int, message string) Restriction {
+	r.Path, r.Line = path, line
+	r.Message = message
+	return r
+}
+
+// keyLine is the line of the last entry with a key, or else the frontmatter's first.
+func (s *Skill) keyLine(key string) int {
+	line := s.file.FrontLine
+	for _, k := range s.file.AllFields().Keys {
+		if k.Known == key {
+			line = k.Line
+		}
+	}
+	return line
 }
 
 // checkCaller says why a caller may not invoke the skill, or returns nil.
@@ -183,17 +208,20 @@ func (s *Skill) checkCaller(caller Caller) error {
 	case s.file.Broken != nil:
 		return publicError(s.file.Failure(), s.name)
 	}
-	restrictions := slices.DeleteFunc(s.Restrictions(), func(r Restriction) bool { return user && !r.User || !user && !r.Model })
-	r := restrictions[0]
-	code, who := ErrHidden, "the model"
+	who := "the model"
+	stops := func(r Restriction) bool { return r.Model }
+	if user {
+		who = "the user"
+		stops = func(r Restriction) bool { return r.User }
+	}
+	restrictions := s.Restrictions()
+	r := restrictions[slices.IndexFunc(restrictions, stops)]
+	code := ErrHidden
 	switch r.Cause {
 	case CauseDenied:
 		code = ErrDenied
 	case CausePaths, CauseSetting:
 		code = ErrUnknown
-	}
-	if user {
-		who = "the user"
 	}
 	return newError(code, s.name, "%s cannot invoke it: %s (%s)", who, r.Message, diag.Position(r.Path, r.Line))
 }
@@ -211,7 +239,8 @@ func (l *Loader) SetOverride(ctx context.Context, name string, state Override) (
 	if err := state.validate(); err != nil {
 		return "", err
 	}
-	if name = text.CleanName(name); name == "" || places.Work.IsZero() || !places.Work.IsLocal() {
+	name = text.CleanName(name)
+	if name == "" || places.Work.IsZero() || !places.Work.IsLocal() {
 		return "", newError(ErrRequest, "", "an override needs a skill's name and a project on the local disk")
 	}
 	file, boundary := places.LocalSettings(ctx)

@@ -36,12 +36,15 @@ func (s *Skill) eachAlias(add func(alias string)) {
 
 func (x *index) assignNames() {
 	entries, links := x.catalog.found.Entries(&x.clashes)
-	x.links, x.variants = links, map[*Skill][]*Skill{}
-	x.all, x.plugins = make([]Skill, len(entries)), x.catalog.found.PluginNames()
+	x.links = links
+	x.plugins = x.catalog.found.PluginNames()
+	x.all = make([]Skill, len(entries))
 	for i, e := range entries {
 		x.all[i] = Skill{file: e.File, origin: e.Origin, catalog: x.catalog, name: e.Name()}
 	}
-	x.byName, x.ambiguous = make(map[string]*Skill, len(x.all)), map[string][]*Skill{}
+	x.byName = make(map[string]*Skill, len(x.all))
+	x.ambiguous = map[string][]*Skill{}
+	x.variants = map[*Skill][]*Skill{}
 	// What loses a name keeps its place in x.all, with no name or with shadowedBy set.
 	equals := map[string]int{}
 	for i := range x.all {
@@ -85,7 +88,7 @@ func (x *index) assignNames() {
 			x.byName[s.name] = s
 		}
 	}
-	x.finish()
+	x.listWinners()
 }
 
 // takesFolderName keeps a plugin's skill whose frontmatter asks for the name of another.
@@ -94,7 +97,8 @@ func (x *index) takesFolderName(s *Skill) bool {
 	if x.byName[name] != nil {
 		return false
 	}
-	s.name, x.byName[name] = name, s
+	s.name = name
+	x.byName[name] = s
 	return true
 }
 
@@ -103,7 +107,8 @@ func (x *index) takesPluginPrefix(s *Skill) bool {
 	prefix := x.reservedPrefix(s, s.name)
 	if prefix != "" {
 		s.reserved = true
-		x.clashes.Add(diag.Error, diag.CodeReservedName, s.Path(), 0, "the name %s is not loaded because %s: belongs to a plugin", s.name, prefix).
+		x.clashes.Add(diag.Error, diag.CodeReservedName, s.Path(), 0,
+			"the name %s is not loaded because %s: belongs to a plugin", s.name, prefix).
 			About(s.name).WithFix("rename its folder")
 	}
 	return s.reserved
@@ -135,8 +140,7 @@ func (x *index) qualify(s *Skill) {
 	}
 }
 
-// finish lists the winners.
-func (x *index) finish() {
+func (x *index) listWinners() {
 	x.winners = make([]*Skill, 0, len(x.all))
 	for i := range x.all {
 		if s := &x.all[i]; s.reserved {
@@ -148,7 +152,8 @@ func (x *index) finish() {
 	for _, s := range x.winners {
 		if !text.IsTypable(s.name) {
 			x.clashes.Add(diag.Warning, diag.CodeUntypableName, s.Path(), 0,
-				"a name ends at a space when it is typed, so the user must type /%s", discover.Typable(s.name)).WithFix("rename the folder to that")
+				"a name ends at a space when it is typed, so the user must type /%s", discover.Typable(s.name)).
+				WithFix("rename the folder to that")
 		}
 	}
 }

@@ -153,7 +153,8 @@ type rendering struct {
 	targets  []attach.Target
 	judged   []string // the labels of the targets, and of those that were refused
 	steps    []Step
-	preloads []*rendering // for the agent of a fork
+	preloads []*rendering      // for the agent of a fork
+	judge    *permission.Judge // of the skill's own commands and attachments; nil until it is needed
 	problems diag.List
 }
 
@@ -223,6 +224,7 @@ func (r *rendering) check() error {
 		ByModel:    r.Caller != CallerUser,
 		Names:      s.file.Fields().Arguments,
 		Variable:   r.variable,
+		Unset:      s.origin.Plugin.IsUnset,
 		Pathless:   s.missingFolder,
 		Commands:   r.commandMode(powers),
 		PowerShell: s.shell(s.file.Fields().Shell) == ShellPowerShell,
@@ -267,7 +269,10 @@ func (r *rendering) finish() error {
 			return err
 		}
 	}
-	attachments, attached := attach.Read(r.ctx, r.targets, &r.problems)
+	attachments, attached, err := attach.ReadAll(r.ctx, r.targets, &r.problems)
+	if err != nil {
+		return err
+	}
 	inv.Attachments = convert(attachments, func(a attach.Attachment) Attachment { return Attachment(a) })
 	inv.Message = message + attached + variantsNote(inv.Variants)
 	inv.Diagnostics = publicDiagnostics(r.problems)

@@ -166,7 +166,7 @@ func (s *Skill) IsCommandFile() bool { return s.orEmpty().file.Command }
 // Scope says where the skill was found.
 func (s *Skill) Scope() Scope { return Scope(s.orEmpty().origin.Scope) }
 
-// Trusted reports whether the skill may run commands, grant and remove tools, and choose a model,
+// Trusted reports whether the skill may run commands, grant tools, and choose a model,
 // an effort, an agent and hooks.
 func (s *Skill) Trusted() bool { return s.orEmpty().origin.Trusted() }
 
@@ -184,10 +184,28 @@ func (s *Skill) Frontmatter() Frontmatter {
 	s = s.orEmpty()
 	f := s.file.AllFields()
 	return Frontmatter{
-		f.Name, f.Description, f.WhenToUse, f.ArgumentHint, f.License, f.Compatibility,
-		f.Arguments, publicRules(f.AllowedTools), publicRules(f.DisallowedTools), f.Paths, f.DisableModelInvocation, f.UserInvocable,
-		f.Model, Effort(f.Effort), f.Fork, f.Agent, f.Background, Shell(f.Shell),
-		f.Metadata, f.Hooks, f.Extra, convert(f.Keys, func(k skillfile.Key) Key { return Key(k) }),
+		Name:                   f.Name,
+		Description:            f.Description,
+		WhenToUse:              f.WhenToUse,
+		ArgumentHint:           f.ArgumentHint,
+		License:                f.License,
+		Compatibility:          f.Compatibility,
+		Arguments:              f.Arguments,
+		AllowedTools:           publicRules(f.AllowedTools),
+		DisallowedTools:        publicRules(f.DisallowedTools),
+		Paths:                  f.Paths,
+		DisableModelInvocation: f.DisableModelInvocation,
+		UserInvocable:          f.UserInvocable,
+		Model:                  f.Model,
+		Effort:                 Effort(f.Effort),
+		Fork:                   f.Fork,
+		Agent:                  f.Agent,
+		Background:             f.Background,
+		Shell:                  Shell(f.Shell),
+		Metadata:               f.Metadata,
+		Hooks:                  f.Hooks,
+		Extra:                  f.Extra,
+		Keys:                   convert(f.Keys, func(k skillfile.Key) Key { return Key(k) }),
 	}
 }
 
@@ -195,7 +213,8 @@ func (s *Skill) Frontmatter() Frontmatter {
 // with [ErrRequest] for a name that the skill does not declare.
 func (s *Skill) JoinArguments(byName map[string]string) (string, error) {
 	s = s.orEmpty()
-	declared, words := s.file.Fields().Arguments, []string{}
+	declared := s.file.Fields().Arguments
+	var words []string
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		i := slices.Index(declared, name)
 		if i < 0 {
@@ -230,7 +249,7 @@ func (s *Skill) Body(ctx context.Context) (Body, error) {
 		return Body{}, publicError(err, s.name)
 	}
 	body := frontmatter.Split(data).Body
-	return Body{string(body), text.LineAt(data, len(data)-len(body)), s.file.Fields().Arguments}, nil
+	return Body{Text: string(body), Line: text.LineAt(data, len(data)-len(body)), arguments: s.file.Fields().Arguments}, nil
 }
 
 // Commands returns what an invocation would run, so that a user can read it before trusting the skill.
@@ -255,9 +274,12 @@ func (b Body) Placeholders() []Span {
 
 // numbered gives spans, which are in order, their lines.
 func (b Body) numbered(spans []Span) []Span {
-	newline, line, counted := string(text.Newline([]byte(b.Text))), b.Line, 0
+	newline := string(text.Newline([]byte(b.Text)))
+	line := b.Line
+	counted := 0
 	for i, span := range spans {
-		line, counted = line+strings.Count(b.Text[counted:span.Offset], newline), span.Offset
+		line += strings.Count(b.Text[counted:span.Offset], newline)
+		counted = span.Offset
 		spans[i].Line = line
 	}
 	return spans

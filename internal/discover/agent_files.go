@@ -57,7 +57,7 @@ func (s *agentSearch) readConfigFolders() {
 		for _, folder := range d.configFolders(scope) {
 			dir := folder.path.Child(agentsFolder)
 			switch {
-			case !d.mayBeDir(dir):
+			case folder.skillsOnly || !d.mayBeDir(dir):
 			case !folder.origin.Trusted():
 				s.skip(dir, "their directory is not trusted").Untrusted = true
 			case pluginsOnly.Value && scope != ScopeManaged:

@@ -24,9 +24,12 @@ const (
 	ScopeNested   Scope = "nested"
 )
 
+// folderScopes are those that have config folders of their own, in order.
+func folderScopes() []Scope { return []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded} }
+
 // sourceScopes are those that a source can join, in order.
 func sourceScopes() []Scope {
-	return []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded, ScopePlugin, ScopeBundled}
+	return append(folderScopes(), ScopePlugin, ScopeBundled)
 }
 
 func (s Scope) takesSources() bool { return slices.Contains(sourceScopes(), s) }
@@ -44,6 +47,7 @@ type Config struct {
 	Folders              []string
 	Skip                 []Scope
 	SkipInstalledPlugins bool
+	OpenLayout           bool
 
 	Trust    func(dir string) bool
 	Settings settings.Host

@@ -42,7 +42,9 @@ func (e Entry) hasRealName() bool {
 // one collection it goes by its real name. The other names that lead to it are in links.
 func (s *Snapshot) Entries(notes *diag.List) (entries []Entry, links map[*skillfile.File][]string) {
 	const notYet = -1
-	collections, total, reached := s.Collections(), 0, map[tree.Key]int{}
+	collections := s.Collections()
+	total := 0
+	reached := map[tree.Key]int{} // for a file that links may lead to, its index in entries
 	for _, c := range collections {
 		total += len(c.Files)
 		for _, f := range c.Files {
@@ -51,18 +53,20 @@ func (s *Snapshot) Entries(notes *diag.List) (entries []Entry, links map[*skillf
 			}
 		}
 	}
-	entries, links = make([]Entry, 0, total), map[*skillfile.File][]string{}
+	entries = make([]Entry, 0, total)
+	links = map[*skillfile.File][]string{}
 	var repeated []Entry
 	for _, c := range collections {
 		for _, f := range c.Files {
-			entry := Entry{&c.Origin, f}
+			entry := Entry{Origin: &c.Origin, File: f}
 			i, shared := reached[f.Target.Key()]
 			if shared && i != notYet {
 				if first := entries[i]; first.Origin != entry.Origin || first.hasRealName() || !entry.hasRealName() {
 					repeated = append(repeated, entry)
 					continue
 				}
-				repeated, entries[i] = append(repeated, entries[i]), Entry{}
+				repeated = append(repeated, entries[i])
+				entries[i] = Entry{}
 			}
 			if shared {
 				reached[f.Target.Key()] = len(entries)
@@ -71,10 +75,12 @@ func (s *Snapshot) Entries(notes *diag.List) (entries []Entry, links map[*skillf
 		}
 	}
 	for _, other := range repeated {
-		kept, name := entries[reached[other.File.Target.Key()]], other.Name()
+		kept := entries[reached[other.File.Target.Key()]]
+		name := other.Name()
 		if name != kept.Name() {
 			links[kept.File] = append(links[kept.File], name)
-			notes.Add(diag.Info, diag.CodeDuplicate, other.File.Path(), 0, "this is the same file as %s, so it loads once, as %s", kept.File.Path(), kept.Name()).About(name)
+			notes.Add(diag.Info, diag.CodeDuplicate, other.File.Path(), 0,
+				"this is the same file as %s, so it loads once, as %s", kept.File.Path(), kept.Name()).About(name)
 		}
 	}
 	if len(repeated) > 0 {

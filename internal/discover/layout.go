@@ -57,7 +57,11 @@ func (l *Layout) resolveUserDirs() error {
 	for _, dir := range []struct {
 		name, field string
 		into        *tree.Path
-	}{{l.HomeDir, "HomeDir (HOME)", &l.Home}, {l.PersonalDir, "PersonalDir (CLAUDE_CONFIG_DIR)", &l.Personal}, {l.ManagedDir, "ManagedDir", &l.Managed}} {
+	}{
+		{name: l.HomeDir, field: "HomeDir (HOME)", into: &l.Home},
+		{name: l.PersonalDir, field: "PersonalDir (CLAUDE_CONFIG_DIR)", into: &l.Personal},
+		{name: l.ManagedDir, field: "ManagedDir", into: &l.Managed},
+	} {
 		_, inHome := belowHome(dir.name)
 		if dir.name != "" && strings.ContainsAny(dir.name[:1], "~$%\"' ") && (!inHome || l.Home.IsZero()) {
 			return diag.Fail(diag.Request, "Loader.%s is %q, which nothing has expanded: give an absolute path", dir.field, dir.name)
@@ -94,7 +98,7 @@ func (l *Layout) skillFolders() []string {
 	for i, root := range l.sourceRoots {
 		roots = append(roots, root.Child(l.Sources[i].Folder))
 	}
-	folders := slices.Clone(l.Folders)
+	folders := slices.Clone(l.FoldersWithSkills())
 	for _, root := range roots {
 		if _, holdsProject := tree.Below(tree.Slash(root.Shown()), tree.Slash(l.Work.Shown())); root.Shown() != "" && !holdsProject {
 			folders = append(folders, root.Shown())
@@ -156,15 +160,18 @@ func (l *Layout) resolveSources() error {
 		if s.Plugin {
 			s.Scope = cmp.Or(s.Scope, ScopePlugin)
 		}
-		s.Scope, s.Folder = cmp.Or(s.Scope, ScopeProject), path.Clean(s.Folder)
+		s.Scope = cmp.Or(s.Scope, ScopeProject)
+		s.Folder = path.Clean(s.Folder)
 		root := tree.InFS(s.FS, s.Path)
 		if s.FS == nil {
-			if root = l.OnDisk(s.Dir); s.Path != "" && !root.IsZero() {
+			root = l.OnDisk(s.Dir)
+			if s.Path != "" && !root.IsZero() {
 				root = tree.LocalAs(root.Name(), s.Path)
 			}
 		}
 		if s.Name == "" {
-			if s.Name = root.Base(); root.Shown() == "" || names[s.Name] {
+			s.Name = root.Base()
+			if root.Shown() == "" || names[s.Name] {
 				s.Name = "source-" + strconv.Itoa(i+1)
 			}
 		}
@@ -188,7 +195,8 @@ func (l *Layout) resolveSources() error {
 		if problem != "" {
 			return diag.Fail(diag.Request, "Loader.Sources[%d] %s", i, problem)
 		}
-		names[s.Name], l.sourceRoots = true, append(l.sourceRoots, root)
+		names[s.Name] = true
+		l.sourceRoots = append(l.sourceRoots, root)
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ func (s *Snapshot) Locate(ctx context.Context, o *Origin, f *skillfile.File, wri
 	if !tree.IsAbs(shown) { // there is no working directory
 		return within(f.Folder(), shown)
 	}
-	roots := slices.Concat([]tree.Path{o.base, f.Folder(), o.Plugin.Root, l.Work.Top()}, s.Reach(o, f).Folders, l.sourceRoots, []tree.Path{l.Personal})
+	roots := []tree.Path{o.base, f.Folder(), o.Plugin.Root, l.Work.Top()}
+	roots = slices.Concat(roots, s.Workspace().Folders, l.sourceRoots, []tree.Path{l.Personal})
 	for _, root := range roots {
 		rel, ok := tree.Below(tree.Slash(root.Shown()), shown)
 		switch {

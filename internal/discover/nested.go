@@ -34,7 +34,7 @@ func (d *discovery) workTreeOf(touched string) (best workTree, bestRel string) {
 	consider(workTree{dir: d.Work, repository: d.project.repository})
 	for i, root := range d.sourceRoots {
 		if d.Sources[i].Nested {
-			consider(workTree{root, root, &d.Sources[i]})
+			consider(workTree{dir: root, repository: root, host: &d.Sources[i]})
 		}
 	}
 	return best, bestRel
@@ -57,7 +57,7 @@ func (d *discovery) nestedCollections(dirs []string, seen map[string]bool) []*Co
 				break
 			}
 			seen[dir.Shown()] = true
-			for _, folder := range d.Folders {
+			for _, folder := range d.FoldersWithSkills() {
 				if skills := dir.Child(folder + "/skills"); !d.isConfigDir(rel) && d.mayExist(skills) {
 					collections = append(collections, d.nestedCollection(t, rel, skills))
 				}
@@ -74,20 +74,32 @@ func (d *discovery) mayExist(skills tree.Path) bool {
 
 // isConfigDir keeps an example inside a skill's own folder from loading when the model reads it.
 func (d *discovery) isConfigDir(rel string) bool {
-	return slices.ContainsFunc(d.Folders, func(folder string) bool { return strings.Contains("/"+rel+"/", "/"+folder+"/skills/") })
+	return slices.ContainsFunc(d.FoldersWithSkills(), func(folder string) bool {
+		return strings.Contains("/"+rel+"/", "/"+folder+"/skills/")
+	})
 }
 
 func (d *discovery) nestedCollection(t workTree, rel string, skills tree.Path) *Collection {
 	dir := t.dir.Child(rel)
-	trusted := t.host != nil && t.host.Trusted || t.host == nil && d.trusts(dir)
-	o := newOrigin(d.ctx, ScopeNested, cmp.Or(t.repository, t.dir), trusted)
-	o.ID, o.Qualifier, o.Clash, o.holder = skills.String(), rel, EqualsQualify, dir.Shown()
+	var trusted bool
 	if t.host != nil {
-		o.base, o.Qualifier = t.dir, t.host.Name+"/"+rel
+		trusted = t.host.Trusted
+	} else {
+		trusted = d.trusts(dir)
+	}
+	o := newOrigin(d.ctx, ScopeNested, cmp.Or(t.repository, t.dir), trusted)
+	o.ID = skills.String()
+	o.Qualifier = rel
+	o.Clash = EqualsQualify
+	o.holder = dir.Shown()
+	if t.host != nil {
+		o.base = t.dir
+		o.Qualifier = t.host.Name + "/" + rel
 	}
 	if d.gitIgnores(t.repository, dir) {
 		s := &Collection{Origin: o}
-		s.Diagnostics.Add(diag.Info, diag.CodeSkipped, skills.String(), 0, "skills here do not load because git ignores %s", rel).WithFix("take it out of .gitignore")
+		s.Diagnostics.Add(diag.Info, diag.CodeSkipped, skills.String(), 0, "skills here do not load because git ignores %s", rel).
+			WithFix("take it out of .gitignore")
 		return s
 	}
 	// A touch and a refresh reach folders in different orders, so links among them are left to [Snapshot.Entries].
@@ -115,7 +127,7 @@ func (d *discovery) gitIgnores(repository, dir tree.Path) bool {
 			patterns = pathmatch.Gitignore(string(text.Decode(data)))
 			d.ignores[file.Key()] = patterns
 		}
-		return layer{patterns, prefix}
+		return layer{patterns: patterns, prefix: prefix}
 	}
 	checkout := repository
 	if repository == d.project.repository {

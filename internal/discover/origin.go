@@ -99,6 +99,16 @@ func (c *Collection) rank() int {
 	return rank
 }
 
+func (c *Collection) equal(other *Collection) bool {
+	if c == other {
+		return true
+	}
+	sameOrigin := c.ID == other.ID && c.trusted == other.trusted && c.boundary.String() == other.boundary.String()
+	return sameOrigin && c.Plugin.equal(other.Plugin) &&
+		slices.Equal(c.Files, other.Files) &&
+		slices.Equal(c.Diagnostics, other.Diagnostics)
+}
+
 func (c *Collection) isEmpty() bool {
 	return len(c.Files) == 0 && len(c.Diagnostics) == 0 && len(c.plugins) == 0 && c.Plugin.Name == ""
 }

@@ -16,17 +16,20 @@ type collectionKey struct {
 	commands bool
 }
 
-func (c *Collection) key() collectionKey { return collectionKey{c.ID, c.commands} }
+func (c *Collection) key() collectionKey { return collectionKey{id: c.ID, commands: c.commands} }
 
-// weather keeps what an earlier load found wherever c's file system fails now: an outage must not
+// keepThroughOutage keeps what an earlier load found wherever c's file system fails now: an outage must not
 // tell the model that skills are gone, or give their names to others.
-func (d *discovery) weather(c *Collection) *Collection {
+func (d *discovery) keepThroughOutage(c *Collection) *Collection {
 	earlier := d.earlier[c.key()]
 	if earlier == nil || earlier.trusted != c.trusted { // what was read under other trust cannot stand in
 		return c
 	}
 	if c.outage != nil {
-		c.Origin, c.Files, c.plugins, c.outage = earlier.Origin, earlier.Files, earlier.plugins, nil
+		c.Origin = earlier.Origin
+		c.Files = earlier.Files
+		c.plugins = earlier.plugins
+		c.outage = nil
 		c.Diagnostics.Add(diag.Warning, diag.CodeUnreadable, c.where(), 0, "its skills stay as they were until it can be read again")
 		return c
 	}
@@ -43,7 +46,8 @@ func (d *discovery) weather(c *Collection) *Collection {
 		}
 		if old := byRel[f.Rel]; old != nil && old.Broken == nil && old.Name == f.Name {
 			c.Files[i] = old
-			c.Diagnostics.Add(diag.Warning, diag.CodeUnreadable, f.Path(), 0, "the skill stays as it was until its file can be read again: %s", diag.Reason(f.Broken.Err))
+			c.Diagnostics.Add(diag.Warning, diag.CodeUnreadable, f.Path(), 0,
+				"the skill stays as it was until its file can be read again: %s", diag.Reason(f.Broken.Err))
 		}
 	}
 	return c
@@ -65,7 +69,8 @@ func (d *discovery) mayStillBePlugin(folder tree.Path) bool {
 // inTransit tells a failure of a host's file system from a fault of the file at p.
 func inTransit(p tree.Path, err error) bool {
 	isFault := func(fault error) bool { return errors.Is(err, fault) }
-	return !p.IsLocal() && !tree.IsMissing(err) && !slices.ContainsFunc([]error{tree.ErrNotRegular, tree.ErrOutside, tree.ErrTooLarge}, isFault)
+	faults := []error{tree.ErrNotRegular, tree.ErrOutside, tree.ErrTooLarge}
+	return !p.IsLocal() && !tree.IsMissing(err) && !slices.ContainsFunc(faults, isFault)
 }
 
 func (c *Collection) where() string {

@@ -31,7 +31,7 @@ func (l *Layout) project(ctx context.Context) project {
 		case err == nil && info.IsDir():
 			return project{dirs: dirs, repository: dir, doubtful: doubtful}
 		case err == nil:
-			return project{dirs, dir, mainCheckout(ctx, dir), doubtful}
+			return project{dirs: dirs, repository: dir, main: mainCheckout(ctx, dir), doubtful: doubtful}
 		case !tree.IsMissing(err):
 			doubtful = true
 		}
@@ -44,7 +44,8 @@ func (l *Layout) project(ctx context.Context) project {
 	}
 	if !l.Home.IsZero() {
 		realHome, _ := l.Home.Real(ctx) // a home that is not there has only its own name
-		if i := slices.IndexFunc(dirs, func(dir tree.Path) bool { return dir.Key() == l.Home.Key() || dir.Key() == realHome.Key() }); i >= 0 {
+		isHome := func(dir tree.Path) bool { return dir.Key() == l.Home.Key() || dir.Key() == realHome.Key() }
+		if i := slices.IndexFunc(dirs, isHome); i >= 0 {
 			dirs = dirs[:i]
 		}
 	}
@@ -78,7 +79,8 @@ func followPointer(ctx context.Context, file tree.Path, prefix string) tree.Path
 	const maxSize = 8 << 10
 	data, err := file.ReadFile(ctx, tree.Path{}, maxSize)
 	written, ok := strings.CutPrefix(string(text.Decode(data)), prefix)
-	if written = strings.TrimSpace(written); err != nil || !ok || written == "" {
+	written = strings.TrimSpace(written)
+	if err != nil || !ok || written == "" {
 		return tree.Path{}
 	}
 	return confine(ctx, file.Parent(), false).Resolve(written)

@@ -29,15 +29,19 @@ func lastWord(name string) string { return name[strings.LastIndexByte(name, ':')
 
 func newRivals(s *Snapshot) *rivals {
 	r := &rivals{
-		byWord: map[string][]Entry{}, claimed: map[string]bool{}, targets: map[tree.Key]Entry{},
-		tangled: map[string]bool{}, arrival: map[Entry]int{}, active: map[*skillfile.File]bool{},
+		byWord:  map[string][]Entry{},
+		claimed: map[string]bool{},
+		targets: map[tree.Key]Entry{},
+		tangled: map[string]bool{},
+		arrival: map[Entry]int{},
+		active:  map[*skillfile.File]bool{},
 	}
 	for _, c := range s.Collections() {
 		if c.Plugin.Name != "" {
 			r.plugins = append(r.plugins, &Collection{Origin: c.Origin})
 		}
 		for _, f := range c.Files {
-			r.enter(Entry{&c.Origin, f})
+			r.enter(Entry{Origin: &c.Origin, File: f})
 			if len(f.Paths) > 0 && !s.Waits(&c.Origin, f) {
 				r.active[f] = true
 			}
@@ -52,7 +56,9 @@ func (r *rivals) enter(e Entry) bool {
 	word := lastWord(name)
 	r.arrival[e] = len(r.arrival)
 	if first, again := r.targets[e.File.Target.Key()]; again {
-		if first.Name() == name && e.Origin.Scope == ScopeNested && (first.Origin.Scope != ScopeNested || first.Origin.holder < e.Origin.holder) && len(e.File.Paths) == 0 {
+		firstWins := first.Origin.Scope != ScopeNested || first.Origin.holder < e.Origin.holder
+		isPlainNested := e.Origin.Scope == ScopeNested && len(e.File.Paths) == 0
+		if first.Name() == name && isPlainNested && firstWins {
 			return false
 		}
 		r.tangled[word], r.tangled[lastWord(first.Name())] = true, true
@@ -67,7 +73,8 @@ func (r *rivals) enter(e Entry) bool {
 	}
 	for _, claim := range claims {
 		if claim != word {
-			r.tangled[word], r.claimed[claim] = r.tangled[word] || r.claimed[claim], true
+			r.tangled[word] = r.tangled[word] || r.claimed[claim]
+			r.claimed[claim] = true
 		}
 	}
 	equals := 0
@@ -88,15 +95,18 @@ func (r *rivals) add(l *load, found []*Collection, woken, wokenNew []Entry) *Gai
 	var added []Entry
 	for _, c := range found {
 		for _, f := range c.Files {
-			if e := (Entry{&c.Origin, f}); r.enter(e) {
+			if e := (Entry{Origin: &c.Origin, File: f}); r.enter(e) {
 				added = append(added, e)
 			}
 		}
 	}
-	concerned, words, tangled := slices.Concat(woken, added), map[string]bool{}, false
+	concerned := slices.Concat(woken, added)
+	words := map[string]bool{}
+	tangled := false
 	for _, e := range slices.Clone(concerned) {
 		if word := lastWord(e.Name()); !words[word] {
-			words[word], tangled = true, tangled || r.tangled[word]
+			words[word] = true
+			tangled = tangled || r.tangled[word]
 			concerned = append(concerned, r.byWord[word]...)
 		}
 	}
@@ -107,7 +117,7 @@ func (r *rivals) add(l *load, found []*Collection, woken, wokenNew []Entry) *Gai
 	if tangled {
 		return nil
 	}
-	return &Gain{before, r.excerpt(l, concerned)}
+	return &Gain{Before: before, After: r.excerpt(l, concerned)}
 }
 
 func isOneOf(entries []Entry) func(Entry) bool {
@@ -120,14 +130,18 @@ func isOneOf(entries []Entry) func(Entry) bool {
 
 // excerpt returns a snapshot that holds only these entries, in their order of precedence.
 func (r *rivals) excerpt(l *load, entries []Entry) *Snapshot {
-	part := &Snapshot{&load{Layout: l.Layout, Policy: l.Policy, project: l.project, collections: slices.Clone(r.plugins)}, newTouches()}
+	part := &Snapshot{
+		load:    &load{Layout: l.Layout, Policy: l.Policy, project: l.project, collections: slices.Clone(r.plugins)},
+		touches: newTouches(),
+	}
 	slices.SortFunc(entries, r.compare)
 	for _, e := range slices.Compact(entries) {
 		if n := len(part.collections); n == len(r.plugins) || part.collections[n-1].ID != e.Origin.ID {
 			part.collections = append(part.collections, &Collection{Origin: *e.Origin})
 		}
 		c := part.collections[len(part.collections)-1]
-		if c.Files = append(c.Files, e.File); r.active[e.File] {
+		c.Files = append(c.Files, e.File)
+		if r.active[e.File] {
 			part.active = part.active.with(e.Origin.SkillID(e.File))
 		}
 	}

@@ -14,7 +14,8 @@ type configFolder struct {
 	path   tree.Path
 	origin Origin
 	// worktree is set in a main checkout: it is the worktree's own folder, for whose gaps this one stands in.
-	worktree tree.Path
+	worktree   tree.Path
+	skillsOnly bool // it belongs to the open layout
 }
 
 // trusts asks the host once about each directory.
@@ -27,22 +28,32 @@ func (d *discovery) trusts(dir tree.Path) bool {
 	return trusted
 }
 
+// configFolders returns those of one scope, in the order in which they win a name.
 func (d *discovery) configFolders(scope Scope) []configFolder {
-	var folders []configFolder
-	add := func(dir tree.Path, o Origin) {
-		for _, name := range d.Folders {
-			folders = append(folders, configFolder{path: dir.Child(name), origin: o})
+	var folders, open []configFolder
+	add := func(dir tree.Path, o Origin, worktree tree.Path) {
+		for i, name := range d.FoldersWithSkills() {
+			folder := configFolder{path: dir.Child(name), origin: o, skillsOnly: i == len(d.Folders)}
+			if !worktree.IsZero() {
+				folder.worktree = worktree.Child(name)
+			}
+			if folder.skillsOnly {
+				open = append(open, folder)
+			} else {
+				folders = append(folders, folder)
+			}
 		}
 	}
+	var noWorktree tree.Path
 	switch {
 	case d.skips(scope):
 	case scope == ScopeManaged && d.policy.SkipManaged.Value && !d.Managed.IsZero():
 		d.notes.Add(diag.Info, diag.CodeSkipped, d.Managed.Child(d.Folders[0]).String(), 0, "managed skills do not load").
 			WithFix("remove %s from env in %s", settings.EnvSkipManaged, d.policy.SkipManaged.Path)
 	case scope == ScopeManaged && !d.Managed.IsZero():
-		add(d.Managed, newOrigin(d.ctx, scope, d.Managed, true))
+		add(d.Managed, newOrigin(d.ctx, scope, d.Managed, true), noWorktree)
 	case scope == ScopePersonal && !d.Home.IsZero():
-		add(d.Home, newOrigin(d.ctx, scope, d.Home, true))
+		add(d.Home, newOrigin(d.ctx, scope, d.Home, true), noWorktree)
 		folders[0].path = d.Personal
 	case scope == ScopePersonal && !d.Personal.IsZero():
 		folders = []configFolder{{path: d.Personal, origin: newOrigin(d.ctx, scope, d.Personal, true)}}
@@ -50,14 +61,12 @@ func (d *discovery) configFolders(scope Scope) []configFolder {
 		for _, dir := range d.project.dirs {
 			o := newOrigin(d.ctx, scope, d.project.top(dir), d.trusts(dir))
 			o.holder = dir.Shown()
-			add(dir, o)
+			add(dir, o, noWorktree)
 		}
 		if main := d.project.main; !main.IsZero() {
 			o := newOrigin(d.ctx, scope, main, d.trusts(main))
 			o.holder = d.project.repository.Shown()
-			for _, name := range d.Folders {
-				folders = append(folders, configFolder{main.Child(name), o, d.project.repository.Child(name)})
-			}
+			add(main, o, d.project.repository)
 		}
 	case scope == ScopeAdded:
 		for _, name := range d.AddedDirs {
@@ -67,11 +76,13 @@ func (d *discovery) configFolders(scope Scope) []configFolder {
 				continue
 			}
 			o := newOrigin(d.ctx, scope, dir, d.trusts(dir))
-			o.Qualifier, o.Clash, o.holder = dir.Base(), LaterQualify, dir.Shown()
-			add(dir, o)
+			o.Qualifier = dir.Base()
+			o.Clash = LaterQualify
+			o.holder = dir.Shown()
+			add(dir, o, noWorktree)
 		}
 	}
-	return folders
+	return append(folders, open...)
 }
 
 // folderCollections reads the skills and commands in the .claude folders of one scope.
@@ -84,7 +95,7 @@ func (d *discovery) folderCollections(scope Scope) []*Collection {
 		if d.supplies(folder, "skills") {
 			collections = append(collections, d.skillsIn(folder.origin, folder.path.Child("skills"), true))
 		}
-		if d.supplies(folder, "commands") {
+		if !folder.skillsOnly && d.supplies(folder, "commands") {
 			collections = append(collections, d.commandsIn(folder.origin, folder.path.Child("commands")))
 		}
 	}
@@ -101,7 +112,8 @@ func (d *discovery) supplies(folder configFolder, name string) bool {
 		return true
 	}
 	if unused := folder.path.Child(name); unused.Exists(d.ctx) {
-		d.notes.Add(diag.Info, diag.CodeSkipped, unused.String(), 0, "this folder of the main checkout does not load, because the worktree has its own").
+		d.notes.Add(diag.Info, diag.CodeSkipped, unused.String(), 0,
+			"this folder of the main checkout does not load, because the worktree has its own").
 			WithFix("copy what you need to %s", own)
 	}
 	return false
@@ -133,7 +145,7 @@ func (l *Layout) settingsFiles(ctx context.Context, p project) []settingsFile {
 	add := func(folder tree.Path, name string, dir, top tree.Path) {
 		path, found := folder.AnyCase(ctx, name)
 		if !slices.ContainsFunc(files, func(f settingsFile) bool { return f.path.Key() == path.Key() }) {
-			files = append(files, settingsFile{path, found, dir, top})
+			files = append(files, settingsFile{path: path, found: found, dir: dir, top: top})
 		}
 	}
 	if !l.Personal.IsZero() {
@@ -158,7 +170,12 @@ func (d *discovery) userLayers() []settings.Layer {
 	for _, file := range d.settingsFiles(d.ctx, d.project) {
 		if file.found {
 			trusted := file.dir.IsZero() || d.trusts(file.dir)
-			layers = append(layers, settings.Layer{Path: file.path, Boundary: confine(d.ctx, file.top, trusted), Root: file.dir, Trusted: trusted})
+			layers = append(layers, settings.Layer{
+				Path:     file.path,
+				Boundary: confine(d.ctx, file.top, trusted),
+				Root:     file.dir,
+				Trusted:  trusted,
+			})
 		}
 	}
 	return layers

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/parallel"
-	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
@@ -31,9 +29,9 @@ type resolved struct{ path, target tree.Path }
 func (s resolved) child(name string) resolved {
 	child := s.path.Child(name)
 	if s.path == s.target {
-		return resolved{child, child}
+		return resolved{path: child, target: child}
 	}
-	return resolved{child, s.target.Child(name)}
+	return resolved{path: child, target: s.target.Child(name)}
 }
 
 // A scanKey is a folder that has been listed, as skills or as commands.
@@ -106,7 +104,7 @@ func (s scanner) finish() *Collection {
 	if !slices.IsSortedFunc(s.into.Files, byName) {
 		slices.SortStableFunc(s.into.Files, byName)
 	}
-	return s.weather(s.into)
+	return s.keepThroughOutage(s.into)
 }
 
 // resolve follows the links of a path, and reports one that cannot be followed. Its error is
@@ -115,7 +113,7 @@ func (s scanner) resolve(p tree.Path, problems *diag.List) (resolved, error) {
 	target, err := p.RealWithin(s.ctx, s.into.Boundary())
 	switch {
 	case err == nil:
-		return resolved{p, target}, nil
+		return resolved{path: p, target: target}, nil
 	case errors.Is(err, tree.ErrOutside):
 		*problems = append(*problems, tree.Unread(p.String(), err, ""))
 	case !tree.IsMissing(err):
@@ -141,18 +139,21 @@ func (s scanner) list(p tree.Path, commands bool, prefix string) (_ resolved, _ 
 		}
 		return dir, nil, false
 	}
-	key, this := scanKey{dir.target.Key(), commands}, visit{p.String(), s.into.Plugin.Name + ":" + prefix}
+	key := scanKey{target: dir.target.Key(), commands: commands}
+	this := visit{path: p.String(), prefix: s.into.Plugin.Name + ":" + prefix}
 	first, again := s.scanned[key]
 	switch {
 	case !again:
 		s.scanned[key] = this
 	case first.prefix == this.prefix || s.links > 1 || slices.Contains(s.above, key.target):
 		if first.path != this.path {
-			s.into.Diagnostics.Add(diag.Info, diag.CodeDuplicate, p.String(), 0, "this is the same folder as %s, so it loads once, from there", first.path)
+			s.into.Diagnostics.Add(diag.Info, diag.CodeDuplicate, p.String(), 0,
+				"this is the same folder as %s, so it loads once, from there", first.path)
 		}
 		return dir, nil, true
 	case s.reread > maxReread && (s.links > 0 || prefix == ""): // a folder is always listed under its real name
-		s.into.Diagnostics.Add(diag.Error, diag.CodeLimit, this.path, 0, "links lead to folders again over the limit of 10,000 files, so this one loads only as %s", first.path).
+		s.into.Diagnostics.Add(diag.Error, diag.CodeLimit, this.path, 0,
+			"links lead to folders again over the limit of 10,000 files, so this one loads only as %s", first.path).
 			WithFix("remove some of the links")
 		return dir, nil, true
 	}
@@ -184,153 +185,8 @@ func (s scanner) isLinkAsText(p tree.Path) bool {
 		return ok
 	}
 	target := p.Parent().Resolve(written)
-	return !target.IsZero() && !tree.IsAbs(written) && target.IsDir(s.ctx) || strings.HasPrefix(written, "/")
-}
-
-// scanSkills reads each <name>/SKILL.md of a folder. rel is the folder's place in its source.
-func (s scanner) scanSkills(p tree.Path, rel string) {
-	dir, entries, again := s.list(p, false, "")
-	if len(entries) == 0 {
-		return
-	}
-	s.anchor = dir.target.Anchor()
-	defer s.anchor.Close()
-	s.each(p, len(entries), func(i int, buffer []byte, into *scanResult) {
-		name := entries[i].Name()
-		folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics)
-		switch {
-		case folder.path.IsZero() && s.into.Scope == ScopeManaged: // a lower scope must not take the name
-			into.file = &skillfile.File{Name: norm.NFC.String(name), Rel: name, Location: dir.path.Child(name), Target: dir.target.Child(name)}
-			into.file.Fail(tree.ErrBrokenLink)
-		case folder.path.IsZero():
-		case !isDir && strings.EqualFold(path.Ext(name), ".md"):
-			if !isDocumentation(name) {
-				into.diagnostics.Add(diag.Warning, diag.CodeMisplaced, folder.path.String(), 0, "a skill needs a folder of its own").
-					WithFix("move this file to %s", tree.JoinShown(p.String(), "<name>/"+skillFileName))
-			}
-		case !isDir:
-			if name[0] != '.' && s.isLinkAsText(folder.path) {
-				into.diagnostics = append(into.diagnostics, skillfile.LinkAsText(folder.path.String()))
-			}
-		case name == reservedFolder:
-			if folder.target.Child(skillFileName).Exists(s.ctx) {
-				into.diagnostics.Add(diag.Warning, diag.CodeReservedName, folder.path.Child(skillFileName).String(), 0,
-					"the folder name %s is reserved", reservedFolder).WithFix("rename the folder")
-			}
-		case s.probe && (s.anchor.Holds(s.ctx, folder.target, plugin.ManifestPath) || s.mayStillBePlugin(folder.path)) && s.foundPlugin(folder, into):
-		default:
-			if rel != "" {
-				name = rel + "/" + name
-			}
-			into.file = s.readSkill(folder, fileSpec{name: entries[i].Name(), rel: name, direct: entries[i].IsDir() && !again && s.into.Scope != ScopeNested, buffer: buffer})
-			if into.file == nil && into.plugin == nil && into.diagnostics == nil {
-				s.reportNoSkill(folder, &into.diagnostics)
-			}
-		}
-	})
-}
-
-func isDocumentation(name string) bool {
-	stem, _, _ := strings.Cut(strings.ToUpper(name), ".")
-	return slices.Contains([]string{"", "README", "CLAUDE", "AGENTS", "LICENSE", "CHANGELOG", "CONTRIBUTING", "INDEX"}, stem)
-}
-
-// enter follows an entry that is a link. It returns the zero path if that fails.
-func (s scanner) enter(at resolved, entry fs.DirEntry, problems *diag.List) (_ resolved, isDir bool) {
-	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) == 0 { // a junction on Windows is irregular
-		return at, entry.IsDir()
-	}
-	at, err := s.resolve(at.path, problems)
-	return at, err == nil && at.target.IsDir(s.ctx)
-}
-
-// reportNoSkill points at a file that was probably meant to be a skill.
-func (s scanner) reportNoSkill(folder resolved, problems *diag.List) {
-	entries, _ := folder.target.SortedDir(s.ctx) // readSkill has reported a folder that cannot be read
-	for _, entry := range entries {
-		switch name := strings.ToLower(entry.Name()); {
-		case entry.IsDir():
-			if deep, found := folder.path.Child(entry.Name()).AnyCase(s.ctx, skillFileName); found {
-				problems.Add(diag.Warning, diag.CodeMisplaced, deep.String(), 0, "the skill is one level too deep").
-					WithFix("move its folder to %s", folder.path.Parent().Child(entry.Name()))
-			}
-		case strings.EqualFold(name, skillFileName):
-			problems.Add(diag.Warning, diag.CodeUnreadable, folder.path.Child(entry.Name()).String(), 0, "the file came or went while it was being read").
-				WithFix("refresh the skills")
-		case strings.HasPrefix(name, "skill."), name == "skill", name == "skills.md", name == strings.ToLower(folder.path.Base())+".md":
-			problems.Add(diag.Warning, diag.CodeMisplaced, folder.path.Child(entry.Name()).String(), 0, "only %s is read", skillFileName).WithFix("rename this file")
-		}
-	}
-}
-
-// scanCommands reads the .md files in and below a folder, whose names start with prefix.
-func (s scanner) scanCommands(p tree.Path, rel, prefix string, depth int) {
-	if depth > maxCommandDepth {
-		s.into.Diagnostics.Add(diag.Error, diag.CodeLimit, p.String(), 0, "the folder is over the limit of %d levels of command folders", maxCommandDepth).
-			WithFix("move it up")
-		return
-	}
-	dir, entries, _ := s.list(p, true, prefix)
-	if len(entries) == 0 {
-		return
-	}
-	s.above = append(slices.Clip(s.above), dir.target.Key())
-	isGroup := make([]bool, len(entries))
-	s.each(p, len(entries), func(i int, buffer []byte, into *scanResult) {
-		name := entries[i].Name()
-		r := fileSpec{name: prefix + name, rel: path.Join(rel, name), buffer: buffer}
-		if stem, ok := commandName(name); ok && !entries[i].IsDir() {
-			r.name, r.command = prefix+stem, true
-			into.file = s.read(dir.child(name), r)
-		} else if folder, isDir := s.enter(dir.child(name), entries[i], &into.diagnostics); isDir && name != ".git" {
-			if s.isSkillAmongCommands(folder.target) {
-				into.file = s.readSkill(folder, r)
-			}
-			isGroup[i] = into.file == nil
-		} else if !isDir && name[0] != '.' && entries[i].Type().IsRegular() && s.isLinkAsText(folder.path) {
-			into.diagnostics = append(into.diagnostics, skillfile.LinkAsText(folder.path.String()))
-		}
-	})
-	for _, isFolder := range []bool{true, false} { // a folder before any link to it
-		if !isFolder {
-			s.links++
-		}
-		for i, entry := range entries {
-			if isGroup[i] && entry.IsDir() == isFolder {
-				s.scanCommands(p.Child(entry.Name()), path.Join(rel, entry.Name()), prefix+entry.Name()+":", depth+1)
-			}
-		}
-	}
-}
-
-// isSkillAmongCommands tells a skill's folder from a group of commands, one of which may be called skill.md.
-func (s scanner) isSkillAmongCommands(folder tree.Path) bool {
-	entries, _ := folder.ReadDir(s.ctx) // the scan of the group reports one that cannot be listed
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == skillFileName }) {
-		return true
-	}
-	return slices.ContainsFunc(entries, isSkillFile) && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		if !entry.IsDir() || slices.Contains([]string{"references", "scripts", "assets"}, entry.Name()) {
-			return !isSkillFile(entry) && seemsCommand(entry)
-		}
-		below, _ := folder.Child(entry.Name()).ReadDir(s.ctx)
-		return slices.ContainsFunc(below, seemsCommand)
-	})
-}
-
-func isSkillFile(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), skillFileName) }
-
-// seemsCommand tells changelog.md from CHANGELOG.md.
-func seemsCommand(entry fs.DirEntry) bool {
-	stem, isMarkdown := commandName(entry.Name())
-	return isMarkdown && !strings.EqualFold(stem, "readme") && (!isDocumentation(stem) || stem != strings.ToUpper(stem))
-}
-
-// commandName leaves out the ._ files that macOS writes beside others.
-func commandName(fileName string) (string, bool) {
-	extension := path.Ext(fileName)
-	stem := strings.TrimSuffix(fileName, extension)
-	return stem, strings.EqualFold(extension, ".md") && stem != "" && !strings.HasPrefix(stem, "._")
+	namesFolder := !target.IsZero() && !tree.IsAbs(written) && target.IsDir(s.ctx)
+	return namesFolder || strings.HasPrefix(written, "/")
 }
 
 // A fileSpec says what a file is to be loaded as.
@@ -338,11 +194,15 @@ type fileSpec struct {
 	name, rel, description string
 	command                bool
 	direct                 bool
+	policy                 *skillfile.Policy
 	buffer                 []byte
 }
 
 // readSkill returns nil if the folder has no SKILL.md.
 func (s scanner) readSkill(folder resolved, r fileSpec) *skillfile.File {
+	if s.OpenLayout {
+		r.policy = skillfile.ReadPolicy(s.ctx, folder.path, s.into.Boundary())
+	}
 	if f := s.read(folder.child(skillFileName), r); f != nil {
 		return f
 	}
@@ -353,16 +213,28 @@ func (s scanner) readSkill(folder resolved, r fileSpec) *skillfile.File {
 	if err == nil || !inTransit(folder.target, err) {
 		return nil
 	}
-	f := &skillfile.File{Name: norm.NFC.String(r.name), Rel: r.rel, Location: folder.path.Child(skillFileName), Target: folder.path.Child(skillFileName)}
-	f.Fail(err)
+	file := folder.path.Child(skillFileName)
+	return brokenFile(resolved{path: file, target: file}, r, err)
+}
+
+// brokenFile keeps a name for a skill that cannot be read.
+func brokenFile(at resolved, r fileSpec, cause error) *skillfile.File {
+	f := &skillfile.File{Name: norm.NFC.String(r.name), Rel: r.rel, Location: at.path, Target: at.target}
+	f.Fail(cause)
 	return f
+}
+
+// describes reports whether f was loaded as r asks.
+func (r fileSpec) describes(f *skillfile.File) bool {
+	samePlace := f.Name == r.name && f.Rel == r.rel && f.Command == r.command
+	return samePlace && f.Given == r.description && f.Policy.Equal(r.policy)
 }
 
 // read returns nil if there is nothing at the path, and a broken file if what is there cannot be read.
 func (s scanner) read(at resolved, r fileSpec) *skillfile.File {
 	r.name = norm.NFC.String(r.name)
 	old := s.previous[at.path.Key()]
-	if old != nil && (old.Name != r.name || old.Rel != r.rel || old.Command != r.command || old.Given != r.description) {
+	if old != nil && !r.describes(old) {
 		old = nil
 	}
 	if old.IsCurrent(s.ctx, at.target) {
@@ -380,7 +252,16 @@ func (s scanner) read(at resolved, r fileSpec) *skillfile.File {
 	} else if err != nil && tree.IsMissing(err) {
 		return nil
 	}
-	f := &skillfile.File{Name: r.name, Rel: r.rel, Command: r.command, Given: r.description, Direct: r.direct, Location: at.path, Target: at.target}
+	f := &skillfile.File{
+		Name:     r.name,
+		Rel:      r.rel,
+		Command:  r.command,
+		Given:    r.description,
+		Policy:   r.policy,
+		Direct:   r.direct,
+		Location: at.path,
+		Target:   at.target,
+	}
 	if err != nil {
 		f.Target = at.path
 		f.Fail(err)

@@ -50,7 +50,10 @@ var Of func(catalog any) *Snapshot
 
 // Empty returns a snapshot of nothing.
 func Empty() *Snapshot {
-	return &Snapshot{&load{Layout: &Layout{}, Policy: &settings.Policy{}, latest: new(atomic.Pointer[load])}, newTouches()}
+	return &Snapshot{
+		load:    &load{Layout: &Layout{}, Policy: &settings.Policy{}, latest: new(atomic.Pointer[load])},
+		touches: newTouches(),
+	}
 }
 
 // Load reads the settings and the frontmatter of each skill.
@@ -64,7 +67,9 @@ func Load(ctx context.Context, l *Layout) (*Snapshot, error) {
 // no file of s. A refresh of the result reads only those sources, and takes the rest from the latest refresh of s.
 func (s *Snapshot) With(ctx context.Context, sources []Source, host settings.Host) (*Snapshot, error) {
 	l := *s.Layout
-	l.Sources, l.sourceRoots, l.Settings = slices.Concat(l.Sources, sources), slices.Clone(l.sourceRoots), host
+	l.Sources = slices.Concat(l.Sources, sources)
+	l.sourceRoots = slices.Clone(l.sourceRoots)
+	l.Settings = host
 	if err := l.resolveSources(); err != nil {
 		return nil, err
 	}
@@ -141,8 +146,14 @@ type discovery struct {
 
 func (s *Snapshot) newDiscovery(ctx context.Context) *discovery {
 	return &discovery{
-		Layout: s.Layout, ctx: ctx, now: time.Now(), project: s.project, policy: s.Policy,
-		scanned: map[scanKey]visit{}, trusted: map[string]bool{}, ignores: map[tree.Key]pathmatch.Set{},
+		Layout:  s.Layout,
+		ctx:     ctx,
+		now:     time.Now(),
+		project: s.project,
+		policy:  s.Policy,
+		scanned: map[scanKey]visit{},
+		trusted: map[string]bool{},
+		ignores: map[tree.Key]pathmatch.Set{},
 	}
 }
 
@@ -158,13 +169,15 @@ func (s *Snapshot) reload(ctx context.Context, shared *load) (*Snapshot, error) 
 	} else {
 		d.readOwn(next)
 	}
-	next.Policy, next.project, next.notes = d.policy, d.project, d.notes
+	next.Policy = d.policy
+	next.project = d.project
+	next.notes = d.notes
 	slices.SortStableFunc(next.collections, func(a, b *Collection) int { return a.rank() - b.rank() })
 	if err := cmp.Or(ctx.Err(), requireManaged(next.collections)); err != nil {
 		return nil, err
 	}
 	next.collections = slices.DeleteFunc(next.collections, (*Collection).isEmpty)
-	found := &Snapshot{next, d.retouch(s, next)}
+	found := &Snapshot{load: next, touches: d.retouch(s, next)}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -187,9 +200,12 @@ func (d *discovery) remember(s *Snapshot) {
 	for _, c := range collections {
 		total += len(c.Files)
 	}
-	d.previous, d.earlier, d.fixed = make(map[tree.Key]*skillfile.File, total), map[collectionKey]*Collection{}, map[string]map[string]bool{}
+	d.previous = make(map[tree.Key]*skillfile.File, total)
+	d.earlier = map[collectionKey]*Collection{}
+	d.fixed = map[string]map[string]bool{}
 	maps.Copy(d.fixed, s.fixed)
-	d.pluginFiles, d.earlierPluginFiles = map[tree.Key][]byte{}, s.pluginFiles
+	d.pluginFiles = map[tree.Key][]byte{}
+	d.earlierPluginFiles = s.pluginFiles
 	for _, c := range collections {
 		if !c.isEmpty() {
 			d.earlier[c.key()] = c
@@ -208,16 +224,20 @@ func (d *discovery) readAll(into *load) (err error) {
 		return err
 	}
 	into.trusted = !d.Work.IsZero() && d.trusts(d.Work)
-	for _, scope := range []Scope{ScopeManaged, ScopePersonal, ScopeProject, ScopeAdded} {
+	for _, scope := range folderScopes() {
 		into.collections = slices.Concat(into.collections, d.folderCollections(scope), d.hostCollections(0, scope))
 	}
-	into.collections = slices.Concat(into.collections, d.pluginCollections(into.collections), d.hostCollections(0, ScopePlugin), d.hostCollections(0, ScopeBundled))
+	plugins := d.pluginCollections(into.collections)
+	into.collections = slices.Concat(into.collections, plugins, d.hostCollections(0, ScopePlugin), d.hostCollections(0, ScopeBundled))
 	return nil
 }
 
 func (d *discovery) readOwn(into *load) {
 	shared := into.shared
-	d.project, d.policy, d.notes, into.trusted = shared.project, shared.Policy, slices.Clone(shared.notes), shared.trusted
+	d.project = shared.project
+	d.policy = shared.Policy
+	d.notes = slices.Clone(shared.notes)
+	into.trusted = shared.trusted
 	if !reflect.DeepEqual(d.Settings, shared.Layout.Settings) {
 		d.policy = shared.Policy.WithHost(d.Settings)
 	}
@@ -228,11 +248,9 @@ func (d *discovery) readOwn(into *load) {
 }
 
 func (s *Snapshot) equal(other *Snapshot) bool {
-	same := func(a, b *Collection) bool {
-		return a == b || a.ID == b.ID && a.trusted == b.trusted && a.boundary.String() == b.boundary.String() && a.Plugin.equal(b.Plugin) &&
-			slices.Equal(a.Files, b.Files) && slices.Equal(a.Diagnostics, b.Diagnostics)
-	}
-	return s.trusted == other.trusted && s.project.repository == other.project.repository &&
-		reflect.DeepEqual(s.Policy, other.Policy) && slices.Equal(s.notes, other.notes) && s.active == other.active &&
-		slices.EqualFunc(s.Collections(), other.Collections(), same)
+	sameProject := s.trusted == other.trusted && s.project.repository == other.project.repository
+	return sameProject && s.active == other.active &&
+		reflect.DeepEqual(s.Policy, other.Policy) &&
+		slices.Equal(s.notes, other.notes) &&
+		slices.EqualFunc(s.Collections(), other.Collections(), (*Collection).equal)
 }

@@ -23,7 +23,7 @@ type log[T any] struct {
 
 func (l *log[T]) with(items ...T) *log[T] {
 	for _, item := range items {
-		l = &log[T]{item, l}
+		l = &log[T]{last: item, earlier: l}
 	}
 	return l
 }
@@ -62,7 +62,9 @@ func newTouches() *touches { return new(touches).derive() }
 // derive returns a copy of t to add to.
 func (t *touches) derive() *touches {
 	next := &touches{given: t.given, files: t.files, dirs: t.dirs, nested: t.nested, active: t.active}
-	next.gained = sync.OnceValue(func() gains { return gains{sortNested(next.nested.items()), setOf(next.active.items())} })
+	next.gained = sync.OnceValue(func() gains {
+		return gains{nested: sortNested(next.nested.items()), active: setOf(next.active.items())}
+	})
 	return next
 }
 
@@ -96,7 +98,7 @@ func withPaths(collections []*Collection) []Entry {
 	for _, c := range collections {
 		for _, f := range c.Files {
 			if len(f.Paths) > 0 {
-				entries = append(entries, Entry{&c.Origin, f})
+				entries = append(entries, Entry{Origin: &c.Origin, File: f})
 			}
 		}
 	}
@@ -130,15 +132,17 @@ func (s *Snapshot) Touch(ctx context.Context, paths []string, seen map[string]bo
 		t = s.newTrail()
 	}
 	d := s.newDiscovery(ctx)
-	next = &Snapshot{s.load, s.derive()}
+	next = &Snapshot{load: s.load, touches: s.derive()}
 	var files, dirs []string
 	for _, p := range paths {
 		files = append(files, d.spellings(p, t)...)
 	}
 	for _, file := range files {
 		dir := path.Dir(file)
-		if dirs = append(dirs, dir); !t.dirs[dir] {
-			t.dirs[dir], next.dirs = true, next.dirs.with(dir)
+		dirs = append(dirs, dir)
+		if !t.dirs[dir] {
+			t.dirs[dir] = true
+			next.dirs = next.dirs.with(dir)
 		}
 	}
 	found := slices.DeleteFunc(d.nestedCollections(dirs, seen), func(c *Collection) bool { return t.nested[c.ID] })
@@ -148,7 +152,9 @@ func (s *Snapshot) Touch(ctx context.Context, paths []string, seen map[string]bo
 	for _, c := range found {
 		t.nested[c.ID] = true
 	}
-	next.given, next.files, next.nested = next.given.with(paths...), next.files.with(files...), next.nested.with(found...)
+	next.given = next.given.with(paths...)
+	next.files = next.files.with(files...)
+	next.nested = next.nested.with(found...)
 
 	var woken, wokenNew []Entry
 	woken, t.waiting = s.Layout.wake(t.waiting, files)
@@ -161,7 +167,7 @@ func (s *Snapshot) Touch(ctx context.Context, paths []string, seen map[string]bo
 		if t.rivals == nil {
 			t.rivals = newRivals(s)
 		}
-		gain = cmp.Or(t.rivals.add(s.load, found, woken, wokenNew), &Gain{s, next})
+		gain = cmp.Or(t.rivals.add(s.load, found, woken, wokenNew), &Gain{Before: s, After: next})
 	}
 	next.trail.Store(t)
 	return next, gain, nil
@@ -189,10 +195,10 @@ func (d *discovery) retouch(s *Snapshot, l *load) *touches {
 	}
 	tried := map[version]bool{}
 	for _, e := range withPaths(s.Collections()) {
-		tried[version{e.Origin.ID, e.File}] = true
+		tried[version{origin: e.Origin.ID, file: e.File}] = true
 	}
 	fresh := slices.DeleteFunc(withPaths(slices.Concat(l.collections, nested)), func(e Entry) bool {
-		return tried[version{e.Origin.ID, e.File}] || !s.Waits(e.Origin, e.File)
+		return tried[version{origin: e.Origin.ID, file: e.File}] || !s.Waits(e.Origin, e.File)
 	})
 	if len(fresh) > 0 {
 		woken, _ := d.wake(fresh, s.files.items())

@@ -42,10 +42,11 @@ func (s *Snapshot) UserConfig(o *Origin, key string) (value string, known bool) 
 	return option.Value, option.HasValue
 }
 
-// IsUnset reports whether key is an option that the plugin declares, and that has no value.
-func (p Plugin) IsUnset(key string) bool {
+// IsUnset reports whether a variable stands for an option that the plugin declares, and that has no value.
+func (p Plugin) IsUnset(variable string) bool {
+	key, isOption := plugin.Variable{Name: variable}.OptionKey()
 	option, declared := p.Options[key]
-	return declared && !option.HasValue
+	return isOption && declared && !option.HasValue
 }
 
 // Folders returns those of the plugin's root and its data folder that have a path.

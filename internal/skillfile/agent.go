@@ -131,7 +131,8 @@ func (a *Agent) set(r *fieldReader, plugin string) {
 		if key == "isolation" || slices.Contains([]string{"plan", "dontask"}, LooseName(r.word())) { // these restrict
 			severity = diag.Warning
 		}
-		r.report(severity, diag.CodeLeftToHost, "this library does not act on %s, so it has no effect unless the host reads it", r.entry.Key)
+		r.report(severity, diag.CodeLeftToHost,
+			"this library does not act on %s, so it has no effect unless the host reads it", r.entry.Key)
 	}
 }
 

@@ -124,7 +124,10 @@ func (f *File) hasFrontOf(data []byte) bool {
 
 // Unfetched reports a file that is broken because its bytes could not be had, not for what they are.
 func (f *File) Unfetched() bool {
-	return f.Broken != nil && f.Broken.Kind == diag.Unreadable && !errors.Is(f.Broken.Err, errNotText) && !errors.Is(f.Broken.Err, errLinkAsText)
+	if f.Broken == nil || f.Broken.Kind != diag.Unreadable {
+		return false
+	}
+	return !errors.Is(f.Broken.Err, errNotText) && !errors.Is(f.Broken.Err, errLinkAsText)
 }
 
 // Body returns the body of what [File.Contents] returned. Nothing writes to that again, so it is not

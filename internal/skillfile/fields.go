@@ -114,7 +114,8 @@ func (r *fieldReader) read() error {
 	if err != nil {
 		return err
 	}
-	seen, swallowed := make([]string, 0, 20), false
+	seen := make([]string, 0, 20)
+	swallowed := false
 	for _, r.entry = range entries {
 		key := knownKey(r.entry.Key)
 		if slices.Contains(seen, key) {
@@ -135,14 +136,17 @@ func (r *fieldReader) read() error {
 			return err
 		}
 	}
-	r.fields.DisableModelInvocation = r.fields.DisableModelInvocation || swallowed || r.file.restricted
+	if swallowed || r.file.restricted || r.file.Policy != nil {
+		r.fields.DisableModelInvocation = true
+	}
 	return nil
 }
 
 func (r *fieldReader) line() int { return r.file.FrontLine + 1 + r.entry.Line }
 
 func (r *fieldReader) report(severity diag.Severity, code, format string, args ...any) {
-	if r.troubled = true; r.depth != forListing {
+	r.troubled = true
+	if r.depth != forListing {
 		r.problems.Add(severity, code, r.file.Path(), r.line(), format, args...)
 	}
 }
@@ -158,7 +162,7 @@ func (r *fieldReader) reportRepair() {
 
 func (r *fieldReader) keep(key string) {
 	f := &r.fields
-	f.Keys = append(f.Keys, Key{r.entry.Key, key, r.line()})
+	f.Keys = append(f.Keys, Key{Name: r.entry.Key, Known: key, Line: r.line()})
 	switch key {
 	case "hooks":
 		f.Hooks = r.entry.RepairedValue()
@@ -228,7 +232,8 @@ func (r *fieldReader) set(key string) error {
 
 func (r *fieldReader) text() string {
 	if r.entry.Cut {
-		r.report(diag.Warning, diag.CodeCommentCut, `%s ends at " #", which starts a comment: if the rest belongs to it, put the value in quotes`, r.entry.Key)
+		r.report(diag.Warning, diag.CodeCommentCut,
+			`%s ends at " #", which starts a comment: if the rest belongs to it, put the value in quotes`, r.entry.Key)
 	}
 	return r.word()
 }
@@ -286,11 +291,13 @@ func (r *fieldReader) setPaths() error {
 	r.fields.Paths = r.entry.Split("", "{}")
 	_, bad, err := pathmatch.Compile(r.fields.Paths)
 	for _, pattern := range bad {
-		r.report(diag.Error, diag.CodeBadPattern, "the pattern %q matches nothing: close its bracket or brace, or put a backslash before it", pattern)
+		r.report(diag.Error, diag.CodeBadPattern,
+			"the pattern %q matches nothing: close its bracket or brace, or put a backslash before it", pattern)
 	}
 	for _, pattern := range r.fields.Paths {
 		if i := strings.IndexByte(pattern, '\\'); i >= 0 && i+1 < len(pattern) && !strings.ContainsAny(pattern[i+1:i+2], "[]{}()!#? ") {
-			r.report(diag.Warning, diag.CodeBadPattern, "a backslash in the pattern %s escapes the next character: separate folders with /", pattern)
+			r.report(diag.Warning, diag.CodeBadPattern,
+				"a backslash in the pattern %s escapes the next character: separate folders with /", pattern)
 		}
 	}
 	return err

@@ -54,7 +54,8 @@ type File struct {
 	Rel              string    // its place in its source
 	Alias            string    // the frontmatter's name
 	Description      string
-	Given            string // a description from a plugin's manifest, which beats the file's own
+	Given            string  // a description from a plugin's manifest, which beats the file's own
+	Policy           *Policy // set if a file beside it keeps it from the model
 	FrontLine        int
 
 	memory *memoryFile
@@ -76,7 +77,8 @@ func (f *File) Parse(data []byte, path, dir string) {
 		return
 	}
 	sum := sha256.Sum256(data)
-	f.sum, f.memory.data = &sum, slices.Clone(data)
+	f.sum = &sum
+	f.memory.data = slices.Clone(data)
 	f.parse(data, true)
 }
 
@@ -106,7 +108,8 @@ func (f *File) Dir() string {
 
 // Load reads the head of an open file into buffer, and the rest only if it must.
 func (f *File) Load(open *tree.File, buffer []byte, now time.Time, previous *File) {
-	f.stamp, f.settled = open.Stamp, open.Stamp.Settled(now)
+	f.stamp = open.Stamp
+	f.settled = open.Stamp.Settled(now)
 	if open.Head != nil {
 		f.parse(open.Head, true)
 		return
@@ -115,7 +118,8 @@ func (f *File) Load(open *tree.File, buffer []byte, now time.Time, previous *Fil
 	wantSum := previous != nil && previous.sum != nil || f.stamp.Revision != ""
 	data, err := open.Append(buffer[:0], HeadSize)
 	small := len(data) < HeadSize
-	if err == nil && !small && f.settled && !wantSum && f.stamp.Size <= tree.MaxConfigSize && f.parse(data, false) {
+	headMayDo := !small && f.settled && !wantSum && f.stamp.Size <= tree.MaxConfigSize
+	if err == nil && headMayDo && f.parse(data, false) {
 		return
 	}
 	if err == nil && !small {
@@ -141,7 +145,8 @@ func (f *File) parse(data []byte, whole bool) bool {
 	if !whole {
 		data = data[:bytes.LastIndexByte(data, '\n')+1]
 	}
-	f.diagnostics, f.restricted = nil, false
+	f.diagnostics = f.Policy.diagnostics()
+	f.restricted = false
 	if !text.Plain(data) {
 		if !whole {
 			return false
@@ -164,23 +169,29 @@ func (f *File) parse(data []byte, whole bool) bool {
 		f.Fail(err)
 		return true
 	}
-	switch f.checkDepth = forListing; {
+	switch {
 	case reader.troubled:
 		f.checkDepth = forRendering
 	case reader.partial:
 		f.checkDepth = forProblems
+	default:
+		f.checkDepth = forListing
 	}
 	fields := &reader.fields
-	f.Alias, f.when, f.Paths = fields.Name, fields.WhenToUse, fields.Paths
+	f.Alias = fields.Name
+	f.when = fields.WhenToUse
+	f.Paths = fields.Paths
 	f.UserOnly, f.ModelOnly = fields.DisableModelInvocation, !fields.UserInvocable
-	if f.Description = cmp.Or(f.Given, fields.Description); f.Description == "" {
+	f.Description = cmp.Or(f.Given, fields.Description)
+	if f.Description == "" {
 		line, complete := frontmatter.FirstLine(document.Body)
 		if !complete && !whole {
 			return false
 		}
 		f.Description, _ = text.Ellipsize(line, maxFirstLineLength, "...")
 	}
-	if f.Summary = f.Description; f.when != "" {
+	f.Summary = f.Description
+	if f.when != "" {
 		f.Summary = f.PlainSummary()
 	}
 	f.Summary, f.Width = text.InlineWidth(f.Summary)
@@ -237,7 +248,9 @@ func (f *File) Fail(cause error) {
 	if _, d = f.describe(cause, diag.Reason(cause)); d.Message != f.Broken.Message { // only the host sees this one
 		f.Broken.Detail = diag.Reason(cause)
 	}
-	f.front, f.Alias, f.Paths, f.diagnostics = "", "", nil, diag.List{d}
+	f.front, f.Alias = "", ""
+	f.Paths = nil
+	f.diagnostics = diag.List{d}
 }
 
 func (f *File) describe(cause error, reason string) (diag.Kind, diag.Diagnostic) {
@@ -247,7 +260,8 @@ func (f *File) describe(cause error, reason string) (diag.Kind, diag.Diagnostic)
 		kind = diag.Limit
 		d.WithFix("move material into other files of the folder")
 	case errors.Is(cause, frontmatter.ErrTooLarge), errors.Is(cause, pathmatch.ErrTooMany):
-		kind, d.Code, d.Message = diag.Limit, diag.CodeLimit, cause.Error()
+		kind = diag.Limit
+		d.Code, d.Message = diag.CodeLimit, cause.Error()
 	case errors.Is(cause, tree.ErrOutside):
 		kind = diag.Untrusted
 	case errors.Is(cause, errNotText):

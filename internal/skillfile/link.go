@@ -30,6 +30,11 @@ func LinkTarget(data []byte) (target string, ok bool) {
 
 // LinkAsText is the diagnostic for such a file.
 func LinkAsText(path string) diag.Diagnostic {
-	d := diag.Diagnostic{Path: path, Severity: diag.Error, Code: diag.CodeLinkAsText, Message: "the file holds only a path, as when git checks a link out as text"}
+	d := diag.Diagnostic{
+		Path:     path,
+		Severity: diag.Error,
+		Code:     diag.CodeLinkAsText,
+		Message:  "the file holds only a path, as when git checks a link out as text",
+	}
 	return *d.WithFix("set core.symlinks to true and check it out again, or copy the files in")
 }

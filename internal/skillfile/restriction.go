@@ -72,7 +72,8 @@ func (r *fieldReader) swallowsRestriction() bool {
 		swallows = holdsRestriction(e.Text, "{[,") || e.Kind == frontmatter.Repaired && endsInRestriction(e.Text)
 	}
 	if swallows {
-		r.report(diag.Error, diag.CodeBadValue, "%s stands inside another entry, so it counts as true: start it at the margin", KeyDisableModel)
+		r.report(diag.Error, diag.CodeBadValue,
+			"%s stands inside another entry, so it counts as true: start it at the margin", KeyDisableModel)
 	}
 	return swallows
 }
