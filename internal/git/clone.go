@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/errkind"
 )
 
@@ -51,8 +52,8 @@ type Checkout struct {
 }
 
 // Clone checks the revision out into dir, which must be empty or absent. After an error, the caller
-// removes dir. An error matches [errkind.ErrLimit] if the repository is too large, and
-// [errkind.ErrNotFound] if it lacks the commit.
+// removes dir. An error matches [skills.ErrLimit] if the repository is too large, and
+// [skills.ErrNotFound] if it lacks the commit.
 func (r Remote) Clone(ctx context.Context, dir string, opts Options) (Checkout, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -160,7 +161,7 @@ func (c *cloner) fetch(ctx context.Context) (string, error) {
 	}
 	branches, err := c.run(ctx, "ls-remote", "--heads", "origin")
 	if branches != "" {
-		return "", errkind.Errorf(errkind.ErrNotFound, "its default branch does not exist; choose a branch or a commit")
+		return "", errkind.Errorf(skills.ErrNotFound, "its default branch does not exist; choose a branch or a commit")
 	}
 	return "", err
 }
@@ -192,7 +193,7 @@ func (c *cloner) findCommit(ctx context.Context) (string, error) {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case err != nil:
-		return "", errkind.Errorf(errkind.ErrNotFound, "commit %s was not found: %w", c.commit, err)
+		return "", errkind.Errorf(skills.ErrNotFound, "commit %s was not found: %w", c.commit, err)
 	case !strings.HasPrefix(hash, c.commit):
 		return "", invalid("%s is the name of a branch or tag; give the commit's full hash", c.commit)
 	}
@@ -254,7 +255,7 @@ func (c *cloner) watchSize(ctx context.Context) {
 
 func (c *cloner) checkSize(bytes int64) {
 	if bytes > c.opts.MaxBytes {
-		c.stop(errkind.Errorf(errkind.ErrLimit, "the repository is larger than the limit of %g MB", float64(c.opts.MaxBytes)/1e6))
+		c.stop(errkind.Errorf(skills.ErrLimit, "the repository is larger than the limit of %g MB", float64(c.opts.MaxBytes)/1e6))
 	}
 }
 

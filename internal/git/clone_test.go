@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skills/skills/internal/errkind"
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/git"
 	"github.com/skills/skills/internal/git/gittest"
 )
@@ -62,7 +62,7 @@ func TestEveryKindOfRef(t *testing.T) {
 			t.Error("the whole history was fetched")
 		}
 	}
-	if _, _, err := clone(t, r.URL(), strings.Repeat("ab", 20), git.Options{}); !errors.Is(err, errkind.ErrNotFound) {
+	if _, _, err := clone(t, r.URL(), strings.Repeat("ab", 20), git.Options{}); !errors.Is(err, skills.ErrNotFound) {
 		t.Errorf("an unknown commit gave %v", err)
 	}
 }
@@ -112,7 +112,7 @@ func TestSmallDownloadOfLargeFilesIsNotCheckedOut(t *testing.T) {
 	zeros := strings.Repeat("0", 600_000)
 	r.Commit("a", zeros, "b", zeros)
 	dir, _, err := clone(t, r.URL(), "", git.Options{MaxBytes: 1_000_000})
-	if !errors.Is(err, errkind.ErrLimit) || !strings.Contains(err.Error(), "1 MB") || read(dir, "a") != "" {
+	if !errors.Is(err, skills.ErrLimit) || !strings.Contains(err.Error(), "1 MB") || read(dir, "a") != "" {
 		t.Errorf("error = %v, with %d bytes checked out", err, len(read(dir, "a")))
 	}
 }
@@ -134,7 +134,7 @@ func TestDownloadStopsAtTheLimit(t *testing.T) {
 		<-req.Context().Done() // the download never ends by itself
 	}))
 	defer server.Close()
-	if _, _, err := clone(t, server.URL, "", git.Options{MaxBytes: 500_000, Session: true}); !errors.Is(err, errkind.ErrLimit) {
+	if _, _, err := clone(t, server.URL, "", git.Options{MaxBytes: 500_000, Session: true}); !errors.Is(err, skills.ErrLimit) {
 		t.Errorf("error = %v, want ErrLimit", err)
 	}
 }

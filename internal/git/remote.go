@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/errkind"
 )
 
@@ -21,7 +22,7 @@ type Remote struct {
 
 // NewRemote checks a local path or a file, git, http, https or ssh URL. The revision is commit, or
 // else ref, or else the default branch. A ref is a branch, a tag, a full name such as refs/tags/v1, HEAD or a
-// commit's hash. The token, if any, is the password for an http or https URL. The error matches [errkind.ErrInvalid].
+// commit's hash. The token, if any, is the password for an http or https URL. The error matches [skills.ErrInvalid].
 func NewRemote(url, token, ref, commit string) (Remote, error) {
 	if commit == "" && isHash(ref) && (len(ref) == 40 || len(ref) == 64) {
 		commit = ref // a branch of that name must not stand in for it
@@ -55,7 +56,7 @@ func (r Remote) secret() string { return cmp.Or(r.token, r.user) }
 func isHash(s string) bool { return len(s) >= 4 && strings.Trim(s, "0123456789abcdefABCDEF") == "" }
 
 func invalid(format string, args ...any) error {
-	return errkind.Errorf(errkind.ErrInvalid, format, args...)
+	return errkind.Errorf(skills.ErrInvalid, format, args...)
 }
 
 // isOperand reports whether git could not take s for an option.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/errkind"
 	"github.com/skills/skills/internal/folder"
 )
@@ -54,7 +55,7 @@ func (m *Manifest) maxBytes() uint64 {
 }
 
 func (m *Manifest) tooMany(things string) error {
-	return &Error{Err: errkind.Errorf(errkind.ErrLimit, "the skill has more than the limit of %d,000 %s", m.maxFiles()/1000, things)}
+	return &Error{Err: errkind.Errorf(skills.ErrLimit, "the skill has more than the limit of %d,000 %s", m.maxFiles()/1000, things)}
 }
 
 // Add is [Manifest.AddStream] for content that is in memory.
@@ -88,7 +89,7 @@ func (m *Manifest) AddStream(given string, mode fs.FileMode, size uint64, open f
 	case len(m.entries) == m.maxFiles():
 		return m.tooMany("files")
 	case size >= m.maxBytes()-m.bytes:
-		tooLarge := errkind.Errorf(errkind.ErrLimit, "brings the skill to the limit of %d MB unpacked", m.maxBytes()/1_000_000)
+		tooLarge := errkind.Errorf(skills.ErrLimit, "brings the skill to the limit of %d MB unpacked", m.maxBytes()/1_000_000)
 		return &Error{File: given, Err: tooLarge}
 	}
 	if err := m.claim(given, name); err != nil {

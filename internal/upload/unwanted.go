@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/conflict"
 	"github.com/skills/skills/internal/errkind"
 	"github.com/skills/skills/internal/folder"
@@ -33,7 +34,7 @@ func CheckMerged(files []folder.File) error {
 			return err
 		}
 		if line := conflict.Line(f.Path, head); line > 0 {
-			return errkind.Errorf(errkind.ErrInvalid, "%s:%d: %s", f.Path, line, conflict.Message)
+			return errkind.Errorf(skills.ErrInvalid, "%s:%d: %s", f.Path, line, conflict.Message)
 		}
 	}
 	return nil

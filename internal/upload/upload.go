@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/internal/errkind"
 	"github.com/skills/skills/internal/folder"
 )
@@ -43,7 +44,7 @@ func Streams(files []File) []folder.File {
 	return streams
 }
 
-// An Error is a refusal. It matches [errkind.ErrInvalid] or [errkind.ErrLimit].
+// An Error is a refusal. It matches [skills.ErrInvalid] or [skills.ErrLimit].
 type Error struct {
 	File string // as named in the upload; empty if the fault is in the whole
 	Err  error
@@ -59,7 +60,7 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 func refuse(file, format string, args ...any) error {
-	return &Error{File: file, Err: errkind.Errorf(errkind.ErrInvalid, format, args...)}
+	return &Error{File: file, Err: errkind.Errorf(skills.ErrInvalid, format, args...)}
 }
 
 // AddFS takes all that is in fsys, except the files and folders for which skip, if not nil,
