@@ -55,7 +55,7 @@ func (c *Catalog) withholds(scope Scope) (withheld Powers) {
 	if p.ManagedRulesOnly.Value && !managed {
 		withheld |= PowerGrants
 	}
-	if p.DisableHooks.Value || p.ManagedHooksOnly.Value && !managed {
+	if key, _ := p.HooksOff(managed, scope == ScopePlugin); key != "" {
 		withheld |= PowerHooks
 	}
 	return withheld

@@ -54,7 +54,7 @@ func (c *Catalog) orEmpty() *Catalog {
 }
 
 func newCatalog(loader *Loader, found *discover.Snapshot) *Catalog {
-	c := &Catalog{loader, found, &index{}}
+	c := &Catalog{loader: loader, found: found, index: &index{}}
 	c.index.catalog = c
 	return c
 }
@@ -101,7 +101,7 @@ func (c *Catalog) Diagnostics() []Diagnostic {
 	c = c.orEmpty()
 	x := c.indexed()
 	inFiles := skillfile.DiagnosticsOf(len(x.all), func(i int) *skillfile.File { return x.all[i].file })
-	return publicDiagnostics(slices.Concat(c.found.Diagnostics(), x.clashes, c.idleOverrides(), inFiles))
+	return publicDiagnostics(slices.Concat(c.found.Diagnostics(), x.clashes, c.idleOverrides(), c.hookDiagnostics(), inFiles))
 }
 
 // Loader returns a copy of the Loader that the catalog came from, with its defaults filled in.
@@ -159,5 +159,5 @@ func (c *Catalog) touch(ctx context.Context, paths []string, seen map[string]boo
 	case gain != nil:
 		return newCatalog(c.loader, found), gain, nil
 	}
-	return &Catalog{c.loader, found, c.index}, nil, nil
+	return &Catalog{loader: c.loader, found: found, index: c.index}, nil, nil
 }

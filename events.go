@@ -14,7 +14,7 @@ const (
 	EventRefusal    EventKind = "refusal"    // a skill was not, or one of the session's tools failed: Err
 	EventCommand    EventKind = "command"    // a skill's command ran: Command, ExitCode, Duration, and Err if it failed
 	EventPermission EventKind = "permission" // the rules judged a tool, a command or an attachment: ToolUse, Permission
-	EventHook       EventKind = "hook"       // a hook ran: as for a command, with Hook, and its decision in Permission
+	EventHook       EventKind = "hook"       // a hook ran: as for a command, with Hook and its Source, and the decision in Permission
 )
 
 // An Event is one thing that happened, for [Renderer.Observe]. Do not change what it points to.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/text"
 )
@@ -68,14 +69,17 @@ func publicHook(h hook.Hook, source HookSource) Hook {
 	}
 }
 
-func (s *Skill) hookSource() HookSource {
-	return HookSource{Kind: HookOfSkill, Name: s.Name(), Path: s.Path()}
-}
-
 // Hooks returns the hooks that the skill declares, whether or not it is trusted to have them.
 func (s *Skill) Hooks() []Hook {
-	hooks, _ := hook.Parse(s.Frontmatter().Hooks) // an invocation reports those that are malformed
-	return convert(hooks, func(h hook.Hook) Hook { return publicHook(h, s.hookSource()) })
+	hooks := s.declaredHooks(new(diag.List)) // an invocation reports those that are malformed
+	return convert(hooks, func(h hook.Hook) Hook { return publicHook(h, s.hookOwner().source) })
+}
+
+// Hooks returns the hooks that apply from the start of a session: those of the settings, and those of the
+// enabled and trusted plugins. [Catalog.Diagnostics] names the ones that are malformed or turned off.
+func (c *Catalog) Hooks() []Hook {
+	hooks, _ := c.orEmpty().standingHooks()
+	return convert(hooks, func(h activeHook) Hook { return publicHook(h.Hook, h.owner.source) })
 }
 
 // A HookEvent is something that happened in the host, as [Session.RunHooks] tells it to hooks.
@@ -92,7 +96,7 @@ type HookEvent struct {
 	// If the name is empty, both are taken from Prompt.
 	CommandName, CommandArgs string
 
-	Source  string // for SessionStart: startup, resume, clear or compact
+	Source  string // for SessionStart: startup, which is the default, resume, clear or compact
 	Trigger string // for PreCompact and PostCompact: manual or auto
 	Reason  string // for SessionEnd
 
@@ -112,7 +116,9 @@ type HookResult struct {
 	// sent or, for Stop, the model must go on. Before a tool, the deny and ask rules count too.
 	Decision Decision `json:"decision"`
 	Reason   string   `json:"reason"`
-	Context  string   `json:"context"` // to add to the conversation, for the model
+	// By says whose hooks made the decision. It is empty if there is none, or if a rule alone made it.
+	By      []HookSource `json:"by,omitempty"`
+	Context string       `json:"context"` // to add to the conversation, for the model
 	// UpdatedInput, if set, replaces the tool's input.
 	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
 	// Stop says that the agent is to stop altogether, and SystemMessage is for the user.
@@ -121,8 +127,9 @@ type HookResult struct {
 	// ForHost are the hooks that match and that only the host can run.
 	ForHost []Hook `json:"forHost,omitempty"`
 	// Failures are those of hooks that hung, failed or printed broken JSON. They block nothing.
+	// Those of async hooks come with a later event, as their Context does.
 	Failures []error `json:"-"`
 	// Unanswered says that a hook which guards this use of a tool failed or could not run. It has not
-	// said yes, so no skill's grant may answer for the call: treat it as one that nothing grants.
+	// said yes, so no skill's grant may answer for the call, and [Session.Permit] counts none.
 	Unanswered bool `json:"unanswered,omitempty"`
 }

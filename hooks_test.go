@@ -71,7 +71,15 @@ func TestWhatAHookSays(t *testing.T) {
 		"tests a variable":    {hookEntry("PreToolUse", "", `[ -n "$CLAUDE_PLUGIN_DATA" ] || exit 2`), "deny", "", ""},
 		"not quite YAML": {"hooks:\n  PreToolUse:\n    - matcher: *\n      hooks:\n        - command: |\n            true\n            : a: b: \"c\n            d\"\n" +
 			"        - command: [ -f ok ] || echo \"Blocked: no\" >&2; exit 2\n        - command: \"$SHELL\" -c true 2>/dev/null || true", "deny", "Blocked: no", ""},
-		"nearly right": {"hooks:\n  pre_tool_use:\n    command: " + strconv.Quote(blocks), "deny", "blocked", ""},
+		"a line before a block":  {hookEntry("PreToolUse", "", "echo '{ noise'; echo v22; "+says(`"permissionDecision": "deny"`)), "deny", "the skill t", ""},
+		"a line after an ask":    {hookEntry("PreToolUse", "", says(`"permissionDecision": "ask"`)+"; echo done"), "ask", "", ""},
+		"a log in JSON":          {hookEntry("PreToolUse", "", `echo '{"level": 1}'; printf '{\n "decision": "block"\n}'`), "deny", "", ""},
+		"a line before an allow": {hookEntry("PreToolUse", "", "echo v22; "+says(`"permissionDecision": "allow"`)), "none", "", "beside its JSON"},
+		"a misplaced ask":        {hookEntry("PreToolUse", "", `echo '{"permissionDecision": "ask", "permissionDecisionReason": "why"}'`), "ask", "why", ""},
+		"a misplaced allow":      {hookEntry("PreToolUse", "", `echo '{"permissionDecision": "allow"}'`), "none", "", ""},
+		"a block past a flood":   {hookEntry("PreToolUse", "", `yes '{"a":' | head -c 5000000; echo '{"decision": "block"}'`), "none", "", "4 MiB"},
+		"an option in a script":  {hookEntry("PreToolUse", "", "echo ${user_config.a}; exit 2"), "none", "", "use args"},
+		"nearly right":           {"hooks:\n  pre_tool_use:\n    command: " + strconv.Quote(blocks), "deny", "blocked", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := hookedSession(newMachine(t, files{"@t": front(c.entry, "x")}), skills.SessionOptions{}, "t")
@@ -211,7 +219,7 @@ func TestHooksHeedTheTrustInOneSkill(t *testing.T) {
 	for _, c := range []struct {
 		powers skills.Powers
 		want   string
-	}{{skills.AllPowers, "allow ran"}, {skills.AllPowers &^ skills.PowerGrants, "none ran"}, {0, "none "}} {
+	}{{skills.AllPowers, "allow ran"}, {skills.AllPowers &^ skills.PowerGrants, "none ran"}, {0, "ask "}} {
 		powers = c.powers
 		must(s.Invoke(t.Context(), "t", ""))(t)
 		result := must(s.RunHooks(t.Context(), skills.HookEvent{Name: "PreToolUse", Tool: "sh", ToolInput: []byte(`{"command": "ls"}`)}))(t)

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/skills/skills/internal/expand"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/process"
-	"github.com/skills/skills/internal/tree"
 )
 
 const defaultTimeout = 2 * time.Minute
 
-// A Runner runs a skill's commands and hooks, on this machine or in the host's sandbox.
+// A Runner runs the commands of skills and hooks, on this machine or in the host's sandbox.
 type Runner interface {
 	// Run runs the command in a fresh shell, as its Process says, and stops it when ctx is done.
 	// A command that ran and failed is a result, not an error.
@@ -72,8 +72,8 @@ type CommandResult struct {
 	Note string
 }
 
-// LocalShell runs commands on this machine with bash or PowerShell. On Linux and macOS it kills all
-// that a command started when it ends or is cancelled; on Windows, only when it is cancelled.
+// LocalShell runs commands on this machine with bash or PowerShell. When a command is cancelled, it
+// kills all that the command started. On Linux and macOS it also does so when one that is not a hook ends.
 type LocalShell struct {
 	// Env is the environment, as in [os/exec.Cmd]: nil stands for that of this process.
 	Env []string
@@ -87,7 +87,7 @@ func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, er
 	}
 	limit := 8 * expand.MaxOutputLength
 	if p.SeparateStderr {
-		limit = tree.MaxConfigSize // a hook's JSON cannot be read in part
+		limit = hook.MaxOutputSize
 	}
 	result, err := process.Job{
 		Script:         command.Script,
@@ -103,13 +103,16 @@ func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, er
 	return CommandResult{Output: result.Output, ExitCode: result.ExitCode, Stderr: result.Stderr}, err
 }
 
-// shell is the one that runs what the skill wrote for the declared one.
-func (s *Skill) shell(declared string) Shell {
-	if l := s.catalog.loader; l.NoBash || l.PowerShell && Shell(declared) == ShellPowerShell {
+// shell is the one that runs what was written for the declared one.
+func (c *Catalog) shell(declared string) Shell {
+	wantsPowerShell := c.loader.PowerShell && Shell(declared) == ShellPowerShell
+	if wantsPowerShell || c.loader.NoBash {
 		return ShellPowerShell
 	}
 	return ShellBash
 }
+
+func (s *Skill) shell(declared string) Shell { return s.catalog.shell(declared) }
 
 // command gives a script its directory and its environment. skill is nil if the script is not a skill's.
 func (r Renderer) command(c *Catalog, skill *Skill, shell Shell, script, written string) Command {
@@ -162,10 +165,18 @@ func (r *rendering) runCommand(script expand.Command) (string, error) {
 	}
 	s := r.skill
 	command := r.command(s.catalog, s, s.shell(s.file.Fields().Shell), script.Text, script.Written)
-	result, event := r.run(r.ctx, command, cmp.Or(max(r.Timeout, 0), defaultTimeout))
+	result, event := r.run(r.ctx, command, r.commandTimeout())
 	saysNo := result.ExitCode == 1 && script.ExitOneIsAnswer
-	if event.Err == nil && result.ExitCode != 0 && !saysNo {
-		event.Err = command.failure(ErrCommand, "failed with exit status %d", result.ExitCode)
+	return r.conclude(r.ctx, result, event, result.ExitCode != 0 && !saysNo)
+}
+
+func (r Renderer) commandTimeout() time.Duration { return cmp.Or(max(r.Timeout, 0), defaultTimeout) }
+
+// conclude reports a command that has ended, and returns its output as a model sees it. failed says
+// that its exit status is an error.
+func (r Renderer) conclude(ctx context.Context, result CommandResult, event Event, failed bool) (string, error) {
+	if event.Err == nil && failed {
+		event.Err = event.Command.failure(ErrCommand, "failed with exit status %d", result.ExitCode)
 	}
 	output := expand.TidyOutput(result.Output)
 	var failure *Error
@@ -179,6 +190,6 @@ func (r *rendering) runCommand(script expand.Command) (string, error) {
 			failure.Message += "\n" + result.Note
 		}
 	}
-	r.observe(r.ctx, event)
+	r.observe(ctx, event)
 	return output, event.Err
 }

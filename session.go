@@ -11,6 +11,7 @@ import (
 
 	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/history"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/turn"
@@ -47,12 +48,15 @@ type SessionOptions struct {
 }
 
 // A Session is the skills' side of one conversation; [NewSession] makes one. It is safe for
-// concurrent use, holds no goroutine or open file between calls, and needs no closing.
+// concurrent use, and holds no open file between calls. Only async hooks outlive a call, and
+// [Session.Close] ends those.
 type Session struct {
 	options       SessionOptions
 	forkedFor     []string // ids of the skills that this session or an ancestor was forked for
 	isFork        bool
 	promptChanged bool
+	background    hook.Background
+	exports       *hook.Exports // shared with its forks
 
 	// loading is held through a touch or a refresh, which may be slow, and guards the next two.
 	loading      chan struct{}
@@ -67,15 +71,17 @@ type Session struct {
 	prompt      string
 	turn        turn.State
 	history     history.History
-	hooks       []activeHook    // replaced, never changed in place
-	absentHooks []savedHooks    // the same; they were saved, and wait for their skill to come back
+	hooks       []activeHook // replaced, never changed in place
+	absentHooks []savedHooks // the same; they were saved, and wait for their skill or agent to come back
+	standing    standingHooks
 	suggested   map[string]bool // ids of the skills that Suggest has shown the model
 }
 
 // A usageCounter is shared by a session and its forks.
 type usageCounter struct {
-	mu     sync.Mutex
-	counts Usage
+	mu        sync.Mutex
+	counts    Usage
+	inherited Usage // the counts that the conversation started with; it never changes
 }
 
 func (u *usageCounter) add(id string) {
@@ -103,9 +109,11 @@ func newSession(catalog *Catalog, options SessionOptions) *Session {
 		seenDirs:     map[string]bool{},
 		touchedFiles: map[string]bool{},
 		suggested:    map[string]bool{},
+		exports:      &hook.Exports{},
 		usage:        &usageCounter{counts: Usage{}},
 	}
 	maps.Copy(s.usage.counts, options.Lister.Usage)
+	s.usage.inherited = s.Usage()
 	s.ranking = s.Usage()
 	return s
 }
@@ -136,6 +144,14 @@ func (s *Session) Usage() Usage {
 	return maps.Clone(s.usage.counts)
 }
 
+// Invoked returns the ids, sorted, of the skills that this conversation has invoked, in its forks too.
+// Unlike [Session.Usage], it leaves out those that only the counts from its start name.
+func (s *Session) Invoked() []string {
+	counts := s.Usage()
+	maps.DeleteFunc(counts, func(id string, count int) bool { return count <= s.usage.inherited[id] })
+	return slices.Sorted(maps.Keys(counts))
+}
+
 // Prompt returns the part of the system prompt that offers the skills, or "" if there are none.
 // It stays the same, byte for byte, until [Session.Compact], so it never breaks a prompt cache:
 // what changes meanwhile reaches the model as a [Change.Note].
@@ -156,6 +172,7 @@ func (s *Session) Listing() Listing {
 func (s *Session) lister() Lister {
 	lister := s.options.Lister
 	lister.Usage = s.ranking
+	lister.searchTool = s.options.Search != nil
 	return lister
 }
 

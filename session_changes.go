@@ -49,6 +49,7 @@ func (s *Session) Refresh(ctx context.Context) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	s.followUpdatedPlugins()
 	if err := s.restoreHooks(ctx); err != nil { // the change must reach the model all the same, and the hooks can wait
 		s.options.Renderer.refuse(ctx, nil, err)
 	}

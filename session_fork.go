@@ -22,7 +22,7 @@ func (s *Session) Fork(inv *Invocation) *Session {
 	child.isFork = true
 	child.usage = s.usage
 	child.ranking = now.lister.Usage
-	child.hooks = now.hooks
+	child.inheritHooks(s)
 	child.forkedFor = slices.Clone(s.forkedFor)
 	for _, e := range now.turn.Effects {
 		if len(e.Disallowed) > 0 || e.Only != nil || e.OnlyReads {
@@ -30,7 +30,7 @@ func (s *Session) Fork(inv *Invocation) *Session {
 		}
 	}
 	if inv != nil {
-		child.startOn(now.catalog.restore(inv))
+		child.startOn(child.restore(inv))
 	}
 	child.prompt = child.writePrompt()
 	return child
@@ -41,10 +41,11 @@ func (s *Session) startOn(inv *Invocation) {
 	s.turn.Add(s.catalog.forkEffect(inv))
 	if inv.Name != "" {
 		s.forkedFor = append(s.forkedFor, inv.Skill.ID())
-		s.activate(inv.Skill, inv.Hooks)
 	}
+	s.activateFor(inv)
 	for _, preloaded := range inv.definition().Preloaded {
-		preloaded = s.catalog.restore(preloaded)
+		preloaded = s.restore(preloaded)
+		s.activateFor(preloaded)
 		s.enter(preloaded, effectOf(preloaded).Inherited(), 0)
 	}
 }
@@ -78,15 +79,17 @@ func (c *Catalog) forkEffect(inv *Invocation) turn.Effect {
 
 // restore finds the skill of an invocation that has been through JSON. Its restrictions hold as they
 // are, but it has only the hooks that the files of its skill and its agent declare, and grants nothing.
-func (c *Catalog) restore(inv *Invocation) *Invocation {
+func (s *Session) restore(inv *Invocation) *Invocation {
 	if inv.Skill != nil {
 		return inv
 	}
+	c := s.catalog
 	found := *inv
 	found.Skill = c.named(inv.Name).orEmpty()
 	found.AllowedTools = nil
 	found.Hooks = nil
-	if inv.Hooks != nil && found.Skill.Trusted() {
+	mayHaveHooks := found.Skill.Trusted() || s.options.Renderer.Trust != nil // which is asked before each of them runs
+	if inv.Hooks != nil && mayHaveHooks {
 		found.Hooks = found.Skill.Frontmatter().Hooks
 	}
 	if inv.definition().Hooks != nil {
@@ -113,7 +116,9 @@ func (s *Session) Preload(ctx context.Context, names ...string) ([]*Invocation, 
 	if err := r.finishPreloads(); err != nil {
 		return nil, nil, err
 	}
-	for _, inv := range agent.Preloaded {
+	for _, p := range r.preloads {
+		inv := p.inv
+		s.activate(inv.Skill, inv.parsedHooks())
 		s.enter(inv, effectOf(inv).Inherited(), now.turn.Number)
 		r.report(ctx, inv)
 	}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/turn"
 )
@@ -20,12 +19,8 @@ func effectOf(inv *Invocation) turn.Effect {
 		Allowed:    internalRules(inv.AllowedTools),
 		Disallowed: internalRules(inv.DisallowedTools),
 	}
-	if inv.Fork != nil && inv.Fork.Definition != nil && inv.Fork.Definition.Tools != nil {
-		e.Only = append([]permission.Rule{}, internalRules(inv.Fork.Definition.Tools)...)
-	}
-	if len(e.Allowed) > 0 || len(e.Only) > 0 {
-		folders := []string{s.Dir(), s.origin.Plugin.Root.Shown(), s.origin.Plugin.Data}
-		e.Folders = slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
+	if len(e.Allowed) > 0 {
+		e.Folders = s.ruleFolders()
 	}
 	return e
 }
@@ -77,7 +72,7 @@ func (s *Session) invokeByName(ctx context.Context, now turnSnapshot, name strin
 func (s *Session) newRendering(ctx context.Context, now turnSnapshot, skill *Skill, request Request) *rendering {
 	now.lister.Usage = maps.Clone(now.lister.Usage)
 	return &rendering{
-		Renderer: s.options.Renderer,
+		Renderer: s.renderer(),
 		Request:  request,
 		ctx:      ctx,
 		skill:    skill,
@@ -98,11 +93,16 @@ func (s *Session) invoke(ctx context.Context, now turnSnapshot, skills []*Skill,
 		return nil, err
 	}
 	invocations := convert(renderings, func(r *rendering) *Invocation { return r.inv })
-	for _, inv := range invocations {
+	for _, r := range renderings {
+		inv := r.inv
 		s.usage.add(inv.Skill.ID())
 		if inv.Fork == nil {
+			s.activate(inv.Skill, inv.parsedHooks())
 			known := s.enter(inv, effectOf(inv), now.turn.Number)
 			inv.Repeat = known && request.Caller == CallerModel && !s.options.NoRepeats
+		}
+		if request.Caller == CallerUser {
+			s.dropOtherHooks(inv.Skill, inv.parsedHooks())
 		}
 		if inv.Repeat {
 			inv.Message = "The instructions of the skill " + text.Inline(inv.Name) +
@@ -122,6 +122,5 @@ func (s *Session) enter(inv *Invocation, effect turn.Effect, began int) (repeat 
 	if began == s.turn.Number {
 		s.turn.Add(effect)
 	}
-	s.activate(inv.Skill, inv.Hooks)
 	return s.history.Add(past, began != s.turn.Number)
 }

@@ -8,10 +8,10 @@ import (
 
 // Permit says whether a tool may run in this turn. A restriction beats a grant. A compound command
 // needs every part granted, and one denied part denies it. A path is judged both as given and with
-// its links followed.
+// its links followed. No grant counts for a use whose guard hook has just failed, or cannot run.
 func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 	now := s.snapshot()
-	answer := publicPermission(s.judgeToolUse(ctx, now, now.turn.Grants(), toolUse))
+	answer := publicPermission(s.judgeToolUse(ctx, now, s.grantsFor(ctx, now, toolUse), toolUse))
 	s.options.Renderer.observe(ctx, Event{Kind: EventPermission, ToolUse: toolUse, Permission: answer})
 	return answer
 }

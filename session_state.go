@@ -4,41 +4,38 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/history"
-	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/turn"
 )
 
 // stateVersion is that of the saved form. testdata/state holds a sample of each.
-const stateVersion = 2
+const stateVersion = 3
 
 // savedState holds no skill: a resumed session loads them again, under the trust and the settings of that day.
 type savedState struct {
-	Version   int             `json:"version"`
-	SessionID string          `json:"sessionId"`
-	Owner     string          `json:"owner,omitempty"`
-	IsFork    bool            `json:"isFork,omitempty"`
-	ForkedFor []string        `json:"forkedFor,omitempty"`
-	Touched   []string        `json:"touched,omitempty"`
-	Usage     Usage           `json:"usage,omitempty"`
-	Ranking   Usage           `json:"ranking,omitempty"`
-	Prompt    string          `json:"prompt"`
-	Listing   string          `json:"listingDigest"` // of what the prompt and the notes since have told the model
-	Turn      []turn.Effect   `json:"turn,omitempty"`
-	Named     []string        `json:"named,omitempty"`
-	History   history.History `json:"history,omitempty"`
-	Hooks     []savedHooks    `json:"hooks,omitempty"`
-}
-
-// savedHooks say that a skill's hooks apply. They hold no command, so a state cannot make one run.
-type savedHooks struct {
-	ID         string   `json:"id"`
-	OfSubagent bool     `json:"ofSubagent,omitempty"`
-	Spent      []string `json:"spent,omitempty"` // keys of those that were to run once, and have
+	Version    int             `json:"version"`
+	SessionID  string          `json:"sessionId"`
+	Owner      string          `json:"owner,omitempty"`
+	IsFork     bool            `json:"isFork,omitempty"`
+	ForkedFor  []string        `json:"forkedFor,omitempty"`
+	Touched    []string        `json:"touched,omitempty"`
+	Usage      Usage           `json:"usage,omitempty"`
+	Inherited  Usage           `json:"inherited,omitempty"` // the part of Usage that came from earlier conversations
+	Ranking    Usage           `json:"ranking,omitempty"`
+	Prompt     string          `json:"prompt"`
+	Listing    string          `json:"listingDigest"` // of what the prompt and the notes since have told the model
+	Turn       []turn.Effect   `json:"turn,omitempty"`
+	Named      []string        `json:"named,omitempty"`
+	Unanswered []string        `json:"unanswered,omitempty"`
+	History    history.History `json:"history,omitempty"`
+	Hooks      []savedHooks    `json:"hooks,omitempty"`
 }
 
 // Save returns the session as JSON, for [ResumeSession]. The result holds this turn's grants and as much
@@ -46,49 +43,97 @@ type savedHooks struct {
 func (s *Session) Save() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	hooks := slices.Clone(s.absentHooks)
-	for _, h := range s.hooks {
-		if len(hooks) == 0 || hooks[len(hooks)-1].ID != h.skill.ID() {
-			hooks = append(hooks, savedHooks{ID: h.skill.ID(), OfSubagent: h.OfSubagent})
-		}
-		if last := &hooks[len(hooks)-1]; h.Spent() {
-			last.Spent = append(last.Spent, h.Key())
-		}
-	}
 	return json.Marshal(savedState{
-		stateVersion, s.ID(), s.options.Owner, s.isFork, s.forkedFor, s.catalog.found.Touched(), s.Usage(), s.ranking, s.prompt,
-		history.Digest(s.currentListing().Text), s.turn.Effects, s.turn.Named, s.history.Saved(s.options.Lister.charsPerToken()), hooks,
+		Version:    stateVersion,
+		SessionID:  s.ID(),
+		Owner:      s.options.Owner,
+		IsFork:     s.isFork,
+		ForkedFor:  s.forkedFor,
+		Touched:    s.catalog.found.Touched(),
+		Usage:      s.Usage(),
+		Inherited:  s.usage.inherited,
+		Ranking:    s.ranking,
+		Prompt:     s.prompt,
+		Listing:    text.Digest(s.currentListing().Text),
+		Turn:       s.turn.Effects,
+		Named:      s.turn.Named,
+		Unanswered: s.turn.Unanswered,
+		History:    s.history.Saved(s.options.Lister.charsPerToken()),
+		Hooks:      append(saveHooks(s.hooks), s.absentHooks...),
 	})
 }
 
 // ResumeSession continues a session that was saved, in this or another process, on a freshly
 // loaded catalog. Every restriction holds, but only the grants, model and hooks that its skills have
-// today. If the skills are as they were, the prompt has the same bytes as before; see
-// [Session.PromptChanged]. The saved usage replaces that of opts.Lister.
+// today; a call that a hook guarded is asked about if that hook is gone. If the skills are as they were,
+// the prompt has the same bytes as before; see [Session.PromptChanged]. The saved usage replaces that of opts.Lister.
 func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *SessionOptions) (*Session, error) {
-	var state savedState
 	options := *cmp.Or(opts, &SessionOptions{})
-	switch err := json.Unmarshal(saved, &state); {
-	case state.Version > stateVersion:
-		return nil, newError(ErrRequest, "", "the saved session has format version %d, and this release reads up to %d: use a newer one", state.Version, stateVersion)
-	case err != nil:
-		return nil, newError(ErrRequest, "", "the saved session cannot be read, so it is damaged or from a newer release: %v", err).because(err)
-	case state.Version < 1:
-		return nil, newError(ErrRequest, "", "the data is not a saved session: it has no version")
-	case state.Version > 1 && state.Owner != options.Owner: // version 1 has no owner
-		return nil, newError(ErrDenied, "", "the saved session has another owner")
+	state, err := readState(saved, options.Owner)
+	if err != nil {
+		return nil, err
 	}
-	options.Renderer.SessionID, options.Lister.Usage = cmp.Or(options.Renderer.SessionID, state.SessionID), state.Usage
+	options.Renderer.SessionID = cmp.Or(options.Renderer.SessionID, state.SessionID)
+	options.Lister.Usage = state.Usage
 	s := newSession(catalog, options)
-	s.forkedFor, s.ranking, s.history, s.turn.Named = state.ForkedFor, maps.Clone(state.Ranking), state.History, state.Named
-	s.isFork = state.IsFork || len(s.forkedFor) > 0 // version 1 says only what it was forked for
+	s.isFork = state.IsFork
+	s.forkedFor = state.ForkedFor
+	s.usage.inherited = state.Inherited
+	s.ranking = state.Ranking
+	s.history = state.History
+	s.turn.Named = state.Named
+	s.turn.Unanswered = state.Unanswered
+	s.absentHooks = state.Hooks
 	if _, err := s.Touch(ctx, state.Touched...); err != nil {
 		return nil, err
 	}
-	for _, e := range state.Turn {
-		today, _, err := s.currentEffects(ctx, s.catalog, e.ID)
+	if err := s.restoreEffects(ctx, state.Turn); err != nil {
+		return nil, err
+	}
+	if err := s.restoreHooks(ctx); err != nil {
+		return nil, err
+	}
+	for _, absent := range s.absentHooks {
+		const message = "the hooks of %s do not run, because it is gone, has changed or has none that it may run"
+		options.Renderer.refuse(ctx, nil, newError(ErrUnknown, "", message, absent.ID))
+	}
+	s.prompt = state.Prompt
+	if text.Digest(s.currentListing().Text) != state.Listing {
+		s.prompt = s.writePrompt()
+	}
+	s.promptChanged = s.prompt != state.Prompt
+	return s, nil
+}
+
+// readState reads a saved session of any version, and fills in what an older one lacks.
+func readState(saved []byte, owner string) (state savedState, _ error) {
+	switch err := json.Unmarshal(saved, &state); {
+	case state.Version > stateVersion:
+		const message = "the saved session has format version %d, and this release reads up to %d: use a newer one"
+		return state, newError(ErrRequest, "", message, state.Version, stateVersion)
+	case err != nil:
+		const message = "the saved session cannot be read, so it is damaged or from a newer release: %v"
+		return state, newError(ErrRequest, "", message, err).because(err)
+	case state.Version < 1:
+		return state, newError(ErrRequest, "", "the data is not a saved session: it has no version")
+	case state.Version > 1 && state.Owner != owner: // version 1 has no owner
+		return state, newError(ErrDenied, "", "the saved session has another owner")
+	}
+	state.IsFork = state.IsFork || len(state.ForkedFor) > 0 // version 1 says only what it was forked for
+	for i, hooks := range state.Hooks {
+		if hooks.Name == "" { // before version 3, so the folder or the file has to give it
+			state.Hooks[i].Name = strings.TrimSuffix(path.Base(hooks.ID), ".md")
+		}
+	}
+	return state, nil
+}
+
+// restoreEffects gives the turn its saved restrictions, and those of its grants and choices that still hold.
+func (s *Session) restoreEffects(ctx context.Context, effects []turn.Effect) error {
+	for _, e := range effects {
+		today, err := s.currentEffects(ctx, s.catalog.ByID(e.ID))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		e.Allowed = slices.DeleteFunc(e.Allowed, func(r permission.Rule) bool { return !slices.Contains(today.AllowedTools, Rule(r)) })
 		if e.Model != "" || e.Effort != "" {
@@ -96,67 +141,31 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 		}
 		s.turn.Effects = append(s.turn.Effects, e)
 	}
-	s.absentHooks = state.Hooks
-	if err := s.restoreHooks(ctx); err != nil {
-		return nil, err
-	}
-	for _, saved := range s.absentHooks {
-		options.Renderer.refuse(ctx, nil, newError(ErrUnknown, "", "the hooks of %s do not run, because that skill is gone or has none that it may run", saved.ID))
-	}
-	if s.prompt = state.Prompt; history.Digest(s.currentListing().Text) != state.Listing {
-		s.prompt = s.writePrompt()
-	}
-	s.promptChanged = s.prompt != state.Prompt
-	return s, nil
-}
-
-// restoreHooks activates the absent hooks of each skill that has hooks today. The others wait.
-func (s *Session) restoreHooks(ctx context.Context) error {
-	s.mu.Lock()
-	c, absent := s.catalog, s.absentHooks
-	s.mu.Unlock()
-	for _, saved := range absent {
-		today, _, err := s.currentEffects(ctx, c, saved.ID)
-		if err != nil {
-			return err
-		}
-		hooks, _ := hook.Parse(today.Hooks)
-		s.mu.Lock()
-		if len(hooks) > 0 && s.stopWaitingFor(saved.ID) {
-			s.hooks = append(slices.Clip(s.hooks), convert(hooks, func(h hook.Hook) activeHook {
-				return activeHook{hook.Activate(h, saved.OfSubagent, slices.Contains(saved.Spent, h.Key())), today.Skill}
-			})...)
-		}
-		s.mu.Unlock()
-	}
 	return nil
 }
 
-// stopWaitingFor reports whether the hooks of a skill were absent. s.mu is held.
-func (s *Session) stopWaitingFor(id string) bool {
-	before := len(s.absentHooks)
-	s.absentHooks = slices.DeleteFunc(slices.Clone(s.absentHooks), func(absent savedHooks) bool { return absent.ID == id })
-	return len(s.absentHooks) < before
-}
-
-// currentEffects returns what invoking a skill would now ask of the host, which is nothing for one that is gone.
-func (s *Session) currentEffects(ctx context.Context, c *Catalog, id string) (inv *Invocation, powers Powers, err error) {
-	skill := c.ByID(id)
-	if gone := skill == nil || skill.file.Broken != nil; gone {
-		return &Invocation{}, 0, nil
+// currentEffects returns what invoking a skill would now ask of the host, which is nothing for one that is gone or off.
+func (s *Session) currentEffects(ctx context.Context, skill *Skill) (*Invocation, error) {
+	isGone := skill == nil || skill.file.Broken != nil
+	if isGone || !skill.ModelInvocable() && !skill.UserInvocable() {
+		return &Invocation{}, nil
+	}
+	data, err := s.fileForTrust(ctx, skill)
+	if err != nil {
+		return nil, err
 	}
 	r := &rendering{Renderer: s.options.Renderer, ctx: ctx, skill: skill}
-	var data []byte
-	if r.Trust != nil {
-		data, err = skill.file.Contents(ctx, skill.origin.Boundary(), &r.problems)
+	_, err = r.describe(data)
+	return r.inv, publicError(err, skill.name)
+}
+
+// fileForTrust reads a skill's file if [Renderer.Trust] needs its digest.
+func (s *Session) fileForTrust(ctx context.Context, skill *Skill) ([]byte, error) {
+	if s.options.Renderer.Trust == nil {
+		return nil, nil
 	}
-	if err == nil {
-		powers, err = r.describe(data)
-	}
-	if err == nil && !skill.ModelInvocable() && !skill.UserInvocable() {
-		return &Invocation{Skill: skill, Hooks: r.inv.Hooks}, 0, nil
-	}
-	return r.inv, powers, publicError(err, skill.name)
+	data, err := skill.file.Contents(ctx, skill.origin.Boundary(), new(diag.List))
+	return data, publicError(err, skill.name)
 }
 
 // PromptChanged reports whether [ResumeSession] wrote the prompt anew, because the skills are not

@@ -203,7 +203,7 @@ func TestSavedState(t *testing.T) {
 	distrusted := must(skills.ResumeSession(t.Context(), stateProject(t, false), saved, nil))(t)
 	equal(t, distrusted.Turn(), skills.Turn{DisallowedTools: []skills.Rule{{Tool: "Edit"}}})
 	contains(t, distrusted.Prompt(), "- a: aaaaaaaaaa")
-	for state, want := range map[string]string{`{"version": 3, "turn": 1}`: "use a newer one", "{}": "no version", "{": "cannot be read"} {
+	for state, want := range map[string]string{`{"version": 4, "turn": 1}`: "use a newer one", "{}": "no version", "{": "cannot be read"} {
 		_, err := skills.ResumeSession(t.Context(), s.Catalog(), []byte(state), nil)
 		refused(t, err, skills.ErrRequest, want)
 	}

@@ -5,18 +5,17 @@ import (
 	"sync/atomic"
 )
 
-// An Active hook is one whose skill has been invoked. A session shares it with its forks.
+// An Active hook is one that applies in a session, which shares it with its forks.
 type Active struct {
 	Hook
-	OfSubagent bool // its skill was invoked in a fork, or forked for
 
 	spent   atomic.Bool
 	running chan struct{} // held through a run of a hook that is to run once
 }
 
 // Activate makes a hook ready to run, unless it is spent.
-func Activate(h Hook, ofSubagent, spent bool) *Active {
-	a := &Active{Hook: h, OfSubagent: ofSubagent, running: make(chan struct{}, 1)}
+func Activate(h Hook, spent bool) *Active {
+	a := &Active{Hook: h, running: make(chan struct{}, 1)}
 	a.spent.Store(spent)
 	return a
 }

@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	maxOutputLength = 10_000
+	// MaxOutputSize is how much of each stream is worth keeping, in bytes. JSON cannot be read in part.
+	MaxOutputSize   = 4 << 20
+	maxOutputLength = 10_000 // of each text in an answer, in characters
 	blockingStatus  = 2
 )
 
@@ -28,67 +30,160 @@ type Answer struct {
 	SystemMessage string
 }
 
-// Read interprets how a hook ended. An error blocks nothing, though the answer beside it may.
-func Read(e Event, exitCode int, stdout, stderr string) (Answer, error) {
-	answer := Answer{Decision: permission.None}
+// NoAnswer is that of a hook which said nothing.
+func NoAnswer() Answer { return Answer{Decision: permission.None} }
+
+func (a Answer) restricts() bool {
+	return a.Decision == permission.Deny || a.Decision == permission.Ask
+}
+
+// Read interprets how the hook ended. An error blocks nothing, though the answer beside it may.
+func (h Hook) Read(e Event, exitCode int, stdout, stderr string) (Answer, error) {
+	wasCut := len(stdout) >= MaxOutputSize
 	stdout = strings.TrimSpace(strings.TrimPrefix(stdout, "\uFEFF"))
 	complaint := bounded(cmp.Or(strings.TrimSpace(stderr), stdout)) // a runner may have merged the two
+	mayBlock := !h.Async && !events[e.Name].neverBlocks
 	switch {
-	case exitCode == blockingStatus:
+	case exitCode == blockingStatus && mayBlock:
 		return Answer{Decision: permission.Deny, Reason: complaint}, nil
 	case exitCode != 0:
-		return answer, errors.New(strings.TrimSuffix(fmt.Sprintf("it failed with exit status %d: %s", exitCode, complaint), ": "))
-	case strings.HasPrefix(stdout, "{"):
-		return readJSON(e, stdout)
-	case e.Name == userPromptSubmit || e.Name == sessionStart:
-		answer.Context = bounded(stdout)
+		message := fmt.Sprintf("it failed with exit status %d: %s", exitCode, complaint)
+		return NoAnswer(), errors.New(strings.TrimSuffix(message, ": "))
 	}
-	return answer, nil
+	answer, err := readOutput(e, stdout)
+	if wasCut {
+		err = errors.New("it printed more than the limit of 4 MiB, so a decision at the end would be lost")
+	}
+	if !mayBlock {
+		answer.Decision = permission.None
+	}
+	return answer, err
+}
+
+// readOutput reads what a hook that succeeded has printed.
+func readOutput(e Event, stdout string) (Answer, error) {
+	startsAsJSON := strings.HasPrefix(stdout, "{")
+	if startsAsJSON && json.Valid([]byte(stdout)) {
+		return readJSON(e, stdout)
+	}
+	// Other lines stand beside the JSON, if there is any. A restriction counts all the same.
+	takesText := events[e.Name].context == textContext
+	answer := NoAnswer()
+	var lost error
+	for _, object := range objectsIn(stdout) {
+		if takesText && !strings.HasSuffix(stdout, object) {
+			continue // an example in a text for the model
+		}
+		said, _ := readJSON(e, object) // it may be anything, such as a line of a log
+		if said.restricts() {
+			answer.Add(said)
+		}
+		if said.Decision == permission.Allow || said.UpdatedInput != nil || said.Context != "" {
+			lost = errors.New("it printed other text beside its JSON, so only a block or an ask counts")
+		}
+	}
+	switch {
+	case answer.restricts():
+		return answer, nil
+	case startsAsJSON:
+		_, err := readJSON(e, stdout) // to say what is wrong with it
+		return answer, err
+	case takesText:
+		answer.Context = bounded(stdout)
+		return answer, nil
+	}
+	return answer, lost
+}
+
+// objectsIn returns the JSON objects that start a line of output. It reads each part of the output about once.
+func objectsIn(output string) []string {
+	var objects []string
+	for output != "" {
+		output = strings.TrimLeft(output, " \t\r\n")
+		read := 0
+		if strings.HasPrefix(output, "{") {
+			var object json.RawMessage
+			var syntax *json.SyntaxError
+			switch err := json.NewDecoder(strings.NewReader(output)).Decode(&object); {
+			case err == nil:
+				objects = append(objects, string(object))
+				read = len(object)
+			case errors.As(err, &syntax): // go on with the line of the fault, unless that is this one
+				read = max(0, strings.LastIndexByte(output[:syntax.Offset], '\n'))
+			default: // it never ends
+				return objects
+			}
+		}
+		_, output, _ = strings.Cut(output[read:], "\n")
+	}
+	return objects
+}
+
+// printedJSON is what a hook may print.
+type printedJSON struct {
+	Decision, Reason, StopReason, SystemMessage string
+	Continue                                    any
+	// These two belong in HookSpecificOutput, and count here only if they restrict.
+	PermissionDecision, PermissionDecisionReason string
+
+	HookSpecificOutput struct {
+		HookEventName                                                   string
+		PermissionDecision, PermissionDecisionReason, AdditionalContext string
+		UpdatedInput                                                    json.RawMessage
+		Decision                                                        struct{ Behavior, Message string } // for PermissionRequest
+	}
 }
 
 func readJSON(e Event, stdout string) (Answer, error) {
-	var out struct {
-		Decision, Reason, StopReason, SystemMessage string
-		Continue                                    any
-		HookSpecificOutput                          struct {
-			PermissionDecision, PermissionDecisionReason, AdditionalContext string
-			UpdatedInput                                                    json.RawMessage
-			Decision                                                        struct{ Behavior, Message string } // for PermissionRequest
-		}
-	}
+	var out printedJSON
 	err := json.Unmarshal([]byte(stdout), &out) // a field of the wrong type costs only itself
 	if err != nil {
 		err = fmt.Errorf("its output is not the JSON that a hook may print: %w", err)
 	}
 	specific := out.HookSpecificOutput
+	isForEvent := specific.HookEventName == "" || KnownEvent(specific.HookEventName) == e.Name
+	reason := cmp.Or(specific.PermissionDecisionReason, specific.Decision.Message, out.PermissionDecisionReason, out.Reason, out.StopReason)
 	answer := Answer{
-		Decision: permission.None, Reason: bounded(cmp.Or(specific.PermissionDecisionReason, specific.Decision.Message, out.Reason, out.StopReason)),
-		Context: bounded(specific.AdditionalContext), Stop: out.Continue == false, SystemMessage: bounded(out.SystemMessage),
+		Decision:      permission.None,
+		Reason:        bounded(reason),
+		Stop:          out.Continue == false,
+		SystemMessage: bounded(out.SystemMessage),
 	}
-	for _, word := range []string{out.Decision, specific.PermissionDecision, specific.Decision.Behavior} {
-		decision := permission.None
-		switch strings.ToLower(word) {
-		case "":
-		case "block", "deny":
-			decision = permission.Deny
-		case "ask":
-			decision = permission.Ask
-		case "allow", "approve":
-			decision = permission.Allow
-		default:
+	take := func(word string, mayAllow bool) {
+		decision, known := decisions[strings.ToLower(word)]
+		switch {
+		case !known:
 			err = fmt.Errorf("%.40q is not a decision: print allow, ask, deny or block", word)
-		}
-		if strength(decision) > strength(answer.Decision) && (decision == permission.Deny || e.AsksPermission()) {
+		case decision == permission.Allow && !mayAllow:
+		case decision != permission.Deny && !e.AsksPermission():
+		case strength(decision) > strength(answer.Decision):
 			answer.Decision = decision
 		}
 	}
+	take(out.Decision, true)
+	take(out.PermissionDecision, false)
+	take(specific.PermissionDecision, isForEvent)
+	take(specific.Decision.Behavior, isForEvent)
 	if answer.Stop && !e.stops() { // a host that looks at the decision alone must not go on
 		answer.Decision = permission.Deny
+	}
+	if isForEvent {
+		answer.Context = bounded(specific.AdditionalContext)
 	}
 	if bytes.HasPrefix(specific.UpdatedInput, []byte("{")) && e.AsksPermission() {
 		answer.UpdatedInput = specific.UpdatedInput
 	}
 	return answer, err
+}
+
+// decisions holds the words that a hook may decide with.
+var decisions = map[string]permission.Decision{
+	"":        permission.None,
+	"allow":   permission.Allow,
+	"approve": permission.Allow,
+	"ask":     permission.Ask,
+	"deny":    permission.Deny,
+	"block":   permission.Deny,
 }
 
 func bounded(output string) string {
@@ -109,5 +204,7 @@ func (a *Answer) Add(other Answer) {
 	case order == 0:
 		a.Reason = join(a.Reason, other.Reason)
 	}
-	a.Context, a.SystemMessage, a.Stop = join(a.Context, other.Context), join(a.SystemMessage, other.SystemMessage), a.Stop || other.Stop
+	a.Context = join(a.Context, other.Context)
+	a.SystemMessage = join(a.SystemMessage, other.SystemMessage)
+	a.Stop = a.Stop || other.Stop
 }

@@ -1,7 +1,12 @@
 package hook
 
 import (
+	"errors"
+	"maps"
+	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/shell"
@@ -9,80 +14,194 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
+// Values are what a hook's command is filled in with.
+type Values struct {
+	PowerShell bool
+	// Folders holds each variable of a folder that the hook may use. It is "" if the folder has no path.
+	Folders map[string]string
+	Options map[string]Option // those of its plugin, by key
+}
+
+// An Option is one of a plugin's.
+type Option struct {
+	Value                string
+	SetByUser, Sensitive bool
+}
+
+const hiddenValue = "[sensitive]"
+
+// Hidden returns the values without those of sensitive options, for a command that is only shown.
+func (v Values) Hidden() Values {
+	v.Options = maps.Clone(v.Options)
+	for key, option := range v.Options {
+		if option.Sensitive {
+			option.Value = hiddenValue
+			v.Options[key] = option
+		}
+	}
+	return v
+}
+
+// Hide takes the values of sensitive options out of a text.
+func (v Values) Hide(s string) string {
+	var secrets []string
+	for _, option := range v.Options {
+		if option.Sensitive && option.Value != "" {
+			secrets = append(secrets, option.Value)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // one may be part of another
+	for _, secret := range secrets {
+		s = strings.ReplaceAll(s, secret, hiddenValue)
+	}
+	return s
+}
+
+// variable returns the value of a folder or of user_config.KEY. Any other is left to the shell.
+func (v Values) variable(name string) (value string, known bool) {
+	if key, isOption := strings.CutPrefix(name, template.UserConfig); isOption {
+		option, declared := v.Options[key]
+		return option.Value, declared
+	}
+	folder := v.Folders[name]
+	if !v.PowerShell {
+		folder = tree.Slash(folder)
+	}
+	return folder, folder != ""
+}
+
+// environment returns the folders and the options that the user has set, as KEY=value.
+func (v Values) environment() []string {
+	var env []string
+	for _, name := range slices.Sorted(maps.Keys(v.Folders)) {
+		if folder, known := v.variable(name); known {
+			env = append(env, name+"="+folder)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(v.Options)) {
+		if option := v.Options[key]; option.SetByUser {
+			env = append(env, "CLAUDE_PLUGIN_OPTION_"+strings.Map(inVariableName, strings.ToUpper(key))+"="+option.Value)
+		}
+	}
+	return env
+}
+
+func inVariableName(r rune) rune {
+	if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+		return r
+	}
+	return '_'
+}
+
 // A Program is a command hook with its variables filled in.
 type Program struct {
 	Script string   // for a hook with args, a command that does the same
 	Args   []string // the program and its arguments, if there is to be no shell
-	Env    []string // the folders, as KEY=value
+	Env    []string // as KEY=value
 }
 
-// Program fills in a command hook. folder gives the value of a folder's variable, or "", and option
-// that of a plugin's option. Any other variable is left to the shell.
-func (h Hook) Program(powerShell, inPlugin bool, folder func(variable string) string, option func(key string) (string, bool)) (Program, error) {
-	p := Program{Script: h.Command}
-	folders := map[string]string{}
-	for _, name := range expand.FolderVariables() {
-		value := folder(name)
-		if name == "CLAUDE_PLUGIN_ROOT" && !inPlugin {
-			value = folder("CLAUDE_SKILL_DIR")
-		}
-		if !powerShell {
-			value = tree.Slash(value)
-		}
-		if value != "" {
-			folders[name], p.Env = value, append(p.Env, name+"="+value)
-		}
+var errOptionInScript = errors.New("a shell command cannot hold ${user_config.KEY}: use args, or $CLAUDE_PLUGIN_OPTION_KEY")
+
+func (h Hook) hasOptionInScript() bool {
+	return h.Args == nil && strings.Contains(h.Command, "${"+template.UserConfig)
+}
+
+// Program fills in a command hook. If it fails, the program has the command as it is written.
+func (h Hook) Program(v Values) (Program, error) {
+	p := Program{Script: h.Command, Env: v.environment()}
+	if h.hasOptionInScript() {
+		return p, errOptionInScript
 	}
-	variable := func(name string) (string, bool) {
-		if key, ok := strings.CutPrefix(name, template.UserConfig); ok {
-			return option(key)
-		}
-		return folders[name], folders[name] != ""
-	}
-	written := append([]string{h.Command}, h.Args...)
-	pathless := func(name string, asPath bool) bool {
-		return asPath && folders[name] == "" && (inPlugin || name != "CLAUDE_PLUGIN_DATA")
-	}
-	if err := expand.NeedsPath(strings.Join(written, " "), pathless); err != nil {
+	words := append([]string{h.Command}, h.Args...)
+	err := expand.NeedsPath(strings.Join(words, " "), func(name string, asPath bool) bool {
+		folder, applies := v.Folders[name]
+		return asPath && applies && folder == ""
+	})
+	if err != nil {
 		return p, err
 	}
 	if h.Args != nil {
-		for _, word := range written {
-			p.Args = append(p.Args, fillWord(segments(word, variable)))
+		for _, word := range words {
+			p.Args = append(p.Args, v.fillWord(word))
 		}
-		p.Script = quote(p.Args, powerShell)
+		p.Script = quote(p.Args, v.PowerShell)
 		return p, nil
 	}
 	fill := shell.Bash
-	if powerShell {
+	if v.PowerShell {
 		fill = shell.PowerShell
 	}
 	// Where no value is safe the command stays as written, and finds the folders in its environment.
-	if script, err := fill(segments(h.Command, variable)); err == nil {
+	if script, err := fill(v.segments(h.Command)); err == nil {
 		p.Script = script.Text
+	}
+	if !v.PowerShell {
+		p.Script = v.quoteFolders(p.Script)
 	}
 	return p, nil
 }
 
-func fillWord(segments []shell.Segment) string {
+// quoteFolders puts quotes around each bare $CLAUDE_PROJECT_DIR and its like, which bash would split at a space.
+func (v Values) quoteFolders(script string) string {
+	file, err := shell.ParseBash(script)
+	if err != nil {
+		return script // bash will say what is wrong
+	}
+	var edges []int
+	syntax.Walk(file, func(node syntax.Node) bool {
+		for _, word := range splitWords(node) {
+			for _, part := range word.Parts {
+				variable, ok := part.(*syntax.ParamExp)
+				if ok && variable.Param != nil && v.Folders[variable.Param.Value] != "" {
+					edges = append(edges, int(part.Pos().Offset()), int(part.End().Offset()))
+				}
+			}
+		}
+		return true
+	})
+	slices.Sort(edges)
+	for _, at := range slices.Backward(edges) {
+		script = script[:at] + `"` + script[at:]
+	}
+	return script
+}
+
+// splitWords returns those words of a node in which bash splits the value of a variable.
+func splitWords(node syntax.Node) []*syntax.Word {
+	switch node := node.(type) {
+	case *syntax.CallExpr:
+		return node.Args
+	case *syntax.WordIter:
+		return node.Items
+	case *syntax.Redirect:
+		if node.Hdoc == nil {
+			return []*syntax.Word{node.Word}
+		}
+	}
+	return nil
+}
+
+func (v Values) fillWord(written string) string {
 	var word strings.Builder
-	for _, segment := range segments {
-		if word.WriteString(segment.Text); segment.Value != nil {
+	for _, segment := range v.segments(written) {
+		word.WriteString(segment.Text)
+		if segment.Value != nil {
 			word.WriteString(segment.Value.Text)
 		}
 	}
 	return word.String()
 }
 
-func segments(written string, variable func(string) (string, bool)) []shell.Segment {
+func (v Values) segments(written string) []shell.Segment {
 	var list []shell.Segment
 	at := 0
 	for piece := range template.Pieces(written, nil) {
 		if piece.Kind != template.Variable {
 			continue
 		}
-		if value, known := variable(piece.VariableName()); known {
-			list = append(list, shell.Segment{Text: written[at:piece.Offset]}, shell.Segment{Value: &shell.Value{Text: value, Words: []string{value}}})
+		if value, known := v.variable(piece.VariableName()); known {
+			list = append(list, shell.Segment{Text: written[at:piece.Offset]})
+			list = append(list, shell.Segment{Value: &shell.Value{Text: value, Words: []string{value}}})
 			at = piece.Offset + len(piece.Text)
 		}
 	}

@@ -2,41 +2,118 @@ package hook
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"fmt"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
 )
 
-// An Event is what the host reports.
-type Event struct {
-	Name, SessionID, Dir    string
-	Tool, HostTool          string // as skills know it, and as the host does
-	ToolInput, ToolResponse json.RawMessage
-	Prompt                  string
-	StopHookActive          bool
-	Extra                   map[string]any
+// The events that are treated apart from the rest.
+const (
+	PreToolUse          = "PreToolUse"
+	PermissionRequest   = "PermissionRequest"
+	SessionStart        = "SessionStart"
+	UserPromptExpansion = "UserPromptExpansion"
+	userPromptSubmit    = "UserPromptSubmit"
+	stop                = "Stop"
+	subagentStop        = "SubagentStop"
+)
+
+// A contextForm says which of a hook's output is meant for the model.
+type contextForm uint8
+
+const (
+	noContext   contextForm = iota // the host need not pass any on
+	jsonContext                    // additionalContext
+	textContext                    // that, or plain text
+)
+
+// traits are what sets an event apart.
+type traits struct {
+	subject     string // the field of the input that matchers are about; if empty, the tool
+	context     contextForm
+	neverBlocks bool
 }
 
-// Stdin returns the JSON that a hook reads. Hooks search it with grep, so its keys come in the order
-// in which Claude Code writes them, and < > & stay as they are.
+var events = map[string]traits{
+	SessionStart:         {subject: "source", context: textContext, neverBlocks: true},
+	userPromptSubmit:     {context: textContext},
+	UserPromptExpansion:  {subject: "command_name", context: textContext},
+	PreToolUse:           {context: jsonContext},
+	"PostToolUse":        {context: jsonContext},
+	"PostToolUseFailure": {context: jsonContext},
+	"SubagentStart":      {subject: "agent_type", context: jsonContext, neverBlocks: true},
+	subagentStop:         {subject: "agent_type"},
+	stop:                 {},
+	"PreCompact":         {subject: "trigger", neverBlocks: true},
+	"PostCompact":        {subject: "trigger", neverBlocks: true},
+	"SessionEnd":         {subject: "reason", neverBlocks: true},
+	"Setup":              {subject: "trigger"},
+	"Notification":       {subject: "notification_type"},
+	"ConfigChange":       {subject: "source"},
+
+	PermissionRequest: {}, "PermissionDenied": {}, "PostToolBatch": {}, "MessageDisplay": {},
+	"TaskCreated": {}, "TaskCompleted": {}, "StopFailure": {}, "TeammateIdle": {},
+	"InstructionsLoaded": {}, "CwdChanged": {}, "DirectoryAdded": {}, "FileChanged": {},
+	"WorktreeCreate": {}, "WorktreeRemove": {}, "Elicitation": {}, "ElicitationResult": {},
+}
+
+// Events lists the events that exist, by name.
+func Events() []string { return slices.Sorted(maps.Keys(events)) }
+
+// KnownEvent returns the usual spelling of an event's name, or "" if there is no such event.
+func KnownEvent(name string) string {
+	if _, known := events[name]; known {
+		return name
+	}
+	bare := strings.NewReplacer("_", "", "-", "").Replace(strings.TrimSpace(name))
+	for event := range events {
+		if strings.EqualFold(event, bare) {
+			return event
+		}
+	}
+	return ""
+}
+
+// An Event is what the host reports. Its JSON is what a hook reads. Hooks search that with grep, so
+// the keys come in the order in which Claude Code writes them.
+type Event struct {
+	SessionID    string          `json:"session_id"`
+	Dir          string          `json:"cwd"`
+	AgentID      string          `json:"agent_id,omitempty"`
+	AgentType    string          `json:"agent_type,omitempty"`
+	Name         string          `json:"hook_event_name"`
+	Source       string          `json:"source,omitempty"`
+	Trigger      string          `json:"trigger,omitempty"`
+	Reason       string          `json:"reason,omitempty"`
+	Tool         string          `json:"tool_name,omitempty"` // as skills know it
+	ToolInput    json.RawMessage `json:"tool_input,omitempty"`
+	ToolResponse json.RawMessage `json:"tool_response,omitempty"`
+	CommandName  string          `json:"command_name,omitempty"`
+	LastMessage  string          `json:"last_assistant_message,omitempty"`
+
+	// Stdin writes these for the events that they belong to, even if they are empty.
+	CommandArgs    string `json:"-"`
+	Prompt         string `json:"-"`
+	StopHookActive bool   `json:"-"`
+
+	HostTool string         `json:"-"` // the host's own name for Tool
+	Extra    map[string]any `json:"-"` // the host's further fields
+}
+
+// Stdin returns the JSON that a hook reads. The characters < > & stay as they are.
 func (e Event) Stdin() (string, error) {
 	input := struct {
-		SessionID      string          `json:"session_id"`
-		Dir            string          `json:"cwd"`
-		Name           string          `json:"hook_event_name"`
-		Tool           string          `json:"tool_name,omitempty"`
-		ToolInput      json.RawMessage `json:"tool_input,omitempty"`
-		ToolResponse   json.RawMessage `json:"tool_response,omitempty"`
-		Prompt         *string         `json:"prompt,omitempty"`
-		StopHookActive *bool           `json:"stop_hook_active,omitempty"`
-	}{SessionID: e.SessionID, Dir: e.Dir, Name: e.Name, Tool: e.Tool, ToolInput: e.ToolInput, ToolResponse: e.ToolResponse}
+		Event
+		CommandArgs    *string `json:"command_args,omitempty"`
+		Prompt         *string `json:"prompt,omitempty"`
+		StopHookActive *bool   `json:"stop_hook_active,omitempty"`
+	}{Event: e}
+	if e.Name == UserPromptExpansion {
+		input.CommandArgs = &e.CommandArgs
+	}
 	if e.Prompt != "" || e.Name == userPromptSubmit {
 		input.Prompt = &e.Prompt
 	}
@@ -58,75 +135,17 @@ func (e Event) AsksPermission() bool {
 	return e.Tool != "" && (e.Name == PreToolUse || e.Name == PermissionRequest)
 }
 
+// CarriesContext reports an event after which every host gives the hooks' context to the model.
+func (e Event) CarriesContext() bool { return events[e.Name].context != noContext }
+
 // subject is what a matcher is about, or "" for an event that has nothing to match.
 func (e Event) subject() string {
-	field := ""
-	switch e.Name {
-	case sessionStart, "ConfigChange":
-		field = "source"
-	case "Setup", "PreCompact", "PostCompact":
-		field = "trigger"
-	case "SessionEnd":
-		field = "reason"
-	case "Notification":
-		field = "notification_type"
-	case "SubagentStart", subagentStop:
-		field = "agent_type"
-	default:
+	field := events[e.Name].subject
+	if field == "" {
 		return e.Tool
 	}
-	return asText(e.Extra[field])
-}
-
-// Matches reports whether the hook's event and matcher fit. A matcher that cannot be read matches
-// everything, so that a guard holds, and gives an error too. A subagent's own Stop hook also answers
-// to SubagentStop.
-func (h Hook) Matches(e Event, ofSubagent bool) (bool, error) {
-	if ofSubagent && h.Event == stop && e.Name == subagentStop {
-		return true, nil
+	own := map[string]string{
+		"source": e.Source, "trigger": e.Trigger, "reason": e.Reason, "agent_type": e.AgentType, "command_name": e.CommandName,
 	}
-	subject, matcher := e.subject(), strings.TrimSpace(h.Matcher)
-	if h.Event != e.Name || subject == "" || matcher == "" || matcher == "*" {
-		return h.Event == e.Name, nil
-	}
-	subjects := []string{subject, cmp.Or(e.HostTool, subject)}
-	if subject == "Agent" || subject == "Task" {
-		subjects = append(subjects, "Agent", "Task")
-	}
-	isSeparator := func(r rune) bool { return r == '|' || r == ',' || r == ' ' }
-	if !strings.ContainsFunc(matcher, func(r rune) bool {
-		return !isSeparator(r) && r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	}) {
-		return slices.ContainsFunc(strings.FieldsFunc(matcher, isSeparator), func(name string) bool { return slices.Contains(subjects, name) }), nil
-	}
-	pattern, err := regexp.Compile(matcher)
-	if err != nil {
-		return true, fmt.Errorf("its matcher cannot be read, so it runs every time and cannot allow: %w", err)
-	}
-	return slices.ContainsFunc(subjects, pattern.MatchString), nil
-}
-
-// Guards reports whether a use of a tool matches the hook's "if" rule. The rule is read as a
-// restriction is, so the hook also runs where a command's computed words leave that in doubt.
-func (h Hook) Guards(ctx context.Context, places permission.Places, use permission.Use) bool {
-	var guarded []permission.Rule
-	for _, written := range permission.SplitRestrictions(h.If) {
-		rule, applies, _ := permission.ReadRule(written, true)
-		if !applies {
-			return true
-		}
-		guarded = append(guarded, rule)
-	}
-	decide := func(ask ...permission.Rule) permission.Decision {
-		rules := permission.Rules{Ask: permission.Place(ask, ""), Allow: permission.Place([]permission.Rule{{Tool: use.Tool}}, "")}
-		return permission.Decide(ctx, places, rules, use).Decision
-	}
-	return use.Tool != "" && decide(guarded...) != decide()
-}
-
-// Covers reports whether the hook's "if" rule would grant all of a use. Only then may the hook allow it.
-func (h Hook) Covers(ctx context.Context, places permission.Places, use permission.Use) bool {
-	rule, _, _ := permission.ReadRule(h.If, false) // a malformed one is the zero rule, which grants nothing
-	rules := permission.Rules{Allow: permission.Place([]permission.Rule{rule}, "")}
-	return h.If == "" || permission.Decide(ctx, places, rules, use).Decision == permission.Allow
+	return cmp.Or(own[field], asText(e.Extra[field]))
 }

@@ -1,10 +1,9 @@
-// Package hook reads the hooks of a frontmatter, says which match an event, and reads what they answer.
+// Package hook reads declared hooks, says which match an event, fills in their commands and reads what they answer.
 package hook
 
 import (
+	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -24,37 +23,8 @@ const defaultTimeout = 10 * time.Minute
 // TypeCommand is the one type of hook that a session runs itself.
 const TypeCommand = "command"
 
-// The events that this package treats apart from the rest.
-const (
-	PreToolUse        = "PreToolUse"
-	PermissionRequest = "PermissionRequest"
-	userPromptSubmit  = "UserPromptSubmit"
-	sessionStart      = "SessionStart"
-	stop              = "Stop"
-	subagentStop      = "SubagentStop"
-)
-
-// Events lists the events that exist.
-func Events() []string {
-	return []string{
-		sessionStart, "Setup", userPromptSubmit, "UserPromptExpansion", PreToolUse, PermissionRequest, "PermissionDenied",
-		"PostToolUse", "PostToolUseFailure", "PostToolBatch", "Notification", "MessageDisplay", "SubagentStart", subagentStop,
-		"TaskCreated", "TaskCompleted", stop, "StopFailure", "TeammateIdle", "InstructionsLoaded", "ConfigChange", "CwdChanged",
-		"DirectoryAdded", "FileChanged", "WorktreeCreate", "WorktreeRemove", "PreCompact", "PostCompact", "Elicitation",
-		"ElicitationResult", "SessionEnd",
-	}
-}
-
-// KnownEvent returns the usual spelling of an event's name, or "" if there is no such event.
-func KnownEvent(name string) string {
-	bare := strings.NewReplacer("_", "", "-", "").Replace(strings.TrimSpace(name))
-	for _, event := range Events() {
-		if strings.EqualFold(event, bare) {
-			return event
-		}
-	}
-	return ""
-}
+// Types lists the types of hook that exist.
+func Types() []string { return []string{TypeCommand, "http", "prompt", "agent", "mcp_tool"} }
 
 // A Hook is one handler of one event. The root package documents its public twin.
 type Hook struct {
@@ -67,70 +37,135 @@ type Hook struct {
 	Fields                        map[string]any
 }
 
-// Key tells the hook from the others of its skill, wherever it stands among them.
-func (h Hook) Key() string {
-	written, _ := json.Marshal([]any{h.Event, h.Matcher, h.Fields}) // these came from JSON's own types
-	sum := sha256.Sum256(written)
-	return hex.EncodeToString(sum[:8])
+// Key tells the hook from the others of its skill, wherever it stands among them. Saved sessions hold it.
+func (h Hook) Key() string { return digest(h.Event, h.Matcher, h.Fields) }
+
+// Work is the same for two hooks that do the same, whatever their matchers.
+func (h Hook) Work() string {
+	if h.Type != TypeCommand {
+		return digest(h.Fields)
+	}
+	return digest(h.Command, h.Args, h.Shell, h.Async)
+}
+
+func digest(values ...any) string {
+	written, _ := json.Marshal(values) // these came from JSON's own types
+	return text.Digest(written)[:16]
+}
+
+// Doubt says why a hook that applies will not do what its author meant. It is nil for a sound one.
+func (h Hook) Doubt() error {
+	if !slices.Contains(Types(), h.Type) {
+		return fmt.Errorf("there is no type %.40q, so it is left to the host", h.Type)
+	}
+	if h.hasOptionInScript() {
+		return errOptionInScript
+	}
+	_, err := readMatcher(h.Matcher)
+	return err
+}
+
+// Decode turns a map of events, in valid JSON, into the value that [Parse] takes.
+func Decode(data []byte) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // whoever read the file has checked it
+	return value
+}
+
+// NamedEvents returns the events that are keys of a declaration, even if they have no hook there.
+func NamedEvents(value any) []string {
+	var named []string
+	declared, _ := value.(map[string]any)
+	for name := range declared {
+		named = append(named, KnownEvent(name))
+	}
+	return named
+}
+
+// Parse reads the value of a hooks key, in the types of encoding/json. A hook is often a guard, so one
+// that is nearly right applies as it was meant. problems names those that cannot.
+func Parse(value any) (hooks []Hook, problems []string) {
+	declared, ok := value.(map[string]any)
+	if !ok && value != nil {
+		return nil, []string{"no hook applies: hooks must be valid YAML or JSON that maps each event, such as PreToolUse, to a list"}
+	}
+	var p parser
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		event := KnownEvent(name)
+		if event == "" {
+			p.report("the hooks of %.40q never run, because there is no such event", name)
+			continue
+		}
+		for _, group := range asList(declared[name]) {
+			p.readGroup(event, group)
+		}
+	}
+	return p.hooks, p.problems
+}
+
+type parser struct {
+	hooks    []Hook
+	problems []string
+}
+
+func (p *parser) report(format string, args ...any) {
+	p.problems = append(p.problems, fmt.Sprintf(format, args...))
 }
 
 // looksLikeRule tells Bash(rm *) from a regular expression such as Web(Fetch|Search).
 var looksLikeRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]\w*\(([a-z/~]|\./)`) })
 
-// Parse reads the value of a frontmatter's hooks key, in the types of encoding/json. A hook is often
-// a guard, so one that is nearly right applies as it was meant. problems names those that cannot.
-func Parse(value any) (hooks []Hook, problems []string) {
-	events, ok := value.(map[string]any)
-	if !ok && value != nil {
-		return nil, []string{"no hook applies: hooks must be valid YAML that maps each event, such as PreToolUse, to a list"}
+// readGroup reads one matcher with its handlers.
+func (p *parser) readGroup(event string, value any) {
+	group, _ := value.(map[string]any)
+	matcher := strings.Join(texts(group["matcher"]), "|")
+	if looksLikeRule().MatchString(matcher) {
+		p.report("the matcher %.40q is compared with a tool's name alone: put a permission rule under the hook's key if", matcher)
 	}
-	for _, name := range slices.Sorted(maps.Keys(events)) {
-		event := KnownEvent(name)
-		if event == "" {
-			problems = append(problems, fmt.Sprintf("the hooks of %.40q never run, because there is no such event", name))
-			continue
-		}
-		for _, item := range asList(events[name]) {
-			group, _ := item.(map[string]any)
-			if matcher := strings.Join(texts(group["matcher"]), "|"); looksLikeRule().MatchString(matcher) {
-				problems = append(problems, fmt.Sprintf("the matcher %.40q is compared with a tool's name alone: put a permission rule under the hook's key if", matcher))
-			}
-			handlers, grouped := group["hooks"]
-			if !grouped {
-				handlers = item // a handler that stands in the place of its group
-			}
-			for _, handler := range asList(handlers) {
-				if h, problem := read(event, group["matcher"], handler); problem != "" {
-					problems = append(problems, "a hook of "+event+" does not apply: "+problem)
-				} else {
-					hooks = append(hooks, h)
-				}
-			}
+	handlers, grouped := group["hooks"]
+	if !grouped {
+		handlers = value // a handler that stands in the place of its group
+	}
+	for _, handler := range asList(handlers) {
+		fields, ok := handler.(map[string]any)
+		h := readHandler(event, matcher, fields)
+		switch {
+		case !ok:
+			p.report("a hook of %s does not apply: write it as type: command and command: ...", event)
+		case h.Type == TypeCommand && strings.TrimSpace(h.Command) == "":
+			p.report("a hook of %s does not apply: it has no command", event)
+		default:
+			p.hooks = append(p.hooks, h)
 		}
 	}
-	return hooks, problems
 }
 
-func read(event string, matcher, handler any) (h Hook, problem string) {
-	fields, ok := handler.(map[string]any)
-	if !ok {
-		return h, "write it as type: command and command: ..."
-	}
-	h = Hook{
-		Event: event, Matcher: strings.Join(texts(matcher), "|"), Type: cmp.Or(strings.ToLower(asText(fields["type"])), TypeCommand),
-		Command: asText(fields["command"]), If: asText(fields["if"]), Timeout: defaultTimeout, Shell: strings.ToLower(asText(fields["shell"])), Fields: fields,
+func readHandler(event, matcher string, fields map[string]any) Hook {
+	h := Hook{
+		Event:   event,
+		Matcher: matcher,
+		Type:    cmp.Or(strings.ToLower(asText(fields["type"])), TypeCommand),
+		Command: asText(fields["command"]),
+		If:      asText(fields["if"]),
+		Timeout: defaultTimeout,
+		Once:    isTrue(fields["once"]),
+		Async:   isTrue(fields["async"]) || isTrue(fields["asyncRewake"]),
+		Shell:   strings.ToLower(asText(fields["shell"])),
+		Fields:  fields,
 	}
 	if fields["args"] != nil {
 		h.Args = append([]string{}, texts(fields["args"])...) // an empty list also means that there is no shell
 	}
-	h.Once, _ = text.ParseBool(asText(fields["once"]))
 	if seconds, err := strconv.ParseFloat(asText(fields["timeout"]), 64); err == nil && seconds > 0 {
 		h.Timeout = time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))
 	}
-	if h.Type == TypeCommand && strings.TrimSpace(h.Command) == "" {
-		return h, "it has no command"
-	}
-	return h, ""
+	return h
+}
+
+func isTrue(value any) bool {
+	on, _ := text.ParseBool(asText(value))
+	return on
 }
 
 func asList(value any) []any {

@@ -56,6 +56,8 @@ type Policy struct {
 	// Env holds KEY=value for commands and hooks: each key once, in the order in which they were first set.
 	Env []string
 
+	Hooks []Hooks // of the trusted files
+
 	DisableShell, DisableBundled, DisableHooks Setting[bool]
 	// Only managed settings set these. With ManagedRulesOnly, Allow holds only their rules.
 	PluginsOnly, PluginAgentsOnly, ManagedHooksOnly, ManagedRulesOnly Setting[bool]
@@ -63,7 +65,9 @@ type Policy struct {
 	// SkipManaged leaves the managed skills out, and NoFolderPlugins the plugins in skills folders.
 	SkipManaged, NoFolderPlugins Setting[bool]
 
-	envDisablesBundled, folderPluginsBlocked, folderPluginsUnlisted Setting[bool]
+	envDisablesBundled, folderPluginsBlocked, folderPluginsUnlisted, pluginHooksOnly Setting[bool]
+
+	managedDisablesHooks bool // DisableHooks comes from a managed file
 
 	options        map[pluginOption]string
 	maxDescription int
@@ -117,12 +121,14 @@ func (p *Policy) keepRestrictions(file *file) (dropped []string) {
 	drop(file.BudgetFraction != 0, "skillListingBudgetFraction")
 	drop(file.MaxDescChars != 0, "skillListingMaxDescChars")
 	drop(len(file.Env) > 0, "env")
+	drop(len(file.Hooks) > 0, "hooks")
 	// Hooks are guards as often as they are commands, so turning them either way may loosen.
 	drop(file.DisableHooks != nil && *file.DisableHooks != p.DisableHooks.Value, "disableAllHooks")
 	file.Allow = nil
 	file.BudgetFraction = 0
 	file.MaxDescChars = 0
 	file.Env = nil
+	file.Hooks = nil
 	file.DisableHooks = nil
 	slices.Sort(dropped)
 	return dropped
@@ -171,6 +177,7 @@ func (p *Policy) apply(file *file, from applied, notes *diag.List) {
 	set(&p.DisableHooks, file.DisableHooks)
 	set(&p.PluginsOnly, file.Managed.PluginsOnly)
 	set(&p.PluginAgentsOnly, file.Managed.PluginAgentsOnly)
+	set(&p.pluginHooksOnly, file.Managed.PluginHooksOnly)
 	set(&p.ManagedHooksOnly, file.Managed.HooksOnly)
 	set(&p.ManagedRulesOnly, file.Managed.RulesOnly)
 	set(&p.folderPluginsBlocked, file.Managed.FolderPluginsBlocked)
@@ -182,6 +189,7 @@ func (p *Policy) apply(file *file, from applied, notes *diag.List) {
 		}
 	}
 	p.applyEnv(file.Env, path)
+	p.applyHooks(file, from)
 }
 
 func (p *Policy) applyEnv(env []variable, path string) {

@@ -29,6 +29,7 @@ type file struct {
 	DisableShell     *bool
 	DisableBundled   *bool
 	DisableHooks     *bool
+	Hooks            []node
 	Env              []variable
 	PluginOptions    map[string]map[string]string // by name@marketplace
 	Managed          managedKeys
@@ -39,7 +40,7 @@ type file struct {
 
 // managedKeys count only in managed settings.
 type managedKeys struct {
-	PluginsOnly, PluginAgentsOnly, HooksOnly, RulesOnly *bool
+	PluginsOnly, PluginAgentsOnly, PluginHooksOnly, HooksOnly, RulesOnly *bool
 	// Whether blockedMarketplaces names the plugins in skills folders, and whether strictKnownMarketplaces omits them.
 	FolderPluginsBlocked, FolderPluginsUnlisted *bool
 
@@ -96,6 +97,8 @@ func parse(path string, data []byte, notes *diag.List) *file {
 			f.DisableBundled = f.flag(n, true)
 		case "disableallhooks":
 			f.DisableHooks = f.flag(n, true)
+		case "hooks":
+			f.Hooks = append(f.Hooks, n)
 		case "env":
 			f.readEnv(n)
 		case "pluginconfigs":
@@ -116,8 +119,10 @@ func (f *file) readManagedKey(n node) {
 	case "strictpluginonlycustomization":
 		m.PluginsOnly = f.pluginsOnly(n)
 		m.PluginAgentsOnly = n.mentions("agent")
+		m.PluginHooksOnly = n.mentions("hook")
 		if n.raw[0] != '[' && n.mentions("skill") == nil { // true covers everything
 			m.PluginAgentsOnly = cmp.Or(m.PluginAgentsOnly, m.PluginsOnly)
+			m.PluginHooksOnly = cmp.Or(m.PluginHooksOnly, m.PluginsOnly)
 		}
 	case "allowmanagedhooksonly":
 		m.HooksOnly = f.flag(n, true)

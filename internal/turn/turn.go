@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/text"
 )
 
 // A State is one turn. Its lists are replaced, never changed in place, so a copy needs no lock.
@@ -12,6 +13,8 @@ type State struct {
 	Number  int
 	Effects []Effect // one for each skill, oldest first
 	Named   []string // ids of the skills that the user's message names
+	// Unanswered holds a digest of each use of a tool whose guard hook failed when it last ran.
+	Unanswered []string
 }
 
 // An Effect is one skill's part in a turn. Its JSON is part of a saved session.
@@ -69,6 +72,22 @@ func (s *State) Add(e Effect) {
 	}
 	s.Effects = append(others, e)
 }
+
+// SetUnanswered notes whether the guards of a use gave no answer. An empty input stands for any.
+func (s *State) SetUnanswered(tool, input string, unanswered bool) {
+	key := useKey(tool, input)
+	s.Unanswered = slices.DeleteFunc(slices.Clone(s.Unanswered), func(other string) bool { return other == key })
+	if unanswered {
+		s.Unanswered = append(s.Unanswered, key)
+	}
+}
+
+// IsUnanswered reports whether the guards of a use gave no answer when they last ran.
+func (s State) IsUnanswered(tool, input string) bool {
+	return slices.Contains(s.Unanswered, useKey(tool, input)) || slices.Contains(s.Unanswered, useKey(tool, ""))
+}
+
+func useKey(tool, input string) string { return text.Digest(tool + "\x00" + input)[:16] }
 
 // Grants returns the allowed tools of every effect.
 func (s State) Grants() (rules []permission.Placed) {
