@@ -65,7 +65,8 @@ func (c *cache) documents(ctx context.Context, list []*skills.Skill) ([]*documen
 			if found == nil {
 				return
 			}
-			if docs[i] = found.doc; found.name != list[i].Name() {
+			docs[i] = found.doc
+			if found.name != list[i].Name() {
 				docs[i] = terms.withSummary(found.doc, summaryText(list[i]))
 			}
 		}
@@ -77,7 +78,7 @@ func (c *cache) documents(ctx context.Context, list []*skills.Skill) ([]*documen
 func (c *cache) claim(list []*skills.Skill) []*entry {
 	keys := make([]cacheKey, len(list))
 	for i, skill := range list {
-		keys[i] = cacheKey{skill.ID(), skill.Revision(), skill.Description()}
+		keys[i] = cacheKey{id: skill.ID(), revision: skill.Revision(), description: skill.Description()}
 	}
 
 	c.mu.Lock()
@@ -103,7 +104,8 @@ func (c *cache) claim(list []*skills.Skill) []*entry {
 			e.owner = owner
 			adopted++
 		}
-		e.claimed, entries[i] = c.claims, e
+		e.claimed = c.claims
+		entries[i] = e
 	}
 	// A sweep visits every tenant's entries, so it waits until growth has paid for it.
 	if int(c.added.Load()) > max(c.kept, minSpare)/2 {
@@ -131,7 +133,7 @@ func (c *cache) sweep() {
 			size += found.doc.size()
 		}
 		if e.owner.Value() == nil {
-			orphans = append(orphans, orphan{key, e.claimed, size})
+			orphans = append(orphans, orphan{key: key, claimed: e.claimed, size: size})
 		} else {
 			c.kept += size
 		}
@@ -139,7 +141,8 @@ func (c *cache) sweep() {
 	slices.SortFunc(orphans, func(a, b orphan) int { return cmp.Compare(b.claimed, a.claimed) })
 	spare := max(c.kept, minSpare)
 	for _, o := range orphans {
-		if spare -= o.size; spare < 0 {
+		spare -= o.size
+		if spare < 0 {
 			delete(c.entries, o.key)
 		} else {
 			c.kept += o.size
@@ -160,7 +163,8 @@ func (c *cache) read(ctx context.Context, e *entry, skill *skills.Skill, terms *
 		return found
 	}
 	content, err := skill.Body(ctx)
-	found := &indexed{skill.Name(), terms.document([fieldCount]string{summary: summaryText(skill), body: content.Text})}
+	doc := terms.document([fieldCount]string{summary: summaryText(skill), body: content.Text})
+	found := &indexed{name: skill.Name(), doc: doc}
 	if err == nil { // else the body may be there next time
 		e.indexed.Store(found)
 		c.added.Add(int64(found.doc.size()))

@@ -7,9 +7,9 @@
 //
 // # Limits
 //
-// It matches words, not meanings: there are no synonyms, prefixes or
-// translations, and only English words are stemmed. A query has no operators.
-// A skill's supporting files are not read.
+// It matches words, not meanings: there are no synonyms or translations, and
+// the forms of a word are found only if they differ in their endings. A query has
+// no operators. A skill's supporting files are not read.
 //
 // # Matching
 //
@@ -17,6 +17,10 @@
 // endings such as -s, -ed and -ing make no difference. An identifier such as
 // readFile or read_file also matches its parts. Chinese, Japanese, Korean, Thai,
 // Lao, Khmer and Burmese match by pairs of characters, so they need no spaces.
+//
+// In other languages, a word also matches those that start alike and end a
+// little differently, as "документы" does "документов". Such a match counts for
+// less than the word itself. A word in ASCII is widened so only if no skill has it.
 //
 // One typing mistake is forgiven in a word of five letters or more, if no skill
 // has the word as it was typed: "kuberentes" finds Kubernetes. A mistake is a
@@ -29,6 +33,10 @@
 // side by side as they do in the query. A query that is just a skill's name puts
 // that skill first. Ties keep the order of the listing. The order may improve
 // from one release to the next.
+//
+// On 857 prompts that authors wrote for their own skills, among 1,072 public
+// skills, the first result is the right one for 53%, and one of the first ten
+// is for 82%. docs/performance.md has the method.
 //
 // # Suggestions
 //

@@ -16,9 +16,10 @@ const (
 
 // A document holds the terms of one skill, each once. It never changes.
 type document struct {
-	tags  []tag           // of each term, kept apart so that a search reads little memory
-	terms []storedTerm    // in the same order
-	words [fieldCount]int // the length of each field
+	tags       []tag           // of each term, kept apart so that a search reads little memory
+	terms      []storedTerm    // in the same order
+	words      [fieldCount]int // the length of each field
+	vocabulary vocabulary      // a word for each term that is not a pair
 }
 
 // A tag is the low bits of a term: enough to tell most terms from those of a query.
@@ -36,22 +37,23 @@ type termCount struct {
 }
 
 func (d *document) at(i int) termCount {
-	return termCount{term(d.terms[i].highBits)<<16 | term(d.tags[i]), d.terms[i].counts}
+	return termCount{term: term(d.terms[i].highBits)<<16 | term(d.tags[i]), counts: d.terms[i].counts}
 }
 
-// size is the memory that the terms take, in bytes.
-func (d *document) size() int { return 10 * len(d.terms) }
+// size is the memory that the terms and the vocabulary take, in bytes.
+func (d *document) size() int { return 10*len(d.terms) + d.vocabulary.size() }
 
 // A counter makes documents, one at a time, reusing its memory.
 type counter struct {
-	positions map[term]int
-	draft     document
+	positions  map[term]int
+	draft      document
+	vocabulary vocabularyBuilder
 }
 
 func (c *counter) document(texts [fieldCount]string) *document {
 	c.reset()
 	for f, text := range texts {
-		scanTerms(text, func(t term) { c.count(field(f), t, 1) })
+		c.scan(field(f), text)
 	}
 	return c.finish()
 }
@@ -59,13 +61,32 @@ func (c *counter) document(texts [fieldCount]string) *document {
 // withSummary returns a document that has the body of doc and another summary.
 func (c *counter) withSummary(doc *document, text string) *document {
 	c.reset()
-	scanTerms(text, func(t term) { c.count(summary, t, 1) })
+	c.vocabulary.reset(doc.vocabulary)
+	c.scan(summary, text)
 	for i := range doc.terms {
 		if t := doc.at(i); t.counts[body] > 0 {
 			c.count(body, t.term, int(t.counts[body]))
 		}
 	}
 	return c.finish()
+}
+
+// scan counts the terms of a field's text, and adds each word with a new term to the vocabulary.
+func (c *counter) scan(f field, text string) {
+	var word string
+	var ofWord term
+	s := scanner{
+		onWord: func(written string, t term) term {
+			word, ofWord = written, t
+			return t
+		},
+		emit: func(t term) {
+			if isNew := c.count(f, t, 1); isNew && t == ofWord {
+				c.vocabulary.add(word)
+			}
+		},
+	}
+	s.scan(text)
 }
 
 func (c *counter) reset() {
@@ -75,9 +96,10 @@ func (c *counter) reset() {
 	}
 	clear(c.positions)
 	c.draft = document{terms: c.draft.terms[:0], tags: c.draft.tags[:0]}
+	c.vocabulary.reset(vocabulary{})
 }
 
-func (c *counter) count(f field, t term, times int) {
+func (c *counter) count(f field, t term, times int) (isNew bool) {
 	d := &c.draft
 	i, seen := c.positions[t]
 	if !seen {
@@ -90,8 +112,14 @@ func (c *counter) count(f field, t term, times int) {
 	if t&pairBit == 0 {
 		d.words[f] += times
 	}
+	return !seen
 }
 
 func (c *counter) finish() *document {
-	return &document{terms: slices.Clone(c.draft.terms), tags: slices.Clone(c.draft.tags), words: c.draft.words}
+	return &document{
+		terms:      slices.Clone(c.draft.terms),
+		tags:       slices.Clone(c.draft.tags),
+		words:      c.draft.words,
+		vocabulary: c.vocabulary.build(),
+	}
 }

@@ -43,9 +43,13 @@ func (x *Index) Search(ctx context.Context, request skills.SearchRequest) ([]*sk
 	}
 	results := rank(request, compared)
 	if request.Confident && len(results) > 0 {
-		judge, best := newJudge(compared), results[0].score
+		judge := newJudge(compared)
+		best := results[0].score
 		results = slices.DeleteFunc(results, func(r result) bool {
-			return r.name < unqualifiedName && (r.score < minScoreShare*best || !judge.fits(r.position, request.Skills[r.position].Name()))
+			if r.name >= unqualifiedName { // the message is its name
+				return false
+			}
+			return r.score < minScoreShare*best || !judge.fits(r.position, request.Skills[r.position].Name())
 		})
 	}
 	if request.Limit > 0 {
@@ -76,8 +80,9 @@ func rank(request skills.SearchRequest, compared comparison) []result {
 		}
 	}
 	for i, score := range compared.scores() {
-		if match := matchName(request.Skills[i].Name(), wanted, near); score > 0 || match != otherName {
-			results = append(results, result{i, match, score})
+		match := matchName(request.Skills[i].Name(), wanted, near)
+		if score > 0 || match != otherName {
+			results = append(results, result{position: i, name: match, score: score})
 		}
 	}
 	slices.SortFunc(results, func(a, b result) int {

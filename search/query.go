@@ -4,16 +4,16 @@ import "slices"
 
 // A query is the set of terms that a search looks for, numbered from zero.
 type query struct {
-	numbers map[term]int32
+	numbers map[term]int32 // the other forms of a word have its number too
 	terms   []term         // by number
 	weights []float64      // by number: how much the query stresses the term
 	hasTag  [1 << 16]uint8 // 1 or 0
 }
 
-// newQuery returns the terms of text. respell is that of a [scanner], and may be nil.
-func newQuery(text string, respell func(string, term) term) *query {
+// newQuery returns the terms of text. onWord is that of a [scanner], and may be nil.
+func newQuery(text string, onWord func(string, term) term) *query {
 	q := &query{numbers: make(map[term]int32)}
-	s := scanner{emit: q.add, respell: respell}
+	s := scanner{emit: q.add, onWord: onWord}
 	s.scan(text)
 	return q
 }
@@ -23,13 +23,22 @@ func (q *query) add(t term) {
 	if !seen {
 		number = int32(len(q.terms))
 		q.numbers[t] = number
-		q.terms, q.weights = append(q.terms, t), append(q.weights, 0)
+		q.terms = append(q.terms, t)
+		q.weights = append(q.weights, 0)
 		q.hasTag[tag(t)] = 1
 	}
 	if t&pairBit == 0 {
 		q.weights[number]++
 	} else {
 		q.weights[number] += pairWeight
+	}
+}
+
+// addForm makes form match as a form of the query's term t, unless the query has it already.
+func (q *query) addForm(t, form term) {
+	if _, seen := q.numbers[form]; !seen {
+		q.numbers[form] = q.numbers[t]
+		q.hasTag[tag(form)] = 1
 	}
 }
 
@@ -53,6 +62,7 @@ func (s *sieve) pick(q *query, doc *document) []termCount {
 	for _, i := range positions[:found] {
 		picked = append(picked, doc.at(int(i)))
 	}
-	s.positions, s.picked = positions, picked
+	s.positions = positions
+	s.picked = picked
 	return picked
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/skills/skills/internal/parallel"
 )
@@ -13,6 +12,7 @@ const (
 	saturation   = 2.0  // BM25's k1: how long the repeats of a term keep counting
 	lengthWeight = 0.75 // BM25's b: how far a long text is discounted
 	pairWeight   = 0.25 // low, since both words of a pair have counted already
+	formWeight   = 0.5  // of another form of a word, which may be another word
 )
 
 // A comparison holds what a query has in common with each document.
@@ -75,26 +75,58 @@ func findMatches(ctx context.Context, q *query, docs []*document) [][]match {
 	}
 	matches := make([][]match, len(docs))
 	parallel.Pool{Batch: 64}.Run(ctx, len(docs), func(share iter.Seq[int]) {
-		var terms sieve
-		var found []match
+		m := matcher{query: q, meanWords: meanWords, counts: make([][fieldCount]float32, len(q.terms))}
 		for d := range share {
-			doc := docs[d]
-			var halfway [fieldCount]float32 // the count that gives half the strength
-			for f, words := range doc.words {
-				halfway[f] = saturation * (1 - lengthWeight + lengthWeight*float32(words)/max(meanWords[f], 1))
-			}
-			found = found[:0]
-			for _, candidate := range terms.pick(q, doc) {
-				if number, ok := q.numbers[candidate.term]; ok {
-					m := match{term: number}
-					for f, count := range candidate.counts {
-						m.strength[f] = float32(count) / (float32(count) + halfway[f])
-					}
-					found = append(found, m)
-				}
-			}
-			matches[d] = slices.Clone(found)
+			matches[d] = m.match(docs[d])
 		}
 	})
 	return matches
+}
+
+// A matcher matches one query with document after document, reusing its memory.
+type matcher struct {
+	*query
+	meanWords [fieldCount]float32
+	sieve     sieve
+	found     []int32               // the numbers of the terms that the document has
+	counts    [][fieldCount]float32 // by number, of all its forms; zero between documents
+}
+
+func (m *matcher) match(doc *document) []match {
+	m.count(doc)
+	var halfway [fieldCount]float32 // the count that gives half the strength
+	for f, words := range doc.words {
+		halfway[f] = saturation * (1 - lengthWeight + lengthWeight*float32(words)/max(m.meanWords[f], 1))
+	}
+	matches := make([]match, len(m.found))
+	for i, number := range m.found {
+		matches[i].term = number
+		for f, count := range m.counts[number] {
+			matches[i].strength[f] = count / (count + halfway[f])
+		}
+		clear(m.counts[number][:])
+	}
+	return matches
+}
+
+// count fills in found and counts.
+func (m *matcher) count(doc *document) {
+	m.found = m.found[:0]
+	for _, candidate := range m.sieve.pick(m.query, doc) {
+		number, ok := m.numbers[candidate.term]
+		if !ok {
+			continue
+		}
+		counts := &m.counts[number]
+		if counts[summary]+counts[body] == 0 {
+			m.found = append(m.found, number)
+		}
+		weight := float32(1)
+		if candidate.term != m.terms[number] {
+			weight = formWeight
+		}
+		for f, count := range candidate.counts {
+			counts[f] += weight * float32(count)
+		}
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -17,27 +16,25 @@ const (
 	maxRespelled = 32
 )
 
-// compareForgiving compares text with docs. It reads a longer word that no document has as
-// the word one typing mistake away on which the documents dwell most.
+// respell returns, for each longer one of the words that no document has, the term of the word one typing
+// mistake away on which the documents dwell most.
 //
-// Terms are hashes, so there is no vocabulary to look through. It tries every mistake instead.
-func compareForgiving(ctx context.Context, text string, docs []*document) comparison {
-	exact := compare(ctx, newQuery(text, nil), docs)
-
-	guesses, all := map[term][]term{}, newQuery("", nil)
-	words := scanner{emit: func(term) {}, respell: func(word string, t term) term {
-		if number, ok := exact.numbers[t]; ok && exact.holders[number] == 0 && guesses[t] == nil && len(guesses) < maxRespelled && !strings.ContainsFunc(word, unicode.IsDigit) {
-			for other := range respellings(foldUnicode(word)) {
-				guess := wordTerm(stem([]byte(other)))
-				guesses[t] = append(guesses[t], guess)
-				all.add(guess)
-			}
+// It tries every mistake, since looking up a hash is cheaper than comparing with every word.
+func respell(ctx context.Context, words []word, docs []*document) (meant map[term]term) {
+	guesses := map[term][]term{}
+	all := newQuery("", nil)
+	for _, w := range words {
+		if w.known || len(guesses) == maxRespelled {
+			continue
 		}
-		return t
-	}}
-	words.scan(text)
+		for other := range respellings(w.folded) {
+			guess := wordTerm(stem([]byte(other)))
+			guesses[w.term] = append(guesses[w.term], guess)
+			all.add(guess)
+		}
+	}
 	if len(guesses) == 0 {
-		return exact
+		return nil
 	}
 
 	use := map[term]float32{}
@@ -46,18 +43,14 @@ func compareForgiving(ctx context.Context, text string, docs []*document) compar
 			use[all.terms[m.term]] += m.strength[summary] + m.strength[body]
 		}
 	}
-	if len(use) == 0 {
-		return exact
-	}
-	meant := map[term]term{}
+	meant = map[term]term{}
 	for typed, others := range guesses {
-		if best := slices.MaxFunc(others, func(a, b term) int { return cmp.Compare(use[a], use[b]) }); use[best] > 0 {
+		best := slices.MaxFunc(others, func(a, b term) int { return cmp.Compare(use[a], use[b]) })
+		if use[best] > 0 {
 			meant[typed] = best
 		}
 	}
-	forgiving := compare(ctx, newQuery(text, func(_ string, t term) term { return cmp.Or(meant[t], t) }), docs)
-	forgiving.respelled = true
-	return forgiving
+	return meant
 }
 
 // respellings yields what a lower-case word becomes when one letter is dropped, added, replaced or

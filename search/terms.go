@@ -31,8 +31,8 @@ func pairTerm(first, second term) term {
 // A scanner turns text into terms.
 type scanner struct {
 	emit func(term)
-	// respell, if it is set, may replace the term of a word, which it gets as written.
-	respell  func(word string, t term) term
+	// onWord, if it is set, sees each word as written before its term is emitted, and returns the term to emit.
+	onWord   func(word string, t term) term
 	previous term   // the word that the next one pairs with, or zero
 	folded   []byte // reused from word to word
 }
@@ -135,14 +135,19 @@ func (s *scanner) word(text string) int {
 
 // startsPart finds the "File" in "readFile" and "PDFFile", and no "Fs" in "PDFs".
 func startsPart(word string, i int) bool {
-	return isUpper(word[i]) && (isLower(word[i-1]) || i+2 < len(word) && isLower(word[i+1]) && isLower(word[i+2]))
+	if !isUpper(word[i]) {
+		return false
+	}
+	twoLowerFollow := i+2 < len(word) && isLower(word[i+1]) && isLower(word[i+2])
+	return isLower(word[i-1]) || twoLowerFollow
 }
 
 // phraseWord emits a word, and the pair that it forms with the word before.
 func (s *scanner) phraseWord(word string) {
 	t := s.stemTerm(word)
 	// A small number says something in "Vue 3", but alone it numbers a list.
-	if small := len(word) <= 2 && isDigit(word[0]) && isDigit(word[len(word)-1]); !small {
+	isSmallNumber := len(word) <= 2 && isDigit(word[0]) && isDigit(word[len(word)-1])
+	if !isSmallNumber {
 		s.emit(t)
 	}
 	if s.previous != 0 {
@@ -152,22 +157,27 @@ func (s *scanner) phraseWord(word string) {
 }
 
 func (s *scanner) stemTerm(word string) term {
-	s.folded = s.folded[:0]
+	s.folded = appendFolded(s.folded[:0], word)
+	t := wordTerm(stem(s.folded))
+	if s.onWord != nil {
+		return s.onWord(word, t)
+	}
+	return t
+}
+
+// appendFolded appends a word without case and accents.
+func appendFolded(to []byte, word string) []byte {
+	start := len(to)
 	for _, c := range []byte(word) {
 		if c >= utf8.RuneSelf {
-			s.folded = append(s.folded[:0], foldUnicode(word)...)
-			break
+			return append(to[:start], foldUnicode(word)...)
 		}
 		if isUpper(c) {
 			c += 'a' - 'A'
 		}
-		s.folded = append(s.folded, c)
+		to = append(to, c)
 	}
-	t := wordTerm(stem(s.folded))
-	if s.respell != nil {
-		return s.respell(word, t)
-	}
-	return t
+	return to
 }
 
 // foldUnicode removes case and accents. It keeps the marks of other scripts,

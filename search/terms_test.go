@@ -55,6 +55,20 @@ func TestWhatAQueryMatches(t *testing.T) {
 		{"배포", "서버에 배포합니다", true},
 		{"ภาษา", "แปลภาษาไทย", true},
 		{"word", "\xffword\xfe", true},
+		{"документы", "Проверка документов", true},
+		{"документами", "документ", true},
+		{"файл", "с файлами", true},
+		{"базы", "с базой", true},
+		{"έγγραφα", "Έλεγχος εγγράφων", true},
+		{"dokumentami", "Sprawdzanie dokumentów", true},
+		{"Rechnungen", "eine Rechnung", true},
+		{"belge", "belgeleri", true},
+		{"asiakirjat", "asiakirjojen", true},
+		{"проверка", "провести", false},
+		{"документ", "документирование", false},
+		{"on", "one", false},
+		{"cart", "card", false},
+		{"secret", "secret007", false},
 		{"?!", "?!", false},
 		{"", "", false},
 	}
@@ -62,6 +76,16 @@ func TestWhatAQueryMatches(t *testing.T) {
 		if got := score(t.Context(), tt.query, documents(tt.text))[0]; (got > 0) != tt.want {
 			t.Errorf("%q in %q scores %v, want a match: %v", tt.query, tt.text, got, tt.want)
 		}
+	}
+}
+
+func TestAWordItselfCountsForMoreThanItsForms(t *testing.T) {
+	scores := score(t.Context(), "документы", documents("документов", "документы", "отчеты"))
+	if scores[1] <= scores[0] || scores[0] <= 0 || scores[2] != 0 {
+		t.Errorf("the scores are %v", scores)
+	}
+	if scores := score(t.Context(), "part", documents("part", "party")); scores[1] != 0 {
+		t.Errorf("an English word that a document has was widened: %v", scores)
 	}
 }
 
