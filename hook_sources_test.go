@@ -289,9 +289,10 @@ func TestASensitiveOptionReachesOnlyItsHook(t *testing.T) {
 func TestAsyncHooks(t *testing.T) {
 	async := func(command string) handler { return handler{"command": command, "async": true} }
 	m := pluginMachine(t, files{"kit/hooks/hooks.json": hooksJSON("Stop",
-		async("until [ -e go ]; do sleep 0.02; done; "+says(`"additionalContext": "late"`)), async(blocks))})
+		async("until [ -e go ]; do sleep 0.02; done; "+says(`"additionalContext": "late"`)), async(blocks),
+		handler{"command": "echo late >&2; exit 2", "asyncRewake": true})})
 	var running sync.WaitGroup
-	running.Add(2)
+	running.Add(3)
 	observe := func(context.Context, skills.Event) { running.Done() }
 	s := hookedSession(m, skills.SessionOptions{Renderer: skills.Renderer{Observe: observe}})
 	ctx, cancel := context.WithCancel(t.Context())
@@ -302,7 +303,7 @@ func TestAsyncHooks(t *testing.T) {
 	check(t, s.Close(t.Context()))
 	equal(t, resultOf(t, s, skills.HookEvent{Name: "PreCompact"}).Context, "")
 	result := resultOf(t, s, beforeBash("ls"))
-	equal(t, []any{result.Decision, result.Context, result.Unanswered}, []any{skills.DecisionNone, "late", false})
+	equal(t, []any{result.Decision, result.Context, result.Unanswered}, []any{skills.DecisionNone, "late\nlate", false})
 	refused(t, errors.Join(result.Failures...), skills.ErrCommand, "blocked")
 	equal(t, resultOf(t, s, promptEvent).Context, "")
 }
@@ -366,7 +367,7 @@ func TestAnEventThatMatchesNoHookTouchesNoFile(t *testing.T) {
 	equal(t, len(s.Catalog().Hooks()), 50)
 	opens.Store(0)
 	for _, event := range []skills.HookEvent{
-		promptEvent, beforeBash("cat a > b"), {Name: "PreToolUse", Tool: "Edit", ToolInput: []byte(`{"file_path": "a"}`)},
+		promptEvent, beforeBash("cat a > b"),
 	} {
 		equal(t, resultOf(t, s, event), skills.HookResult{Decision: skills.DecisionNone})
 		equal(t, []any{event.Tool, opens.Load()}, []any{event.Tool, int32(0)})

@@ -46,6 +46,8 @@ func (h Hook) Read(e Event, exitCode int, stdout, stderr string) (Answer, error)
 	switch {
 	case exitCode == blockingStatus && mayBlock:
 		return Answer{Decision: permission.Deny, Reason: complaint}, nil
+	case exitCode == blockingStatus && isTrue(h.Fields["asyncRewake"]): // its way to address the model
+		return Answer{Decision: permission.None, Context: complaint}, nil
 	case exitCode != 0:
 		message := fmt.Sprintf("it failed with exit status %d: %s", exitCode, complaint)
 		return NoAnswer(), errors.New(strings.TrimSuffix(message, ": "))
