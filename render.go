@@ -11,6 +11,7 @@ import (
 	"github.com/skills/skills/internal/attach"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/expand"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/template"
@@ -148,6 +149,7 @@ type rendering struct {
 	inline     bool             // it is preloaded, so it forks no further
 
 	inv      *Invocation
+	hooks    []hook.Hook // those of inv, parsed
 	heading  string
 	body     expand.Result
 	targets  []attach.Target

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/skillfile"
 )
 
@@ -35,7 +34,7 @@ func (r *rendering) describe(data []byte) (Powers, error) {
 	}
 	if powers&PowerHooks != 0 && fields.HasHooks {
 		inv.Hooks = s.Frontmatter().Hooks
-		reportBadHooks(inv.Hooks, s.Path(), s.file.FrontLine, &r.problems)
+		r.hooks = s.hookOwner().parse(inv.Hooks, s.file.FrontLine, &r.problems)
 	}
 	return powers, err
 }
@@ -87,8 +86,6 @@ func (r *rendering) reportIgnoredKeys(trust Powers) {
 }
 
 func reportBadHooks(declared any, path string, line int, problems *diag.List) {
-	_, faults := hook.Parse(declared)
-	for _, fault := range faults {
-		problems.Add(diag.Error, diag.CodeBadValue, path, line, "%s", fault)
-	}
+	owner := hookOwner{source: HookSource{Kind: HookOfAgent, Path: path}}
+	owner.parse(declared, line, problems)
 }

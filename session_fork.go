@@ -118,7 +118,7 @@ func (s *Session) Preload(ctx context.Context, names ...string) ([]*Invocation, 
 	}
 	for _, p := range r.preloads {
 		inv := p.inv
-		s.activate(inv.Skill, inv.parsedHooks())
+		s.activate(inv.Skill, p.hooks)
 		s.enter(inv, effectOf(inv).Inherited(), now.turn.Number)
 		r.report(ctx, inv)
 	}

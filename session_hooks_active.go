@@ -183,8 +183,3 @@ func (s *Session) currentPowers(ctx context.Context, skill *Skill) (Powers, erro
 	}
 	return s.options.Renderer.trust(ctx, skill, data)
 }
-
-func (inv *Invocation) parsedHooks() []hook.Hook {
-	hooks, _ := hook.Parse(inv.Hooks)
-	return hooks
-}

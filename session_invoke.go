@@ -97,12 +97,12 @@ func (s *Session) invoke(ctx context.Context, now turnSnapshot, skills []*Skill,
 		inv := r.inv
 		s.usage.add(inv.Skill.ID())
 		if inv.Fork == nil {
-			s.activate(inv.Skill, inv.parsedHooks())
+			s.activate(inv.Skill, r.hooks)
 			known := s.enter(inv, effectOf(inv), now.turn.Number)
 			inv.Repeat = known && request.Caller == CallerModel && !s.options.NoRepeats
 		}
 		if request.Caller == CallerUser {
-			s.dropOtherHooks(inv.Skill, inv.parsedHooks())
+			s.dropOtherHooks(inv.Skill, r.hooks)
 		}
 		if inv.Repeat {
 			inv.Message = "The instructions of the skill " + text.Inline(inv.Name) +

@@ -86,6 +86,7 @@ func (c *call) runSession(ctx context.Context) error {
 		return err
 	}
 	s := server{session: session, shared: &c.shared}
+	defer func() { _ = s.session.Close(ctx) }() // its runner stops what it is told to
 	for line := range readLines(ctx, c.stdin) {
 		answer, err := s.answer(ctx, line)
 		if err != nil {
@@ -241,8 +242,10 @@ func (s *server) resume(ctx context.Context, state []byte) error {
 		return err
 	}
 	session, err := skills.ResumeSession(ctx, catalog, state, s.shared.SessionOptions())
-	if err == nil {
-		s.session = session
+	if err != nil {
+		return err
 	}
-	return err
+	earlier := s.session
+	s.session = session
+	return earlier.Close(ctx)
 }
