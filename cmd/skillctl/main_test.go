@@ -111,6 +111,15 @@ func TestCommandLine(t *testing.T) {
 	}
 }
 
+func TestOpenLayout(t *testing.T) {
+	skillctl := projectWith(t, map[string]string{"docs/pdf": "Fills in forms."})
+	_, without, _ := skillctl("", "list")
+	_, with, _ := skillctl("", "list", "--open-layout")
+	if without != "" || with != "- pdf: Fills in forms.\n" {
+		t.Errorf("the listing is %q, and %q with --open-layout", without, with)
+	}
+}
+
 func TestSessionGoesOnAfterBadLines(t *testing.T) {
 	skillctl := projectWith(t, map[string]string{"a": "text"})
 	lines := []string{"\uFEFF" + `{"op":"list"}` + "\r", "", "nonsense", "[]", `{"op":"model"}`, `{"op":"model","skill":1}`,

@@ -23,7 +23,7 @@ type Flags struct {
 	dir, managedDir, sessionID     string
 	pluginDirs, addedDirs, folders []string
 	repositories                   []string
-	trust                          bool
+	trust, openLayout              bool
 	contextTokens                  int
 	effort                         skills.Effort
 }
@@ -47,6 +47,7 @@ func (f *Flags) Register(flags *flag.FlagSet) {
 		f.folders = append(f.folders, value)
 		return nil
 	})
+	flags.BoolVar(&f.openLayout, "open-layout", false, "also read .agents/skills and category folders")
 	flags.BoolVar(&f.trust, "trust", false, "let the project, added directories and --from run commands and grant tools")
 	flags.Func("context-tokens", "the size of the model's context in `tokens` (default 200000)", f.setContextTokens)
 	flags.StringVar(&f.sessionID, "session-id", "", "the `id` for ${CLAUDE_SESSION_ID} (default a new one)")
@@ -88,6 +89,7 @@ func (f *Flags) Loader(ctx context.Context) (*skills.Loader, error) {
 	loader.PluginDirs = f.pluginDirs
 	loader.AddedDirs = f.addedDirs
 	loader.Folders = f.folders
+	loader.OpenLayout = f.openLayout
 	loader.Sources = append(loader.Sources, bundled.Source())
 	loader.Trust = func(string) bool { return f.trust }
 	for _, dir := range f.repositories {
