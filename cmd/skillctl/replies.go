@@ -4,8 +4,6 @@ import (
 	"errors"
 
 	"github.com/skills/skills"
-	"github.com/skills/skills/hosted"
-	"github.com/skills/skills/install"
 )
 
 // The JSON that skillctl prints. docs/skillctl.md describes it, and its fields are supported for good.
@@ -17,20 +15,6 @@ func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
 func errorReply(err error) reply {
 	failure := reply{"code": "failed", "message": err.Error()}
-	for code, kind := range map[string]error{
-		"invalid": hosted.ErrInvalid, "not-found": hosted.ErrNotFound, "conflict": hosted.ErrConflict,
-		"corrupt": hosted.ErrCorrupt, "newer-format": hosted.ErrNewerFormat, "mismatch": install.ErrMismatch,
-	} {
-		if errors.Is(err, kind) {
-			failure["code"] = code
-		}
-	}
-	if errors.Is(err, install.ErrConflict) {
-		failure["code"] = "conflict"
-	}
-	if errors.Is(err, hosted.ErrLimit) {
-		failure["code"] = skills.ErrLimit
-	}
 	var refusal *skills.Error
 	if errors.As(err, &refusal) {
 		failure["code"] = refusal.Code

@@ -8,13 +8,6 @@ import (
 	"github.com/skills/skills"
 )
 
-// The kinds that internal packages report. Package hosted exports them.
-var (
-	ErrInvalid  error = skills.ErrInvalid
-	ErrLimit    error = skills.ErrLimit
-	ErrNotFound error = skills.ErrNotFound
-)
-
 // Errorf is [fmt.Errorf] for a [*skills.Error] that matches kind, which is a [skills.ErrorCode] or wraps one.
 func Errorf(kind error, format string, args ...any) error {
 	cause := fmt.Errorf(format, args...)
