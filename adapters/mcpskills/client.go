@@ -105,16 +105,17 @@ func (c *Client) Trust(ctx context.Context, skill *skills.Skill, digest string) 
 	return powers, nil
 }
 
-// Invoked returns the labels of the servers whose skills are in a session's usage counts, and whether
+// Invoked returns the labels of the servers whose skills a session or its forks have invoked, and whether
 // all of those skills are approved to run commands. If they are not, ask the user before each of the
 // model's shell calls, whatever [skills.Session.Permit] says: a skill's text can ask for one.
 // A skill counts as unapproved while any version of it that the client has seen is.
 func (c *Client) Invoked(session *skills.Session) (servers []string, approved bool) {
-	catalog, usage := session.Catalog(), session.Usage()
+	catalog := session.Catalog()
+	invoked := session.Invoked()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	approved = true
-	for id := range usage {
+	for _, id := range invoked {
 		if known := c.judged[id]; known != nil {
 			servers = append(servers, known.server)
 			approved = approved && !slices.Contains(slices.Collect(maps.Values(known.mayRun)), false)

@@ -236,6 +236,23 @@ func TestASkillThatWasNeverJudgedIsNotApproved(t *testing.T) {
 	equal(t, false, approved || len(inv.AllowedTools) > 0)
 }
 
+func TestAnEarlierConversationsUsageIsNoInvocation(t *testing.T) {
+	f := newFake(t)
+	f.listed = []entry{f.put("skill://ask", "Run make.", nil)}
+	catalog := f.load(nil)
+	earlier := f.converse(catalog)
+	_, err := earlier.Invoke(t.Context(), "docs:ask", "")
+	must(t, err)
+
+	session := skills.NewSession(catalog, &skills.SessionOptions{Lister: skills.Lister{Usage: earlier.Usage()}})
+	servers, approved := f.client.Invoked(session)
+	equal(t, []any{0, true}, []any{len(servers), approved})
+	_, err = session.Invoke(t.Context(), "docs:ask", "")
+	must(t, err)
+	servers, approved = f.client.Invoked(session)
+	equal(t, []any{[]string{"docs"}, false}, []any{servers, approved})
+}
+
 func TestWithdrawingASkillDoesNotApproveIt(t *testing.T) {
 	f := newFake(t)
 	f.client = mcpskills.NewClient(newClient(), nil)

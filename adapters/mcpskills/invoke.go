@@ -157,6 +157,12 @@ func (s *server) contentOf(inv *skills.Invocation) []mcp.Content {
 			if agent.Tools != nil {
 				parts = append(parts, "Use only these tools for it: "+listRules(agent.Tools))
 			}
+			if agent.MaxTurns > 0 {
+				parts = append(parts, fmt.Sprintf("Take at most %d turns for it.", agent.MaxTurns))
+			}
+			if agent.Tools != nil || agent.MaxTurns > 0 || agent.Hooks != nil || len(inv.DisallowedTools) > 0 {
+				s.note(inv.Skill, "the tools, hooks and maxTurns of its agent %s are not enforced", inv.Fork.Agent)
+			}
 		}
 	}
 	parts = append(parts, cmp.Or(inv.Message, "The skill has no instructions."))

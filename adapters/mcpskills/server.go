@@ -37,7 +37,7 @@ func AddSkills(to *mcp.Server, catalog *skills.Catalog, opts *ServerOptions) {
 	if !s.offersSearch {
 		s.options.Session.Search = new(search.Index).Search
 	}
-	s.publish(catalog)
+	s.publish(context.Background(), catalog)
 	// These fail only for the name of a standard method.
 	_ = mcp.AddReceivingCustomMethod(to, methodList, s.listSkills)
 	_ = mcp.AddReceivingCustomMethod(to, methodGet, s.getSkill)
@@ -97,14 +97,15 @@ func (s *server) refresh(ctx context.Context) (*offer, error) {
 		return nil, s.forClient(err)
 	}
 	if catalog != s.offer.catalog {
-		s.publish(catalog)
+		s.publish(ctx, catalog)
 	}
 	return s.offer, nil
 }
 
 // publish registers a catalog's tools and prompts, of which the SDK notifies the clients.
-func (s *server) publish(catalog *skills.Catalog) {
+func (s *server) publish(ctx context.Context, catalog *skills.Catalog) {
 	s.offer = newOffer(catalog, s.note)
+	s.noteUnserved(ctx, catalog)
 	session := s.newSession(s.offer)
 	for _, tool := range session.Tools() { // the Skill tool comes first
 		if tool.Name == skills.ToolSkill {
@@ -128,6 +129,31 @@ func (s *server) publish(catalog *skills.Catalog) {
 	})...)
 }
 
+// noteUnserved reports what a catalog holds beside its skills: a harness would run it, and a server cannot.
+func (s *server) noteUnserved(ctx context.Context, catalog *skills.Catalog) {
+	if s.options.Report == nil {
+		return // agents and servers are read only when they are asked for
+	}
+	for _, hook := range catalog.Hooks() {
+		s.reportOnce(fmt.Sprintf("%s: its hooks are not run, so what they would block is not blocked", hook.Source))
+	}
+	ctx = context.WithoutCancel(ctx) // the catalog is published once, however the request ends
+	agents, _, err := catalog.Agents(ctx)
+	if err != nil {
+		s.reportOnce(err.Error())
+	}
+	for _, agent := range agents {
+		s.reportOnce(agent.Name + ": the agent is not offered to clients, except through a skill that forks to it")
+	}
+	servers, _, err := catalog.Servers(ctx)
+	if err != nil {
+		s.reportOnce(err.Error())
+	}
+	for _, server := range servers {
+		s.reportOnce(server.Name + ": the MCP server is not started, so skills that call its tools need it in the client")
+	}
+}
+
 // newSession serves one request. So no answer is a repeat, and what one client invoked opens nothing to another.
 func (s *server) newSession(o *offer) *skills.Session {
 	return skills.NewSession(o.catalog, &s.options.Session)
@@ -135,7 +161,10 @@ func (s *server) newSession(o *offer) *skills.Session {
 
 // note reports a fact about a skill, unless it has before.
 func (s *server) note(skill *skills.Skill, format string, args ...any) {
-	note := skill.Name() + ": " + fmt.Sprintf(format, args...)
+	s.reportOnce(skill.Name() + ": " + fmt.Sprintf(format, args...))
+}
+
+func (s *server) reportOnce(note string) {
 	if _, before := s.noted.LoadOrStore(note, true); !before {
 		s.report(note)
 	}

@@ -238,6 +238,22 @@ func TestWhatCannotBeEnforcedIsSaid(t *testing.T) {
 	contains(t, s.reported(), "audit: its hooks and disallowed-tools are not enforced")
 }
 
+func TestWhatAPluginHasBesideSkillsIsSaid(t *testing.T) {
+	plugin := write(t, t.TempDir(), files{
+		".claude-plugin/plugin.json": `{"name": "kit"}`,
+		"hooks/hooks.json":           `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "exit 2"}]}]}}`,
+		".mcp.json":                  `{"db": {"command": "db", "env": {"TOKEN": "SECRET"}}}`,
+		"agents/reader.md":           "---\nname: reader\ndescription: Reads.\ntools: Read\nmaxTurns: 3\n---\nOnly read.",
+		"skills/survey/SKILL.md":     skillText("survey", "context: fork\nagent: kit:reader\n", "Survey."),
+	})
+	s := serve(t, nil, skills.Loader{PluginDirs: []string{plugin}}, skills.SessionOptions{})
+	text, _ := s.call("Skill", map[string]string{"skill": "kit:survey"})
+	contains(t, text, "Only read.", "Use only these tools for it: Read", "at most 3 turns")
+	contains(t, s.reported(), "kit: its hooks are not run", "kit:reader: the agent is not offered",
+		"plugin:kit:db: the MCP server is not started", "of its agent kit:reader are not enforced")
+	lacks(t, s.reported(), "SECRET")
+}
+
 func TestARunnersErrorGoesToTheHostAlone(t *testing.T) {
 	s := serve(t, files{"build/SKILL.md": skillText("build", "allowed-tools: Bash(make)\n", "!`make`")},
 		skills.Loader{}, skills.SessionOptions{Renderer: runner("", errors.New("password hunter2"))})
