@@ -4,9 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/permission"
-	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -66,11 +64,14 @@ const (
 type Permission struct {
 	Decision Decision
 	// Rule is the rule that decided, and Origin says in which settings file or skill it stands.
-	// For a tool that a fork's agent lacks, there is only the Origin.
+	// Where a fork's agent or a broken settings file decides, there is only the Origin. With
+	// DecisionNone, they name a restriction that may apply, if there is one.
 	Rule   Rule
 	Origin string
 	// Reason says in a sentence why the use is asked about, or what keeps a grant from covering it.
 	Reason string `json:",omitempty"`
+	// Err is set, with the code [ErrLimit], if the use is denied because its input is over 1 MiB.
+	Err error `json:"-"`
 }
 
 func (c *Catalog) use(tool, input string) permission.Use {
@@ -90,7 +91,7 @@ func (c *Catalog) applyRules(ctx context.Context, rules permission.Rules, allow 
 	rules.Allow = allow
 	rules.Broken = c.found.Policy.Broken
 	if rules.OnlyReads != "" {
-		rules.Workspace = c.found.Reach(new(discover.Origin), new(skillfile.File))
+		rules.Workspace = c.found.Workspace()
 	}
 	return permission.Decide(ctx, c.found.Layout.Places(), rules, use)
 }
@@ -98,6 +99,9 @@ func (c *Catalog) applyRules(ctx context.Context, rules permission.Rules, allow 
 func publicPermission(v permission.Verdict) Permission {
 	answer := Permission{Decision: Decision(v.Decision), Rule: Rule(v.Rule.Rule), Origin: v.Rule.Origin}
 	switch {
+	case v.TooLarge:
+		answer.Reason = "it is denied, because " + v.Cause
+		answer.Err = newError(ErrLimit, "", "the tool call is denied, because %s", v.Cause)
 	case v.Decision == permission.Ask:
 		answer.Reason = "it needs the user's approval, because " + v.Reason()
 	case v.Cause != "":

@@ -5,7 +5,6 @@ package permission
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/skills/skills/internal/diag"
@@ -70,7 +69,8 @@ const (
 // A Verdict is a decision with its reason.
 type Verdict struct {
 	Decision Decision
-	Rule     Placed // the rule that decided, if one did
+	Rule     Placed // the rule that decided or, for None, the restriction that may apply
+	TooLarge bool   // the use is denied because its input is over [MaxInput]
 
 	// Cause is what stands in the way: for None, if that is more than the lack of a rule, and for
 	// Ask, if no ask rule matches.
@@ -89,6 +89,9 @@ func (v Verdict) Refusal() string {
 		cause, _ := text.Ellipsize(v.Cause, maxQuoted, "…")
 		refusal += " (" + cause + ")"
 	}
+	if v.Rule.Tool != "" {
+		return refusal + ", and no grant can cover it: change the command or that rule"
+	}
 	if v.Missing == (Rule{}) {
 		return refusal + ", and no rule with a pattern can grant it: change the command, or move it into a script and grant that"
 	}
@@ -97,7 +100,7 @@ func (v Verdict) Refusal() string {
 
 // Restriction names the rule or the set of tools behind a Deny or an Ask.
 func (v Verdict) Restriction() string {
-	return strings.TrimPrefix(v.Rule.String()+" in "+v.Rule.Origin, " in ")
+	return v.Rule.where()
 }
 
 // Reason says why a use is denied or asked about. It follows the word "because".
@@ -108,6 +111,9 @@ func (v Verdict) Reason() string {
 	return "of " + v.Restriction()
 }
 
+// MaxInput is the size of the largest input that rules are matched against.
+const MaxInput = 1 << 20
+
 // maxQuoted is how many characters of a command a refusal repeats.
 const maxQuoted = 500
 
@@ -116,22 +122,27 @@ func Decide(ctx context.Context, places Places, rules Rules, use Use) Verdict {
 	return NewJudge(places, rules).Decide(ctx, use)
 }
 
-// A Judge decides many uses under the same rules, which it sorts only once. It is not safe for
-// concurrent use.
+// A Judge decides many uses under the same rules, which it sorts only once. It also remembers what git
+// tracks, so it is for uses that are decided together. It is not safe for concurrent use.
 type Judge struct {
-	places Places
-	rules  Rules
-	lists  map[listKey]*ruleList
+	places  Places
+	rules   Rules
+	lists   map[listKey]*ruleList
+	tracked map[trackedKey][]finding
+	aliases []alias // nil until they are needed
 }
 
 // NewJudge returns a Judge for rules, which must not change while it is in use.
 func NewJudge(places Places, rules Rules) *Judge {
-	return &Judge{places: places, rules: rules, lists: map[listKey]*ruleList{}}
+	return &Judge{places: places, rules: rules, lists: map[listKey]*ruleList{}, tracked: map[trackedKey][]finding{}}
 }
 
 // Decide says what the rules make of a use. Once ctx is done it grants nothing. It then gives up on
 // a skill's command, which will not run anyway, but still finds the restriction on any other use.
 func (j *Judge) Decide(ctx context.Context, use Use) Verdict {
+	if use.Script == nil && len(use.Input) > MaxInput {
+		return Verdict{Decision: Deny, TooLarge: true, Cause: "its input is over the limit of 1 MiB"}
+	}
 	verdict := j.decide(ctx, use)
 	switch {
 	case ctx.Err() == nil || verdict.Decision == Deny:
@@ -139,6 +150,7 @@ func (j *Judge) Decide(ctx context.Context, use Use) Verdict {
 	case use.Script != nil:
 		return Verdict{Decision: None}
 	}
+	j.aliases = nil               // they may have been cut short
 	const grace = 2 * time.Second // for a file system that is far away
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
@@ -159,6 +171,8 @@ func (j *Judge) Decide(ctx context.Context, use Use) Verdict {
 type subject interface {
 	// restriction returns a rule of the Deny or the Ask list that matches any part of it.
 	restriction(list Decision) *Placed
+	// objection says what stands in the way of a use that no restriction matches, whoever wants it.
+	objection() *Verdict
 	// grant decides a use that no rule restricts.
 	grant() Verdict
 }
@@ -192,6 +206,9 @@ func (j *Judge) decide(ctx context.Context, use Use) Verdict {
 			cause := fmt.Sprintf("%s may only read, and %v", j.rules.OnlyReads, err)
 			return Verdict{Decision: Ask, Rule: Placed{Origin: j.rules.OnlyReads}, Cause: cause}
 		}
+	}
+	if verdict := s.objection(); verdict != nil {
+		return *verdict
 	}
 	if use.ByUser {
 		return Verdict{Decision: Allow}

@@ -12,7 +12,7 @@ import (
 )
 
 // maxEntries bounds the entries of folders that one decision looks at.
-const maxEntries = 20_000
+const maxEntries = 200_000
 
 // A disk is the files as the model's tools see them, for the length of one decision. Its paths are
 // those that the model knows, with slashes.
@@ -186,15 +186,28 @@ func (d *disk) isMissing(name string) bool {
 	return tree.IsMissing(err) || err == nil && base == "" && !info.IsDir()
 }
 
-// walk visits what is below a path, until visit returns false. It reports whether it saw it all.
-// skips, which may be nil, tells the entries to pass over.
-func (d *disk) walk(name string, followLinks bool, skips func(name string, isDir bool) bool, visit func(name string) bool) bool {
+// walk visits what is below a path and its links, until visit returns false. It reports whether it
+// saw it all. skips, which may be nil, tells the entries to pass over.
+func (d *disk) walk(name string, skips func(name string, isDir bool) bool, visit func(name string) bool) bool {
 	entries, ok := d.readDir(name)
 	for _, entry := range entries {
-		isLink := entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-		if child := name + "/" + entry.Name(); ok && (!isLink || followLinks) && (isLink || skips == nil || !skips(entry.Name(), entry.IsDir())) {
-			ok = visit(child) && (!entry.IsDir() && !isLink || d.walk(child, followLinks, skips, visit))
+		if !isLink(entry) && skips != nil && skips(entry.Name(), entry.IsDir()) {
+			continue
+		}
+		child := name + "/" + entry.Name()
+		ok = ok && visit(child)
+		if entry.IsDir() || isLink(entry) {
+			ok = ok && d.walk(child, skips, visit)
 		}
 	}
 	return ok
+}
+
+func isLink(entry fs.DirEntry) bool { return entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
+
+// isFolder reports a path that is one, or that is written as one.
+func (d *disk) isFolder(name string) bool {
+	resolved, ok := d.resolve(name)
+	p, located := d.locate(resolved)
+	return strings.HasSuffix(name, "/") || ok && located && p.IsDir(d.ctx)
 }

@@ -1,12 +1,14 @@
 package permission
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/skills/skills/internal/pathmatch"
+	"github.com/skills/skills/internal/readonly"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -16,13 +18,14 @@ type file struct {
 	given, target []string // target is empty where there is no telling
 }
 
+// An alias is a folder that rules start from and that is reached through a link.
+type alias struct{ folder, target string }
+
 // files judges paths for the length of one decision.
 type files struct {
 	*Judge
 	*disk
-	reach   *Reach
-	aliases [][2]string // for each folder that rules start from and that is reached through a link: where it leads, and itself
-	ready   bool
+	reach *Reach
 }
 
 func (j *Judge) newFiles(ctx context.Context, reach *Reach) *files {
@@ -39,20 +42,20 @@ func (f *files) look(name string) file {
 }
 
 func (f *files) spellings(name string) []string {
-	if !f.ready {
+	if f.aliases == nil {
 		f.findAliases()
 	}
 	spellings := []string{f.comparable(name)}
 	for _, alias := range f.aliases {
-		if rel, ok := tree.Below(alias[0], spellings[0]); ok {
-			spellings = append(spellings, path.Join(alias[1], rel))
+		if rel, ok := tree.Below(alias.target, spellings[0]); ok {
+			spellings = append(spellings, path.Join(alias.folder, rel))
 		}
 	}
 	return spellings
 }
 
 func (f *files) findAliases() {
-	f.ready = true
+	f.aliases = []alias{}
 	folders := append([]string{f.Dir.Shown(), f.ProjectDir, f.Home.Shown()}, f.SkillFolders...)
 	for _, list := range [][]Placed{f.rules.Deny, f.rules.Ask, f.rules.Allow} {
 		for i := range list {
@@ -72,7 +75,7 @@ func (f *files) findAliases() {
 			continue
 		}
 		if resolved, ok := f.resolve(folder); ok && resolved != folder {
-			f.aliases = append(f.aliases, [2]string{f.comparable(resolved), f.comparable(folder)})
+			f.aliases = append(f.aliases, alias{folder: f.comparable(folder), target: f.comparable(resolved)})
 		}
 	}
 }
@@ -87,16 +90,11 @@ func (l *ruleList) restricting(f file) *Placed {
 	return nil
 }
 
-// reachesInto reports whether a rule could match anything below a folder. One for ~/.ssh cannot
-// match in a project elsewhere, however large that is.
+// reachesInto reports whether a rule could match anything below a folder.
 func (l *ruleList) reachesInto(folder file) bool {
 	for _, p := range l.patterns {
 		for _, s := range p.scopes {
-			fixed := ""
-			if anchored, ok := strings.CutPrefix(strings.TrimPrefix(s.glob, "."), "/"); ok {
-				fixed = path.Dir(anchored[:strings.IndexAny(anchored+"*", `*?[{\`)])
-			}
-			root := path.Join(s.folder, fixed)
+			root := s.literalStart()
 			if s.folder == "" || slices.ContainsFunc(slices.Concat(folder.given, folder.target), func(name string) bool {
 				_, holds := tree.Below(name, root)
 				_, within := tree.Below(root, name)
@@ -147,13 +145,15 @@ func (f *files) isWithin(found file, folders ...tree.Path) bool {
 type pathUse struct {
 	*files
 	tool string
-	file file // it has no spellings if the tool was given no path
+	path string // as [Places.join] gives it
+	file file   // it has no spellings if the tool was given no path
 }
 
 func (j *Judge) readPath(ctx context.Context, use Use) pathUse {
 	u := pathUse{files: j.newFiles(ctx, use.Reach), tool: use.Tool}
 	if use.Input != "" || use.Tool == "Glob" || use.Tool == "Grep" { // which then search the working directory
-		u.file = u.look(u.join(tree.Slash(u.Dir.Shown()), u.withHome(use.Input)))
+		u.path = u.join(tree.Slash(u.Dir.Shown()), u.withHome(use.Input))
+		u.file = u.look(u.path)
 	}
 	return u
 }
@@ -164,6 +164,21 @@ func (u pathUse) restriction(list Decision) *Placed {
 		return rules.all
 	}
 	return rules.restricting(u.file)
+}
+
+// objection asks about a Grep of a folder that holds a restricted file. Such tools pass over what git ignores.
+func (u pathUse) objection() *Verdict {
+	if u.tool != "Grep" {
+		return nil
+	}
+	searched := access{File: readonly.File{Access: readonly.Tree, SkipsIgnored: true}, path: u.path}
+	for _, list := range []Decision{Deny, Ask} {
+		rules := u.list(list, u.tool)
+		if verdict := cmp.Or(u.restrictedBelow(rules, searched).verdict(), u.overLimit(rules)); verdict != nil {
+			return verdict
+		}
+	}
+	return nil
 }
 
 func (u pathUse) grant() Verdict {

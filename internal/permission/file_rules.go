@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 )
 
 // FileRules say of one file after another what [Decide] would say of a command that names it. A sandbox
@@ -68,18 +67,6 @@ func (f *FileRules) Roots() []string {
 	}
 	slices.Sort(roots)
 	return slices.Compact(roots)
-}
-
-// literalStart returns the path that every match of the scope is, or lies below.
-func (s scope) literalStart() string {
-	if !strings.Contains(strings.TrimSuffix(s.glob, "/"), "/") { // it matches at any depth
-		return s.folder
-	}
-	literal := s.glob
-	if wildcard := strings.IndexAny(literal, `*?[{\`); wildcard >= 0 {
-		literal = path.Dir(literal[:wildcard])
-	}
-	return path.Join(s.folder, literal)
 }
 
 // Unasked returns the ask rules about files that a use does not meet. The user has answered for the

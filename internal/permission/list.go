@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sort"
@@ -11,6 +12,7 @@ import (
 // a lookup hardly grows with their number.
 type ruleList struct {
 	all      *Placed // the first that covers every use
+	allFiles *Placed // the same, of those that also cover the files in commands
 	patterns []pattern
 	starts   index // all of them, by the text with which a match must start
 	anchored index // the same, for those that have no longer text to go by
@@ -46,8 +48,11 @@ func (j *Judge) listOfBoth(decision Decision, tool, also string) *ruleList {
 		case !r.names(tool, decision) && (also == tool || !r.names(also, decision)):
 		case !r.CoversAll():
 			l.add(j.places, r, tool, decision)
-		case l.all == nil:
-			l.all = r
+		default:
+			l.all = cmp.Or(l.all, r)
+			if !r.OnlyTool {
+				l.allFiles = cmp.Or(l.allFiles, r)
+			}
 		}
 	}
 	l.starts.sort()

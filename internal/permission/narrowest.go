@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/program"
 	"github.com/skills/skills/internal/shell"
 )
 
@@ -26,30 +27,41 @@ func (u *scriptUse) narrowest(c shell.Command) Rule {
 			texts[i] = `"` + texts[i] + `"`
 		}
 	}
-	return Rule{u.tool, strings.Join(texts, " ") + open}
+	return Rule{Tool: u.tool, Pattern: strings.Join(texts, " ") + open}
 }
 
 // namingWords returns how many words say what a command does, or 0 if it takes them all.
 func namingWords(words []string) int {
 	const (
-		// These do what their next word says: it is a command of their own, or a script.
-		withCommand = `apt apt-get bash brew bun bundle bunx cargo composer conda dash deno docker dotnet git go gradle helm just kubectl
-			mvn node npm npx perl php pip pip3 pipx pnpm podman poetry pwsh python python3 ruby sh source systemctl terraform uv uvx
-			yarn zsh .`
-		withTwoCommands = "aws az gcloud gh glab"
-		passingOn       = "compose exec run" // a third word says what runs
+		// These do what their next word says: it is a verb of their own, or a script.
+		withVerb = `. apt apt-get brew bundle bunx cargo composer conda docker dotnet gem git go gradle helm just kubectl launchctl make
+			mvn npm npx pip pip3 pipx pnpm podman poetry rustup source svn systemctl terraform uvx yarn`
+		withTwoVerbs = "aws gh glab"
+		// After one of these, the next word says whether the command reads or changes something.
+		groups = `auth bisect branch buildx cache compose config container context env exec image lfs mod network notes pip plugin
+			reflog remote repo rollout run secret sparse-checkout stash state submodule system tag tool volume workspace worktree`
 	)
 	among := func(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
-	name, n := path.Base(words[0]), 1
+	name := path.Base(words[0])
+	kind := program.Named(name).Kind
+	n := 1
 	switch {
-	case shell.IsWrapper(name) || among("awk eval sed ssh", name):
+	case kind == program.Wrapper, kind == program.Remote, among("awk eval gawk sed", name):
 		return 0
-	case among(withTwoCommands, name), among(withCommand, name) && len(words) > 2 && among(passingOn, words[1]):
+	case among("az gcloud", name): // whose groups nest to any depth
+		n = slices.IndexFunc(append(slices.Clip(words), "-"), isOption)
+		if n < 3 {
+			return 0
+		}
+	case among(withTwoVerbs, name):
 		n = 3
-	case among(withCommand, name):
+	case among(withVerb, name), kind != program.Other:
 		n = 2
 	}
-	if n > len(words) || slices.ContainsFunc(words[1:n], func(word string) bool { return strings.HasPrefix(word, "-") }) {
+	for n > 1 && n <= len(words) && among(groups, words[n-1]) {
+		n++
+	}
+	if n > len(words) || slices.ContainsFunc(words[1:n], isOption) {
 		return 0
 	}
 	return n

@@ -34,6 +34,8 @@ func (j *Judge) SkillRestriction(list Decision, names []string) *Placed {
 	return nil
 }
 
+func (u plainUse) objection() *Verdict { return nil }
+
 func (u plainUse) grant() Verdict {
 	if u.Tool == "AskUserQuestion" { // to allow it would be to answer for the user
 		return Verdict{Decision: None}

@@ -29,7 +29,12 @@ type Placed struct {
 	Base string
 	// Root is the folder whose settings have the rule. A restriction with one slash applies from there too.
 	Root string
+	// OnlyTool says that a rule without a pattern takes away its tool, and says nothing of the files in commands.
+	OnlyTool bool
 }
+
+// where names the rule and its origin.
+func (p Placed) where() string { return strings.TrimPrefix(p.String()+" in "+p.Origin, " in ") }
 
 // Place gives rules their origin.
 func Place(rules []Rule, origin string, folders ...string) []Placed {

@@ -24,6 +24,7 @@ type scope struct {
 // scopes returns the readings of a rule. A restriction has more of them than a grant.
 func (p Places) scopes(r *Placed, restriction bool) []scope {
 	glob, dir := norm.NFC.String(r.Pattern), p.Dir.Shown()
+	glob = homeVariable.ReplaceAllString(glob, "~$2")
 	if p.ignoresCase(strings.TrimLeft(glob, "/")) {
 		glob = strings.ToLower(glob)
 	}
@@ -90,6 +91,18 @@ func (s *scope) matches(name string) bool {
 		return true
 	}
 	return s.set.Match(rel) || glob == rel+"/" || s.loose && shell.Glob(glob, rel)
+}
+
+// literalStart returns the path that every match of the scope is, or lies below.
+func (s scope) literalStart() string {
+	if !strings.Contains(strings.TrimSuffix(s.glob, "/"), "/") { // it matches at any depth
+		return s.folder
+	}
+	literal := s.glob
+	if wildcard := strings.IndexAny(literal, `*?[{\`); wildcard >= 0 {
+		literal = path.Dir(literal[:wildcard])
+	}
+	return path.Join(s.folder, literal)
 }
 
 // pathPiece returns a text that every path in the scopes contains, in lower case. They differ only

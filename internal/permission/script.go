@@ -20,6 +20,7 @@ type scriptUse struct {
 	script     *shell.Script
 	commands   []shell.Command // all that it runs or may run
 	accesses   []access        // nil until they are needed
+	unseen     *Verdict        // set if it reaches into a place that cannot be looked at
 }
 
 func (j *Judge) readScript(ctx context.Context, use Use) *scriptUse {
@@ -67,7 +68,8 @@ func (u *scriptUse) restriction(list Decision) *Placed {
 		if rules.isEmpty() || u.ctx.Err() != nil {
 			break
 		}
-		for _, command := range []string{shell.Join(c.Words), shell.Join(slices.Concat(c.Assignments, c.Words))} {
+		for _, words := range [][]shell.Word{c.Words, slices.Concat(c.Assignments, c.Words), withoutGitOptions(c.Words)} {
+			command := shell.Join(words)
 			if seen[command] || command == "" {
 				continue
 			}
@@ -80,28 +82,11 @@ func (u *scriptUse) restriction(list Decision) *Placed {
 	return u.fileRestriction(list)
 }
 
-// doubt says how a restriction could turn out to match once the script runs, or returns "".
-func (u *scriptUse) doubt(list Decision) string {
-	rules := u.commandRules(list)
-	for _, c := range u.commands {
-		start, computed := shell.KnownStart(c.Words)
-		if !computed || u.ctx.Err() != nil {
-			continue
-		}
-		for _, form := range u.forms(start) {
-			if rule := rules.findByStart(form, func(p *pattern) bool { return shell.MayMatch(p.text, form) }); rule != nil {
-				return fmt.Sprintf("%s in %s could match once the words of `%s` are known", rule, rule.Origin, shell.Join(c.Words))
-			}
-		}
-	}
-	return u.fileDoubt(list)
-}
-
 func (u *scriptUse) grant() Verdict {
 	verdict := u.grantParts()
 	if verdict.Decision == Allow || verdict.ReadOnly {
-		if cause := cmp.Or(u.protectedWrite(), u.doubt(Deny), u.doubt(Ask)); cause != "" {
-			return Verdict{Decision: None, Cause: cause}
+		if withheld := cmp.Or(u.protectedWrite(), u.doubt(Deny), u.doubt(Ask), u.unseen); withheld != nil {
+			return *withheld
 		}
 	}
 	return verdict

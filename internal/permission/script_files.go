@@ -18,7 +18,8 @@ import (
 type access struct {
 	readonly.File        // as the command names it
 	path          string // as [Places.join] gives it; empty if it is only known when the command runs
-	writes        bool
+	source        string // the same for the Source of a copy
+	likely        bool   // the command does not name it, but a word that it computes may
 }
 
 // unknown ends a word that is only known when the command runs.
@@ -31,24 +32,16 @@ func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
 		if dir != shell.UnknownDir {
 			dir = u.Absolute(dir)
 		}
-		add := func(file readonly.File, writes bool) {
-			a := access{File: file, path: u.join(dir, file.Name), writes: writes}
-			a.Name = strings.TrimSuffix(a.Name, unknown)
-			if strings.Contains(a.path, unknown) {
-				a.path = ""
-			}
-			accesses = append(accesses, a)
-		}
 		for _, r := range c.Redirects {
 			if r.Reads || r.Writes {
 				for _, name := range u.expand(dir, r.Target) {
-					add(readonly.File{Name: name, Access: readonly.Content}, r.Writes)
+					accesses = append(accesses, u.newAccess(dir, readonly.File{Name: name, Access: readonly.Content, Writes: r.Writes}))
 				}
 			}
 		}
 		var words []string
 		for _, word := range c.Unwrapped() {
-			if len(words) > 0 && !readonly.Knows(words[0]) && u.tool != PowerShell {
+			if len(words) == 1 && !u.needsArguments(words[0]) {
 				break // so that its wildcards cost nothing
 			}
 			words = append(words, u.expand(dir, word)...)
@@ -61,13 +54,45 @@ func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
 		}
 		files, notReadOnly := readonly.Files(words)
 		for _, file := range files {
-			add(file, false)
+			accesses = append(accesses, u.newAccess(dir, file))
 		}
 		if err == nil {
 			err = notReadOnly
 		}
 	}
 	return accesses, err
+}
+
+func (u *scriptUse) needsArguments(program string) bool {
+	return u.tool == PowerShell || readonly.Knows(program) || u.hasFileRules(Deny) || u.hasFileRules(Ask)
+}
+
+// newAccess finds a file of a command that runs in dir.
+func (u *scriptUse) newAccess(dir string, file readonly.File) access {
+	if file.Dir != "" {
+		dir = u.join(dir, file.Dir)
+	}
+	if file.Access == readonly.Tracked && strings.Contains(dir, unknown) { // most likely it is in the same repository
+		dir = u.Absolute("")
+		file.Selection = readonly.Selection{}
+	}
+	a := access{File: file}
+	if file.Source != "" {
+		a.source = u.join(dir, file.Source)
+		if u.isFolder(u.join(dir, file.Name)) {
+			a.Name = strings.TrimSuffix(a.Name, "/") + "/" + path.Base(file.Source)
+		}
+		if strings.Contains(a.source, unknown) { // so there is no telling what is below it
+			a.source = ""
+			a.Access = readonly.Content
+		}
+	}
+	a.path = u.join(dir, a.Name)
+	if strings.Contains(a.path, unknown) {
+		a.path = ""
+	}
+	a.Name = strings.ReplaceAll(a.Name, unknown, "")
+	return a
 }
 
 var homeVariable = regexp.MustCompile(`^\$(HOME|\{HOME\})(/|$)`)
@@ -146,11 +171,16 @@ func (u *scriptUse) fileRestriction(list Decision) *Placed {
 		return nil
 	}
 	for _, a := range u.allAccesses() {
-		rules := u.fileRules(list, a.writes)
-		if all := u.list(list, Edit).all; a.writes && all != nil { // a bare Write only takes away that tool
+		if a.Access == readonly.Mention || a.Access == readonly.Tracked { // neither is known to name its file
+			continue
+		}
+		rules := u.fileRules(list, a.Writes)
+		all := rules.allFiles
+		if a.Writes {
+			all = u.list(list, Edit).allFiles // a bare Write only takes away that tool
+		}
+		if all != nil {
 			return all
-		} else if !a.writes && rules.all != nil {
-			return rules.all
 		}
 		if a.path != "" && u.ctx.Err() == nil {
 			if rule := rules.restricting(u.look(a.path)); rule != nil {
@@ -161,39 +191,34 @@ func (u *scriptUse) fileRestriction(list Decision) *Placed {
 	return nil
 }
 
-// fileDoubt says how the script could come to a restricted file that it does not name, or returns "".
-func (u *scriptUse) fileDoubt(list Decision) string {
-	if !u.hasFileRules(list) {
-		return ""
-	}
+// protectedWrite withholds the grant from a script that writes to a protected path, or returns nil.
+func (u *scriptUse) protectedWrite() *Verdict {
 	for _, a := range u.allAccesses() {
-		rules := u.fileRules(list, a.writes)
-		if len(rules.patterns) == 0 || a.Outline && a.path == "" && a.Access < readonly.Tree {
+		if !a.Writes || a.Access == readonly.Tracked {
 			continue
 		}
-		rule, ruledOut := rules.patterns[0].Placed, a.path != "" && len(u.look(a.path).target) > 0
-		if ruledOut && (a.Access == readonly.LinkedTree || a.Access == readonly.Tree && rules.reachesInto(u.look(a.path))) {
-			ruledOut = u.walk(a.path, a.Access == readonly.LinkedTree, a.Skips, func(name string) bool {
-				found := rules.restricting(u.look(name))
-				rule = cmp.Or(found, rule)
-				return found == nil
-			})
+		name := a.Name
+		if !u.protects(path.Clean(name)) && (a.path == "" || !u.isProtected(u.look(a.path))) {
+			name = u.protectedEntry(a)
 		}
-		if !ruledOut {
-			return fmt.Sprintf("%s in %s could match a file that it reaches through %s", rule, rule.Origin, a.Name)
+		if name != "" {
+			return &Verdict{Decision: None, Cause: "it writes to " + name + ", which is protected"}
 		}
 	}
-	return ""
+	return nil
 }
 
-// protectedWrite names a redirect to a protected path, or returns "".
-func (u *scriptUse) protectedWrite() string {
-	for _, c := range u.commands {
-		accesses, _ := u.accessesOf(shell.Command{Redirects: c.Redirects, Dirs: c.Dirs}) // without words there is no error
-		for _, a := range accesses {
-			if a.writes && (u.protects(path.Clean(a.Name)) || a.path != "" && u.isProtected(u.look(a.path))) {
-				return "it redirects to " + a.Name + ", which is protected"
-			}
+// protectedEntry names a protected entry of a folder that is written as a whole, or returns "". It
+// looks no deeper, or no grant would cover the removal of a folder of packages.
+func (u *scriptUse) protectedEntry(a access) string {
+	if a.path == "" || a.Access < readonly.Tree {
+		return ""
+	}
+	entries, _ := u.readDir(cmp.Or(a.source, a.path))
+	for _, entry := range entries {
+		passedOver := a.Skips != nil && a.Skips(entry.Name(), false)
+		if !passedOver && u.protects(u.comparable(path.Join(a.path, entry.Name()))) {
+			return path.Join(a.Name, entry.Name())
 		}
 	}
 	return ""
@@ -226,7 +251,7 @@ func (u *scriptUse) checkReadOnly(c shell.Command) error {
 		if a.path == "" || !isInside(a.path) {
 			return fmt.Errorf("%s is not known to lie in the working directory, an added directory or the skill's folder", a.Name)
 		}
-		if a.Access == readonly.LinkedTree && !u.walk(a.path, true, a.Skips, isInside) {
+		if a.Access == readonly.LinkedTree && !u.walk(a.path, a.Skips, isInside) {
 			return fmt.Errorf("it follows the links below %s, which may lead elsewhere", a.Name)
 		}
 	}
@@ -235,6 +260,7 @@ func (u *scriptUse) checkReadOnly(c shell.Command) error {
 
 // globAccesses returns what a word with wildcards matches.
 func (u *scriptUse) globAccesses(c shell.Command, word shell.Word) []access {
-	accesses, _ := u.accessesOf(shell.Command{Redirects: []shell.Redirect{{Target: word, Reads: true}}, Dirs: c.Dirs}) // without words there is no error
+	read := shell.Command{Redirects: []shell.Redirect{{Target: word, Reads: true}}, Dirs: c.Dirs}
+	accesses, _ := u.accessesOf(read) // without words there is no error
 	return accesses
 }

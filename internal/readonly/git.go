@@ -3,6 +3,8 @@ package readonly
 import (
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/internal/program"
 )
 
 // The options that git's commands share. Left out are those that write (--output), that run a
@@ -38,6 +40,11 @@ func gitOptions(command string) (known options, ok bool) {
 	case "log", "show", "stash list":
 		return options{switches: gitLogSwitches + gitDiffSwitches, attached: "BCMU",
 			values: gitLogValues + gitDiffValues, count: true}, true
+	case "rev-list":
+		return options{switches: "--count --objects --quiet --timestamp" + gitLogSwitches, values: gitLogValues, count: true}, true
+	case "shortlog":
+		return options{switches: "ens --email --group --numbered --summary" + gitLogSwitches, attached: "w", values: gitLogValues,
+			count: true}, true
 	case "grep":
 		return options{switches: `acEFGhHiIlLnopPqvwWz --all-match --and --break --cached --color --column --count --extended-regexp
 			--files-with-matches --files-without-match --fixed-strings --full-name --function-context --heading --ignore-case
@@ -67,7 +74,7 @@ func gitOptions(command string) (known options, ok bool) {
 	case "tag":
 		return options{switches: gitRefSwitches, attached: "n", values: "--format --sort"}, true
 	case "config":
-		return options{switches: `z --bool --get --get-all --get-regexp --global --int --local --name-only --null --path --show-origin
+		return options{switches: `z --bool --get --get-all --global --int --local --name-only --null --path --show-origin
 			--show-scope --system --worktree`, values: "--default --type"}, true
 	case "remote":
 		return options{switches: "v --verbose"}, true
@@ -80,19 +87,20 @@ func gitOptions(command string) (known options, ok bool) {
 }
 
 func git(c *call, args []string) {
-	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
-		if !has("-P --literal-pathspecs --no-optional-locks --no-pager --no-replace-objects --version", args[0]) {
-			c.refuseWord(args[0])
+	verb := program.GitVerb(args)
+	folder := "."
+	for i, arg := range args[:verb] {
+		if !has("-P --literal-pathspecs --no-optional-locks --no-pager --no-replace-objects --version", arg) {
+			c.refuseWord(arg)
 		}
-		if has("-c -C", args[0]) && len(args) > 1 {
-			args = args[1:]
+		if arg == "-C" && i+1 < verb {
+			folder = within(folder, args[i+1:i+2])[0]
 		}
-		args = args[1:]
 	}
-	if len(args) == 0 {
+	if verb == len(args) {
 		return
 	}
-	command, args := args[0], args[1:]
+	command, args := args[verb], args[verb+1:]
 	if len(args) > 0 && has("remote stash worktree", command) && !strings.HasPrefix(args[0], "-") {
 		command, args = command+" "+args[0], args[1:]
 	}
@@ -100,19 +108,25 @@ func git(c *call, args []string) {
 	known, ok := gitOptions(command)
 	if !ok {
 		c.refuse("%s is not read-only", c.name)
-		return
+		known = options{lenient: true}
 	}
 	c.parse(known, args)
+	c.checkGitWords(command, args)
+	c.gitFiles(command, args)
+	for i := range c.files {
+		c.files[i].Dir = folder
+	}
+}
+
+// checkGitWords refuses the operands and values that make a command do more than read.
+func (c *call) checkGitWords(command string, args []string) {
 	for _, o := range c.given {
 		// Git reads some commands' options in two passes, of which one may take this for an option.
 		if strings.HasPrefix(o.value, "--") && slices.Contains(args, o.value) {
 			c.refuseWord(o.value)
+			break
 		}
 	}
-	c.gitOperands(command)
-}
-
-func (c *call) gitOperands(command string) {
 	switch command {
 	case "branch", "tag", "remote":
 		// With these options an operand is a pattern or a commit. Without, it names what to create.
@@ -121,46 +135,12 @@ func (c *call) gitOperands(command string) {
 		}
 	case "config":
 		// Git takes no option after the key, so "config key --get" would set it.
-		if !c.gave("--get --get-all --get-regexp") || c.optionAfterOperand {
-			c.refuse("git config is read-only only with --get before the key")
+		if !c.gave("--get --get-all") || c.optionAfterOperand || len(c.operands) != 1 {
+			c.refuse("git config is read-only only with --get before one key")
+			return
 		}
-	case "grep":
-		c.read(Tree, ".")
-		c.gitPaths(c.searched("e"))
-	case "blame", "diff", "log", "show", "stash list":
-		c.gitPaths(c.operands)
-		if command != "blame" {
-			c.gitPaths(c.values("L"))
-		}
-	default:
-		c.read(Lookup, c.operands...)
-	}
-}
-
-// gitPaths reads words that may each be a path, a revision, or both, as HEAD:a.txt is.
-func (c *call) gitPaths(words []string) {
-	for _, word := range words {
-		c.read(Content, word)
-		if name, fromTop := gitPath(word); name != "" {
-			c.files = append(c.files, File{Name: name, Access: Content, Outline: true, FromTop: fromTop})
+		if section, _, _ := strings.Cut(strings.ToLower(c.operands[0]), "."); !has("branch core init user", section) {
+			c.refuse("the section %s of git's configuration may hold a secret", section)
 		}
 	}
-}
-
-// gitPath returns the path in a word with a revision or with the magic of a pathspec, or "".
-func gitPath(word string) (name string, fromTop bool) {
-	if magic, name, closed := strings.Cut(word, ")"); closed && strings.HasPrefix(magic, ":(") {
-		if strings.Contains(magic, "exclude") {
-			return "", false
-		}
-		return name, strings.Contains(magic, "top")
-	}
-	if name, ok := strings.CutPrefix(word, ":/"); ok {
-		return name, true
-	}
-	colon := strings.LastIndexByte(word, ':')
-	if name = word[colon+1:]; colon < 0 || strings.HasPrefix(name, "/") {
-		return "", false
-	}
-	return name, !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../")
 }

@@ -15,6 +15,7 @@ type options struct {
 	files    string // the same, and the value is a file that is read
 	count    bool   // -20 is an option
 	apart    bool   // a short option's value is always the next word
+	lenient  bool   // any other option is a switch
 }
 
 // lists reports whether a list of [options] has one, which is written as -a or --all.
@@ -29,11 +30,12 @@ func lists(list, option string) bool {
 
 // A call is a command, as far as it has been read.
 type call struct {
-	name     string
-	given    []option
-	operands []string
-	files    []File
-	err      error // the first reason why it is not read-only
+	name        string
+	given       []option
+	operands    []string
+	afterDashes []string // the operands that follow "--"; nil if there is none
+	files       []File
+	err         error // the first reason why it is not read-only
 
 	optionAfterOperand bool // which some programs take for another operand
 }
@@ -48,12 +50,39 @@ func (c *call) refuse(format string, args ...any) {
 
 func (c *call) refuseWord(word string) { c.refuse("%s with %s is not read-only", c.name, word) }
 
-func (c *call) read(access Access, names ...string) {
-	outline := has("du file find git ls stat tree wc", strings.Fields(c.name)[0])
+func (c *call) read(access Access, names ...string) { c.note(File{Access: access}, names) }
+
+func (c *call) write(access Access, names ...string) {
+	c.note(File{Access: access, Writes: true}, names)
+}
+
+func (c *call) note(file File, names []string) {
+	program, _, _ := strings.Cut(c.name, " ")
+	file.Outline = has("chgrp chmod chown du file find git ls mkdir rmdir stat touch tree wc", program)
 	for _, name := range names {
 		if name != "-" && name != "" && name != "/dev/null" {
-			c.files = append(c.files, File{Name: name, Access: access, Outline: outline})
+			file.Name = name
+			c.files = append(c.files, file)
 		}
+	}
+}
+
+// mention notes words that may name files, also in the forms --option=file, @file and field=@file.
+func (c *call) mention(words ...string) {
+	for _, word := range words {
+		if !strings.HasPrefix(word, "-") {
+			c.read(Mention, word)
+		}
+		if i := strings.LastIndexAny(word, "=@"); i >= 0 {
+			c.read(Mention, word[i+1:])
+		}
+	}
+}
+
+// skip sets what the program passes over, below each of its files so far.
+func (c *call) skip(skips func(name string, isDir bool) bool) {
+	for i := range c.files {
+		c.files[i].Skips = skips
 	}
 }
 
@@ -78,9 +107,12 @@ func (c *call) parse(known options, args []string) {
 	for len(args) > 0 {
 		arg := args[0]
 		c.optionAfterOperand = c.optionAfterOperand || len(c.operands) > 0 && strings.HasPrefix(arg, "-")
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case arg == "--":
-			c.operands, args = append(c.operands, args...), nil
+			c.operands = append(c.operands, args...)
+			c.afterDashes = args
+			args = nil
 		case len(arg) < 2 || arg[0] != '-':
 			c.operands = append(c.operands, arg)
 		case known.count && strings.Trim(arg[1:], "0123456789") == "":
@@ -107,6 +139,8 @@ func (c *call) long(known options, arg string, rest []string) []string {
 			c.read(Content, value)
 		} else if strings.HasSuffix(name, "file") && len(rest) > 0 {
 			c.read(Content, rest[0])
+		} else if name == "--output" && !attached && len(rest) > 0 {
+			value = rest[0]
 		}
 	case known.takesValue(name) && !attached && len(rest) > 0:
 		value, rest = rest[0], rest[1:]
@@ -120,17 +154,19 @@ func (c *call) short(known options, arg string, rest []string) []string {
 	for i := 1; i < len(arg); i++ {
 		name, value := "-"+arg[i:i+1], arg[i+1:]
 		switch {
-		case lists(known.switches, name):
+		case lists(known.switches, name), known.lenient && !known.takesValue(name):
 			c.given = append(c.given, option{name: name})
 			continue
 		case lists(known.attached, name):
 		case !known.takesValue(name):
 			c.refuseWord(name)
-			if name == "-f" && value != "" { // in most programs it names a file
-				c.read(Content, value)
-			} else if name == "-f" && len(rest) > 0 {
-				c.read(Content, rest[0])
+			if value == "" && len(rest) > 0 {
+				value = rest[0]
 			}
+			if name == "-f" { // in most programs it names a file
+				c.read(Content, value)
+			}
+			c.given = append(c.given, option{name, value})
 			continue
 		case value != "" && known.apart:
 			c.refuseWord(arg)

@@ -6,14 +6,11 @@ import (
 	"strings"
 )
 
-// A program reads the arguments of a call.
-type program func(c *call, args []string)
-
-// otherReaders are not read-only, but a rule against reading a file should still stop them.
-const otherReaders = "awk base64 cmp column comm hexdump less md5sum more nl od paste sha256sum strings tac uniq xxd"
+// A parser reads the arguments of a call.
+type parser func(c *call, args []string)
 
 // programNamed returns nil for one that is never read-only.
-func programNamed(name string) program {
+func programNamed(name string) parser {
 	switch name {
 	case "cat":
 		return reader(Content, options{switches: `AbeEnstTuv --number --number-nonblank --show-all --show-ends --show-nonprinting
@@ -81,7 +78,7 @@ func programNamed(name string) program {
 	return particularProgram(name)
 }
 
-func particularProgram(name string) program {
+func particularProgram(name string) parser {
 	switch name {
 	case "cd":
 		return cd
@@ -107,25 +104,28 @@ func particularProgram(name string) program {
 		return ripgrep
 	case "sed":
 		return sed
-	case "test", "[":
+	case "test", "[", "[[":
 		return test
 	}
 	return nil
 }
 
 // reader is a program whose operands are files.
-func reader(access Access, known options) program {
+func reader(access Access, known options) parser {
 	return func(c *call, args []string) {
 		c.parse(known, args)
 		if len(c.operands) == 0 && has("du ls tree", c.name) {
 			c.operands = []string{"."}
 		}
 		c.read(access, c.operands...)
+		if has("base64 sort tree", c.name) {
+			c.write(Content, c.values("o --output")...)
+		}
 	}
 }
 
 // printer is a program whose operands are only text.
-func printer(known options) program {
+func printer(known options) parser {
 	return func(c *call, args []string) { c.parse(known, args) }
 }
 
@@ -171,6 +171,7 @@ func hostname(c *call, args []string) {
 func version(c *call, args []string) {
 	if !slices.Equal(args, []string{"--version"}) {
 		c.refuse("%s is read-only only with --version alone", c.name)
+		c.mention(args...)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package readonly knows the commands that only read, and which files they read.
+// Package readonly knows the commands that only read, and which files the common programs read and write.
 //
 // It lists what is harmless, never what is harmful: a program or an option that is not in its
 // tables is not read-only. The tables follow the GNU programs, and leave out an option that does
@@ -17,45 +17,70 @@ import (
 // An Access says how far a command looks into a path.
 type Access uint8
 
-// The kinds of access, from the least to the most.
+// The kinds of access. The first four go from the least to the most.
 const (
 	Lookup     Access = iota // whether it exists, and what it is
 	Content                  // its content or, for a folder, the names below it
 	Tree                     // also the content of the files below it
 	LinkedTree               // also what the links below it lead to
+
+	Tracked // the content of the files that git tracks, in the repository that holds the folder
+	Mention // there is no telling: the word may name a file, which the program may read
 )
 
 // A File is a path as a command names it.
 type File struct {
 	Name   string
+	Dir    string // the folder that Name is relative to, as in git -C; empty for that of the command
 	Access Access
-	// Outline says that the program shows names and sizes, or what a repository holds. A word that is
-	// only known when it runs, such as a revision, is then no way around a rule against reading a file.
+	Writes bool
+	// Source is set where Name is the target of a copy. If Name is a folder, the copy goes into it.
+	// The files that are written below it are those below Source.
+	Source string
+
+	// Outline says that the program handles names and sizes, or what a repository holds. A word that is
+	// only known when it runs, such as a revision, is then no way around a rule about a file.
 	Outline bool
+	// Lists says that it only prints the names of the files below the path, which another may then open.
+	Lists bool
 	// FromTop says that the name starts at the top of the repository, which is the folder or one above it.
 	FromTop bool
+
 	// Skips, if set, reports an entry below the path that the program passes over.
 	Skips func(name string, isDir bool) bool
+	// SkipsIgnored says that it passes over what ignore files exclude, and SkipsHidden over the names
+	// that start with a dot, unless an ignore file takes them back in.
+	SkipsIgnored, SkipsHidden bool
+
+	Selection Selection // for Tracked
 }
 
-// Files returns what a program would read, given its name and arguments. Unless the error is nil,
-// the command may do more than read, and the files are a best guess.
+// A Selection narrows the tracked files of a command. With no pathspec it has them all.
+type Selection struct {
+	Pathspecs []string
+	Words     []string // each a revision or, if there is such a file, a pathspec
+	Here      bool     // "all" is only those below the command's folder
+}
+
+// Files returns what a program would read and write, given its name and arguments. Unless the error
+// is nil, the command may do more than read, and the files are a best guess.
 func Files(words []string) ([]File, error) {
 	c := call{name: words[0]}
-	if check := programNamed(c.name); check != nil {
-		check(&c, words[1:])
-	} else {
+	parse := programNamed(c.name)
+	if parse == nil {
 		c.refuse("%s is not a read-only program", c.name)
-		if has(otherReaders, c.name) {
-			c.parse(options{}, words[1:])
-			c.read(Content, c.operands...)
-		}
+		parse = otherProgram(c.name)
+	}
+	if parse == nil {
+		c.mention(words[1:]...)
+	} else {
+		parse(&c, words[1:])
 	}
 	return c.files, c.err
 }
 
-// Knows reports whether [Files] has any use for the arguments of a program.
-func Knows(program string) bool { return programNamed(program) != nil || has(otherReaders, program) }
+// Knows reports whether [Files] can say more of a program's arguments than that they are mentioned.
+func Knows(program string) bool { return programNamed(program) != nil || otherProgram(program) != nil }
 
 // CheckForm says why the shell would make a command do more than its words show, or returns nil.
 func CheckForm(c shell.Command) error {

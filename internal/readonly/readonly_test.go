@@ -25,7 +25,7 @@ func check(t *testing.T, text string) (string, error) {
 		files, notReadOnly := Files(shell.Texts(c.Unwrapped()))
 		err = cmp.Or(err, notReadOnly)
 		for _, file := range files {
-			names = append(names, file.Name+[]string{"?", "", "/**", "/**@"}[file.Access])
+			names = append(names, file.Name+[]string{"?", "", "/**", "/**@", "(tracked)", "(mention)"}[file.Access])
 		}
 	}
 	return strings.Join(names, " "), err
@@ -56,9 +56,10 @@ func TestReadOnlyCommandsAndTheirFiles(t *testing.T) {
 		"node --version; which git; command -v git; uname -sm":     "",
 		"if cd a; then pwd; else (true); fi 2>/dev/null":           "a?",
 		"git --no-pager log -5 --format=%h -n 2 --since x -- a":    "a",
-		"git show HEAD:a; git diff -U0 --cached --stat @{u}..HEAD": "HEAD:a a @{u}..HEAD",
-		"git grep -n x -- a; git log -L1,2:b":                      "./** a 1,2:b b",
+		"git show HEAD:a; git diff -U0 --cached --stat @{u}..HEAD": "HEAD:a a @{u}..HEAD .(tracked)",
+		"git grep -n x -- a; git log -L1,2:b":                      ". a .(tracked) 1,2:b b",
 		"git branch -avv; git branch --contains x; git tag -l 'v*'; git stash list; git worktree list; git remote -v": "",
+		"[[ -f 'a b' && ! ( x == y* ) ]]; git rev-list --count HEAD; git shortlog -sn HEAD":                           "a b? HEAD? HEAD?",
 		"git status -sb -uno; git config --get user.name; git rev-parse --abbrev-ref HEAD":                            "HEAD?",
 	} {
 		if got, err := check(t, command); got != want || err != nil {
@@ -78,10 +79,12 @@ func TestCommandsThatAreNotReadOnly(t *testing.T) {
 			"sed -i p a", "git diff --output=x", "git log --ext-diff", "git diff --no-index a b", "git -C a status", "git -c a=b log", "git grep -Ox y",
 			"git push", "git stash", "git stash drop", "git branch x", "git branch -D x", "git branch --format -l x", "git branch -- --list", "git tag v1",
 			"git remote add a b", "git remote -v update", "git worktree add a", "git log -S --output=x", "git config --get --file a b",
+			"git config --global --get-regexp .", "git config --list",
 		},
+		"may hold a secret":      {"git config --get http.extraheader", "git config --global --get-all remote.origin.url"},
 		"may do more than print": {"sed -n 'w x'", "sed -n 'p;e x'", "sed -n s/a/b/e", "sed -n 's/a/b/w x'", "sed -n -e p -e 'r x'", "sed -n 's/[/]/w/p'"},
 		"only with":              {"sed p a", "sed p -n", "node -e 1", "python3 --version x", "git config a b", "git config a --get", "command"},
-		"only known when":        {"cat $f", "echo $TOKEN", "echo ${HOME:-x}", "echo {a,b}", "ls ~root", "cat <<< $TOKEN", "cat <<E\n$TOKEN\nE", "ls | xargs cat"},
+		"only known when":        {"cat $f", "[[ -f $f ]]", "echo $TOKEN", "echo ${HOME:-x}", "echo {a,b}", "ls ~root", "cat <<< $TOKEN", "cat <<E\n$TOKEN\nE", "ls | xargs cat"},
 		"does not count":         {"echo $(pwd)", "cat <(ls)", "for f in a; do ls; done", "while true; do ls; done", "ls &", "case $A in a) ls;; esac"},
 		"wildcard":               {"find . -name *.go", "sort *", "sed -n p *", "git diff *", "l? a"},
 		"redirects":              {"ls > a", "ls >> a", "ls &> a", "ls >& a", "ls <> a", "{ ls; } > a", "> a"},

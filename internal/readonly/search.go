@@ -34,7 +34,6 @@ func grep(c *call, args []string) {
 	if c.name != "grep" {
 		c.refuse("%s is not a read-only program", c.name)
 	}
-	first := len(c.files)
 	switch files := c.searched("ef --file --regexp"); {
 	case c.gave("R --dereference-recursive"):
 		c.read(LinkedTree, orHere(files)...)
@@ -46,18 +45,16 @@ func grep(c *call, args []string) {
 	include := c.values("--include")
 	exclude := c.values("--exclude")
 	excludeDir := c.values("--exclude-dir")
-	for i := first; i < len(c.files); i++ {
-		c.files[i].Skips = func(name string, isDir bool) bool {
-			switch {
-			case isDir:
-				return matchesAny(excludeDir, name, false)
-			case len(include) == 0:
-				return matchesAny(exclude, name, false)
-			}
-			// With both kinds of option their order decides, so every file may be read.
-			return len(exclude) == 0 && !c.gave("--exclude-from") && !matchesAny(include, name, true)
+	c.skip(func(name string, isDir bool) bool {
+		switch {
+		case isDir:
+			return matchesAny(excludeDir, name, false)
+		case len(include) == 0:
+			return matchesAny(exclude, name, false)
 		}
-	}
+		// With both kinds of option their order decides, so every file may be read.
+		return len(exclude) == 0 && !c.gave("--exclude-from") && !matchesAny(include, name, true)
+	})
 }
 
 // matchesAny gives unsure for a pattern that is more than letters and stars, which greps read differently.
@@ -93,6 +90,34 @@ func ripgrep(c *call, args []string) {
 	default:
 		c.read(Tree, files...)
 	}
+	c.ripgrepSkips()
+}
+
+// ripgrepSkips notes what rg passes over. A file that a glob or a type asks for is searched even if
+// it is hidden, and for a glob even if it is ignored.
+func (c *call) ripgrepSkips() {
+	var include, exclude []string
+	for _, glob := range c.values("g --glob") {
+		if excluded, ok := strings.CutPrefix(glob, "!"); ok {
+			exclude = append(exclude, excluded)
+		} else {
+			include = append(include, glob)
+		}
+	}
+	if c.gave("--glob-case-insensitive --iglob --ignore-file") {
+		return
+	}
+	c.skip(func(name string, isDir bool) bool {
+		if len(include) > 0 {
+			return !isDir && !matchesAny(include, name, true)
+		}
+		return matchesAny(exclude, name, false)
+	})
+	unrestricted := c.gave("u --no-ignore --no-ignore-dot --no-ignore-parent --no-ignore-vcs --unrestricted")
+	for i := range c.files {
+		c.files[i].SkipsIgnored = len(include) == 0 && !unrestricted
+		c.files[i].SkipsHidden = c.files[i].SkipsIgnored && !c.gave(".t --hidden --type")
+	}
 }
 
 // FindActions are the words with which find runs a program, or changes a file.
@@ -116,7 +141,8 @@ func find(c *call, args []string) {
 	for ; len(args) > 0 && !strings.HasPrefix(args[0], "-") && !has("! (", args[0]); args = args[1:] {
 		c.operands = append(c.operands, args[0])
 	}
-	c.read(access, orHere(c.operands)...)
+	c.note(File{Access: access, Lists: true}, orHere(c.operands))
+	skips := findSkips(args)
 	for ; len(args) > 0; args = args[1:] {
 		switch word := args[0]; {
 		case has(alone, word):
@@ -127,13 +153,47 @@ func find(c *call, args []string) {
 			c.read(Lookup, args[0])
 		default:
 			c.refuseWord(word)
+			if has("-fls -fprint -fprint0 -fprintf", word) && len(args) > 1 {
+				c.write(Content, args[1])
+			} else if word == "-delete" {
+				c.write(Tree, orHere(c.operands)...)
+			}
 		}
+	}
+	c.skip(skips)
+}
+
+// findSkips returns the test for the files that an expression of find cannot select. It knows -name,
+// -type d and a choice between names, as in -name a -o -name b.
+func findSkips(args []string) func(name string, isDir bool) bool {
+	var names []string
+	onlyFolders := false
+	for i, word := range args[:max(len(args)-1, 0)] {
+		negated := i > 0 && has("! -not", args[i-1])
+		switch {
+		case has("-o -or ,", word) && (i < 2 || args[i-2] != "-name" || args[i+1] != "-name"), negated && word == "(":
+			return nil
+		case word == "-name" && negated && slices.Contains(args, "-o"):
+			return nil
+		case word == "-name" && !negated:
+			names = append(names, args[i+1])
+		case word == "-type" && !negated:
+			onlyFolders = args[i+1] == "d" && !slices.Contains(args, "-o")
+		}
+	}
+	return func(name string, isDir bool) bool {
+		return !isDir && (onlyFolders || len(names) > 0 && !matchesAny(names, name, true))
 	}
 }
 
 func sed(c *call, args []string) {
 	c.parse(options{switches: "Enrsuz --null-data --quiet --regexp-extended --separate --silent --unbuffered",
-		values: "e --expression"}, args)
+		attached: "iI", values: "e --expression"}, args)
+	inPlace := c.gave("iI --in-place")
+	if inPlace {
+		c.refuseWord("-i")
+		c.operands = slices.DeleteFunc(c.operands, func(word string) bool { return word == "" }) // BSD sed takes -i ''
+	}
 	scripts, files := c.values("e --expression"), c.searched("ef --expression --file")
 	if len(files) < len(c.operands) {
 		scripts = c.operands[:1]
@@ -147,6 +207,9 @@ func sed(c *call, args []string) {
 		}
 	}
 	c.read(Content, files...)
+	if inPlace {
+		c.write(Content, files...)
+	}
 }
 
 // printingScript matches the sed scripts that only select, substitute and print. The seds differ on

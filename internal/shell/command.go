@@ -128,6 +128,8 @@ func (s *Script) add(c Command) {
 			run := words[i:]
 			if found {
 				run = withFoundFiles(run)
+			} else if words[0].Text == "xargs" {
+				run = append(slices.Clip(run), anyWords())
 			}
 			s.Indirect = append(s.Indirect, Command{Words: run, Dirs: c.Dirs})
 			guesses++

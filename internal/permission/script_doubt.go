@@ -1,0 +1,265 @@
+package permission
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/program"
+	"github.com/skills/skills/internal/readonly"
+	"github.com/skills/skills/internal/shell"
+)
+
+// This file is about the restrictions that do not match a script as it is written, and may still
+// be meant for it.
+
+// objection asks about a script that reaches a restricted file, and withholds every grant from one
+// that names such a file or may be a restricted command.
+func (u *scriptUse) objection() *Verdict {
+	for _, list := range []Decision{Deny, Ask} {
+		if verdict := u.reachedFile(list); verdict != nil {
+			return verdict
+		}
+	}
+	return cmp.Or(u.mentionedFile(Deny), u.mentionedFile(Ask), u.pastOptions(Deny), u.pastOptions(Ask))
+}
+
+func withhold(rule *Placed, format string, args ...any) *Verdict {
+	return &Verdict{Decision: None, Rule: *rule, Cause: rule.where() + " " + fmt.Sprintf(format, args...)}
+}
+
+// verdict asks about a use that was found to reach a restricted file, or returns nil.
+func (f finding) verdict() *Verdict {
+	if f.rule == nil {
+		return nil
+	}
+	cause := fmt.Sprintf("it reaches %s, which %s restricts", f.name, f.rule.where())
+	if f.unreadable {
+		cause = fmt.Sprintf("%s cannot be read, and may list a file that %s restricts", f.name, f.rule.where())
+	}
+	return &Verdict{Decision: Ask, Rule: *f.rule, Cause: cause}
+}
+
+// reachedFile looks for a restricted file that the script comes to without naming it.
+func (u *scriptUse) reachedFile(list Decision) *Verdict {
+	if !u.hasFileRules(list) {
+		return nil
+	}
+	for _, a := range slices.Concat(u.allAccesses(), u.likelyAccesses()) {
+		rules := u.fileRules(list, a.Writes)
+		if len(rules.patterns) == 0 || a.path == "" || u.ctx.Err() != nil {
+			continue
+		}
+		found := u.find(rules, a)
+		if found.rule != nil {
+			return found.verdict()
+		}
+		if found.unsure && u.unseen == nil {
+			u.unseen = withhold(rules.patterns[0].Placed, "could match a file that it reaches through %s", a.Name)
+		}
+	}
+	return u.overLimit(u.fileRules(list, false), u.fileRules(list, true))
+}
+
+// overLimit asks about a use for which there were too many files to look at, or returns nil.
+func (f *files) overLimit(lists ...*ruleList) *Verdict {
+	for _, rules := range lists {
+		if f.entries > maxEntries && len(rules.patterns) > 0 {
+			rule := rules.patterns[0].Placed
+			cause := fmt.Sprintf("it reaches over 200,000 files, too many to check against %s", rule.where())
+			return &Verdict{Decision: Ask, Rule: *rule, Cause: cause}
+		}
+	}
+	return nil
+}
+
+func (u *scriptUse) find(rules *ruleList, a access) finding {
+	switch {
+	case a.Lists: // names alone are no secret
+		return finding{}
+	case a.Access == readonly.Tracked:
+		return u.restrictedTracked(rules, a)
+	}
+	if a.likely && !u.isMissing(a.path) {
+		if rule := rules.restricting(u.look(a.path)); rule != nil {
+			return finding{rule: rule, name: a.Name}
+		}
+	}
+	if a.Access == readonly.Tree || a.Access == readonly.LinkedTree {
+		return u.restrictedBelow(rules, a)
+	}
+	return finding{}
+}
+
+// likelyAccesses returns what a computed file name may turn out to be: a file that the script lists,
+// as in find . | xargs cat, or a word that it gives to a variable.
+func (u *scriptUse) likelyAccesses() []access {
+	var likely []access
+	for _, writes := range []bool{false, true} {
+		reach := readonly.Lookup
+		for _, a := range u.allAccesses() {
+			if a.path == "" && a.Writes == writes && !a.Outline && a.Access <= readonly.LinkedTree {
+				reach = max(reach, a.Access)
+			}
+		}
+		if reach == readonly.Lookup {
+			continue
+		}
+		for _, a := range u.allAccesses() {
+			if a.Lists {
+				a.Lists = false
+				a.Writes = writes
+				a.Access = max(a.Access, readonly.Tree)
+				likely = append(likely, a)
+			}
+		}
+		dir := u.Absolute("")
+		for _, word := range u.script.Assigned {
+			for _, name := range u.expand(dir, word) {
+				if name != "" {
+					a := u.newAccess(dir, readonly.File{Name: name, Access: reach, Writes: writes})
+					a.likely = true
+					likely = append(likely, a)
+				}
+			}
+		}
+	}
+	return likely
+}
+
+// mentionedFile looks for a restricted file among the words of a program whose files are not known.
+func (u *scriptUse) mentionedFile(list Decision) *Verdict {
+	rules := u.fileRules(list, false)
+	if len(rules.patterns) == 0 {
+		return nil
+	}
+	for _, a := range u.allAccesses() {
+		if a.Access != readonly.Mention || a.path == "" || u.ctx.Err() != nil {
+			continue
+		}
+		// In "kubectl get secrets" and in a commit's message, a rule may match what is no file.
+		looksLikePath := strings.ContainsAny(a.Name, "./") && !strings.ContainsAny(a.Name, " \n") && !strings.Contains(a.Name, "://")
+		if rule := rules.restricting(u.look(a.path)); rule != nil && (looksLikePath || !u.isMissing(a.path)) {
+			return withhold(rule, "restricts %s, which the program may read", a.Name)
+		}
+	}
+	return nil
+}
+
+// pastOptions looks for a rule that matches a command once options before its verbs are left out.
+// Which of them take a value is not known, so "kubectl -n x delete" may or may not be a delete.
+func (u *scriptUse) pastOptions(list Decision) *Verdict {
+	rules := u.commandRules(list)
+	for _, c := range u.commands {
+		if len(rules.patterns) == 0 || u.ctx.Err() != nil {
+			break
+		}
+		words := shell.Texts(withoutGitOptions(c.Words))
+		if len(words) < 2 {
+			continue
+		}
+		definesAlias := words[0] == "git" && slices.ContainsFunc(c.Words[:1+len(c.Words)-len(words)], func(word shell.Word) bool {
+			return strings.Contains(strings.ToLower(word.Text), "alias.")
+		})
+		if u.tool == PowerShell {
+			words = strings.Fields(u.forms(strings.Join(words, " "))[0])
+		}
+		if len(words) == 0 || !definesAlias && !slices.ContainsFunc(words[1:], isOption) {
+			continue
+		}
+		rule := rules.findByStart(words[0]+" ", func(p *pattern) bool {
+			return definesAlias && strings.HasPrefix(p.text, "git ") || matchesPastOptions(p.text, words)
+		})
+		if rule != nil {
+			return withhold(rule, "could match `%s` past its options", shell.Join(c.Words))
+		}
+	}
+	return nil
+}
+
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }
+
+// matchesPastOptions reports whether a pattern matches words without the options, and their values,
+// that stand before the pattern's verbs.
+func matchesPastOptions(pattern string, words []string) bool {
+	const maxReadings = 16
+	fields := strings.Fields(strings.TrimSuffix(pattern, ":*"))
+	verbs := 1
+	for verbs < len(fields) && !isOption(fields[verbs]) && !strings.Contains(fields[verbs], "*") {
+		verbs++
+	}
+	if verbs == 1 || fields[0] != words[0] {
+		return false
+	}
+	ends := []int{1} // for each reading, where the words go on after the verbs so far
+	for _, verb := range fields[1:verbs] {
+		ends = pastVerb(words, ends, verb)
+	}
+	return len(ends) > maxReadings || slices.ContainsFunc(ends, func(end int) bool {
+		return shell.Match(pattern, strings.Join(slices.Concat(fields[:verbs], words[end:]), " "))
+	})
+}
+
+// pastVerb returns where words go on after verb, if only options and their values stand between one
+// of starts and it.
+func pastVerb(words []string, starts []int, verb string) (ends []int) {
+	reached := make([]bool, len(words)+2)
+	for _, start := range starts {
+		reached[start] = true
+	}
+	for i, word := range words {
+		switch {
+		case !reached[i]:
+		case word == verb:
+			ends = append(ends, i+1)
+		case isOption(word):
+			reached[i+1] = true
+			reached[i+2] = reached[i+2] || !strings.Contains(word, "=")
+		}
+	}
+	return ends
+}
+
+// withoutGitOptions turns git -C web push into git push. It returns other commands as they are.
+func withoutGitOptions(words []shell.Word) []shell.Word {
+	if len(words) < 2 || !isOption(words[1].Text) || strings.TrimSuffix(strings.ToLower(path.Base(words[0].Text)), ".exe") != "git" {
+		return words
+	}
+	return slices.Concat(words[:1], words[1+program.GitVerb(shell.Texts(words[1:])):])
+}
+
+// doubt says how a restriction could turn out to match once the script runs, or returns nil.
+func (u *scriptUse) doubt(list Decision) *Verdict {
+	rules := u.commandRules(list)
+	for _, c := range u.commands {
+		start, computed := shell.KnownStart(withoutGitOptions(c.Words))
+		if !computed || u.ctx.Err() != nil {
+			continue
+		}
+		for _, form := range u.forms(start) {
+			if rule := rules.findByStart(form, func(p *pattern) bool { return shell.MayMatch(p.text, form) }); rule != nil {
+				return withhold(rule, "could match once the words of `%s` are known", shell.Join(c.Words))
+			}
+		}
+	}
+	return u.computedFile(list)
+}
+
+// computedFile looks for a file whose name or place is only known when the script runs.
+func (u *scriptUse) computedFile(list Decision) *Verdict {
+	if !u.hasFileRules(list) {
+		return nil
+	}
+	for _, a := range u.allAccesses() {
+		rules := u.fileRules(list, a.Writes)
+		if len(rules.patterns) == 0 || a.Access == readonly.Mention || a.Outline && a.path == "" && a.Access < readonly.Tree {
+			continue
+		}
+		if a.path == "" || len(u.look(a.path).target) == 0 {
+			return withhold(rules.patterns[0].Placed, "could match a file that it reaches through %s", a.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package permission
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/internal/gitindex"
+	"github.com/skills/skills/internal/readonly"
+	"github.com/skills/skills/internal/shell"
+	"github.com/skills/skills/internal/tree"
+)
+
+// repositoryOf returns the top of the working tree that holds a folder whose links are resolved.
+func (d *disk) repositoryOf(folder string) (top string, found bool) {
+	for {
+		if p, ok := d.locate(path.Join(folder, ".git")); ok && p.Exists(d.ctx) {
+			return folder, true
+		}
+		if path.Dir(folder) == folder {
+			return "", false
+		}
+		folder = path.Dir(folder)
+	}
+}
+
+// trackedKey stands for the files of a repository that a list of rules restricts.
+type trackedKey struct {
+	top   string
+	rules *ruleList
+}
+
+// restrictedTracked returns a tracked file that one of rules matches, among those that an access selects.
+func (f *files) restrictedTracked(rules *ruleList, a access) finding {
+	folder, ok := f.resolve(a.path)
+	top, found := f.repositoryOf(folder)
+	if !ok || !found {
+		return finding{unsure: !ok}
+	}
+	key := trackedKey{top: top, rules: rules}
+	restricted, known := f.tracked[key]
+	if !known {
+		restricted = f.matchIndex(rules, top)
+		if f.ctx.Err() == nil {
+			f.tracked[key] = restricted
+		}
+	}
+	if len(restricted) == 0 {
+		return finding{}
+	}
+	specs := f.pathspecs(a.Selection, top, folder)
+	for _, file := range restricted {
+		if file.unsure || file.unreadable || specs.selects(file.name) {
+			return file
+		}
+	}
+	return finding{}
+}
+
+// matchIndex returns the files in a repository's index that one of rules matches.
+func (f *files) matchIndex(rules *ruleList, top string) []finding {
+	if !rules.reachesInto(f.look(top)) {
+		return nil
+	}
+	gitDir := top + "/.git"
+	if pointer, ok := strings.CutPrefix(f.readText(gitDir), "gitdir:"); ok { // a linked worktree, or a submodule
+		gitDir, _ = f.resolve(f.join(top, strings.TrimSpace(pointer)))
+	}
+	p, ok := f.locate(gitDir)
+	if !ok {
+		return []finding{{unsure: true}}
+	}
+	names, err := gitindex.Names(f.ctx, p)
+	if err != nil {
+		return []finding{{rule: rules.patterns[0].Placed, name: gitDir + "/index", unreadable: true}}
+	}
+	var found []finding
+	for _, name := range names {
+		name = path.Join(top, name)
+		if rule := rules.restricting(file{given: f.spellings(name)}); rule != nil {
+			found = append(found, finding{rule: rule, name: name})
+		}
+		if f.ctx.Err() != nil {
+			break
+		}
+	}
+	return found
+}
+
+// pathspecs are those of a git command, made absolute.
+type pathspecs struct{ include, exclude []string }
+
+// pathspecs reads those of a command that runs in folder. One that it cannot read selects everything.
+func (f *files) pathspecs(selection readonly.Selection, top, folder string) pathspecs {
+	written := slices.Clone(selection.Pathspecs)
+	for _, word := range selection.Words {
+		isPattern := strings.HasPrefix(word, ":") || strings.ContainsAny(word, "*?[")
+		if !strings.Contains(word, unknown) && (isPattern || !f.isMissing(f.join(folder, word))) {
+			written = append(written, word)
+		}
+	}
+	var specs pathspecs
+	for _, spec := range written {
+		excluded, isExcluded := readonly.ExcludedPath(spec)
+		switch {
+		case isExcluded:
+			specs.exclude = append(specs.exclude, path.Clean(f.join(folder, excluded)))
+		case strings.HasPrefix(spec, ":") || strings.ContainsAny(spec, unknown+`?[\`) || f.isAbs(spec):
+			specs.include = append(specs.include, top)
+		default:
+			specs.include = append(specs.include, path.Join(folder, spec))
+		}
+	}
+	if len(specs.include) == 0 && selection.Here {
+		specs.include = []string{folder}
+	}
+	return specs
+}
+
+func (p pathspecs) selects(name string) bool {
+	matches := func(spec string) bool {
+		_, below := tree.Below(spec, name)
+		return below || shell.Glob(spec, name)
+	}
+	return (len(p.include) == 0 || slices.ContainsFunc(p.include, matches)) && !slices.ContainsFunc(p.exclude, matches)
+}
