@@ -34,7 +34,7 @@ func (u *scriptUse) narrowest(c shell.Command) Rule {
 func namingWords(words []string) int {
 	const (
 		// These do what their next word says: it is a verb of their own, or a script.
-		withVerb = `. apt apt-get brew bundle bunx cargo composer conda docker dotnet gem git go gradle helm just kubectl launchctl make
+		withVerb = `. apt apt-get brew bundle bunx cargo composer conda docker dotnet gem git go gradle helm just kubectl launchctl
 			mvn npm npx pip pip3 pipx pnpm podman poetry rustup source svn systemctl terraform uvx yarn`
 		withTwoVerbs = "aws gh glab"
 		// After one of these, the next word says whether the command reads or changes something.
