@@ -287,21 +287,14 @@ func TestAReadRuleStopsOnlyWhatCouldReadTheFile(t *testing.T) {
 	must(s.Slash(t.Context(), "/t"))(t)
 	for want, commands := range map[skills.Decision][]string{
 		"allow": {"git diff $(git merge-base a b)", "ls *.ts | xargs wc -l", `grep -rn x --include="*.ts" .`, "grep -r x --exclude=.env --exclude-dir=vendor ."},
-		"none":  {`cat "$f"`, "grep -r x .", "grep -r x --exclude=.env .", `grep -r x --include='*.pem' .`, `grep -r x --include='*.[p]em' .`, `grep -r x --include="$kind" .`},
+		"none":  {`cat "$f"`},
+		"ask":   {"grep -r x .", "grep -r x --exclude=.env .", `grep -r x --include='*.pem' .`, `grep -r x --include='*.[p]em' .`, `grep -r x --include="$kind" .`},
 		"deny":  {"jq -f .env", "diff --from-file=.env a", "date --file .env", "sed -n -f.env a"},
 	} {
 		for _, command := range commands {
 			equal(t, []any{command, permitted(t, s, "Bash", command).Decision}, []any{command, want})
 		}
 	}
-
-	huge := files{".claude/skills/t/SKILL.md": front("allowed-tools: Bash", "!`grep -r x .`")}
-	for i := range 20_001 {
-		huge[fmt.Sprint("node_modules/", i)] = ""
-	}
-	loader := skills.Loader{Dir: "/p", ProjectFS: mapFS(huge), HomeDir: m.HomeDir, Trust: m.Trust}
-	m.write(files{"home/.claude/settings.json": `{"permissions": {"deny": ["Read(~/.ssh/**)"]}}`})
-	must(skills.NewSession(must(loader.Load(t.Context()))(t), &skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}}).Invoke(t.Context(), "t", ""))(t)
 }
 
 func TestAStackedSkillHeedsThoseBeforeIt(t *testing.T) {
@@ -376,4 +369,24 @@ func TestAnUnknownKeyInPermissionsIsReported(t *testing.T) {
 	diagnostics := newMachine(t, files{"home/.claude/settings.json": settings}).load().Diagnostics()
 	equal(t, len(diagnostics), 1)
 	contains(t, diagnostics[0].Message, `"read" is ignored`)
+}
+
+func TestTheUsersSearchDoesNotPrintADeniedFile(t *testing.T) {
+	m := newMachine(t, files{
+		"@find":                         "!`grep -rn \"$ARGUMENTS\" .`",
+		"project/.env":                  "KEY=1",
+		"project/.claude/settings.json": `{"permissions": {"deny": ["Read(./.env)"]}}`,
+	})
+	s := m.session(&skills.SessionOptions{Renderer: skills.Renderer{Runner: echoRunner()}})
+	_, err := s.Slash(t.Context(), "/find KEY")
+	refused(t, err, skills.ErrDenied, "needs the user's approval", "Read(./.env)")
+}
+
+func TestAToolCallOverTheLimitIsRefused(t *testing.T) {
+	s := newMachine(t, files{"@t": front("allowed-tools: Bash", "")}).session(nil)
+	must(s.Slash(t.Context(), "/t"))(t)
+	equal(t, permitted(t, s, "Bash", strings.Repeat("a", 1<<20)).Decision, skills.DecisionAllow)
+	answer := permitted(t, s, "Bash", strings.Repeat("a", 1<<20+1))
+	equal(t, answer.Decision, skills.DecisionDeny)
+	refused(t, answer.Err, skills.ErrLimit, "1 MiB")
 }

@@ -18,7 +18,7 @@ func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 
 // judgeToolUse judges a use of a tool under the name that skills know, and restricts it under the host's too.
 func (s *Session) judgeToolUse(ctx context.Context, now turnSnapshot, allow []permission.Placed, toolUse ToolUse) permission.Verdict {
-	use, limits := now.catalog.use(s.hostTool(toolUse.Tool).Tool, toolUse.Input), now.turn.Limits("")
+	use, limits := now.catalog.use(s.mapping(toolUse.Tool).Tool, toolUse.Input), now.turn.Limits("")
 	verdict := now.catalog.applyRules(ctx, limits, allow, use)
 	if use.Tool != toolUse.Tool && verdict.Decision != permission.Deny {
 		use.Tool, limits.Toolsets = toolUse.Tool, nil

@@ -187,7 +187,7 @@ func (j *Judge) decide(ctx context.Context, use Use) Verdict {
 	switch {
 	case takesCommand(use.Tool):
 		s = j.readScript(ctx, use)
-	case takesPath(use.Tool):
+	case takesPath(use.Tool) && (use.Reach != nil || j.hasRules(use.Tool)): // otherwise the disk need not be asked
 		s = j.readPath(ctx, use)
 	default:
 		s = plainUse{j, use}

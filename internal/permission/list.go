@@ -36,6 +36,10 @@ func (j *Judge) list(decision Decision, tool string) *ruleList {
 	return j.listOfBoth(decision, tool, tool)
 }
 
+func (j *Judge) hasRules(tool string) bool {
+	return !j.list(Deny, tool).isEmpty() || !j.list(Ask, tool).isEmpty() || !j.list(Allow, tool).isEmpty()
+}
+
 // listOfBoth adds those that name a second tool, read as if they named the first.
 func (j *Judge) listOfBoth(decision Decision, tool, also string) *ruleList {
 	key := listKey{decision: decision, tool: tool, also: also}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -93,40 +94,58 @@ func (u *scriptUse) find(rules *ruleList, a access) finding {
 	return finding{}
 }
 
-// likelyAccesses returns what a computed file name may turn out to be: a file that the script lists,
-// as in find . | xargs cat, or a word that it gives to a variable.
+// likelyAccesses returns what the computed file names of the script may well turn out to be.
 func (u *scriptUse) likelyAccesses() []access {
 	var likely []access
-	for _, writes := range []bool{false, true} {
-		reach := readonly.Lookup
-		for _, a := range u.allAccesses() {
-			if a.path == "" && a.Writes == writes && !a.Outline && a.Access <= readonly.LinkedTree {
-				reach = max(reach, a.Access)
-			}
-		}
-		if reach == readonly.Lookup {
+	reach := map[bool]readonly.Access{} // the furthest of the computed reads, and of the writes
+	for _, a := range u.allAccesses() {
+		if a.path != "" || a.Access > readonly.LinkedTree {
 			continue
 		}
-		for _, a := range u.allAccesses() {
-			if a.Lists {
-				a.Lists = false
-				a.Writes = writes
-				a.Access = max(a.Access, readonly.Tree)
-				likely = append(likely, a)
-			}
+		if !a.Outline {
+			reach[a.Writes] = max(reach[a.Writes], a.Access)
 		}
-		dir := u.Absolute("")
-		for _, word := range u.script.Assigned {
-			for _, name := range u.expand(dir, word) {
-				if name != "" {
-					a := u.newAccess(dir, readonly.File{Name: name, Access: reach, Writes: writes})
-					a.likely = true
-					likely = append(likely, a)
-				}
-			}
+		if folder := computedFolder.FindString(a.Name); folder != "" {
+			a.Name = "./" + a.Name[len(folder):]
+			likely = append(likely, u.likelyAccess(a.File))
+		}
+	}
+	listings := slices.DeleteFunc(slices.Concat(u.allAccesses(), likely), func(a access) bool { return !a.Lists })
+	for _, writes := range []bool{false, true} {
+		if access, computed := reach[writes]; computed {
+			likely = append(likely, u.passedOn(listings, readonly.File{Access: access, Writes: writes})...)
 		}
 	}
 	return likely
+}
+
+// computedFolder finds the start of a path that is likely to stand for the working directory.
+var computedFolder = regexp.MustCompile(`^\$(PWD\b|\{PWD\}|\(pwd\)|\(git rev-parse --show-toplevel\)|\{\w+:?-\.\}|\w+/|\{\w+\}/)`)
+
+func (u *scriptUse) likelyAccess(file readonly.File) access {
+	a := u.newAccess(u.Absolute(""), file)
+	a.likely = true
+	return a
+}
+
+// passedOn returns the files that may get to a command which opens a computed name in the given way:
+// those that the script lists, as in find . | xargs cat, and the words that it gives to variables.
+func (u *scriptUse) passedOn(listings []access, way readonly.File) []access {
+	var passed []access
+	for _, a := range listings {
+		a.Lists = false
+		a.Writes = way.Writes
+		a.Access = max(a.Access, readonly.Tree)
+		passed = append(passed, a)
+	}
+	for _, word := range u.script.Assigned {
+		for _, way.Name = range u.expand(u.Absolute(""), word) {
+			if way.Name != "" {
+				passed = append(passed, u.likelyAccess(way))
+			}
+		}
+	}
+	return passed
 }
 
 // mentionedFile looks for a restricted file among the words of a program whose files are not known.

@@ -91,12 +91,13 @@ func TestSearchesThatReachADeniedFile(t *testing.T) {
 			"grep -rn KEY .", "cd src && grep -r KEY ..", "grep -R KEY src", "diff -r src deep", "rg --hidden KEY", "rg -u KEY", "rg -g '*.pem' KEY",
 			"find . -exec cat {} +", "find . -name '.e*' -print0 | xargs -0 grep KEY", "cat $(find deep -type f)", `f=.env; cat "$f"`,
 			`for f in *.pem; do head "$f"; done`, "git grep --no-index KEY", "git diff --no-index src deep",
+			`grep -r KEY "$(pwd)"`, `grep -r KEY ${1:-.}`, `cat "$root/.env"`, `find $PWD | xargs cat`,
 		},
 		Allow: {
 			"grep -r KEY src", "grep -r --include='*.go' KEY .", "rg KEY", "rg KEY deep", "rg -g '*.go' KEY", "find .", "find . | wc -l", "ls -R",
 			"f=.env; test -f $f",
 		},
-		None: {"~ find . -name '*.go' | xargs cat", `~ for f in *.txt; do cat "$f"; done`, "~ grep -r KEY /elsewhere"},
+		None: {"~ find . -name '*.go' | xargs cat", `~ for f in *.txt; do cat "$f"; done`, "~ grep -r KEY /elsewhere", `~ grep -r KEY "$root/src"`},
 	})
 	expect(t, places, Rules{Allow: parse(t, "Read"), Deny: parse(t, deny)}, map[Decision][]string{
 		Ask:   {"Grep ", "Grep ."},
