@@ -121,7 +121,10 @@ func (r *rendering) checkInvocation() error {
 func (r *rendering) judgeOwnUse(use permission.Use) permission.Verdict {
 	s, found := r.skill, r.skill.catalog.found
 	use.Reach = found.Reach(s.origin, s.file)
-	verdict := s.catalog.applyRules(r.ctx, r.limits, append(effectOf(r.inv).Grants(), found.Policy.Allow...), use)
+	if r.judge == nil {
+		r.judge = s.catalog.newJudge(r.limits, append(effectOf(r.inv).Grants(), found.Policy.Allow...))
+	}
+	verdict := r.judge.Decide(r.ctx, use)
 	r.observe(r.ctx, Event{Kind: EventPermission, Skill: s, ToolUse: ToolUse{use.Tool, use.Input}, Permission: publicPermission(verdict)})
 	return verdict
 }

@@ -84,8 +84,13 @@ func (c *Catalog) use(tool, input string) permission.Use {
 	return use
 }
 
-// applyRules adds the restrictions of the settings to those of a turn. allow holds every grant that counts.
-func (c *Catalog) applyRules(ctx context.Context, rules permission.Rules, allow []permission.Placed, use permission.Use) permission.Verdict {
+// applyRules decides one use; see [Catalog.newJudge].
+func (c *Catalog) applyRules(ctx context.Context, turn permission.Rules, allow []permission.Placed, use permission.Use) permission.Verdict {
+	return c.newJudge(turn, allow).Decide(ctx, use)
+}
+
+// newJudge adds the restrictions of the settings to those of a turn. allow holds every grant that counts.
+func (c *Catalog) newJudge(rules permission.Rules, allow []permission.Placed) *permission.Judge {
 	rules.Deny = append(slices.Clip(c.found.Policy.Deny), rules.Deny...)
 	rules.Ask = c.found.Policy.Ask
 	rules.Allow = allow
@@ -93,7 +98,7 @@ func (c *Catalog) applyRules(ctx context.Context, rules permission.Rules, allow 
 	if rules.OnlyReads != "" {
 		rules.Workspace = c.found.Workspace()
 	}
-	return permission.Decide(ctx, c.found.Layout.Places(), rules, use)
+	return permission.NewJudge(c.found.Layout.Places(), rules)
 }
 
 func publicPermission(v permission.Verdict) Permission {

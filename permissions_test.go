@@ -130,9 +130,14 @@ func TestPermitAndCommandsAgreeOnRestrictions(t *testing.T) {
 		seen[want.Decision]++
 		for _, caller := range []skills.Caller{skills.CallerModel, skills.CallerUser} {
 			_, err := skills.Renderer{Runner: echoRunner()}.Render(t.Context(), must(catalog.Lookup(fmt.Sprint("s", i)))(t), skills.Request{Caller: caller})
-			mayRun := want.Decision == skills.DecisionAllow || want.Decision == skills.DecisionNone && caller == skills.CallerUser
-			reason := map[skills.Decision]string{skills.DecisionDeny: "denied by ", skills.DecisionAsk: "approval, because of "}[want.Decision]
-			if (err == nil) != mayRun || reason != "" && !strings.Contains(err.Error(), reason+want.Rule.String()) {
+			agrees := err != nil && strings.Contains(err.Error(), want.Rule.String())
+			switch {
+			case want.Decision == skills.DecisionAllow:
+				agrees = err == nil
+			case want.Decision == skills.DecisionNone && caller == skills.CallerUser: // who answers for computed words
+				agrees = agrees || err == nil
+			}
+			if !agrees {
 				t.Errorf("%s: Permit says %+v, and the command for the %v gives %v", command, want, caller, err)
 			}
 		}

@@ -102,11 +102,6 @@ func (t Target) Label() string {
 	return fmt.Sprintf("%s (lines %d-%d)", text.QuoteIfControl(t.Shown), t.first, t.last)
 }
 
-// Read is [ReadAll] without its error.
-func Read(ctx context.Context, targets []Target, problems *diag.List) ([]Attachment, string) {
-	attachments, message, _ := ReadAll(ctx, targets, problems)
-	return attachments, message
-}
 
 // ReadAll returns the attachments, and the text that carries them in a message. One that cannot be
 // attached is named there with the reason, and reported. It fails if together they are too large.
