@@ -14,7 +14,6 @@ type commandNeeds struct {
 	read   []string // a skill's folder or a plugin
 	write  []string // a plugin's data, or the file for a hook's variables; it must exist when the command runs
 	limits permission.Rules
-	judged bool // the rules have been asked about each command, which is not so for a hook
 }
 
 // needs returns what the skill's commands and scripts must reach.
@@ -24,7 +23,6 @@ func (s *Skill) needs(limits permission.Rules) commandNeeds {
 		read:   []string{s.Dir(), plugin.Root.Shown()},
 		write:  []string{plugin.Data},
 		limits: limits,
-		judged: true,
 	}
 }
 
@@ -40,10 +38,18 @@ func (c *Catalog) confined(ctx context.Context, needs commandNeeds) context.Cont
 		return &confine.Scope{
 			Places: layout.Places(),
 			Rules:  permission.Rules{Deny: slices.Concat(policy.Deny, needs.limits.Deny), Ask: policy.Ask},
-			Asks:   needs.judged,
 			Read:   append(folders, needs.read...),
 			Bins:   c.found.PluginBins(),
 			Own:    needs.write,
 		}
 	})
+}
+
+// judged marks the context of a command that the rules were asked about in these words.
+func judged(ctx context.Context, shell Shell, command string) context.Context {
+	use := permission.Use{Tool: permission.Bash, Input: command}
+	if shell == ShellPowerShell {
+		use.Tool = permission.PowerShell
+	}
+	return confine.Judged(ctx, use)
 }

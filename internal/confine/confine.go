@@ -16,11 +16,9 @@ import (
 type Scope struct {
 	Places permission.Places
 	Rules  permission.Rules
-	// Asks says that each command has been before the rules, so the user has agreed to those that it met.
-	Asks bool
-	Read []string // the working and added directories, and the folders of skills and plugins
-	Bins []string // the plugins' folders of programs
-	Own  []string // what the library itself gives a command to write, such as a plugin's data
+	Read   []string // the working and added directories, and the folders of skills and plugins
+	Bins   []string // the plugins' folders of programs
+	Own    []string // what the library itself gives a command to write, such as a plugin's data
 
 	mu   sync.Mutex
 	last *plan // looking through a tree is slow, so the next command uses this again
@@ -63,10 +61,10 @@ type Mount struct {
 }
 
 // Mounts returns the files of a command's sandbox, each folder before what is in it.
-func (s *Scope) Mounts(ctx context.Context, host *Host, command permission.Use) ([]Mount, error) {
+func (s *Scope) Mounts(ctx context.Context, host *Host) ([]Mount, error) {
 	rules := s.Rules
-	if s.Asks {
-		rules.Ask = permission.Unasked(ctx, s.Places, rules.Ask, command)
+	if judged := callIn(ctx).judged; judged != nil {
+		rules.Ask = permission.Unasked(ctx, s.Places, rules.Ask, *judged)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -82,16 +80,33 @@ func (s *Scope) Mounts(ctx context.Context, host *Host, command permission.Use) 
 	return mounts, nil
 }
 
+// A call is what the context of a Runner's call holds.
+type call struct {
+	scope  func() *Scope
+	judged *permission.Use
+}
+
 type contextKey struct{}
+
+func callIn(ctx context.Context) call {
+	c, _ := ctx.Value(contextKey{}).(call)
+	return c
+}
 
 // With returns a context for the commands of a scope. The scope is made when a sandbox first asks for it.
 func With(ctx context.Context, scope func() *Scope) context.Context {
-	return context.WithValue(ctx, contextKey{}, sync.OnceValue(scope))
+	return context.WithValue(ctx, contextKey{}, call{scope: sync.OnceValue(scope)})
+}
+
+// Judged returns a context for one command that has been before the rules, as a hook has not. The user has
+// agreed to the ask rules that it met, so those hide nothing from it.
+func Judged(ctx context.Context, command permission.Use) context.Context {
+	return context.WithValue(ctx, contextKey{}, call{scope: callIn(ctx).scope, judged: &command})
 }
 
 // From returns the scope in a context, or nil.
 func From(ctx context.Context) *Scope {
-	if scope, ok := ctx.Value(contextKey{}).(func() *Scope); ok {
+	if scope := callIn(ctx).scope; scope != nil {
 		return scope()
 	}
 	return nil

@@ -80,7 +80,8 @@ func (p *planner) add(kind Kind, names ...string) []place {
 	var added []place
 	for _, name := range names {
 		resolved, err := filepath.EvalSymlinks(name)
-		if err != nil || !filepath.IsAbs(name) || kind == Empty && resolved == "/" {
+		isOwnMount := kind == Empty && (resolved == "/" || resolved == "/tmp") // as a service's home may be
+		if err != nil || !filepath.IsAbs(name) || isOwnMount {
 			continue
 		}
 		if resolved != name {

@@ -1,0 +1,202 @@
+package sandbox_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/sandbox"
+)
+
+func TestACommandGetsOnlyTheVariablesThatAreNamed(t *testing.T) {
+	m := newMachine(t, files{"project/.claude/settings.json": `{"env": {"OF_SETTINGS": "a"}}`})
+	t.Setenv("HOST_TOKEN", secret)
+	session := m.session(sandbox.Options{Env: []string{"OF_HOST=b"}})
+	prints(t, session, `echo "$OF_SETTINGS $OF_HOST $CLAUDECODE [$HOST_TOKEN]"`, "a b 1 []")
+	fails(t, session, "cat /proc/*/environ /proc/*/cmdline | grep -a 'HOST_TOKEN[=]'")
+}
+
+func TestAVariableIsNeverAnOptionOfBubblewrap(t *testing.T) {
+	m := newMachine(t, files{"project/.claude/settings.json": `{"env": {"A": "x\u0000--bind\u0000{root}\u0000/tmp"}}`})
+	runner := newRunner(t, sandbox.Options{})
+	adding := skills.RunnerFunc(func(ctx context.Context, command skills.Command) (skills.CommandResult, error) {
+		command.Process.Env = append(command.Process.Env, "B=x\x00--bind\x00"+m.root+"\x00/tmp")
+		return runner.Run(ctx, command)
+	})
+	output, err := sessionOn(t, m.loader(), adding).RunShell(t.Context(), "cat /tmp/home/.ssh/id")
+	if err == nil || strings.Contains(output, secret) {
+		t.Errorf("got %q and %v", output, err)
+	}
+}
+
+func TestTheNetworkIsOffUntilTheHostOpensIt(t *testing.T) {
+	m := newMachine(t, nil)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer listener.Close()
+	connect := "exec 3<>/dev/tcp/" + strings.Replace(listener.Addr().String(), ":", "/", 1) + " && echo connected"
+
+	_, err = m.session(sandbox.Options{}).RunShell(t.Context(), connect)
+	for _, part := range []string{"in the sandbox", "--sandbox-network", "--sandbox-write"} {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got %v, want an error with %q", err, part)
+		}
+	}
+	prints(t, m.session(sandbox.Options{Network: true}), connect, "connected")
+}
+
+func TestASocketInTheProjectIsHidden(t *testing.T) {
+	m := newMachine(t, nil)
+	session := m.session(sandbox.Options{})
+	t.Chdir(m.path("project")) // a socket's path must be short
+	listener, err := net.Listen("unix", "server.sock")
+	check(t, err)
+	defer listener.Close()
+	fails(t, session, "test -S server.sock")
+}
+
+func TestASkillsCommandsAndScriptsRunInside(t *testing.T) {
+	m := newMachine(t, files{
+		"home/.claude/settings.json":         rules("deny", "Read(./.env)"),
+		"home/.claude/skills/s":              "->{root}/dotfiles/s",
+		"home/.claude/skills/other/SKILL.md": secret,
+		"dotfiles/s/SKILL.md":                "!`sh ${CLAUDE_SKILL_DIR}/show.sh`",
+		"dotfiles/s/show.sh":                 `cat "$(dirname "$0")/own.txt" notes.txt .env ~/.claude/skills/other/SKILL.md 2>/dev/null; true`,
+		"dotfiles/s/own.txt":                 "own ",
+		"project/.env":                       secret,
+	})
+	session := m.session(sandbox.Options{})
+	show := "sh ~/.claude/skills/s/show.sh"
+	fails(t, session, show) // the skill is not in use yet
+
+	inv, err := session.Invoke(t.Context(), "s", "")
+	check(t, err)
+	result, _ := session.CallTool(t.Context(), skills.ToolSkillScript, []byte(`{"skill": "s", "path": "show.sh"}`))
+	if want := "own notes"; inv.Content != want || result.Content != want {
+		t.Errorf("the command gave %q and the script %q, want %q", inv.Content, result.Content, want)
+	}
+	prints(t, session, show, "own notes")
+}
+
+func TestAPluginsHookRunsInside(t *testing.T) {
+	m := newMachine(t, files{
+		"home/.claude/settings.json":        rules("deny", "Read(./.env)"),
+		"project/.env":                      secret,
+		"plugin/.claude-plugin/plugin.json": `{"name": "p"}`,
+		"plugin/hooks/hooks.json": `{"hooks": {"SessionStart": [{"hooks": [
+			{"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/start.sh"}]}]}}`,
+		"plugin/start.sh": `echo kept >"$CLAUDE_PLUGIN_DATA/state"; echo 'export MODE=fast' >>"$CLAUDE_ENV_FILE"
+			cat .env 2>/dev/null; grep -o SessionStart`,
+	})
+	loader := m.loader()
+	loader.PluginDirs = []string{m.path("plugin")}
+	session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
+	result, err := session.RunHooks(t.Context(), skills.HookEvent{Name: "SessionStart", Source: "startup"})
+	check(t, errors.Join(append(result.Failures, err)...))
+	if state := m.read("home/.claude/plugins/data/p-inline/state"); result.Context != "SessionStart" || state != "kept\n" {
+		t.Errorf("the hook said %q and kept %q", result.Context, state)
+	}
+	prints(t, session, "echo $MODE", "fast")
+}
+
+func TestALongScriptRuns(t *testing.T) {
+	session := newMachine(t, nil).session(sandbox.Options{})
+	prints(t, session, "#"+strings.Repeat("x", 200<<10)+"\necho end", "end")
+}
+
+func TestACancelEndsEverythingInside(t *testing.T) {
+	m := newMachine(t, files{"out/.keep": ""})
+	session := m.session(sandbox.Options{Write: []string{m.path("out")}})
+	seconds := fmt.Sprintf("600.%d", os.Getpid()) // by which the processes are known
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		waitUntil(func() bool { return m.read("out/started") != "" })
+	}()
+	script := fmt.Sprintf("(env -i setsid sleep %s &); echo yes >%s; sleep %[1]s", seconds, m.path("out/started"))
+	if _, err := session.RunShell(ctx, script); !errors.Is(err, context.Canceled) || m.read("out/started") == "" {
+		t.Fatalf("got %v", err)
+	}
+	if !waitUntil(func() bool { return !isRunning("sleep\x00" + seconds) }) {
+		t.Error("a process has outlived the sandbox")
+	}
+}
+
+func waitUntil(done func() bool) bool {
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if done() {
+			return true
+		}
+	}
+	return false
+}
+
+func isRunning(commandLine string) bool {
+	names, _ := filepath.Glob("/proc/*/cmdline")
+	for _, name := range names {
+		if data, _ := os.ReadFile(name); strings.HasPrefix(string(data), commandLine) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestTheTreeIsSearchedOnceForAnInvocation(t *testing.T) {
+	m := newMachine(t, files{
+		"project/.claude/settings.json":     rules("deny", "Read(*.pem)"),
+		"project/.claude/skills/s/SKILL.md": "!`sh make.sh` !`sh show.sh`",
+		"project/make.sh":                   "echo made >new.pem",
+		"project/show.sh":                   "cat new.pem",
+	})
+	session := m.session(sandbox.Options{Write: []string{m.path("project")}})
+	inv, err := session.Invoke(t.Context(), "s", "")
+	check(t, err)
+	if inv.Content != " made" { // a second search would have hidden the file
+		t.Errorf("got %q", inv.Content)
+	}
+	fails(t, session, "sh show.sh")
+}
+
+func TestNothingRunsWithoutAWorkingBubblewrap(t *testing.T) {
+	m := newMachine(t, files{"broken/bwrap": "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1"})
+	newRunner(t, sandbox.Options{})
+	for path, advice := range map[string]string{
+		m.path("nowhere"):                          "install the package bubblewrap",
+		m.path("broken") + ":" + os.Getenv("PATH"): "AppArmor",
+	} {
+		t.Setenv("PATH", path)
+		runner, err := sandbox.New(t.Context(), sandbox.Options{})
+		if !errors.Is(err, sandbox.ErrUnavailable) || !strings.Contains(err.Error(), advice) {
+			t.Errorf("got %v, want advice on %q", err, advice)
+		}
+		// A host that ignores the error still runs nothing.
+		if _, err := sessionOn(t, m.loader(), runner).RunShell(t.Context(), "echo x >ran"); err == nil || m.read("project/ran") != "" {
+			t.Errorf("the command ran, with %v", err)
+		}
+	}
+}
+
+func TestACommandWithoutItsRulesIsRefused(t *testing.T) {
+	m := newMachine(t, nil)
+	result, err := newRunner(t, sandbox.Options{}).Run(t.Context(), skills.Command{Script: "echo ran", Dir: m.path("project")})
+	if err == nil || result.Output != "" {
+		t.Errorf("got %+v and %v", result, err)
+	}
+}
+
+func TestAFolderThatCannotBeOpenedIsAnError(t *testing.T) {
+	m := newMachine(t, nil)
+	newRunner(t, sandbox.Options{})
+	for _, folder := range []string{m.path("missing"), "/", ""} {
+		if _, err := sandbox.New(t.Context(), sandbox.Options{Write: []string{folder}}); err == nil {
+			t.Errorf("%q was accepted", folder)
+		}
+	}
+}
