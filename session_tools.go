@@ -15,6 +15,7 @@ const (
 	ToolSkill       = "Skill"
 	ToolSkillFile   = "SkillFile"   // with [SessionOptions.FileTool]
 	ToolSkillSearch = "SkillSearch" // with [SessionOptions.Search]
+	ToolSkillScript = "SkillScript" // with [SessionOptions.ScriptTool]
 )
 
 // A Tool is a tool definition that any provider's API can be given.
@@ -33,6 +34,8 @@ type ToolResult struct {
 	// Invocation is set if a skill was invoked. If it has a Fork, run that and send its answer
 	// in place of Content.
 	Invocation *Invocation
+	// Hooks is what the PreToolUse hooks for Bash said of a script. Their decision has been applied.
+	Hooks HookResult
 }
 
 // A Dialect is the subset of JSON Schema that a provider takes. The zero Dialect suits Anthropic and MCP.
@@ -54,6 +57,9 @@ func (s *Session) Tools() []Tool {
 	if s.options.Search != nil {
 		definitions = append(definitions, toolcall.Search())
 	}
+	if s.options.ScriptTool {
+		definitions = append(definitions, toolcall.Script())
+	}
 	allRequired := s.options.Dialect == DialectOpenAIStrict
 	open := s.options.Dialect == DialectGemini
 	return convert(definitions, func(d toolcall.Definition) Tool {
@@ -72,10 +78,12 @@ func (s *Session) CallTool(ctx context.Context, name string, input []byte) (resu
 		run = s.callFile
 	case name == ToolSkillSearch && s.options.Search != nil:
 		run = s.callSearch
+	case name == ToolSkillScript && s.options.ScriptTool:
+		return s.callScript(ctx, input), true
 	default:
 		return ToolResult{}, false
 	}
-	in, err := toolcall.Read(input)
+	in, err := toolcall.Read[toolcall.Input](input)
 	if err == nil && name != ToolSkillSearch && strings.TrimSpace(in.Skill) == "" {
 		err = newError(ErrRequest, "", "the input has no skill")
 	}
@@ -107,6 +115,10 @@ func advice(tool string, code ErrorCode) string {
 		return "Correct the input and call the tool again."
 	case tool == ToolSkillFile && code != ErrHidden:
 		return "Call the tool with a listed skill and no path to see which files you can read."
+	case tool == ToolSkillScript && code == ErrUnknown:
+		return "Give the name of a listed skill, and the path of a script that its instructions mention."
+	case tool == ToolSkillScript && code == ErrCommand:
+		return "If the arguments or the input were wrong, correct them. Otherwise tell the user what went wrong."
 	case code == ErrUnknown:
 		return "Use a name exactly as it is listed, or go on without a skill."
 	case code == ErrHidden, code == ErrDenied, code == ErrUntrusted:

@@ -7,32 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/text"
 )
 
-// Rename returns a JSON object with the field from, in any case, named to. Any other input stays as it is.
-func Rename(input json.RawMessage, from, to string) json.RawMessage {
-	var fields map[string]json.RawMessage
-	if from == to || from == "" || to == "" || json.Unmarshal(input, &fields) != nil {
-		return input
-	}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if value := fields[key]; strings.EqualFold(key, from) {
-			delete(fields, key)
-			fields[to] = value
-		}
-	}
-	renamed, _ := text.JSON(fields) // they were just decoded
-	return renamed
-}
-
-// An Input holds the fields of all the session's own tools.
+// An Input holds the fields of the session's own tools, but for those of [ScriptInput].
 type Input struct {
 	Skill, Args, Path, Query string
 	Offset, Limit            Integer
@@ -52,8 +32,8 @@ func (n *Integer) UnmarshalJSON(data []byte) error {
 }
 
 // Read decodes the input of one of the session's own tools.
-func Read(input []byte) (Input, error) {
-	var in Input
+func Read[In Input | ScriptInput](input []byte) (In, error) {
+	var in In
 	decoder := json.NewDecoder(bytes.NewReader(input))
 	decoder.DisallowUnknownFields() // or "arguments" in place of "args" would be lost in silence
 	err := decoder.Decode(&in)

@@ -11,13 +11,16 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
-// A Definition describes one of the session's own tools. Its first property is required.
+// A Definition describes one of the session's own tools. Its first property is always required.
 type Definition struct {
 	Name, Description string
 	properties        []property
 }
 
-type property struct{ name, kind, bounds, description string }
+type property struct {
+	name, kind, bounds, description string
+	required                        bool
+}
 
 // Skill defines the tool that invokes a skill.
 func Skill() Definition {
@@ -79,10 +82,11 @@ func (d Definition) Schema(allRequired, open bool) json.RawMessage {
 	var properties, required []string
 	for i, p := range d.properties {
 		kind := strconv.Quote(p.kind)
-		if i == 0 || allRequired {
+		optional := i > 0 && !p.required
+		if !optional || allRequired {
 			required = append(required, strconv.Quote(p.name))
 		}
-		if i > 0 && allRequired {
+		if optional && allRequired {
 			kind = "[" + kind + `,"null"]`
 		}
 		properties = append(properties, fmt.Sprintf(`%q:{"type":%s,%s"description":%q}`, p.name, kind, p.bounds, p.description))
