@@ -60,7 +60,7 @@ func (h Hook) IsGuard() bool { return h.Event == PreToolUse && h.Type == TypeCom
 // Guards reports whether a use of a tool matches the hook's "if" rule. The rule is read as a
 // restriction is, so the hook also runs where a command's computed words leave that in doubt.
 func (h Hook) Guards(ctx context.Context, places permission.Places, use permission.Use) bool {
-	if h.If == "" {
+	if h.If == "" || len(use.Input) > permission.MaxInput { // no rule is matched against so much
 		return true
 	}
 	var guarded []permission.Rule

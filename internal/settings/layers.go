@@ -93,6 +93,7 @@ func merge(files []applied, host Host, notes *diag.List) *Policy {
 		Overrides:      map[string]*Setting[string]{},
 		EnabledPlugins: map[string]Setting[bool]{},
 		Withheld:       map[string]bool{},
+		AwaitsTrust:    map[string]bool{},
 		options:        map[pluginOption]string{},
 		files:          files,
 	}

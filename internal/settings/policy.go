@@ -49,6 +49,7 @@ type Policy struct {
 	Overrides      map[string]*Setting[string]
 	EnabledPlugins map[string]Setting[bool]
 	Withheld       map[string]bool // enabled plugins that an untrusted project turns off
+	AwaitsTrust    map[string]bool // plugins that only an untrusted project enables
 	permission.Rules
 
 	Budget int // of the listing, in characters; 0 if it follows from the context
@@ -108,7 +109,9 @@ func (p *Policy) keepRestrictions(file *file) (dropped []string) {
 		if wasEnabled && !enabled {
 			p.Withheld[key] = true
 		}
-		drop(enabled && !wasEnabled, "enabledPlugins."+key)
+		if drop(enabled && !wasEnabled, "enabledPlugins."+key) {
+			p.AwaitsTrust[key] = true
+		}
 		return enabled
 	})
 	if file.DisableShell != nil && drop(!*file.DisableShell && p.DisableShell.Value, "disableSkillShellExecution") {

@@ -101,7 +101,10 @@ func (s State) Grants() (rules []permission.Placed) {
 func (s State) Limits(except string) (limits permission.Rules) {
 	for _, e := range s.Effects {
 		if e.ID != except {
-			limits.Deny = append(limits.Deny, e.Denials()...)
+			for _, rule := range e.Denials() {
+				rule.OnlyTool = e.OnlyReads // such an agent lacks Edit, but a command that writes is asked about
+				limits.Deny = append(limits.Deny, rule)
+			}
 		}
 		if e.OnlyReads {
 			limits.OnlyReads = "the agent of " + e.Name
