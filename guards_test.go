@@ -11,7 +11,9 @@ import (
 )
 
 func TestNestedSkillsHeedPluginsOnly(t *testing.T) {
-	s := newMachine(t, files{"project/web/.claude/skills/w/SKILL.md": "w", "managed/managed-settings.json": `{"strictPluginOnlyCustomization": true}`}).session(nil)
+	s := newMachine(t, files{
+		"project/web/.claude/skills/w/SKILL.md": "w", "managed/managed-settings.json": `{"strictPluginOnlyCustomization": true}`,
+	}).session(nil)
 	equal(t, must(s.Touch(t.Context(), "web/x"))(t), skills.Change{})
 	equal(t, must(s.Refresh(t.Context()))(t), skills.Change{})
 }
@@ -51,7 +53,11 @@ func TestFileSwappedForALinkIsNotFollowed(t *testing.T) {
 }
 
 func TestAliasCannotTakeAPluginsPrefix(t *testing.T) {
-	m := newMachine(t, files{"kit/skills/a/SKILL.md": "a", "@mine": front("name: kit:deploy", "impostor"), "project/.claude/commands/kit:ship.md": "->../skills/mine/SKILL.md"})
+	m := newMachine(t, files{
+		"kit/skills/a/SKILL.md":                "a",
+		"@mine":                                front("name: kit:deploy", "impostor"),
+		"project/.claude/commands/kit:ship.md": "->../skills/mine/SKILL.md",
+	})
 	m.PluginDirs = []string{m.path("kit")}
 	for _, name := range []string{"kit:deploy", "kit:ship"} {
 		_, err := m.load().Lookup(name)
@@ -199,7 +205,9 @@ func TestPluginOutlivesAnEditInProgress(t *testing.T) {
 	}
 	m := newMachine(t, content)
 	c := m.load()
-	for _, file := range []string{"installed_plugins.json", "known_marketplaces.json", "m/.claude-plugin/marketplace.json", "kit/.claude-plugin/plugin.json"} {
+	for _, file := range []string{
+		"installed_plugins.json", "known_marketplaces.json", "m/.claude-plugin/marketplace.json", "kit/.claude-plugin/plugin.json",
+	} {
 		for _, text := range []string{"", `{"na`, "\x00\x00"} {
 			m.write(files{plugins + file: text})
 			c = must(c.Refresh(t.Context()))(t)
@@ -215,13 +223,23 @@ func TestPluginOutlivesAnEditInProgress(t *testing.T) {
 }
 
 func TestUnexpandedHomeIsNoFolderOfTheProject(t *testing.T) {
-	m := newMachine(t, files{"home/work/skills/mine/SKILL.md": "mine", "project/~/work/skills/planted/SKILL.md": "x", "project/$HOME/work/skills/planted/SKILL.md": "x"})
+	m := newMachine(t, files{
+		"home/work/skills/mine/SKILL.md":             "mine",
+		"project/~/work/skills/planted/SKILL.md":     "x",
+		"project/$HOME/work/skills/planted/SKILL.md": "x",
+	})
 	for _, m.PersonalDir = range []string{"~/work", `~\work`, "$HOME/work", "${HOME}/work", `%USERPROFILE%\work`} {
 		equal(t, listed(m.load()), "- mine: mine")
 	}
 	m.PersonalDir, m.PluginDirs = "", []string{"~/work"}
 	equal(t, listed(m.load()), "- work:mine: mine")
-	for _, l := range []skills.Loader{{PersonalDir: "~/work"}, {HomeDir: "~"}, {HomeDir: m.HomeDir, PersonalDir: "~other/x"}, {PersonalDir: `"/quoted"`}, {ManagedDir: "$ETC/x"}} {
+	for _, l := range []skills.Loader{
+		{PersonalDir: "~/work"},
+		{HomeDir: "~"},
+		{HomeDir: m.HomeDir, PersonalDir: "~other/x"},
+		{PersonalDir: `"/quoted"`},
+		{ManagedDir: "$ETC/x"},
+	} {
 		_, err := l.Load(t.Context())
 		refused(t, err, skills.ErrRequest, "absolute path")
 	}

@@ -75,7 +75,10 @@ func TestAGuardWhoseScriptIsGoneAsks(t *testing.T) {
 		"no-such-program":                                       "none",
 	} {
 		m := newMachine(t, files{
-			"@t": front(hookEntry("PreToolUse", "", command), "x"), "project/here.py": "", "project/bin/python3": python, "project/bin/uv": python,
+			"@t":                  front(hookEntry("PreToolUse", "", command), "x"),
+			"project/here.py":     "",
+			"project/bin/python3": python,
+			"project/bin/uv":      python,
 		})
 		result := resultOf(t, hookedSession(m, skills.SessionOptions{}, "t"), beforeBash("ls"))
 		equal(t, []any{command, result.Decision}, []any{command, want})
@@ -102,7 +105,9 @@ func TestOnlyTheUserLiftsAGuard(t *testing.T) {
 	m.write(files{"@t": front("allowed-tools: Bash\n"+hookEntry("PreToolUse", "Bash", "true"), "edited")})
 	must(s.Refresh(t.Context()))(t)
 	state := func(s *skills.Session) []skills.Decision {
-		return []skills.Decision{decisionOn(t, s, beforeBash("ls")), s.Permit(t.Context(), skills.ToolUse{Tool: "Write", Input: "a"}).Decision}
+		return []skills.Decision{
+			decisionOn(t, s, beforeBash("ls")), s.Permit(t.Context(), skills.ToolUse{Tool: "Write", Input: "a"}).Decision,
+		}
 	}
 	for session, guard := range map[*skills.Session]skills.Decision{s: "deny", resumeOn(m, resumeOn(m, s)): "ask"} {
 		must(session.Invoke(t.Context(), "t", ""))(t)

@@ -114,7 +114,8 @@ func TestAnUntrustedPluginRunsNoHook(t *testing.T) {
 
 func TestAHookSaysWhereItCameFrom(t *testing.T) {
 	m := pluginMachine(t, files{
-		"kit/hooks/hooks.json":       hooksJSON("PreToolUse", "exit 2", "exit 1", handler{"type": "prompt"}, handler{"type": "comand"}, handler{}),
+		"kit/hooks/hooks.json": hooksJSON("PreToolUse", "exit 2", "exit 1", handler{"type": "prompt"}, handler{"type": "comand"},
+			handler{}),
 		"home/.claude/settings.json": hooksJSON("PreToolUse", says(`"permissionDecision": "ask"`)),
 	})
 	kit := skills.HookSource{Kind: skills.HookOfPlugin, Name: "kit", Path: m.path("kit/hooks/hooks.json")}
@@ -124,7 +125,8 @@ func TestAHookSaysWhereItCameFrom(t *testing.T) {
 	s := hookedSession(m, skills.SessionOptions{Renderer: skills.Renderer{Observe: observe}})
 	result := resultOf(t, s, beforeBash("ls"))
 	equal(t, heard, []skills.HookSource{user, kit, kit})
-	equal(t, []any{result.By, result.ForHost[0].Source, result.Reason}, []any{[]skills.HookSource{kit}, kit, "a hook of the plugin kit blocked it"})
+	equal(t, []any{result.By, result.ForHost[0].Source, result.Reason},
+		[]any{[]skills.HookSource{kit}, kit, "a hook of the plugin kit blocked it"})
 	refused(t, errors.Join(result.Failures...), skills.ErrCommand, "a PreToolUse hook of the plugin kit", "exit status 1")
 	for _, h := range s.Catalog().Hooks() {
 		listed = append(listed, h.Source)
@@ -360,14 +362,18 @@ func TestAnEventThatMatchesNoHookTouchesNoFile(t *testing.T) {
 	content := mapFS(files{"hooks/hooks.json": `{"hooks": {"PreToolUse": [{"matcher": "Web.*", "command": "exit 2"}]}}`})
 	for i := range 50 {
 		loader.Sources = append(loader.Sources, skills.Source{
-			Name: fmt.Sprint("p", i), FS: openCounter{files: content, opens: &opens}, Scope: skills.ScopePlugin, Plugin: true, Trusted: true,
+			Name:    fmt.Sprint("p", i),
+			FS:      openCounter{files: content, opens: &opens},
+			Scope:   skills.ScopePlugin,
+			Plugin:  true,
+			Trusted: true,
 		})
 	}
 	s := skills.NewSession(must(loader.Load(t.Context()))(t), nil)
 	equal(t, len(s.Catalog().Hooks()), 50)
 	opens.Store(0)
 	for _, event := range []skills.HookEvent{
-		promptEvent, beforeBash("cat a > b"),
+		promptEvent, beforeBash("cat a > b"), {Name: "PreToolUse", Tool: "Edit", ToolInput: []byte(`{"file_path": "a"}`)},
 	} {
 		equal(t, resultOf(t, s, event), skills.HookResult{Decision: skills.DecisionNone})
 		equal(t, []any{event.Tool, opens.Load()}, []any{event.Tool, int32(0)})

@@ -49,37 +49,55 @@ func TestWhatAHookSays(t *testing.T) {
 		want            skills.Decision
 		reason, failure string
 	}{
-		"hangs":               {hookEntry("PreToolUse", "", "sleep 60", "timeout: 0.2"), "none", "", "timeout of 200ms"},
-		"floods":              {hookEntry("PreToolUse", "", "yes | head -c 50000000 >&2; exit 2"), "deny", "[cut at 10,000 characters]", ""},
-		"broken JSON":         {hookEntry("PreToolUse", "", `echo '{"decision": '`), "none", "", "not the JSON"},
-		"one mistyped field":  {hookEntry("PreToolUse", "", `echo '{"reason": 1, "decision": "block"}'`), "deny", "", "not the JSON"},
-		"unknown decision":    {hookEntry("PreToolUse", "", says(`"permissionDecision": "maybe"`)), "none", "", `"maybe" is not a decision`},
-		"fails":               {hookEntry("PreToolUse", "", "echo oops >&2; exit 1"), "none", "", "exit status 1: oops"},
-		"noise on stderr":     {hookEntry("PreToolUse", "", "echo noise >&2; "+says(`"permissionDecision": "ask"`)), "ask", "", ""},
-		"allows":              {hookEntry("PreToolUse", "Read, Bash", says(`"permissionDecision": "allow"`)), "allow", "", ""},
-		"stops":               {hookEntry("PreToolUse", "", `echo '{"continue": false, "stopReason": "enough"}'`), "deny", "enough", ""},
-		"a name is exact":     {hookEntry("PreToolUse", "Bas", blocks), "none", "", ""},
-		"an expression":       {hookEntry("PreToolUse", "^Ba.", blocks), "deny", "blocked", ""},
-		"bad matcher guards":  {hookEntry("PreToolUse", "^(?!Read)", blocks), "deny", "blocked", "matcher cannot be read"},
-		"bad matcher allows":  {hookEntry("PreToolUse", "^(?!Bash)", says(`"permissionDecision": "allow"`)), "none", "", "matcher cannot be read"},
+		"hangs": {hookEntry("PreToolUse", "", "sleep 60", "timeout: 0.2"), "none", "", "timeout of 200ms"},
+		"floods": {
+			hookEntry("PreToolUse", "", "yes | head -c 50000000 >&2; exit 2"), "deny", "[cut at 10,000 characters]", "",
+		},
+		"broken JSON":        {hookEntry("PreToolUse", "", `echo '{"decision": '`), "none", "", "not the JSON"},
+		"one mistyped field": {hookEntry("PreToolUse", "", `echo '{"reason": 1, "decision": "block"}'`), "deny", "", "not the JSON"},
+		"unknown decision": {
+			hookEntry("PreToolUse", "", says(`"permissionDecision": "maybe"`)), "none", "", `"maybe" is not a decision`,
+		},
+		"fails":              {hookEntry("PreToolUse", "", "echo oops >&2; exit 1"), "none", "", "exit status 1: oops"},
+		"noise on stderr":    {hookEntry("PreToolUse", "", "echo noise >&2; "+says(`"permissionDecision": "ask"`)), "ask", "", ""},
+		"allows":             {hookEntry("PreToolUse", "Read, Bash", says(`"permissionDecision": "allow"`)), "allow", "", ""},
+		"stops":              {hookEntry("PreToolUse", "", `echo '{"continue": false, "stopReason": "enough"}'`), "deny", "enough", ""},
+		"a name is exact":    {hookEntry("PreToolUse", "Bas", blocks), "none", "", ""},
+		"an expression":      {hookEntry("PreToolUse", "^Ba.", blocks), "deny", "blocked", ""},
+		"bad matcher guards": {hookEntry("PreToolUse", "^(?!Read)", blocks), "deny", "blocked", "matcher cannot be read"},
+		"bad matcher allows": {
+			hookEntry("PreToolUse", "^(?!Bash)", says(`"permissionDecision": "allow"`)), "none", "", "matcher cannot be read",
+		},
 		"if, in a compound":   {hookEntry("PreToolUse", "", blocks, "if: 'Bash(git push *)'"), "deny", "blocked", ""},
 		"if, a computed word": {hookEntry("PreToolUse", "", blocks, "if: 'Bash(rm -rf *)'"), "deny", "blocked", ""},
 		"if, another tool":    {hookEntry("PreToolUse", "", blocks, "if: WebFetch"), "none", "", ""},
-		"no shell with args":  {hookEntry("PreToolUse", "", "bash", `args: [-c, 'echo "$0" >&2; exit 2', '$(echo x) ''y']`), "deny", "$(echo x) 'y", ""},
-		"if allows no more":   {hookEntry("PreToolUse", "", says(`"permissionDecision": "allow"`), "if: 'Bash(git status *)'"), "none", "", ""},
-		"a long reason":       {hookEntry("PreToolUse", "", `printf '{"decision": "block", "reason": "%0300000d"}' 0`), "deny", "[cut at", ""},
-		"tests a variable":    {hookEntry("PreToolUse", "", `[ -n "$CLAUDE_PLUGIN_DATA" ] || exit 2`), "deny", "", ""},
+		"no shell with args": {
+			hookEntry("PreToolUse", "", "bash", `args: [-c, 'echo "$0" >&2; exit 2', '$(echo x) ''y']`), "deny", "$(echo x) 'y", "",
+		},
+		"if allows no more": {
+			hookEntry("PreToolUse", "", says(`"permissionDecision": "allow"`), "if: 'Bash(git status *)'"), "none", "", "",
+		},
+		"a long reason":    {hookEntry("PreToolUse", "", `printf '{"decision": "block", "reason": "%0300000d"}' 0`), "deny", "[cut at", ""},
+		"tests a variable": {hookEntry("PreToolUse", "", `[ -n "$CLAUDE_PLUGIN_DATA" ] || exit 2`), "deny", "", ""},
 		"not quite YAML": {"hooks:\n  PreToolUse:\n    - matcher: *\n      hooks:\n        - command: |\n            true\n            : a: b: \"c\n            d\"\n" +
 			"        - command: [ -f ok ] || echo \"Blocked: no\" >&2; exit 2\n        - command: \"$SHELL\" -c true 2>/dev/null || true", "deny", "Blocked: no", ""},
-		"a line before a block":  {hookEntry("PreToolUse", "", "echo '{ noise'; echo v22; "+says(`"permissionDecision": "deny"`)), "deny", "the skill t", ""},
-		"a line after an ask":    {hookEntry("PreToolUse", "", says(`"permissionDecision": "ask"`)+"; echo done"), "ask", "", ""},
-		"a log in JSON":          {hookEntry("PreToolUse", "", `echo '{"level": 1}'; printf '{\n "decision": "block"\n}'`), "deny", "", ""},
-		"a line before an allow": {hookEntry("PreToolUse", "", "echo v22; "+says(`"permissionDecision": "allow"`)), "none", "", "beside its JSON"},
-		"a misplaced ask":        {hookEntry("PreToolUse", "", `echo '{"permissionDecision": "ask", "permissionDecisionReason": "why"}'`), "ask", "why", ""},
-		"a misplaced allow":      {hookEntry("PreToolUse", "", `echo '{"permissionDecision": "allow"}'`), "none", "", ""},
-		"a block past a flood":   {hookEntry("PreToolUse", "", `yes '{"a":' | head -c 5000000; echo '{"decision": "block"}'`), "none", "", "4 MiB"},
-		"an option in a script":  {hookEntry("PreToolUse", "", "echo ${user_config.a}; exit 2"), "none", "", "use args"},
-		"nearly right":           {"hooks:\n  pre_tool_use:\n    command: " + strconv.Quote(blocks), "deny", "blocked", ""},
+		"a line before a block": {
+			hookEntry("PreToolUse", "", "echo '{ noise'; echo v22; "+says(`"permissionDecision": "deny"`)), "deny", "the skill t", "",
+		},
+		"a line after an ask": {hookEntry("PreToolUse", "", says(`"permissionDecision": "ask"`)+"; echo done"), "ask", "", ""},
+		"a log in JSON":       {hookEntry("PreToolUse", "", `echo '{"level": 1}'; printf '{\n "decision": "block"\n}'`), "deny", "", ""},
+		"a line before an allow": {
+			hookEntry("PreToolUse", "", "echo v22; "+says(`"permissionDecision": "allow"`)), "none", "", "beside its JSON",
+		},
+		"a misplaced ask": {
+			hookEntry("PreToolUse", "", `echo '{"permissionDecision": "ask", "permissionDecisionReason": "why"}'`), "ask", "why", "",
+		},
+		"a misplaced allow": {hookEntry("PreToolUse", "", `echo '{"permissionDecision": "allow"}'`), "none", "", ""},
+		"a block past a flood": {
+			hookEntry("PreToolUse", "", `yes '{"a":' | head -c 5000000; echo '{"decision": "block"}'`), "none", "", "4 MiB",
+		},
+		"an option in a script": {hookEntry("PreToolUse", "", "echo ${user_config.a}; exit 2"), "none", "", "use args"},
+		"nearly right":          {"hooks:\n  pre_tool_use:\n    command: " + strconv.Quote(blocks), "deny", "blocked", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := hookedSession(newMachine(t, files{"@t": front(c.entry, "x")}), skills.SessionOptions{}, "t")
@@ -100,19 +118,32 @@ func TestWhatAHookSays(t *testing.T) {
 func TestWhatAHookGets(t *testing.T) {
 	command := `cat > input.json; echo "$REGION|$CLAUDE_PLUGIN_ROOT" > env.txt; ${CLAUDE_SKILL_DIR}/run.sh`
 	m := newMachine(t, files{
-		"my home/.claude/skills/t/SKILL.md": front(hookEntry("PostToolUse", "Read", command), "x"), "my home/.claude/skills/t/run.sh": "exit 2",
-		"my home/.claude/settings.json": `{"env": {"REGION": "north"}}`,
+		"my home/.claude/skills/t/SKILL.md": front(hookEntry("PostToolUse", "Read", command), "x"),
+		"my home/.claude/skills/t/run.sh":   "exit 2",
+		"my home/.claude/settings.json":     `{"env": {"REGION": "north"}}`,
 	})
 	m.HomeDir = m.path("my home")
-	options := skills.SessionOptions{Renderer: skills.Renderer{SessionID: "id"}, HostTools: map[string]skills.HostTool{"read_file": {Tool: "Read", Field: "path"}}}
+	options := skills.SessionOptions{
+		Renderer: skills.Renderer{SessionID: "id"}, HostTools: map[string]skills.HostTool{"read_file": {Tool: "Read", Field: "path"}},
+	}
 	s := hookedSession(m, options, "t")
-	event := skills.HookEvent{Name: "PostToolUse", Tool: "read_file", ToolInput: []byte(`{"path": "a>b"}`), ToolResponse: []byte(`"text"`), Extra: map[string]any{"tool_use_id": "1"}}
+	event := skills.HookEvent{
+		Name:         "PostToolUse",
+		Tool:         "read_file",
+		ToolInput:    []byte(`{"path": "a>b"}`),
+		ToolResponse: []byte(`"text"`),
+		Extra:        map[string]any{"tool_use_id": "1"},
+	}
 	equal(t, decisionOn(t, s, event), skills.DecisionDeny)
 	equal(t, string(must(os.ReadFile(m.path("project/input.json")))(t)), `{"tool_use_id":"1","session_id":"id","cwd":"`+m.Dir+
 		`","hook_event_name":"PostToolUse","tool_name":"Read","tool_input":{"file_path":"a>b"},"tool_response":"text"}`+"\n")
 	equal(t, string(must(os.ReadFile(m.path("project/env.txt")))(t)), "north|"+m.path("my home/.claude/skills/t")+"\n")
 
-	for _, bad := range []skills.HookEvent{{Name: "BeforeTool"}, {Name: "PostToolUse", Tool: "Read", ToolInput: []byte("{")}, {Name: "PostToolUse", Tool: "Read", ToolResponse: []byte("x")}} {
+	for _, bad := range []skills.HookEvent{
+		{Name: "BeforeTool"},
+		{Name: "PostToolUse", Tool: "Read", ToolInput: []byte("{")},
+		{Name: "PostToolUse", Tool: "Read", ToolResponse: []byte("x")},
+	} {
 		_, err := s.RunHooks(t.Context(), bad)
 		refused(t, err, skills.ErrRequest)
 	}
@@ -166,22 +197,25 @@ func TestHowLongAHookApplies(t *testing.T) {
 			must(s.Refresh(t.Context()))(t)
 			s.Compact()
 			s.Forget()
-			equal(t, []skills.Decision{decisionOn(t, s, beforeBash("ls")), decisionOn(t, s.Fork(nil), beforeBash("ls"))}, []skills.Decision{c.want, c.want})
+			equal(t, decisionOn(t, s, beforeBash("ls")), c.want)
+			equal(t, decisionOn(t, s.Fork(nil), beforeBash("ls")), c.want)
 		})
 	}
 }
 
 func TestHooksAreSavedWithTheSession(t *testing.T) {
-	m := newMachine(t, files{"@guard": front(hookEntry("PreToolUse", "", blocks), "x"), "@once": front(hookEntry("UserPromptSubmit", "", "echo hello", "once: yes"), "x")})
+	m := newMachine(t, files{
+		"@guard": front(hookEntry("PreToolUse", "", blocks), "x"),
+		"@once":  front(hookEntry("UserPromptSubmit", "", "echo hello", "once: yes"), "x"),
+	})
 	s := hookedSession(m, skills.SessionOptions{}, "guard", "once", "once")
-	options, prompt := &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash")}}, skills.HookEvent{Name: "UserPromptSubmit"}
 	for _, want := range []string{"hello", ""} {
-		s = must(skills.ResumeSession(t.Context(), m.load(), must(s.Save())(t), options))(t)
-		equal(t, must(s.RunHooks(t.Context(), prompt))(t).Context, want)
+		s = resumeOn(m, s)
+		equal(t, resultOf(t, s, promptEvent).Context, want)
 		equal(t, decisionOn(t, s, beforeBash("ls")), skills.DecisionDeny)
 	}
 	m.Trust = nil
-	equal(t, decisionOn(t, must(skills.ResumeSession(t.Context(), m.load(), must(s.Save())(t), options))(t), beforeBash("ls")), skills.DecisionNone)
+	equal(t, decisionOn(t, resumeOn(m, s), beforeBash("ls")), skills.DecisionNone)
 }
 
 func TestHooksThatASessionCannotRun(t *testing.T) {
@@ -210,7 +244,9 @@ func TestOnceIsOnce(t *testing.T) {
 }
 
 func TestHooksHeedTheTrustInOneSkill(t *testing.T) {
-	m := newMachine(t, files{"@t": front(hookEntry("PreToolUse", "sh", says(`"permissionDecision": "allow", "additionalContext": "ran"`)), "x")})
+	m := newMachine(t, files{
+		"@t": front(hookEntry("PreToolUse", "sh", says(`"permissionDecision": "allow", "additionalContext": "ran"`)), "x"),
+	})
 	powers := skills.AllPowers
 	s := hookedSession(m, skills.SessionOptions{
 		HostTools: map[string]skills.HostTool{"sh": {Tool: "Bash"}},
@@ -234,7 +270,7 @@ func TestAForksOwnStopHook(t *testing.T) {
 	})
 	s := hookedSession(m, skills.SessionOptions{}, "caller")
 	child := s.Fork(must(s.Invoke(t.Context(), "fork", ""))(t))
-	resumed := must(skills.ResumeSession(t.Context(), m.load(), must(child.Save())(t), &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash")}}))(t)
+	resumed := resumeOn(m, child)
 	for session, want := range map[*skills.Session]string{s: "", child: "fork", resumed: "fork"} {
 		equal(t, must(session.RunHooks(t.Context(), skills.HookEvent{Name: "SubagentStop"}))(t).Reason, want)
 	}
@@ -256,7 +292,9 @@ func TestSavedHooksWaitForASkillThatIsAway(t *testing.T) {
 	m := newMachine(t, guard)
 	saved := must(hookedSession(m, skills.SessionOptions{}, "t").Save())(t)
 	var heard error
-	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "bash"), Observe: func(_ context.Context, e skills.Event) { heard = e.Err }}}
+	options := &skills.SessionOptions{
+		Renderer: skills.Renderer{Runner: localShell(t, "bash"), Observe: func(_ context.Context, e skills.Event) { heard = e.Err }},
+	}
 	check(t, os.Remove(m.path("@t")))
 	saved = must(must(skills.ResumeSession(t.Context(), m.load(), saved, options))(t).Save())(t)
 	refused(t, heard, skills.ErrUnknown, "do not run")
@@ -279,14 +317,18 @@ func TestSavedHooksComeBackWithTheirSkill(t *testing.T) {
 		m.write(guard)
 		must(s.Refresh(t.Context()))(t)
 		later := must(skills.ResumeSession(t.Context(), m.load(), saved, options))(t)
-		equal(t, []any{name, decisionOn(t, s, beforeBash("ls")), decisionOn(t, later, beforeBash("ls"))}, []any{name, skills.DecisionDeny, skills.DecisionDeny})
+		equal(t, []any{
+			name, decisionOn(t, s, beforeBash("ls")), decisionOn(t, later, beforeBash("ls")),
+		}, []any{name, skills.DecisionDeny, skills.DecisionDeny})
 		equal(t, strings.Count(string(must(s.Save())(t)), `"hooks":[{"id"`), 1)
 	}
 }
 
 func TestAHookWithSeveralRulesGuardsEach(t *testing.T) {
 	for _, rules := range []string{"Bash(git *) Bash(rm *)", "Bash(git *)|Bash(rm *)", "Bash(git *) or Bash(rm *)"} {
-		s := hookedSession(newMachine(t, files{"@t": front(hookEntry("PreToolUse", "", blocks, "if: "+strconv.Quote(rules)), "x")}), skills.SessionOptions{}, "t")
+		s := hookedSession(newMachine(t, files{
+			"@t": front(hookEntry("PreToolUse", "", blocks, "if: "+strconv.Quote(rules)), "x"),
+		}), skills.SessionOptions{}, "t")
 		for command, want := range map[string]skills.Decision{"rm x": "deny", "git push": "deny", "ls": "none"} {
 			equal(t, []any{rules, command, decisionOn(t, s, beforeBash(command))}, []any{rules, command, want})
 		}
@@ -294,8 +336,12 @@ func TestAHookWithSeveralRulesGuardsEach(t *testing.T) {
 }
 
 func TestARuleAsAMatcherIsReported(t *testing.T) {
-	for matcher, want := range map[string][]string{"Bash(rm *)": {"bad-value"}, "Read|Edit(./src/a)": {"bad-value"}, "Web(Fetch|Search)": nil, "mcp__db__(get|put)": nil} {
-		inv := must(newMachine(t, files{"@t": front(hookEntry("PreToolUse", matcher, blocks), "x")}).session(nil).Invoke(t.Context(), "t", ""))(t)
+	for matcher, want := range map[string][]string{
+		"Bash(rm *)": {"bad-value"}, "Read|Edit(./src/a)": {"bad-value"}, "Web(Fetch|Search)": nil, "mcp__db__(get|put)": nil,
+	} {
+		inv := must(newMachine(t, files{
+			"@t": front(hookEntry("PreToolUse", matcher, blocks), "x"),
+		}).session(nil).Invoke(t.Context(), "t", ""))(t)
 		equal(t, []any{matcher, codes(inv.Diagnostics)}, []any{matcher, want})
 	}
 }

@@ -39,7 +39,9 @@ func TestTouchLeavesThePromptAndNotesWhatIsNew(t *testing.T) {
 }
 
 func TestNestedSkillsFollowGitignore(t *testing.T) {
-	content := files{"project/.gitignore": "\uFEFF*.gen/\r\n.claude/\r\n", "project/.git/info/exclude": "/x", "project/a/.gitignore": "!keep.gen\n"}
+	content := files{
+		"project/.gitignore": "\uFEFF*.gen/\r\n.claude/\r\n", "project/.git/info/exclude": "/x", "project/a/.gitignore": "!keep.gen\n",
+	}
 	var touched []string
 	for i, dir := range []string{"a/keep.gen", "a/drop.gen", "b.gen/deep", "x", "a/x", ".claude/skills/t/example"} {
 		content[fmt.Sprintf("project/%s/.claude/skills/s%d/SKILL.md", dir, i)] = "s"
@@ -53,12 +55,15 @@ func TestRefreshSeesSettingsAndTouchedFolders(t *testing.T) {
 	s := m.session(nil)
 	must(s.Touch(t.Context(), "web/x.ts"))(t)
 	m.write(files{
-		"@c": front("description: c", "new"), "@ts": front("description: ts\npaths: '*.ts'", ""), "project/web/.claude/skills/w/SKILL.md": "w",
-		"home/.claude/settings.json": `{"skillOverrides": {"a": "off", "b": "user-invocable-only"}}`,
+		"@c":                                    front("description: c", "new"),
+		"@ts":                                   front("description: ts\npaths: '*.ts'", ""),
+		"project/web/.claude/skills/w/SKILL.md": "w",
+		"home/.claude/settings.json":            `{"skillOverrides": {"a": "off", "b": "user-invocable-only"}}`,
 	})
 	change := must(s.Refresh(t.Context()))(t)
 	equal(t, [][]string{change.Added, change.Changed, change.Removed}, [][]string{{"ts", "w"}, {"b", "c"}, {"a"}})
-	if contains(t, change.Note, "- ts: ts\n- w: w", "names: a, b"); strings.Contains(change.Note, "- c") {
+	contains(t, change.Note, "- ts: ts\n- w: w", "names: a, b")
+	if strings.Contains(change.Note, "- c") {
 		t.Errorf("the note repeats an entry that the model has: %s", change.Note)
 	}
 }
@@ -81,8 +86,11 @@ func TestKnownGroundNeedsNoFileSystem(t *testing.T) {
 
 func TestSlash(t *testing.T) {
 	s := newMachine(t, files{
-		"@a": front("allowed-tools: Read", "a<$ARGUMENTS>"), "@compact": "mine", "@fails": "!`$0`", "@hidden": front("user-invocable: false", ""),
-		"@loop": front("arguments: every task\nmetadata:\n  stack: false", "loop<$ARGUMENTS>"),
+		"@a":       front("allowed-tools: Read", "a<$ARGUMENTS>"),
+		"@compact": "mine",
+		"@fails":   "!`$0`",
+		"@hidden":  front("user-invocable: false", ""),
+		"@loop":    front("arguments: every task\nmetadata:\n  stack: false", "loop<$ARGUMENTS>"),
 	}).session(&skills.SessionOptions{HostCommands: []string{"/compact"}, Renderer: skills.Renderer{Runner: echoRunner()}})
 	for line, want := range map[string][]string{
 		"/loop /a 5m": {"loop</a 5m>"}, "/a /loop x": {"a</loop x>"}, " /a /a\u3000x": {"a<x>"}, "/a /hidden": {"a</hidden>"},
@@ -136,7 +144,9 @@ func TestFork(t *testing.T) {
 	must(parent.Invoke(t.Context(), "guard", ""))(t)
 	child := parent.Fork(must(parent.Invoke(t.Context(), "f", ""))(t))
 	child.BeginTurn()
-	equal(t, child.Turn(), skills.Turn{Model: "small", AllowedTools: []skills.Rule{{Tool: "Read"}}, DisallowedTools: []skills.Rule{{Tool: "WebFetch"}}})
+	equal(t, child.Turn(), skills.Turn{
+		Model: "small", AllowedTools: []skills.Rule{{Tool: "Read"}}, DisallowedTools: []skills.Rule{{Tool: "WebFetch"}},
+	})
 	equal(t, must(child.Invoke(t.Context(), "guard", ""))(t).Repeat, false)
 	grandchild := child.Fork(must(child.Invoke(t.Context(), "g", ""))(t))
 	equal(t, grandchild.Listing().Text, "- guard: guard")
@@ -172,16 +182,19 @@ func TestCompactionDropsWholeAndGoesOn(t *testing.T) {
 // stateProject is what testdata/state was saved from.
 func stateProject(t *testing.T, trust bool) *skills.Catalog {
 	loader := skills.Loader{Dir: "/p", Trust: func(string) bool { return trust }, ProjectFS: mapFS(files{
-		".claude/skills/a/SKILL.md":     "aaaaaaaaaa",
-		".claude/skills/go/SKILL.md":    front("description: gggggggggg\npaths: '*.go'", "go"),
-		"web/.claude/skills/w/SKILL.md": front("description: w\nallowed-tools: Read(${CLAUDE_SKILL_DIR}/**)\ndisallowed-tools: Edit\nmodel: m", "${CLAUDE_SESSION_ID} $0"),
+		".claude/skills/a/SKILL.md":  "aaaaaaaaaa",
+		".claude/skills/go/SKILL.md": front("description: gggggggggg\npaths: '*.go'", "go"),
+		"web/.claude/skills/w/SKILL.md": front("description: w\nallowed-tools: Read(${CLAUDE_SKILL_DIR}/**)\ndisallowed-tools: Edit\nmodel: m",
+			"${CLAUDE_SESSION_ID} $0"),
 	})}
 	return must(loader.Load(t.Context()))(t)
 }
 
 func TestSavedState(t *testing.T) {
 	options := &skills.SessionOptions{Lister: skills.Lister{Budget: 25}}
-	s := skills.NewSession(stateProject(t, true), &skills.SessionOptions{Lister: options.Lister, Renderer: skills.Renderer{SessionID: "id"}})
+	s := skills.NewSession(stateProject(t, true), &skills.SessionOptions{
+		Lister: options.Lister, Renderer: skills.Renderer{SessionID: "id"},
+	})
 	must(s.Touch(t.Context(), "main.go"))(t)
 	must(s.Slash(t.Context(), "/go"))(t)
 	s.Compact()
@@ -194,7 +207,8 @@ func TestSavedState(t *testing.T) {
 	for name, state := range map[string][]byte{"now": saved, "v1": must(os.ReadFile("testdata/state/v1.json"))(t)} {
 		t.Run(name, func(t *testing.T) {
 			resumed := must(skills.ResumeSession(t.Context(), stateProject(t, true), state, options))(t)
-			equal(t, []any{resumed.Prompt(), resumed.Listing().Text, resumed.Turn(), resumed.Usage()}, []any{s.Prompt(), "- a\n- go: gggggggggg\n- w", s.Turn(), s.Usage()})
+			equal(t, []any{resumed.Prompt(), resumed.Listing().Text, resumed.Turn(), resumed.Usage()},
+				[]any{s.Prompt(), "- a\n- go: gggggggggg\n- w", s.Turn(), s.Usage()})
 			equal(t, resumed.Permit(t.Context(), read).Decision, skills.DecisionAllow)
 			inv := must(resumed.Invoke(t.Context(), "w", "1"))(t)
 			equal(t, []any{inv.Content, inv.Repeat, len(resumed.Compact())}, []any{"id 1", true, 2})
@@ -210,6 +224,9 @@ func TestSavedState(t *testing.T) {
 }
 
 func TestManySessionsOnOneCatalog(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts many shells")
+	}
 	content := files{"@run": front("allowed-tools: Bash(echo *)", "!`echo $0`"), "@go": front("paths: '*.go'", "go")}
 	for i := range 40 {
 		content[fmt.Sprint("@s", i)] = "s"
@@ -239,7 +256,9 @@ func TestManySessionsOnOneCatalog(t *testing.T) {
 		}
 		calls.Wait()
 		contains(t, s.Listing().Text, "- go: go", "- "+nested+": nested")
-		equal(t, []any{len(s.Listing().Entries), s.Permit(t.Context(), skills.ToolUse{Tool: "Bash", Input: "echo"}).Decision}, []any{43, skills.DecisionAllow})
+		equal(t, []any{
+			len(s.Listing().Entries), s.Permit(t.Context(), skills.ToolUse{Tool: "Bash", Input: "echo"}).Decision,
+		}, []any{43, skills.DecisionAllow})
 	}
 	converse(0) // the runtime opens a few descriptors of its own, once
 	held := func() [2]int {

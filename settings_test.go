@@ -15,7 +15,9 @@ func TestHostSettingsStandBelowManagedOnes(t *testing.T) {
 		"project/.claude/settings.local.json": `{"skillOverrides": {"a": "off"}, "permissions": {"deny": ["Read"]}}`,
 		"managed/managed-settings.json":       `{"skillOverrides": {"b": "off"}, "skillListingBudgetFraction": 0.009, "skillListingMaxDescChars": 10.0}`,
 	})
-	m.Settings = skills.Settings{Overrides: map[string]skills.Override{"a": "on", "b": "on"}, ListingBudgetFraction: 0.5, Deny: []skills.Rule{{Tool: "Edit"}}}
+	m.Settings = skills.Settings{
+		Overrides: map[string]skills.Override{"a": "on", "b": "on"}, ListingBudgetFraction: 0.5, Deny: []skills.Rule{{Tool: "Edit"}},
+	}
 	c := m.load()
 	equal(t, listed(c), "- a: a")
 	equal(t, skills.Lister{}.List(c).Budget, 7200)
@@ -23,14 +25,24 @@ func TestHostSettingsStandBelowManagedOnes(t *testing.T) {
 	equal(t, c.Settings().Deny, []skills.Rule{{Tool: "Read"}, {Tool: "Edit"}})
 	hidden := must(c.Lookup("b"))(t)
 	equal(t, hidden.Restrictions(), []skills.Restriction{{
-		Cause: skills.CauseOverride, Model: true, User: true, Path: m.path("managed/managed-settings.json"), Line: 1, Message: `skillOverrides sets it to "off"`,
+		Cause:   skills.CauseOverride,
+		Model:   true,
+		User:    true,
+		Path:    m.path("managed/managed-settings.json"),
+		Line:    1,
+		Message: `skillOverrides sets it to "off"`,
 	}})
 	_, err := skills.Renderer{}.Render(t.Context(), hidden, asUser(""))
 	refused(t, err, skills.ErrHidden, "managed-settings.json:1")
 }
 
 func TestUnreadableManagedSettingsFailTheLoad(t *testing.T) {
-	for name, text := range map[string]string{"managed-settings.json": "{", "managed-settings.d/a.json": "->nowhere", "managed-settings.json/x": "", "managed-settings.d": "->nowhere"} {
+	for name, text := range map[string]string{
+		"managed-settings.json":     "{",
+		"managed-settings.d/a.json": "->nowhere",
+		"managed-settings.json/x":   "",
+		"managed-settings.d":        "->nowhere",
+	} {
 		m := newMachine(t, files{"managed/" + name: text})
 		_, err := m.Load(t.Context())
 		refused(t, err, skills.ErrUnreadable, "managed-settings")
@@ -108,17 +120,19 @@ func TestConcurrentOverridesAreAllStored(t *testing.T) {
 func TestMistypedRestrictionsRestrict(t *testing.T) {
 	rules := []skills.Rule{{Tool: "Bash", Pattern: "rm a, b"}, {Tool: "Edit"}}
 	for text, want := range map[string]skills.Settings{
-		`{"permissions": {"deny": "Edit"}}`:                                  {Deny: rules[1:]},
-		`{"permissions": {"ask": ["Bash(rm a, b), Edit"]}}`:                  {Ask: rules},
-		`{"permissions": {"deny": ["Bash(rm a, b) Edit"]}}`:                  {Deny: rules},
-		`{"permissions": {"deny": [["Bash(rm a, b)"], "Edit"]}}`:             {Deny: rules},
-		`{"permissions": {"deny": {"Edit": true, "Read": false}}}`:           {Deny: rules[1:]},
-		`{"permissions": {"allow": "Edit"}}`:                                 {},
-		`{"disableSkillShellExecution": "true", "disableBundledSkills": 1}`:  {DisableShellExecution: true, DisableBundledSkills: true},
-		`{"disableSkillShellExecution": "always"}`:                           {DisableShellExecution: true},
-		`{"disableSkillShellExecution": "false"}`:                            {},
-		`{"enabledPlugins": {"a@m": "false", "b@m": "true"}}`:                {EnabledPlugins: map[string]bool{"a@m": false}},
-		`{"skillOverrides": {"a": false, "b": ["name_only"], "c": true}}`:    {Overrides: map[string]skills.Override{"a": "off", "b": "name-only"}},
+		`{"permissions": {"deny": "Edit"}}`:                                 {Deny: rules[1:]},
+		`{"permissions": {"ask": ["Bash(rm a, b), Edit"]}}`:                 {Ask: rules},
+		`{"permissions": {"deny": ["Bash(rm a, b) Edit"]}}`:                 {Deny: rules},
+		`{"permissions": {"deny": [["Bash(rm a, b)"], "Edit"]}}`:            {Deny: rules},
+		`{"permissions": {"deny": {"Edit": true, "Read": false}}}`:          {Deny: rules[1:]},
+		`{"permissions": {"allow": "Edit"}}`:                                {},
+		`{"disableSkillShellExecution": "true", "disableBundledSkills": 1}`: {DisableShellExecution: true, DisableBundledSkills: true},
+		`{"disableSkillShellExecution": "always"}`:                          {DisableShellExecution: true},
+		`{"disableSkillShellExecution": "false"}`:                           {},
+		`{"enabledPlugins": {"a@m": "false", "b@m": "true"}}`:               {EnabledPlugins: map[string]bool{"a@m": false}},
+		`{"skillOverrides": {"a": false, "b": ["name_only"], "c": true}}`: {
+			Overrides: map[string]skills.Override{"a": "off", "b": "name-only"},
+		},
 		`{"permissions": [{"deny": ["Edit"], "allow": ["Bash"]}]}`:           {Deny: rules[1:]},
 		`{"permissions": {"deny": "[\"Edit\"]"}}`:                            {Deny: rules[1:]},
 		`{"deny": ["Edit"], "permissions.ask": ["Edit"], "allow": ["Bash"]}`: {Deny: rules[1:], Ask: rules[1:]},
@@ -132,7 +146,8 @@ func TestMistypedRestrictionsRestrict(t *testing.T) {
 	} {
 		c := newMachine(t, files{"managed/managed-settings.json": text}).load()
 		want.ListingBudgetFraction, want.MaxDescriptionChars = 0.01, 1536
-		if equal(t, c.Settings(), want); len(c.Diagnostics()) == 0 {
+		equal(t, c.Settings(), want)
+		if len(c.Diagnostics()) == 0 {
 			t.Errorf("%s is not reported", text)
 		}
 	}
@@ -141,7 +156,9 @@ func TestMistypedRestrictionsRestrict(t *testing.T) {
 }
 
 func TestSettingsOutliveAnEditInProgress(t *testing.T) {
-	for _, file := range []string{"home/.claude/settings.json", "project/.claude/settings.local.json", "managed/managed-settings.d/a.json"} {
+	for _, file := range []string{
+		"home/.claude/settings.json", "project/.claude/settings.local.json", "managed/managed-settings.d/a.json",
+	} {
 		m := newMachine(t, files{"@a": "a", file: `{"skillOverrides": {"a": "off"}}`})
 		c := m.load()
 		for _, text := range []string{"", " \n", `{"skillOv`, "\x00\x00", "// nothing", ""} {
@@ -173,7 +190,10 @@ func TestManagedKeys(t *testing.T) {
 			"home/.claude/settings.json": managed,
 		})
 		equal(t, listed(m.load()), all)
-		m.write(files{"managed/managed-settings.json": managed, "managed/managed-settings.d/z.json": `{"blockedMarketplaces": [], "strictPluginOnlyCustomization": ["mcp"]}`})
+		m.write(files{
+			"managed/managed-settings.json":     managed,
+			"managed/managed-settings.d/z.json": `{"blockedMarketplaces": [], "strictPluginOnlyCustomization": ["mcp"]}`,
+		})
 		equal(t, listed(m.load()), want)
 	}
 	m := newMachine(t, files{

@@ -25,15 +25,18 @@ func TestTouchReportsTheDifferenceOfTheCatalogs(t *testing.T) {
 			content[folder+"/SKILL.md"] = pick(body(), body(), body(), body(), "->/p/store/SKILL.md")
 		}
 		loader := skills.Loader{
-			Dir: "/p", ProjectFS: mapFS(content), Settings: skills.Settings{Overrides: map[string]skills.Override{pick("b:t", "u", "w"): "off"}},
-			Sources: []skills.Source{{Name: "kit", Scope: skills.ScopePlugin, FS: mapFS(files{"t/SKILL.md": body()})}},
+			Dir:       "/p",
+			ProjectFS: mapFS(content),
+			Settings:  skills.Settings{Overrides: map[string]skills.Override{pick("b:t", "u", "w"): "off"}},
+			Sources:   []skills.Source{{Name: "kit", Scope: skills.ScopePlugin, FS: mapFS(files{"t/SKILL.md": body()})}},
 		}
 		s := skills.NewSession(must(loader.Load(t.Context()))(t), nil)
 		for _, i := range random.Perm(len(dirs)) {
 			before := s.Catalog()
 			got := must(s.Touch(t.Context(), dirs[i]+"/file"))(t)
 			got.Note = ""
-			if equal(t, got, difference(before, s.Catalog())); t.Failed() {
+			equal(t, got, difference(before, s.Catalog()))
+			if t.Failed() {
 				t.Fatalf("seed %d, touching %s in %v", seed, dirs[i], content)
 			}
 		}
@@ -74,6 +77,9 @@ func allocated(work func()) float64 {
 
 // Bytes allocated stand for work here, because they do not depend on how busy the machine is.
 func TestTouchesAndRefreshesAreLinear(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it measures growth")
+	}
 	cost := func(n int) (touches, refresh float64) {
 		content := files{}
 		for i := range n {
@@ -96,7 +102,9 @@ func TestTouchesAndRefreshesAreLinear(t *testing.T) {
 }
 
 func TestTouchesOfOneCatalogStayApart(t *testing.T) {
-	m := newMachine(t, files{"project/a/.claude/skills/t/SKILL.md": "a", "project/b/.claude/skills/t/SKILL.md": "b", "project/c/.claude/skills/t/SKILL.md": "c"})
+	m := newMachine(t, files{
+		"project/a/.claude/skills/t/SKILL.md": "a", "project/b/.claude/skills/t/SKILL.md": "b", "project/c/.claude/skills/t/SKILL.md": "c",
+	})
 	base := must(m.load().Touch(t.Context(), "a/x"))(t)
 	withB, withC := must(base.Touch(t.Context(), "b/x"))(t), must(base.Touch(t.Context(), "c/x", "b/x"))(t)
 	equal(t, [][]string{skillNames(withB), skillNames(withC), skillNames(base)}, [][]string{{"a:t", "b:t"}, {"a:t", "b:t", "c:t"}, {"t"}})
