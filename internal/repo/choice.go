@@ -20,8 +20,8 @@ const (
 	Template Aside = "a template"     // it is the start of a new one
 )
 
-// asideByPlace judges the folder of a skill or a plugin, or a command file, by its path.
-func asideByPlace(place string) Aside {
+// AsideByPlace judges the folder of a skill or a plugin, or a command file, by its path.
+func AsideByPlace(place string) Aside {
 	steps := strings.Split(strings.ToLower(place), "/")
 	isCategory := false // below a folder of skills, "test" is a subject like any other
 	for _, step := range steps[:len(steps)-1] {

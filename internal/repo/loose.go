@@ -55,7 +55,7 @@ func (f *finder) linkedSkillFiles() []string {
 
 func (f *finder) looseSkill(file string) Skill {
 	dir := path.Dir(file)
-	skill := Skill{Name: path.Base(dir), File: file, Dir: dir, Aside: asideByPlace(dir)}
+	skill := Skill{Name: path.Base(dir), File: file, Dir: dir, Aside: AsideByPlace(dir)}
 	data, _ := f.readText(file) // the loader reports a file that cannot be read
 	parsed, err := skills.Parse("", data, nil)
 	if err == nil && isInternal(parsed) {

@@ -50,7 +50,7 @@ func (p *Plugin) IsCalled(name string) bool {
 // Fixtures and templates come last, so that they take no name from a real plugin.
 func (f *finder) addPlugins() {
 	for _, aside := range []bool{false, true} {
-		dirs := slices.DeleteFunc(slices.Clone(f.PluginDirs), func(dir string) bool { return (asideByPlace(dir) != "") != aside })
+		dirs := slices.DeleteFunc(slices.Clone(f.PluginDirs), func(dir string) bool { return (AsideByPlace(dir) != "") != aside })
 		for _, dir := range dirs {
 			if f.exists(dir, marketplace.Path) {
 				f.readMarketplace(dir)
@@ -59,7 +59,7 @@ func (f *finder) addPlugins() {
 		for _, dir := range dirs {
 			isListed := slices.ContainsFunc(f.Plugins, func(p *Plugin) bool { return p.Dir == dir })
 			if !isListed && f.exists(dir, plugin.ManifestPath) {
-				f.addPlugin(&Plugin{Dir: dir, Aside: asideByPlace(dir)})
+				f.addPlugin(&Plugin{Dir: dir, Aside: AsideByPlace(dir)})
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (f *finder) addEntry(dir string, entry marketplace.Entry) {
 		return
 	}
 	// What a marketplace lists is offered wherever it lies, unless the marketplace itself is set aside.
-	f.addPlugin(&Plugin{Dir: target, Entry: &entry, EntryFile: file, Aside: asideByPlace(dir)})
+	f.addPlugin(&Plugin{Dir: target, Entry: &entry, EntryFile: file, Aside: AsideByPlace(dir)})
 }
 
 // addPlugin names a plugin, and adds it with its skills.

@@ -170,7 +170,7 @@ func (f *finder) load(dir string, source skills.Source, owner *Plugin) []Skill {
 		case owner != nil:
 			skill.Aside = owner.Aside
 		default:
-			skill.Aside = asideByPlace(skill.place())
+			skill.Aside = AsideByPlace(skill.place())
 		}
 		found = append(found, skill)
 	}

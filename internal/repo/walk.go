@@ -105,7 +105,8 @@ func (w *walker) isConfig(dir string) bool {
 // skips reports a folder that a tool fills. A skill may still have such a name, as in skills/venv.
 func (w *walker) skips(dir string) bool {
 	if junk.IsFolder(path.Base(dir)) {
-		return path.Base(path.Dir(dir)) != skillsFolder || !w.holds(dir, skillfile.FileName)
+		mayBeSkill := path.Base(path.Dir(dir)) == skillsFolder || !strings.ContainsAny(path.Base(dir), "._")
+		return !mayBeSkill || !w.holds(dir, skillfile.FileName)
 	}
 	for _, filled := range []string{"worktrees", "projects", "file-history", "plugins/cache", "plugins/marketplaces", "skills/synced"} {
 		if holder, ok := strings.CutSuffix("./"+dir, "/"+filled); ok && w.isConfig(path.Clean(holder)) {
