@@ -111,6 +111,7 @@ func (l Lister) budget(p *settings.Policy) int {
 // list names each skill that listed accepts, and then adds descriptions by rank, each if it still fits.
 func (l Lister) list(p *settings.Policy, skills []*Skill, listed func(*Skill) bool) Listing {
 	form := newListingForm(l.Format)
+	form.searchTool = l.searchTool
 	frame := len(form.head) + len(form.foot) - len("\n") // the last entry has no line end
 	listing := Listing{Entries: make([]Entry, 0, len(skills)), Budget: l.budget(p), Cost: frame, FullCost: frame}
 	limit := p.DescriptionCap()

@@ -10,7 +10,7 @@ import (
 
 // A listingForm is the fixed text of a [Format].
 type listingForm struct {
-	xml                                 bool
+	xml, searchTool                     bool
 	head, foot                          string
 	beforeName, afterName               string
 	beforeDescription, afterDescription string
@@ -51,7 +51,11 @@ func (f *listingForm) end(skill *Skill) string {
 
 // omitted returns the last line of a listing that leaves skills out.
 func (f *listingForm) omitted(count int) string {
-	return "Not listed: " + strconv.Itoa(count) + " more. Call the " + ToolSkillSearch + " tool to find a skill for your task."
+	line := "Not listed: " + strconv.Itoa(count) + " more."
+	if f.searchTool {
+		line += " Call the " + ToolSkillSearch + " tool to find a skill for your task."
+	}
+	return line
 }
 
 // entry returns a skill's entry with its description, cut to limit. Its Cost is still that of the name alone.

@@ -94,7 +94,8 @@ func TestAListingThatFits(t *testing.T) {
 				contains(t, listing.Text, "job 199,")
 			}
 			if budget > 400 && listing.Omitted > 0 {
-				contains(t, listing.Text, "job 150,", fmt.Sprintf("\nNot listed: %d more. Call the SkillSearch tool", listing.Omitted))
+				contains(t, listing.Text, "job 150,", fmt.Sprintf("\nNot listed: %d more.", listing.Omitted))
+				equal(t, strings.Contains(listing.Text, "SkillSearch"), false)
 			}
 		}
 	}
@@ -108,6 +109,9 @@ func TestSuggestions(t *testing.T) {
 	}
 	s := skills.NewSession(manySkills(t, 200), &skills.SessionOptions{Lister: skills.Lister{Fit: true, Budget: 500}, Search: search})
 	prompt := s.Prompt()
+	contains(t, prompt, "more. Call the SkillSearch tool")
+	withoutSearch := skills.NewSession(s.Catalog(), &skills.SessionOptions{Lister: skills.Lister{Fit: true, Budget: 500}})
+	equal(t, strings.HasSuffix(withoutSearch.Prompt(), " more."), true)
 	suggest := func(message string) string { return must(s.Suggest(t.Context(), message))(t) }
 	must(s.Invoke(t.Context(), "skill-101", ""))(t)
 	equal(t, suggest("skill-000 is listed, skill-101 was invoked, skill-100 is new"),

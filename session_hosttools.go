@@ -98,9 +98,9 @@ func (d Decision) strictness() int {
 // One restricted use restricts the call, and it is allowed only if every use is.
 func (s *Session) Decide(ctx context.Context, uses ...ToolUse) Permission {
 	now := s.snapshot()
-	allow := append(now.turn.Grants(), now.catalog.found.Policy.Allow...)
 	strictest := Permission{Decision: DecisionNone}
 	for i, use := range uses {
+		allow := append(s.grantsFor(ctx, now, use), now.catalog.found.Policy.Allow...)
 		answer := publicPermission(s.judgeToolUse(ctx, now, allow, use))
 		s.options.Renderer.observe(ctx, Event{Kind: EventPermission, ToolUse: use, Permission: answer})
 		if i == 0 || answer.Decision.strictness() > strictest.Decision.strictness() {

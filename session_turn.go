@@ -32,7 +32,6 @@ type turnSnapshot struct {
 	catalog *Catalog
 	lister  Lister
 	turn    turn.State
-	hooks   []activeHook
 }
 
 func (s *Session) snapshot() turnSnapshot {
@@ -43,7 +42,7 @@ func (s *Session) snapshot() turnSnapshot {
 
 // lockedSnapshot is snapshot for a caller that holds s.mu.
 func (s *Session) lockedSnapshot() turnSnapshot {
-	return turnSnapshot{catalog: s.catalog, lister: s.lister(), turn: s.turn, hooks: s.hooks}
+	return turnSnapshot{catalog: s.catalog, lister: s.lister(), turn: s.turn}
 }
 
 // BeginTurn ends what skills have granted, removed and chosen. Call it at each user message that
@@ -85,7 +84,7 @@ func (s *Session) Turn() Turn {
 	}
 	known := t
 	for _, name := range slices.Sorted(maps.Keys(s.options.HostTools)) { // so that Removes answers to the host's names
-		if known.Removes(s.hostTool(name).Tool) {
+		if known.Removes(s.mapping(name).Tool) {
 			t.DisallowedTools = append(t.DisallowedTools, Rule{Tool: name})
 		} else if t.OnlyTools != nil {
 			t.OnlyTools = append(t.OnlyTools, Rule{Tool: name})

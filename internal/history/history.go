@@ -45,11 +45,6 @@ func (p Invocation) Trimmed(images [][]byte, charsPerToken float64) Invocation {
 	return p
 }
 
-// Digest returns the SHA-256 of s in hexadecimal.
-func Digest(s string) string {
-	return text.Digest(s)
-}
-
 // Message marks the invocation as history. heading is what precedes the skill's content.
 func (p Invocation) Message(heading string) string {
 	message := "The skill " + text.Inline(p.Name) + " was invoked earlier in this conversation. " +
