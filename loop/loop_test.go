@@ -1,0 +1,261 @@
+package loop_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/loop"
+)
+
+func TestWhatAMessageIsTakenFor(t *testing.T) {
+	h := newHost(t, files{"deploy": "---\ndisable-model-invocation: true\n---\nShip $0."})
+	has(t, h.user("/deploy prod"), "/deploy prod|", "Ship prod.")
+	for _, prose := range []string{"/tmp is full, why?", "/usr/bin/env is missing", "hello"} {
+		equal(t, h.user(prose), prose)
+	}
+	for _, typo := range []string{"/depoy prod", "/nothing"} {
+		fails(t, h.User(t.Context(), typo), skills.ErrUnknown)
+	}
+	equal(t, h.news(), "")
+	h.user("/tmp is clean now, so run /deploy")
+	equal(t, h.call(invoke("deploy")).Err, nil)
+}
+
+func TestPromptHooksRunBeforeASkillsCommands(t *testing.T) {
+	h := newHost(t, files{
+		settings: withHooks("UserPromptSubmit", "block secret", "UserPromptExpansion", `block "command_name":"now"`),
+		"now":    "!`date`",
+		"greet":  "Hello.",
+	})
+	fails(t, h.User(t.Context(), "a secret"), skills.ErrDenied, "the hook says no")
+	fails(t, h.User(t.Context(), "/greet /now"), skills.ErrDenied, "the hook says no")
+	equal(t, strings.Contains(strings.Join(h.scripts, " "), "date"), false)
+	equal(t, h.user("hi"), "hi")
+}
+
+func TestEventsOfAConversation(t *testing.T) {
+	hooks := withHooks("SessionStart", "Welcome.", "PreCompact", "pre", "PostCompact", "post", "SessionEnd", "end")
+	project := files{settings: hooks, "greet": "Say hello."}
+	h := newHost(t, project)
+	has(t, h.user("/greet"), "Welcome.|/greet|")
+	equal(t, h.user("again"), "again")
+
+	fails(t, h.Compact(t.Context(), loop.Manual, func(context.Context) (string, error) { return "", errBroken }), errBroken)
+	equal(t, h.news(), "")
+	equal(t, h.Compact(t.Context(), loop.Manual, func(context.Context) (string, error) { return "SUMMARY", nil }), nil)
+	has(t, h.news(), "SUMMARY|The skill greet was invoked earlier", "Say hello.|Welcome.")
+	h.reopen()
+	equal(t, h.user("back"), "Welcome.|back")
+	equal(t, errors.Join(h.Close(t.Context()), h.Close(t.Context())), nil)
+	equal(t, h.scripts, []string{"Welcome.", "pre", "pre", "post", "Welcome.", "Welcome.", "end"})
+	has(t, h.stdins[0]+h.stdins[2]+h.stdins[4]+h.stdins[5], `"startup"`, `"manual"`, `"compact"`, `"resume"`)
+
+	h = newHost(t, project, func(o *loop.Options) { o.PerRequest = true })
+	h.reopen()
+	equal(t, h.user("hi"), "Welcome.|hi")
+	equal(t, h.Close(t.Context()), nil)
+	h.reopen()
+	equal(t, h.user("again"), "again")
+	equal(t, h.scripts, []string{"Welcome."})
+}
+
+func TestEachMessageRefreshesAndThePromptStays(t *testing.T) {
+	h := newHost(t, files{"old": "Old.", "web/.claude/skills/style/SKILL.md": "Style."})
+	before := must(h.Request(t.Context())).System
+	has(t, before, "You are the main agent.\n\n", "- old")
+	h.fsys[".claude/skills/new/SKILL.md"] = &fstest.MapFile{Data: []byte("New.")}
+	has(t, h.user("hi"), "- new: New.")
+	h.call(`move{"from":"a","to":"web/a"}`)
+	request := must(h.Request(t.Context()))
+	has(t, texts(request), "- style")
+	equal(t, request.System, before)
+}
+
+func TestWhoIsAsked(t *testing.T) {
+	var asked []string
+	project := files{
+		settings: `{"permissions": {"allow": ["Bash(go test *)"], "ask": ["Read(a)", "Skill(note)"], "deny": ["Edit"]}}`,
+		"build":  "---\nallowed-tools: Bash(make *)\nmodel: opus\neffort: low\n---\n!`ls` !`touch a`",
+		"note":   "Note.",
+	}
+	h := newHost(t, project, func(o *loop.Options) {
+		o.Ask = func(_ context.Context, q loop.Question) (bool, error) {
+			asked = append(asked, q.Tool+q.Input)
+			return !strings.Contains(q.Input, `"no"`), nil
+		}
+	})
+	h.Calls(t.Context(), batch(invoke("build"), invoke("note"), sh("make && go test ./..."), sh("no"), `Read{"file_path":"a"}`))
+	request := must(h.Request(t.Context()))
+	equal(t, []string{toolNames(request), request.Model, string(request.Effort)}, []string{"sh steps Read Skill", "opus", "low"})
+	h.user("next")
+	h.call(sh("make"))
+	h.call(sh("make"))
+	equal(t, asked, []string{
+		`Skill{"command":"touch a","skill":"build"}`, `Skill{"command":"","skill":"note"}`,
+		sh("no"), `Read{"file_path":"a"}`, sh("make"), sh("make"),
+	})
+	equal(t, h.ran, []string{sh("make && go test ./..."), `Read{"file_path":"a"}`, sh("make"), sh("make")})
+
+	fails(t, newHost(t, project).call(sh("make")).Err, skills.ErrDenied, "nobody can be asked")
+	h = newHost(t, project, func(o *loop.Options) { o.AskAbout = []string{skills.ToolSkill} })
+	fails(t, h.call(invoke("build")).Err, skills.ErrDenied, "nobody can be asked")
+}
+
+func TestNoGrantAnswersForASilentGuard(t *testing.T) {
+	for _, hook := range []string{`{"type": "command", "command": "fail"}`, `{"type": "prompt", "prompt": "Is it safe?"}`} {
+		h := newHost(t, files{settings: `{"permissions": {"allow": ["Bash"]}, "hooks": {"PreToolUse": [{"hooks": [` + hook + `]}]}}`})
+		fails(t, h.call(sh("make")).Err, skills.ErrDenied, "gave no answer")
+		equal(t, h.call(`Read{"file_path":"a"}`).Content, "OUTPUT")
+	}
+}
+
+func TestParallelToolsRunTogether(t *testing.T) {
+	var together sync.WaitGroup
+	together.Add(2)
+	h := newHost(t, files{"greet": "Hello."}, func(o *loop.Options) {
+		o.Tools[2].Run = func(context.Context, loop.Call) (string, error) {
+			together.Done()
+			together.Wait()
+			return "read", nil
+		}
+	})
+	results := h.Calls(t.Context(), batch(`Read{"file_path":"a"}`, invoke("greet"), `Read{"file_path":"b"}`, `save{"path":"a"}`))
+	equal(t, []string{results[0].Content, results[2].Content, results[3].Content}, []string{"read", "read", "OUTPUT"})
+}
+
+func TestFailuresLeaveTheLoopUsableAndGrantNothing(t *testing.T) {
+	h := newHost(t, files{
+		settings: withHooks("PostToolUseFailure", "log"),
+		"build":  "---\nallowed-tools: Bash\n---\nBuild.",
+		"audit":  "---\ncontext: fork\nallowed-tools: Bash\n---\nAudit.",
+	}, func(o *loop.Options) {
+		o.Ask = func(context.Context, loop.Question) (bool, error) { return true, errBroken }
+		o.Subagent = func(context.Context, *loop.Loop) (string, error) { return "", errBroken }
+	})
+	h.user("hi")
+	result := h.call(`save{"path":"crash"}`)
+	fails(t, result.Err, errBroken)
+	has(t, result.Content+h.stdins[0], "so far\nit is broken", `"error":"it is broken"`)
+
+	for _, call := range []string{invoke("audit"), delegate("general-purpose"), sh("make")} {
+		result = h.call(call)
+		fails(t, result.Err, errBroken)
+		equal(t, strings.Contains(result.Content, "broken"), false)
+	}
+	fails(t, h.User(t.Context(), "/audit"), errBroken)
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	fails(t, h.User(cancelled, "/build"), context.Canceled)
+	for _, result := range h.Calls(cancelled, batch(invoke("build"), `save{"path":"a"}`)) {
+		fails(t, result.Err, context.Canceled)
+	}
+	_, err := h.Request(cancelled)
+	fails(t, err, context.Canceled)
+
+	equal(t, h.news(), "")
+	fails(t, h.call(sh("make")).Err, errBroken) // it is still asked about
+	equal(t, h.ran, []string{`save{"path":"crash"}`})
+	h.user("/build")
+	equal(t, h.call(sh("make")).Content, "OUTPUT")
+}
+
+func TestAHookStopsTheAgentUntilTheNextMessage(t *testing.T) {
+	h := newHost(t, files{settings: withHooks("PostToolUse", `{"continue":false,"stopReason":"enough"}`)})
+	results := h.Calls(t.Context(), batch(`save{"path":"a"}`, `save{"path":"b"}`))
+	has(t, results[0].Content, "OUTPUT")
+	fails(t, results[1].Err, skills.ErrDenied, "enough")
+	h.reopen()
+	_, err := h.Request(t.Context())
+	fails(t, err, skills.ErrDenied, "enough")
+	equal(t, h.user("go on"), "go on")
+	equal(t, h.ran, []string{`save{"path":"a"}`})
+}
+
+func TestAPausedCallKeepsWhatTheHooksSaid(t *testing.T) {
+	paused := true
+	answer := `{"hookSpecificOutput":{"permissionDecision":"ask","updatedInput":{"command":"safe"}}}`
+	h := newHost(t, files{settings: withHooks("PreToolUse", answer)}, func(o *loop.Options) {
+		o.Ask = func(context.Context, loop.Question) (bool, error) {
+			if paused {
+				return false, errBroken
+			}
+			return true, nil
+		}
+	})
+	_, err := h.Admit(t.Context(), batch(sh("risky"))[0], nil)
+	fails(t, err, errBroken)
+	h.reopen()
+	paused = false
+	equal(t, string(must(h.Admit(t.Context(), batch(sh("risky"))[0], nil)).Input), `{"command":"safe"}`)
+	equal(t, len(h.scripts), 1)
+}
+
+func TestAgents(t *testing.T) {
+	var requests []loop.Request
+	agent := func(name, entries string) string {
+		return "---\nname: " + name + "\ndescription: Helps\n" + entries + "\n---\nYou are " + name + "."
+	}
+	h := newHost(t, files{
+		settings: `{"permissions": {"deny": ["Agent(banned)"], "ask": ["Agent(costly)"]}, "hooks": {"SubagentStart": [{"hooks": [
+			{"type": "command", "command": "{\"hookSpecificOutput\":{\"additionalContext\":\"Be quick.\"}}"}]}]}}`,
+		"rules":                      "House rules.",
+		".claude/agents/reviewer.md": agent("reviewer", "tools: Read\nmodel: opus\nskills: [rules]\nmaxTurns: 2"),
+		".claude/agents/banned.md":   agent("banned", ""),
+		".claude/agents/costly.md":   agent("costly", ""),
+	}, func(o *loop.Options) {
+		o.Subagent = func(ctx context.Context, child *loop.Loop) (string, error) {
+			for {
+				request, err := child.Request(ctx)
+				if err != nil {
+					return "", err
+				}
+				requests = append(requests, request)
+				child.Calls(ctx, batch(`Read{"file_path":"a"}`, delegate("reviewer")))
+			}
+		}
+	})
+	tools := must(h.Request(t.Context())).Tools
+	has(t, tools[len(tools)-1].Description, ":\n\n- costly: Helps\n- reviewer: Helps\n- general-purpose: ")
+	has(t, h.call(delegate("reviewer")).Content, "limit of 2 turns")
+	equal(t, len(requests), 2)
+	first := requests[0]
+	equal(t, []string{first.System, first.Model, toolNames(first)}, []string{"You are reviewer.", "opus", "Read"})
+	has(t, texts(first), "House rules.|Look at it.|Be quick.")
+	for _, name := range []string{"banned", "costly", "Costly", "Banned"} {
+		if h.call(delegate(name)).Err == nil {
+			t.Errorf("%s was started", name)
+		}
+	}
+}
+
+func TestImagesComeWithASkill(t *testing.T) {
+	const png = "\x89PNG\r\n\x1a\n\x00\x00"
+	h := newHost(t, files{"brand": "Use @${CLAUDE_SKILL_DIR}/logo.png", ".claude/skills/brand/logo.png": png})
+	h.call(invoke("brand"))
+	h.reopen()
+	equal(t, must(h.Request(t.Context())).Messages[0].Images, []loop.Image{{MediaType: "image/png", Data: []byte(png)}})
+	has(t, h.call(invoke("brand")).Content, "already above")
+}
+
+func TestTheSavedSampleOpensWhole(t *testing.T) {
+	project := files{"guard": "---\ndisallowed-tools: Write\nhooks: {PreToolUse: [{hooks: [{type: command, command: block mv}]}]}\n---\nTake care."}
+	h := newHost(t, project, func(o *loop.Options) { o.Saved = must(os.ReadFile("testdata/state-v1.json")) })
+	equal(t, h.call(sh("approved")).Content, "OUTPUT")
+	fails(t, h.call(`save{"path":"a"}`).Err, skills.ErrDenied, "disallowed-tools")
+	fails(t, h.call(sh("mv a b")).Err, skills.ErrDenied, "the hook says no")
+	has(t, h.news(), "/guard|", "Take care.")
+
+	for saved, want := range map[string]string{
+		"{": "cannot be read", `{"version": 2, "session": {}}`: "newer", string(must(h.Session().Save())): "not a result of Loop.Save",
+	} {
+		_, err := loop.New(t.Context(), nil, loop.Options{Saved: []byte(saved)})
+		fails(t, err, skills.ErrRequest, want)
+	}
+}

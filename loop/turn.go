@@ -1,0 +1,218 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills"
+)
+
+// The loop's own messages that a host might take for the user's start with these.
+const (
+	goOnHeading    = "A Stop hook asks you to go on: "
+	summaryHeading = "The conversation so far was replaced by this summary:\n\n"
+)
+
+// User begins a turn with a message that the user typed. It refreshes the catalog, runs the hooks, and
+// invokes the skills of a message such as "/review 12". The text and all that follows from it come with
+// the next [Loop.Request]. For a message that is only an image, text is empty.
+//
+// If it fails, do not call the model. A hook that blocks the message gives [skills.ErrDenied], and a
+// mistyped /name gives [skills.ErrUnknown].
+//
+// A new turn ends the last one's restrictions, and a /name in the text unlocks a skill that is only for
+// the user. So for words that come from anyone else, use [Loop.Relay].
+func (l *Loop) User(ctx context.Context, text string) error {
+	if err := l.submit(ctx, text); err != nil {
+		return err
+	}
+	stack, args, err := l.session.ParseSlash(text)
+	if err != nil && !isProse(text, err) {
+		return err
+	}
+	var messages []Message
+	if len(stack) == 0 {
+		messages, err = l.ordinaryMessage(ctx, text)
+	} else {
+		messages, err = l.invokeTyped(ctx, text, stack, args)
+	}
+	if err != nil {
+		return err
+	}
+	l.add(Message{Text: text, Given: true})
+	l.add(messages...)
+	return nil
+}
+
+// Relay is [Loop.User] for a message from another agent or a program. It invokes and unlocks no skill.
+func (l *Loop) Relay(ctx context.Context, text string) error {
+	if err := l.submit(ctx, text); err != nil {
+		return err
+	}
+	l.session.BeginTurn()
+	l.add(Message{Text: text, Given: true})
+	return nil
+}
+
+// submit does what precedes any new turn, and fails if the message may not be sent.
+func (l *Loop) submit(ctx context.Context, text string) error {
+	isSummary := strings.HasPrefix(text, summaryHeading) || text != "" && text == l.summary
+	switch {
+	case l.state.Subagent != nil:
+		return misuse("a subagent takes no message: its task comes with its first Request")
+	case isSummary || strings.HasPrefix(text, goOnHeading):
+		return misuse("a summary or a hook's reason must not begin a turn: it reaches the model through Request")
+	}
+	l.locked(func() {
+		l.state.Stopped = ""
+		l.state.Continued = false
+		l.summary = ""
+		l.ownTools = nil
+	})
+	if !l.options.PerRequest {
+		change, err := l.session.Refresh(ctx)
+		if err != nil {
+			return err
+		}
+		l.add(Message{Text: change.Note, Lasting: true})
+	}
+	if err := l.start(ctx); err != nil {
+		return err
+	}
+	return l.askPromptHooks(ctx, skills.HookEvent{Name: "UserPromptSubmit", Prompt: text})
+}
+
+func (l *Loop) askPromptHooks(ctx context.Context, event skills.HookEvent) error {
+	result, err := l.runHooks(ctx, event)
+	if result.Decision == skills.DecisionDeny {
+		return denial("a hook blocked the message: " + objection(result))
+	}
+	l.add(Message{Text: result.Context})
+	return err
+}
+
+// isProse reports whether a message that starts with an unknown /name is a sentence, such as
+// "/tmp is full, why?", and not a mistyped command.
+func isProse(text string, unknown error) bool {
+	words := strings.Fields(text)
+	var refusal *skills.Error
+	if len(words) < 2 || !errors.As(unknown, &refusal) {
+		return false
+	}
+	if len(refusal.Candidates) == 0 {
+		return true
+	}
+	_, err := os.Stat(words[0])
+	return err == nil
+}
+
+// ordinaryMessage begins a turn with a message that invokes no skill, and returns what is to follow it.
+func (l *Loop) ordinaryMessage(ctx context.Context, text string) ([]Message, error) {
+	l.session.BeginTurnWith(text)
+	if l.options.Session.Search == nil {
+		return nil, nil
+	}
+	note, err := l.session.Suggest(ctx, text)
+	return []Message{{Text: note}}, err
+}
+
+// invokeTyped begins a turn with the skills that the user typed, and returns what is to follow that line.
+func (l *Loop) invokeTyped(ctx context.Context, text string, stack []*skills.Skill, args string) ([]Message, error) {
+	for _, skill := range stack {
+		if skill.Frontmatter().Fork && l.options.Subagent == nil {
+			return nil, noSubagent(skill.Name())
+		}
+		event := skills.HookEvent{Name: "UserPromptExpansion", Prompt: text, CommandName: skill.Name(), CommandArgs: strings.TrimSpace(args)}
+		if err := l.askPromptHooks(ctx, event); err != nil {
+			return nil, err
+		}
+	}
+	invocations, err := l.session.Slash(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	var messages []Message
+	for _, inv := range invocations {
+		if inv.Fork != nil { // a fork is never part of a stack
+			answer, err := l.runSubagent(ctx, inv)
+			var refusal *Refusal
+			if errors.As(err, &refusal) { // its words are for a model
+				err = refusal.Err
+			}
+			return []Message{{Text: "The skill " + inv.Name + " ran in a subagent, which answered:\n\n" + answer}}, err
+		}
+		messages = append(messages, messageOf(inv))
+	}
+	return messages, nil
+}
+
+// Stop runs the Stop hooks on an answer that calls no tool. If done is false and there is no error,
+// a hook wants the model to go on, and its reason comes with the next [Loop.Request]. A hook may never
+// be content, so bound the number of requests.
+func (l *Loop) Stop(ctx context.Context, answer string) (done bool, err error) {
+	event := skills.HookEvent{Name: "Stop", LastMessage: answer}
+	if l.state.Subagent != nil {
+		event.Name = "SubagentStop"
+	}
+	l.locked(func() {
+		event.StopHookActive = l.state.Continued
+		l.state.Replied = true
+	})
+	result, err := l.report(ctx, event)
+	if err != nil || result.Decision != skills.DecisionDeny {
+		return err == nil, err
+	}
+	l.add(Message{Text: goOnHeading + result.Reason})
+	l.locked(func() { l.state.Continued = true })
+	return false, nil
+}
+
+// A Trigger says why a conversation is compacted. Hooks match on it.
+type Trigger string
+
+// The triggers.
+const (
+	Auto   Trigger = "auto"   // the context is full
+	Manual Trigger = "manual" // the user asked for it
+)
+
+// Compact replaces the conversation by a summary. summarize writes the summary, and then empties the
+// host's history. The next [Loop.Request] brings the summary, the skills that still apply and the text of
+// the start hooks. The turn and its restrictions go on. If summarize fails, nothing changes.
+//
+// If something else has shortened the history already, summarize is nil.
+func (l *Loop) Compact(ctx context.Context, trigger Trigger, summarize func(context.Context) (string, error)) error {
+	if _, err := l.report(ctx, skills.HookEvent{Name: "PreCompact", Trigger: string(trigger)}); err != nil {
+		return err
+	}
+	var messages []Message
+	if summarize != nil {
+		summary, err := summarize(ctx)
+		if err != nil {
+			return err
+		}
+		l.summary = summary
+		messages = append(messages, Message{Text: summaryHeading + summary})
+	}
+	l.startAgainWith(messages)
+	_, err := l.report(ctx, skills.HookEvent{Name: "PostCompact", Trigger: string(trigger)})
+	return err
+}
+
+// startAgainWith puts messages and the skills that a compaction carries before all else that the model is yet to get.
+func (l *Loop) startAgainWith(messages []Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, inv := range l.session.Compact() {
+		if !slices.ContainsFunc(l.state.Pending, func(m Message) bool { return m.Skill == inv.Name }) {
+			messages = append(messages, messageOf(inv))
+		}
+	}
+	l.state.Pending = append(messages, l.state.Pending...)
+	if l.state.Subagent == nil && l.state.Start != sourceStartup {
+		l.state.Start = sourceCompact
+	}
+}
