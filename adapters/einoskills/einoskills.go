@@ -1,6 +1,6 @@
 // Package einoskills gives skills to an agent of eino's ADK. [New] returns one middleware that lists
 // the skills, answers their tools and slash commands, applies their permissions and hooks to every
-// tool, and runs their forks.
+// tool, and runs their forks and agents. It is package [loop] in eino's terms.
 //
 // # Conversations
 //
@@ -19,9 +19,9 @@ import (
 
 	"github.com/cloudwego/eino/adk"
 	"github.com/cloudwego/eino/components/model"
-	"github.com/cloudwego/eino/components/tool"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/loop"
 )
 
 // Keys in the Extra of a message.
@@ -49,6 +49,9 @@ type Options struct {
 	// Approve asks the user. Without it, the run is interrupted with the Question as its info; resume
 	// it with the data true or false.
 	Approve func(ctx context.Context, question Question) (bool, error)
+
+	// Agents are subagents of the host's own, beside those that the catalog has files for.
+	Agents []loop.Agent
 
 	// Models are those that a skill may choose, by the name that it uses, such as "opus". For any other
 	// name the agent's own model answers.
@@ -91,21 +94,32 @@ func New(catalog *skills.Catalog, config *adk.ChatModelAgentConfig, opts *Option
 	}
 	maps.Copy(tools, m.options.Session.HostTools)
 	m.options.Session.HostTools = tools
+	if m.options.Session.Renderer.Approve == nil { // an invocation cannot be interrupted
+		m.options.Session.Renderer.Approve = approveOnlyReading
+	}
 	return m
 }
 
-// BeforeAgent cannot tell a new run from a resumed one, so [run.open] finds the session later.
-func (m *middleware) BeforeAgent(ctx context.Context, agent *adk.ChatModelAgentContext) (context.Context, *adk.ChatModelAgentContext, error) {
+// approveOnlyReading answers the questions of an invocation as a renderer without Approve does.
+func approveOnlyReading(_ context.Context, question skills.Approval) (bool, error) {
+	if question.ReadOnly || question.Path != "" {
+		return question.ReadOnly, nil
+	}
+	return false, &skills.Error{Code: skills.ErrDenied, Skill: question.Skill.Name(), Message: question.Reason}
+}
+
+// BeforeAgent cannot tell a new run from a resumed one, so [run.open] finds the loop later.
+func (m *middleware) BeforeAgent(
+	ctx context.Context, agent *adk.ChatModelAgentContext,
+) (context.Context, *adk.ChatModelAgentContext, error) {
 	r, err := m.newRun(ctx)
 	if err != nil {
 		return ctx, nil, err
 	}
-	own, err := r.tools()
-	if err != nil {
+	next := *agent
+	if next.Tools, err = r.addTools(ctx, agent.Tools); err != nil {
 		return ctx, nil, err
 	}
-	next := *agent
-	next.Tools = append(append([]tool.BaseTool{}, agent.Tools...), own...)
 	// The runs of one agent share a graph configuration, and each writes its cancel scope there. An
 	// entry here makes eino build one for this run alone.
 	if len(next.ReturnDirectly) == 0 {
@@ -121,10 +135,10 @@ func (m *middleware) newRun(ctx context.Context) (*run, error) {
 		}
 		return parent.child(), nil
 	}
-	r := &run{middleware: m, sessionOptions: m.options.Session}
+	r := &run{middleware: m, owner: m.options.Session.Owner}
 	var err error
 	if m.options.Tenant != nil {
-		r.catalog, r.sessionOptions.Owner, err = m.options.Tenant(ctx)
+		r.catalog, r.owner, err = m.options.Tenant(ctx)
 		return r, err
 	}
 	if r.catalog, err = m.catalog.Load().Refresh(ctx); err != nil {

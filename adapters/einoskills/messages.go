@@ -12,11 +12,13 @@ import (
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/schema"
 
-	"github.com/skills/skills"
+	"github.com/skills/skills/loop"
 )
 
 // BeforeModelRewriteState begins the user's turn, and adds what skills and hooks have to say.
-func (m *middleware) BeforeModelRewriteState(ctx context.Context, agent *adk.ChatModelAgentState, _ *adk.ModelContext) (context.Context, *adk.ChatModelAgentState, error) {
+func (m *middleware) BeforeModelRewriteState(
+	ctx context.Context, agent *adk.ChatModelAgentState, _ *adk.ModelContext,
+) (context.Context, *adk.ChatModelAgentState, error) {
 	r := m.run(ctx)
 	unseen, err := r.open(ctx, stored(ctx).Messages)
 	if err != nil {
@@ -25,13 +27,15 @@ func (m *middleware) BeforeModelRewriteState(ctx context.Context, agent *adk.Cha
 	if message := lastFromUser(unseen); message != nil {
 		err = r.beginTurn(ctx, textOf(message))
 	} else if r.Run.Forking != "" {
-		err = r.forkForUser(ctx, nil)
+		err = r.resumeTypedFork(ctx)
+	}
+	if err == nil {
+		r.request, err = r.loop.Request(ctx)
 	}
 	if err != nil {
 		return ctx, nil, errors.Join(err, r.save(ctx)) // it may be an interrupt
 	}
-	added := r.Run.Pending
-	r.Run.Pending, r.Run.Hearings = nil, nil
+	added := r.takeMessages()
 	if len(added) > 0 {
 		err = r.stamp(added[len(added)-1])
 	}
@@ -72,110 +76,91 @@ func textOf(message *schema.Message) string {
 }
 
 func (r *run) beginTurn(ctx context.Context, text string) error {
-	said, err := r.runHooks(ctx, skills.HookEvent{Name: "UserPromptSubmit", Prompt: text})
-	if err != nil {
-		return err
-	}
-	if said.Decision == skills.DecisionDeny {
-		return &skills.Error{Code: skills.ErrDenied, Message: "a hook blocked the message: " + said.Reason}
-	}
 	if underAnotherAgent(ctx) {
-		r.session.BeginTurn()
-		return nil
+		return r.loop.Relay(ctx, text)
 	}
-	invocations, err := r.session.Slash(ctx, text)
-	if err != nil {
-		return err
+	err := r.loop.User(typedForkAddress(ctx), text)
+	if stack, _, _ := r.loop.Session().ParseSlash(text); isInterrupt(err) && len(stack) > 0 {
+		r.Run.Forking = stack[0].Name()
 	}
-	for _, inv := range invocations {
-		if inv.Fork != nil { // a fork is never part of a stack
-			return r.forkForUser(ctx, inv)
-		}
-		r.tell(inv.Name, messageOf(inv))
-	}
-	if len(invocations) > 0 || r.sessionOptions.Search == nil {
-		return nil
-	}
-	note, err := r.session.Suggest(ctx, text)
-	r.say(note)
 	return err
 }
 
 // underAnotherAgent reports whether the agent is a step of a workflow or was handed the conversation.
 // Eino then gives it what other agents said in the user's role, which must not invoke as the user.
 func underAnotherAgent(ctx context.Context) bool {
-	agents := slices.DeleteFunc(slices.Clone(compose.GetCurrentAddress(ctx)), func(s compose.AddressSegment) bool { return s.Type != adk.AddressSegmentAgent })
-	return len(agents) > 1
-}
-
-func added(text string) *schema.Message {
-	message := &schema.Message{Role: schema.User, Content: text, Extra: map[string]any{AddedKey: true}}
-	adk.EnsureMessageID(message)
-	return message
-}
-
-// messageOf returns an invocation's text and images.
-func messageOf(inv *skills.Invocation) *schema.Message {
-	message := added(inv.Message)
-	if inv.Message == "" {
-		message.Content = "The skill has no instructions."
-	}
-	parts := []schema.MessageInputPart{{Type: schema.ChatMessagePartTypeText, Text: message.Content}}
-	for _, attachment := range inv.Attachments {
-		if attachment.Data != nil {
-			data := base64.StdEncoding.EncodeToString(attachment.Data)
-			image := &schema.MessageInputImage{MessagePartCommon: schema.MessagePartCommon{Base64Data: &data, MIMEType: attachment.MediaType}}
-			parts = append(parts, schema.MessageInputPart{Type: schema.ChatMessagePartTypeImageURL, Image: image})
+	agents := 0
+	for _, segment := range compose.GetCurrentAddress(ctx) {
+		if segment.Type == adk.AddressSegmentAgent {
+			agents++
 		}
 	}
-	if len(parts) > 1 {
-		message.Content, message.UserInputMultiContent = "", parts
+	return agents > 1
+}
+
+// takeMessages returns the messages to add before this request, and notes those that the model must keep.
+func (r *run) takeMessages() []*schema.Message {
+	added := r.Run.Pending
+	r.Run.Pending = nil
+	for _, m := range r.request.Messages {
+		if m.Given { // eino has it already
+			continue
+		}
+		message := einoMessage(m)
+		added = append(added, message)
+		if m.Lasting {
+			maps.DeleteFunc(r.Told, func(_, skill string) bool { return skill != "" && skill == m.Skill })
+			r.Told[adk.GetMessageID(message)] = m.Skill
+		}
 	}
+	return added
+}
+
+func einoMessage(m loop.Message) *schema.Message {
+	message := &schema.Message{Role: schema.User, Content: m.Text, Extra: map[string]any{AddedKey: true}}
+	adk.EnsureMessageID(message)
+	if len(m.Images) == 0 {
+		return message
+	}
+	parts := []schema.MessageInputPart{{Type: schema.ChatMessagePartTypeText, Text: m.Text}}
+	for _, image := range m.Images {
+		data := base64.StdEncoding.EncodeToString(image.Data)
+		parts = append(parts, schema.MessageInputPart{
+			Type:  schema.ChatMessagePartTypeImageURL,
+			Image: &schema.MessageInputImage{MessagePartCommon: schema.MessagePartCommon{Base64Data: &data, MIMEType: image.MediaType}},
+		})
+	}
+	message.Content, message.UserInputMultiContent = "", parts
 	return message
 }
 
-// say adds a text, if there is one, before the next request.
-func (r *run) say(text string) {
-	if text == "" {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.Run.Pending = append(r.Run.Pending, added(text))
-}
-
-// tell adds, before the next request, a message that the session counts on the model to keep.
-func (r *run) tell(skill string, message *schema.Message) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.Run.Pending = append(r.Run.Pending, message)
-	r.track(skill, message)
-}
-
-func (r *run) track(skill string, message *schema.Message) {
-	if r.Told == nil {
-		r.Told = map[string]string{}
-	}
-	maps.DeleteFunc(r.Told, func(_, earlier string) bool { return skill != "" && earlier == skill })
-	r.Told[adk.GetMessageID(message)] = skill
-}
-
-// carry returns the skills whose text is no longer among messages. It does not matter what took
-// them out: eino's summarization, other middleware, or a host that keeps only the answers.
-func (r *run) carry(messages []*schema.Message) []*schema.Message {
-	lost := map[string]string{}
-	maps.Copy(lost, r.Told)
+// carry returns what stands in for the lasting messages that are no longer among messages. It does not
+// matter what took them out: eino's summarization, other middleware, or a host that keeps only the answers.
+func (r *run) carry(ctx context.Context, messages []*schema.Message) ([]*schema.Message, error) {
+	lost := maps.Clone(r.Told)
 	for _, message := range messages {
 		delete(lost, adk.GetMessageID(message))
 	}
-	if ids := slices.Sorted(maps.Keys(lost)); !slices.Equal(ids, r.carriedFor) {
-		r.carried, r.carriedFor = nil, ids
-		names := slices.Collect(maps.Values(lost))
-		for _, inv := range r.session.Compact() {
-			if slices.Contains(names, inv.Name) {
-				r.carried = append(r.carried, schema.UserMessage(inv.Message))
-			}
+	if len(lost) == 0 {
+		return nil, nil
+	}
+	ids := slices.Sorted(maps.Keys(lost))
+	if slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(r.CarriedFor, id) }) {
+		err := r.loop.Compact(ctx, loop.Auto, nil)
+		if err == nil {
+			r.request, err = r.loop.Request(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.Carried, r.CarriedFor = r.request.Messages, ids
+	}
+	var carried []*schema.Message
+	lostSkills := slices.Collect(maps.Values(lost))
+	for _, m := range r.Carried {
+		if m.Skill == "" || slices.Contains(lostSkills, m.Skill) {
+			carried = append(carried, schema.UserMessage(m.Text))
 		}
 	}
-	return r.carried
+	return carried, nil
 }

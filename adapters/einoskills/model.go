@@ -8,10 +8,13 @@ import (
 	"github.com/cloudwego/eino/adk"
 	"github.com/cloudwego/eino/components/model"
 	"github.com/cloudwego/eino/schema"
+
+	"github.com/skills/skills"
+	"github.com/skills/skills/loop"
 )
 
 func (m *middleware) WrapModel(ctx context.Context, inner model.BaseChatModel, _ *adk.ModelContext) (model.BaseChatModel, error) {
-	return skilledModel{m.run(ctx), inner}, nil
+	return skilledModel{run: m.run(ctx), inner: inner}, nil
 }
 
 // A skilledModel changes each request at the last moment. The prompt thus never passes through the
@@ -22,8 +25,12 @@ type skilledModel struct {
 }
 
 func (s skilledModel) Generate(ctx context.Context, input []*schema.Message, opts ...model.Option) (*schema.Message, error) {
+	input, err := s.run.messagesForModel(ctx, input)
+	if err != nil {
+		return nil, err
+	}
 	chosen, opts := s.choose(opts)
-	reply, err := chosen.Generate(ctx, s.run.request(input), opts...)
+	reply, err := chosen.Generate(ctx, input, opts...)
 	if err != nil || len(reply.ToolCalls) > 0 {
 		return reply, err
 	}
@@ -31,56 +38,82 @@ func (s skilledModel) Generate(ctx context.Context, input []*schema.Message, opt
 	return &answer, s.run.conclude(ctx, &answer, answer.Content)
 }
 
-func (s skilledModel) Stream(ctx context.Context, input []*schema.Message, opts ...model.Option) (*schema.StreamReader[*schema.Message], error) {
+func (s skilledModel) Stream(
+	ctx context.Context, input []*schema.Message, opts ...model.Option,
+) (*schema.StreamReader[*schema.Message], error) {
+	input, err := s.run.messagesForModel(ctx, input)
+	if err != nil {
+		return nil, err
+	}
 	chosen, opts := s.choose(opts)
-	reply, err := chosen.Stream(ctx, s.run.request(input), opts...)
+	reply, err := chosen.Stream(ctx, input, opts...)
 	if err != nil {
 		return nil, err
 	}
 	var text strings.Builder
 	callsTools := false
-	return watch(reply, func(chunk *schema.Message) {
+	see := func(chunk *schema.Message) {
 		text.WriteString(chunk.Content)
 		callsTools = callsTools || len(chunk.ToolCalls) > 0
-	}, func() (any, error) {
+	}
+	end := func(failure error) (any, error) {
+		if failure != nil || callsTools {
+			return nil, failure
+		}
 		last := &schema.Message{Role: schema.Assistant}
-		if callsTools {
-			return nil, nil
-		} else if err := s.run.conclude(ctx, last, text.String()); err != nil || last.Extra == nil && last.ToolCalls == nil {
+		err := s.run.conclude(ctx, last, text.String())
+		if isEmpty := last.Extra == nil && last.ToolCalls == nil; err != nil || isEmpty {
 			return nil, err
 		}
 		return last, nil
-	}), nil
+	}
+	return watch(reply, see, end), nil
 }
 
 // choose returns the turn's model, and options that offer it only the tools that the turn leaves.
 func (s skilledModel) choose(opts []model.Option) (model.BaseChatModel, []model.Option) {
-	turn, given := s.run.session.Turn(), model.GetCommonOptions(nil, opts...)
-	offered := func(tools []*schema.ToolInfo) []*schema.ToolInfo {
-		return slices.DeleteFunc(slices.Clone(tools), func(t *schema.ToolInfo) bool { return t.Name == stopTool || turn.Removes(t.Name) })
-	}
-	opts = append(slices.Clone(opts), model.WithTools(offered(given.Tools)))
+	r := s.run
+	given := model.GetCommonOptions(nil, opts...)
+	opts = append(slices.Clone(opts), model.WithTools(r.offered(given.Tools)))
 	if given.DeferredTools != nil {
-		opts = append(opts, model.WithDeferredTools(offered(given.DeferredTools)))
+		opts = append(opts, model.WithDeferredTools(r.offered(given.DeferredTools)))
 	}
-	if more := s.run.options.ModelOptions; more != nil {
-		opts = append(opts, more(turn)...)
+	if more := r.options.ModelOptions; more != nil {
+		opts = append(opts, more(r.loop.Session().Turn())...)
 	}
-	if chosen := s.run.options.Models[turn.Model]; chosen != nil {
+	if chosen := r.options.Models[r.request.Model]; chosen != nil {
 		return chosen, opts
 	}
 	return s.inner, opts
 }
 
-// request returns the messages as the model is to see them.
-func (r *run) request(messages []*schema.Message) []*schema.Message {
-	carried := r.carry(messages) // first, since it may write the prompt anew
+// offered returns those of tools that the loop offers now.
+func (r *run) offered(tools []*schema.ToolInfo) []*schema.ToolInfo {
+	offered := []*schema.ToolInfo{}
+	for _, info := range tools {
+		i := slices.IndexFunc(r.request.Tools, func(t skills.Tool) bool { return t.Name == info.Name })
+		if i < 0 {
+			continue
+		}
+		if info.Name == loop.ToolAgent && slices.Contains(r.ownNames, info.Name) { // its description lists the agents
+			info = &schema.ToolInfo{Name: info.Name, Desc: r.request.Tools[i].Description, ParamsOneOf: info.ParamsOneOf}
+		}
+		offered = append(offered, info)
+	}
+	return offered
+}
+
+// messagesForModel returns the messages as the model is to see them.
+func (r *run) messagesForModel(ctx context.Context, messages []*schema.Message) ([]*schema.Message, error) {
+	carried, err := r.carry(ctx, messages) // first, since it may write the prompt anew
+	if err != nil {
+		return nil, err
+	}
 	system := schema.Message{Role: schema.System}
 	if len(messages) > 0 && messages[0].Role == schema.System {
 		system, messages = *messages[0], messages[1:]
 	}
-	parts := slices.DeleteFunc([]string{r.Run.Prompt, system.Content, r.session.Prompt()}, func(part string) bool { return part == "" })
-	system.Content = strings.Join(parts, "\n\n")
+	system.Content = strings.Trim(system.Content+"\n\n"+r.request.System, "\n")
 	var head []*schema.Message
 	if system.Content != "" {
 		head = append(head, &system)
@@ -88,5 +121,5 @@ func (r *run) request(messages []*schema.Message) []*schema.Message {
 	for len(messages) > 0 && messages[0].Role == schema.System {
 		head, messages = append(head, messages[0]), messages[1:]
 	}
-	return slices.Concat(head, carried, hideStopCalls(messages))
+	return slices.Concat(head, carried, hideStopCalls(messages)), nil
 }

@@ -3,54 +3,127 @@ package einoskills
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"github.com/cloudwego/eino/components/tool"
 	"github.com/cloudwego/eino/schema"
 	"github.com/eino-contrib/jsonschema"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/loop"
 )
 
 // An ownTool is one that the middleware adds to the agent.
-type ownTool struct {
-	info   *schema.ToolInfo
-	answer func(ctx context.Context, input string) (string, error)
-}
+type ownTool struct{ info *schema.ToolInfo }
 
 func (t ownTool) Info(context.Context) (*schema.ToolInfo, error) { return t.info, nil }
 
-func (t ownTool) InvokableRun(ctx context.Context, input string, _ ...tool.Option) (string, error) {
-	return t.answer(ctx, input)
+func (t ownTool) InvokableRun(ctx context.Context, _ string, _ ...tool.Option) (string, error) {
+	if t.info.Name == stopTool {
+		return stopResult, nil
+	}
+	c := ctx.Value(callKey{}).(*call)
+	if inFork, _, _ := tool.GetInterruptState[[]byte](ctx); inFork {
+		return c.run.fork(ctx, nil)
+	}
+	return c.Run(ctx)
 }
 
-func (r *run) tools() ([]tool.BaseTool, error) {
-	tools := []tool.BaseTool{ownTool{&schema.ToolInfo{Name: stopTool}, answerStopCall}}
-	for _, t := range skills.NewSession(nil, &r.sessionOptions).Tools() { // they depend on the options alone
+// addTools notes the agent's tools, and returns them with the loop's own.
+func (r *run) addTools(ctx context.Context, tools []tool.BaseTool) ([]tool.BaseTool, error) {
+	for _, t := range tools {
+		info, err := t.Info(ctx)
+		if err != nil {
+			return nil, err
+		}
+		r.hostTools = append(r.hostTools, info)
+	}
+	own, err := r.ownTools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tools = append(slices.Clone(tools), ownTool{&schema.ToolInfo{Name: stopTool}})
+	r.ownNames = []string{stopTool}
+	for _, t := range own {
+		info := &schema.ToolInfo{Name: t.Name, Desc: t.Description}
 		var parameters jsonschema.Schema
 		if err := json.Unmarshal(t.InputSchema, &parameters); err != nil {
 			return nil, err
 		}
-		info := &schema.ToolInfo{Name: t.Name, Desc: t.Description, ParamsOneOf: schema.NewParamsOneOfByJSONSchema(&parameters)}
-		tools = append(tools, ownTool{info, func(ctx context.Context, input string) (string, error) { return r.answer(ctx, t.Name, input) }})
+		info.ParamsOneOf = schema.NewParamsOneOfByJSONSchema(&parameters)
+		tools = append(tools, ownTool{info})
+		r.ownNames = append(r.ownNames, t.Name)
 	}
 	return tools, nil
 }
 
-// answer gives a refusal as text, since an error would end the run.
-func (r *run) answer(ctx context.Context, name, input string) (string, error) {
-	if inFork, _, _ := tool.GetInterruptState[[]byte](ctx); inFork {
-		return r.fork(ctx, nil)
+// ownTools returns the tools that the conversation's loop will have. Eino needs them before that loop can
+// be opened, so they come from an empty one. Only an agent that has others to call on gets the Agent tool.
+func (r *run) ownTools(ctx context.Context) ([]skills.Tool, error) {
+	options := loop.Options{Session: r.options.Session}
+	options.Session.Renderer.Observe = nil
+	hasItsOwn := slices.ContainsFunc(r.hostTools, func(t *schema.ToolInfo) bool { return t.Name == loop.ToolAgent })
+	if r.parent == nil && r.config.Model != nil && !hasItsOwn {
+		inFiles, _, err := r.catalog.Agents(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(inFiles) > 0 || len(r.options.Agents) > 0 {
+			options.Subagent = r.fork
+		}
 	}
-	result, _ := r.session.CallTool(ctx, name, []byte(input))
-	inv := result.Invocation
+	empty, err := loop.New(ctx, &skills.Catalog{}, options)
+	if err != nil {
+		return nil, err
+	}
+	request, err := empty.Request(ctx)
+	return request.Tools, err
+}
+
+// loopTools describes the agent's tools to the loop, with any that later middleware has added.
+func (r *run) loopTools(ctx context.Context) ([]loop.Tool, error) {
+	agent := stored(ctx)
+	var tools []loop.Tool
+	for _, info := range slices.Concat(r.hostTools, agent.ToolInfos, agent.DeferredToolInfos) {
+		described := slices.ContainsFunc(tools, func(t loop.Tool) bool { return t.Name == info.Name })
+		if described || slices.Contains(r.ownNames, info.Name) {
+			continue
+		}
+		t, err := r.loopTool(info)
+		if err != nil {
+			return nil, err
+		}
+		tools = append(tools, t)
+	}
+	return tools, nil
+}
+
+func (r *run) loopTool(info *schema.ToolInfo) (loop.Tool, error) {
+	t := loop.Tool{Name: info.Name, InputSchema: json.RawMessage("{}"), Preapproved: !slices.Contains(r.options.Ask, info.Name)}
+	parameters, err := info.ToJSONSchema()
+	if err != nil {
+		return t, err
+	}
+	mapping, mapped := r.options.Session.HostTools[info.Name]
 	switch {
-	case inv == nil || inv.Repeat:
-		return result.Content, ctx.Err()
-	case inv.Fork != nil:
-		return r.fork(ctx, inv)
+	case mapping.Fields != nil && parameters != nil: // the host accounts for every field, so the loop can check that
+		t.InputSchema, err = json.Marshal(parameters)
+	case !mapped && !needsMapping(info.Name, parameters):
+		t.As = skills.ToolOther
 	}
-	// A tool's result could hold neither the images nor the state, which must not be parted from
-	// the text: a history that had only the text would have the skill without its hooks.
-	r.tell(inv.Name, messageOf(inv))
-	return "The skill is loaded, and its instructions follow.", nil
+	return t, err
+}
+
+// needsMapping reports a tool that plainly runs commands or opens files. The loop refuses it without a mapping.
+func needsMapping(name string, parameters *jsonschema.Schema) bool {
+	if slices.Contains([]string{"bash", "shell", "read", "write", "edit"}, strings.ToLower(name)) {
+		return true
+	}
+	if parameters == nil || parameters.Properties == nil {
+		return false
+	}
+	_, takesCommand := parameters.Properties.Get("command")
+	_, takesFile := parameters.Properties.Get("file_path")
+	return takesCommand || takesFile
 }

@@ -11,7 +11,9 @@ import (
 
 // Eino has four kinds of tool. Each goes through the same [run.admit] and [call.finish].
 
-func (m *middleware) WrapInvokableToolCall(_ context.Context, next adk.InvokableToolCallEndpoint, tc *adk.ToolContext) (adk.InvokableToolCallEndpoint, error) {
+func (m *middleware) WrapInvokableToolCall(
+	_ context.Context, next adk.InvokableToolCallEndpoint, tc *adk.ToolContext,
+) (adk.InvokableToolCallEndpoint, error) {
 	return func(ctx context.Context, input string, opts ...tool.Option) (string, error) {
 		if strings.HasPrefix(tc.CallID, stopCallMark) && tc.Name == stopTool {
 			return next(ctx, input, opts...)
@@ -20,51 +22,64 @@ func (m *middleware) WrapInvokableToolCall(_ context.Context, next adk.Invokable
 		if c == nil {
 			return refusal, err
 		}
-		output, err := next(ctx, c.input, opts...)
-		return output, c.finish(ctx, output, err)
+		output, failure := next(context.WithValue(ctx, callKey{}, c), string(c.Input), opts...)
+		if refusal, ok := refusalIn(failure); ok { // of one of the loop's own tools
+			return refusal, c.report(ctx, "", failure)
+		}
+		return output, c.finish(ctx, output, failure)
 	}, nil
 }
 
-func (m *middleware) WrapStreamableToolCall(_ context.Context, next adk.StreamableToolCallEndpoint, tc *adk.ToolContext) (adk.StreamableToolCallEndpoint, error) {
+func (m *middleware) WrapStreamableToolCall(
+	_ context.Context, next adk.StreamableToolCallEndpoint, tc *adk.ToolContext,
+) (adk.StreamableToolCallEndpoint, error) {
 	return func(ctx context.Context, input string, opts ...tool.Option) (*schema.StreamReader[string], error) {
 		c, refusal, err := m.run(ctx).admit(ctx, tc, input)
 		if c == nil {
 			return schema.StreamReaderFromArray([]string{refusal}), err
 		}
-		output, err := next(ctx, c.input, opts...)
+		output, err := next(ctx, string(c.Input), opts...)
 		return finishStream(ctx, c, output, err, func(chunk string) string { return chunk })
 	}, nil
 }
 
-func (m *middleware) WrapEnhancedInvokableToolCall(_ context.Context, next adk.EnhancedInvokableToolCallEndpoint, tc *adk.ToolContext) (adk.EnhancedInvokableToolCallEndpoint, error) {
+func (m *middleware) WrapEnhancedInvokableToolCall(
+	_ context.Context, next adk.EnhancedInvokableToolCallEndpoint, tc *adk.ToolContext,
+) (adk.EnhancedInvokableToolCallEndpoint, error) {
 	return func(ctx context.Context, input *schema.ToolArgument, opts ...tool.Option) (*schema.ToolResult, error) {
 		c, refusal, err := m.run(ctx).admit(ctx, tc, input.Text)
 		if c == nil {
 			return textResult(refusal), err
 		}
-		output, err := next(ctx, &schema.ToolArgument{Text: c.input}, opts...)
+		output, err := next(ctx, &schema.ToolArgument{Text: string(c.Input)}, opts...)
 		return output, c.finish(ctx, resultText(output), err)
 	}, nil
 }
 
-func (m *middleware) WrapEnhancedStreamableToolCall(_ context.Context, next adk.EnhancedStreamableToolCallEndpoint, tc *adk.ToolContext) (adk.EnhancedStreamableToolCallEndpoint, error) {
+func (m *middleware) WrapEnhancedStreamableToolCall(
+	_ context.Context, next adk.EnhancedStreamableToolCallEndpoint, tc *adk.ToolContext,
+) (adk.EnhancedStreamableToolCallEndpoint, error) {
 	return func(ctx context.Context, input *schema.ToolArgument, opts ...tool.Option) (*schema.StreamReader[*schema.ToolResult], error) {
 		c, refusal, err := m.run(ctx).admit(ctx, tc, input.Text)
 		if c == nil {
 			return schema.StreamReaderFromArray([]*schema.ToolResult{textResult(refusal)}), err
 		}
-		output, err := next(ctx, &schema.ToolArgument{Text: c.input}, opts...)
+		output, err := next(ctx, &schema.ToolArgument{Text: string(c.Input)}, opts...)
 		return finishStream(ctx, c, output, err, resultText)
 	}, nil
 }
 
-// finishStream finishes a call when its output has ended.
-func finishStream[T any](ctx context.Context, c *call, output *schema.StreamReader[T], err error, text func(T) string) (*schema.StreamReader[T], error) {
+// finishStream finishes a call when its output has ended or failed.
+func finishStream[T any](
+	ctx context.Context, c *call, output *schema.StreamReader[T], err error, text func(T) string,
+) (*schema.StreamReader[T], error) {
 	if err != nil {
 		return nil, c.finish(ctx, "", err)
 	}
 	var all strings.Builder
-	return watch(output, func(chunk T) { all.WriteString(text(chunk)) }, func() (any, error) { return nil, c.finish(ctx, all.String(), nil) }), nil
+	see := func(chunk T) { all.WriteString(text(chunk)) }
+	end := func(failure error) (any, error) { return nil, c.finish(ctx, all.String(), failure) }
+	return watch(output, see, end), nil
 }
 
 func textResult(text string) *schema.ToolResult {
