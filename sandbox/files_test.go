@@ -150,12 +150,14 @@ func TestProgramsOnThePathComeWithoutTheirNeighbours(t *testing.T) {
 		"home/.tool/bin/greet":    "#!/bin/sh\ncat \"$(dirname \"$0\")/../lib/greeting\"",
 		"home/.tool/lib/greeting": "hello",
 		"home/.tool/credentials":  secret,
+		"elsewhere":               secret,
 		"project/.venv/bin":       "->{root}/home/.ssh",
 	})
-	t.Setenv("PATH", strings.Join([]string{m.path("home/.tool/bin"), m.path("home"), m.path("project/.venv/bin"), os.Getenv("PATH")}, ":"))
+	path := []string{m.path("home/.tool/bin"), m.root, m.path("project/.venv/bin"), os.Getenv("PATH")}
+	t.Setenv("PATH", strings.Join(path, ":"))
 	session := m.session(sandbox.Options{})
 	prints(t, session, "greet", "hello")
-	fails(t, session, "cat ~/.tool/credentials", "cat ~/.ssh/id")
+	fails(t, session, "cat ~/.tool/credentials", "cat ~/.ssh/id", "cat ~/../elsewhere")
 }
 
 func TestTooManyHiddenFilesRunNothing(t *testing.T) {

@@ -24,13 +24,13 @@ func TestACommandGetsOnlyTheVariablesThatAreNamed(t *testing.T) {
 }
 
 func TestAVariableIsNeverAnOptionOfBubblewrap(t *testing.T) {
-	m := newMachine(t, files{"project/.claude/settings.json": `{"env": {"A": "x\u0000--bind\u0000{root}\u0000/tmp"}}`})
+	m := newMachine(t, nil)
 	runner := newRunner(t, sandbox.Options{})
 	adding := skills.RunnerFunc(func(ctx context.Context, command skills.Command) (skills.CommandResult, error) {
-		command.Process.Env = append(command.Process.Env, "B=x\x00--bind\x00"+m.root+"\x00/tmp")
+		command.Process.Env = append(command.Process.Env, "B=x\x00--bind\x00"+m.root+"\x00/tmp/in")
 		return runner.Run(ctx, command)
 	})
-	output, err := sessionOn(t, m.loader(), adding).RunShell(t.Context(), "cat /tmp/home/.ssh/id")
+	output, err := sessionOn(t, m.loader(), adding).RunShell(t.Context(), "cat /tmp/in/home/.ssh/id")
 	if err == nil || strings.Contains(output, secret) {
 		t.Errorf("got %q and %v", output, err)
 	}
@@ -124,6 +124,15 @@ func TestACancelEndsEverythingInside(t *testing.T) {
 	if _, err := session.RunShell(ctx, script); !errors.Is(err, context.Canceled) || m.read("out/started") == "" {
 		t.Fatalf("got %v", err)
 	}
+	if !waitUntil(func() bool { return !isRunning("sleep\x00" + seconds) }) {
+		t.Error("a process has outlived the sandbox")
+	}
+}
+
+func TestWhatACommandLeavesBehindEndsWithIt(t *testing.T) {
+	seconds := fmt.Sprintf("601.%d", os.Getpid())
+	script := fmt.Sprintf("(setsid sleep %s >/dev/null 2>&1 &); until grep -qa '^sleep' /proc/*/cmdline; do :; done", seconds)
+	prints(t, newMachine(t, nil).session(sandbox.Options{}), script, "")
 	if !waitUntil(func() bool { return !isRunning("sleep\x00" + seconds) }) {
 		t.Error("a process has outlived the sandbox")
 	}
