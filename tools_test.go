@@ -26,7 +26,7 @@ disallowed-tools: mcp__db__drop Bash(rm *) Ask*`, ""),
 	dir := m.path("project/.claude/skills")
 	for want, uses := range map[skills.Decision][]string{
 		skills.DecisionAllow: {
-			"Read src/a/b.go", "Read " + m.path("project/src/new"), "Grep src", "Read ~/notes/a", "Read " + dir + "/t*/x", "Write docs/a.md",
+			"Read src/a/b.go", "Read " + m.path("project/src/new"), "Grep src/a", "Read ~/notes/a", "Read " + dir + "/t*/x", "Write docs/a.md",
 			"mcp__db__query ", "mcp__git__get_log ", "WebFetch https://api.e.test/a", "Skill xy", "Bash '" + dir + "/t*/s.sh' run",
 			"Bash gh a $(gh b) 2>&1 <<< x", "Bash for i in 1 2; do gh pr $i $((1+2)); done", "PowerShell echo 'a; b' 2>$null",
 		},
@@ -38,7 +38,7 @@ disallowed-tools: mcp__db__drop Bash(rm *) Ask*`, ""),
 			"Bash gh a\r\nid", "Bash gh a \\\r\nid", "Bash gh a\r#; id", "Read src/out/..", "Read src/" + strings.Repeat("a/", 20_000),
 			"Bash gh {auth,x}", "Bash gh au${x}", "Bash gh aut[h]", "Bash gh a; test -v 'a[$(id)]'", "PowerShell echo a'b'#; id", "PowerShell echo x >f>$null",
 		},
-		skills.DecisionAsk: {"Edit docs/main.md", "Write ./docs/main.md"},
+		skills.DecisionAsk: {"Grep src", "Edit docs/main.md", "Write ./docs/main.md"},
 		skills.DecisionDeny: {
 			"Read src/.env", "Read src/alias", "Read /elsewhere/.env", "Grep /etc/passwd", "mcp__db__drop ", "AskUser ",
 			"Bash X=1 rm a", `Bash \rm a`, "Bash /bin/rm a", "Bash timeout 5 rm a", "Bash sh -c 'gh; rm a'", "Bash rm a; 'unclosed", "Bash gh `rm a`",
