@@ -33,10 +33,12 @@ func (s site) fit(catalog *skills.Catalog, lister skills.Lister, listing skills.
 	}
 	characters := (listing.FullCost + 99) / 100 * 100
 	variable := func(why string) *Fit {
-		return &Fit{budgetVariable, float64(characters), "", fmt.Sprintf("set %s=%d in the environment (%s)", budgetVariable, characters, why)}
+		message := fmt.Sprintf("set %s=%d in the environment (%s)", budgetVariable, characters, why)
+		return &Fit{Setting: budgetVariable, Value: float64(characters), Message: message}
 	}
 	if lister.Budget != 0 {
-		return &Fit{"Lister.Budget", float64(characters), "", fmt.Sprintf("have the host raise its fixed budget to %d characters (it outranks every setting)", characters)}
+		message := fmt.Sprintf("have the host raise its fixed budget to %d characters (it outranks every setting)", characters)
+		return &Fit{Setting: "Lister.Budget", Value: float64(characters), Message: message}
 	}
 	if catalog.Settings().ListingBudget != 0 {
 		return variable("it is set now, and outranks " + fractionSetting)
@@ -56,14 +58,17 @@ func (s site) fit(catalog *skills.Catalog, lister skills.Lister, listing skills.
 	case s.Personal.IsZero():
 		return variable("no settings file of yours is trusted")
 	default:
-		if file = s.settingsIn(s.Personal); !s.Work.IsZero() {
+		file = s.settingsIn(s.Personal)
+		if !s.Work.IsZero() {
 			note = " (the project is not trusted, so its own settings cannot change the budget)"
 		}
 	}
-	if slices.ContainsFunc(catalog.Diagnostics(), func(d skills.Diagnostic) bool { return d.Severity == skills.SeverityError && d.Path == file }) {
+	breaksFile := func(d skills.Diagnostic) bool { return d.Severity == skills.SeverityError && d.Path == file }
+	if slices.ContainsFunc(catalog.Diagnostics(), breaksFile) {
 		note += ", and mend the error in that file"
 	}
-	return &Fit{fractionSetting, fraction, file, fmt.Sprintf("set %q: %s in %s%s", fractionSetting, strconv.FormatFloat(fraction, 'f', -1, 64), file, note)}
+	message := fmt.Sprintf("set %q: %s in %s%s", fractionSetting, strconv.FormatFloat(fraction, 'f', -1, 64), file, note)
+	return &Fit{Setting: fractionSetting, Value: fraction, Path: file, Message: message}
 }
 
 // managesFraction reports whether managed settings replace a fraction of the host's that nobody would write.

@@ -21,18 +21,22 @@ import (
 type Report struct {
 	// OK says that the listing fits and that no diagnostic is an error or a warning. Finding no skill
 	// but the bundled ones is a warning.
-	OK       bool     `json:"ok"`
-	Budget   int      `json:"budget"`   // or skills.NoBudget
-	Cost     int      `json:"cost"`     // of the listing as the model gets it
-	FullCost int      `json:"fullCost"` // with no description dropped
-	Dropped  []string `json:"dropped"`  // the skills whose descriptions did not fit
-	Fit      *Fit     `json:"fit"`      // nil if the listing fits
-	Skills   []Status `json:"skills"`   // as from [Statuses]
+	OK       bool           `json:"ok"`
+	Budget   int            `json:"budget"`   // or skills.NoBudget
+	Cost     int            `json:"cost"`     // of the listing as the model gets it
+	FullCost int            `json:"fullCost"` // with no description dropped
+	Dropped  []string       `json:"dropped"`  // the skills whose descriptions did not fit
+	Fit      *Fit           `json:"fit"`      // nil if the listing fits
+	Skills   []Status       `json:"skills"`   // as from [Statuses]
+	Plugins  []Plugin       `json:"plugins"`
+	Hooks    []skills.Hook  `json:"hooks"`  // those of the settings, without their Fields
+	Agents   []skills.Agent `json:"agents"` // those outside the plugins
 	// Reasons say which skills are hidden, shadowed, not loaded yet or held back by a lack of trust.
 	// Much of that is meant, so it does not count against OK.
 	Reasons []Reason `json:"reasons"`
-	// Diagnostics are those of the load and of [Lint], and the skills in places that no load looks
-	// at. The worst come first. Lint's warnings about a skill's commands, hooks, names and files are notes here.
+	// Diagnostics are those of the load and of [Lint], the skills in places that no load looks at, and
+	// the parts that this library does not run. The worst come first.
+	// Lint's warnings about a skill's commands, hooks, names and files are notes here.
 	Diagnostics []skills.Diagnostic `json:"diagnostics"`
 }
 
@@ -43,12 +47,26 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 	if err != nil {
 		return nil, err
 	}
-	listing := lister.List(catalog)
-	r := &Report{
-		Budget: listing.Budget, Cost: listing.Cost, FullCost: listing.FullCost, Dropped: append([]string{}, listing.Dropped()...),
-		Fit: s.fit(catalog, lister, listing), Skills: s.menu(catalog, listing), Reasons: s.allReasons(),
+	parts, err := s.readParts()
+	if err != nil {
+		return nil, err
 	}
-	r.Diagnostics = s.lint(append(s.withMisplaced(), s.emptiness()...), slices.Concat(catalog.Skills(), s.nested)...)
+	listing := lister.List(catalog)
+	inPlugin := func(a skills.Agent) bool { return a.Scope == skills.ScopePlugin }
+	r := &Report{
+		Budget:   listing.Budget,
+		Cost:     listing.Cost,
+		FullCost: listing.FullCost,
+		Dropped:  append([]string{}, listing.Dropped()...),
+		Fit:      s.fit(catalog, lister, listing),
+		Skills:   s.menu(catalog, listing),
+		Plugins:  parts.plugins,
+		Hooks:    parts.settingsHooks,
+		Agents:   slices.DeleteFunc(append([]skills.Agent{}, parts.agents...), inPlugin),
+		Reasons:  s.allReasons(),
+	}
+	beyondLint := slices.Concat(s.withMisplaced(), s.emptiness(), parts.diagnostics)
+	r.Diagnostics = s.lint(beyondLint, slices.Concat(catalog.Skills(), s.nested)...)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -64,33 +82,44 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 
 // isSampleFolder reports a folder whose skills are a project's test data, or someone else's.
 func isSampleFolder(name string) bool {
-	return slices.Contains([]string{"testdata", "fixtures", "__fixtures__", "test", "tests", "__tests__", "examples", "vendor", "third_party"}, name)
+	samples := []string{"testdata", "fixtures", "__fixtures__", "test", "tests", "__tests__", "examples", "vendor", "third_party"}
+	return slices.Contains(samples, name)
+}
+
+// unreadSkills counts the project's skill files that do not load, other than samples.
+func (s *survey) unreadSkills() int {
+	unread := 0
+	for _, file := range s.strays {
+		rel, inProject := place.Below(s.roots.Top.Shown(), file.String())
+		isSample := slices.ContainsFunc(strings.Split(path.Dir(path.Dir(rel)), "/"), isSampleFolder)
+		if inProject && place.IsSkillFile(file.Base()) && !isSample {
+			unread++
+		}
+	}
+	return unread
 }
 
 // emptiness keeps a report on nothing, or on none of the skills that are in plain sight, from reading as health.
 func (s *survey) emptiness() []skills.Diagnostic {
-	own := slices.DeleteFunc(slices.Clone(s.touched.Skills()), func(skill *skills.Skill) bool { return skill.Scope() == skills.ScopeBundled })
-	inProject := func(shown string) bool {
-		_, ok := place.Below(s.roots.Top.Shown(), shown)
+	own := slices.DeleteFunc(s.touched.Skills(), func(skill *skills.Skill) bool { return skill.Scope() == skills.ScopeBundled })
+	projectLoads := slices.ContainsFunc(own, func(skill *skills.Skill) bool {
+		_, ok := place.Below(s.roots.Top.Shown(), skill.Path())
 		return ok
-	}
-	unread := 0
-	for _, file := range s.strays {
-		rel, ok := place.Below(s.roots.Top.Shown(), file.String())
-		if ok && place.IsSkillFile(file.Base()) && !slices.ContainsFunc(strings.Split(path.Dir(path.Dir(rel)), "/"), isSampleFolder) {
-			unread++
-		}
-	}
-	var message string
+	})
+	// A host's sources are what is asked about, whatever else lies in the project.
+	hasSources := slices.ContainsFunc(s.Sources, func(source discover.Source) bool { return source.Scope != discover.ScopeBundled })
+	unread := s.unreadSkills()
+	files := plural(unread, skillfile.FileName+" file")
 	const from = "to check a repository's own layout, run skillctl doctor --from DIR"
+	var message string
 	switch {
-	case len(own) == 0 && unread == 0:
-		message = fmt.Sprintf("no skill was found, so nothing was checked: add one at %s/skills/<name>/%s", s.folders[0], skillfile.FileName)
-	case len(own) == 0:
-		message = fmt.Sprintf("no skill loads here, though the project has %s: %s", plural(unread, skillfile.FileName+" file"), from)
-	case unread > 0 && !slices.ContainsFunc(own, func(skill *skills.Skill) bool { return inProject(skill.Path()) }) &&
-		!slices.ContainsFunc(s.Sources, func(source discover.Source) bool { return source.Scope != discover.ScopeBundled }): // which are then what is asked about
-		message = fmt.Sprintf("no skill of this project loads, though it has %s: %s", plural(unread, skillfile.FileName+" file"), from)
+	case len(own) == 0 && unread == 0 && len(s.plugins) == 0:
+		message = fmt.Sprintf("no skill was found, so nothing was checked: add one at %s/skills/<name>/%s",
+			s.folders[0], skillfile.FileName)
+	case len(own) == 0 && unread > 0:
+		message = fmt.Sprintf("no skill loads here, though the project has %s: %s", files, from)
+	case unread > 0 && !projectLoads && !hasSources:
+		message = fmt.Sprintf("no skill of this project loads, though it has %s: %s", files, from)
 	default:
 		return nil
 	}
@@ -135,13 +164,23 @@ func (s *survey) withMisplaced() []skills.Diagnostic {
 	for _, file := range s.strays {
 		stray := s.diagnose(file)
 		_, _, inConfig := s.allFolders.ConfigOf(file)
-		if _, err := s.touched.Lookup(stray.Name); stray.severity == "" || err == nil && !inConfig {
-			continue // a copy for another tool, if a skill of that name loads
+		_, err := s.touched.Lookup(stray.Name)
+		isCopy := err == nil && !inConfig // for another tool, since a skill of that name loads
+		if stray.severity == "" || isCopy {
+			continue
 		}
-		found[tree.Slash(file.String())] = skills.Diagnostic{Path: file.String(), Severity: stray.severity, Code: diag.CodeMisplaced, Message: stray.Message + ": " + stray.Fix, Fix: stray.Fix}
+		found[tree.Slash(file.String())] = skills.Diagnostic{
+			Path:     file.String(),
+			Severity: stray.severity,
+			Code:     diag.CodeMisplaced,
+			Message:  stray.Message + ": " + stray.Fix,
+			Fix:      stray.Fix,
+		}
 	}
 	// These name the very folder to move to, where the load may have only <name>.
-	diagnostics := slices.DeleteFunc(slices.Clone(s.diagnostics), func(d skills.Diagnostic) bool { return d.Code == found[tree.Slash(d.Path)].Code })
+	diagnostics := slices.DeleteFunc(slices.Clone(s.diagnostics), func(d skills.Diagnostic) bool {
+		return d.Code == found[tree.Slash(d.Path)].Code
+	})
 	for _, d := range found {
 		diagnostics = append(diagnostics, d)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/rules"
+	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -54,6 +55,7 @@ func (r *Report) text(limit int) string {
 	r.writeListing(&s.page)
 	s.writeDiagnostics(r.Diagnostics)
 	s.writeReasons(r.Reasons)
+	s.writeParts(r)
 	if len(r.Dropped) > 0 {
 		s.heading("Listed by name alone, for lack of room (%d):", len(r.Dropped))
 		names := slices.Clone(r.Dropped[:s.show(len(r.Dropped), namesPerLine)])
@@ -63,13 +65,17 @@ func (r *Report) text(limit int) string {
 		s.names("  ", names)
 	}
 	r.writeChart(&s.page, min(chartRows, max(limit, chartRows/2)))
-	if s.line(""); s.cut {
+	s.line("")
+	if s.cut {
 		s.line("This is a summary: skillctl doctor --all prints everything.")
 	}
 	isAdvice := func(d skills.Diagnostic) bool { return rules.IsAdvice(d.Code) }
+	isForHost := func(d skills.Diagnostic) bool { return d.Code == diag.CodeLeftToHost }
 	switch {
 	case r.OK && slices.ContainsFunc(r.Diagnostics, isAdvice):
 		s.line("The skills load and fit, but read the notes: skillctl lint warns of them.")
+	case r.OK && slices.ContainsFunc(r.Diagnostics, isForHost):
+		s.line("The skills load and fit, but read the notes: some parts are left to the host.")
 	case r.OK:
 		s.line("No problems found.")
 	default:
@@ -86,7 +92,9 @@ func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
 	for _, item := range items {
 		i, ok := index[key(item)]
 		if !ok {
-			i, index[key(item)], groups = len(groups), len(groups), append(groups, nil)
+			i = len(groups)
+			index[key(item)] = i
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], item)
 	}
@@ -133,9 +141,37 @@ func (s *summary) writeReasons(reasons []Reason) {
 	}
 	for _, kind := range grouped(reasons, func(r Reason) skills.Cause { return r.Cause }) {
 		shown := s.show(len(kind), 1)
-		if s.reasons(kind[:shown], true); shown < len(kind) {
+		s.reasons(kind[:shown], true)
+		if shown < len(kind) {
 			s.line("  … and %d more of the cause %q", len(kind)-shown, kind[0].Cause)
 		}
+	}
+}
+
+// writeParts gives the plugins, with their hooks, agents and servers where there is room, and those of the user.
+func (s *summary) writeParts(r *Report) {
+	writeSome(s, "Plugins:", r.Plugins, func(plugin Plugin) {
+		s.line("  %s: %s", plugin.Name, plugin.counts())
+		if n := len(plugin.Hooks) + len(plugin.Agents) + len(plugin.Servers); s.show(n, 1) == n {
+			s.pluginParts(plugin)
+		}
+	})
+	writeSome(s, "Hooks in the settings:", r.Hooks, func(h skills.Hook) { s.line("  %s (%s)", describeHook(h), h.Source.Path) })
+	writeSome(s, "Agents:", r.Agents, func(a skills.Agent) { s.line("  %s (%s)", a.Name, a.Path) })
+}
+
+// writeSome writes as many items as there is room for, and counts the rest.
+func writeSome[T any](s *summary, title string, items []T, write func(T)) {
+	if len(items) == 0 {
+		return
+	}
+	s.heading("%s", title)
+	shown := s.show(len(items), 1)
+	for _, item := range items[:shown] {
+		write(item)
+	}
+	if shown < len(items) {
+		s.line("  … and %d more", len(items)-shown)
 	}
 }
 
@@ -155,9 +191,11 @@ func (r *Report) writeListing(p *page) {
 	if r.Fit != nil {
 		p.line("With every description it would cost %d, in each request.", r.FullCost)
 		p.line("  To make it fit, %s.", r.Fit.Message)
-		p.line("  Or free %d characters: shorten the largest descriptions, or set skills to name-only or off under skillOverrides.", r.FullCost-r.Budget)
+		p.line("  Or free %d characters: shorten the largest descriptions, or set skills to name-only or off under skillOverrides.",
+			r.FullCost-r.Budget)
 		if r.Cost > r.Budget {
-			p.line("  The names alone are over the budget. A host can list only some, and let the model search for the rest (skillctl list --fit).")
+			p.line("  The names alone are over the budget. " +
+				"A host can list only some, and let the model search for the rest (skillctl list --fit).")
 		}
 	}
 }
@@ -169,9 +207,11 @@ func (r *Report) writeChart(p *page, limit int) {
 	}
 	slices.SortStableFunc(rows, func(a, b Status) int { return b.FullCost - a.FullCost })
 	rows = rows[:min(len(rows), limit)]
-	labels, labelWidth := make([]string, len(rows)), 0
+	labels := make([]string, len(rows))
+	labelWidth := 0
 	for i, row := range rows {
-		if labels[i] = text.OneLine(row.Name); text.Width(labels[i]) > chartNameWidth {
+		labels[i] = text.OneLine(row.Name)
+		if text.Width(labels[i]) > chartNameWidth {
 			labels[i] = text.FitWidth(labels[i], chartNameWidth-1) + "…"
 		}
 		labelWidth = max(labelWidth, text.Width(labels[i]))
@@ -179,11 +219,13 @@ func (r *Report) writeChart(p *page, limit int) {
 	p.heading("Largest entries, in characters:")
 	largest := rows[0].FullCost
 	for i, row := range rows {
-		bar, note, cost := "█", "", strconv.Itoa(row.FullCost)
+		cost := strconv.Itoa(row.FullCost)
+		bar, note := "█", ""
 		if row.Dropped {
 			bar, note = "░", " dropped"
 		}
 		gap := labelWidth - text.Width(labels[i]) + 2 + len(strconv.Itoa(largest)) - len(cost)
-		p.WriteString("  " + labels[i] + strings.Repeat(" ", gap) + cost + " " + strings.Repeat(bar, max(1, row.FullCost*chartWidth/largest)) + note + "\n")
+		bar = strings.Repeat(bar, max(1, row.FullCost*chartWidth/largest))
+		p.WriteString("  " + labels[i] + strings.Repeat(" ", gap) + cost + " " + bar + note + "\n")
 	}
 }

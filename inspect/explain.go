@@ -23,6 +23,10 @@ type Explanation struct {
 	Name string `json:"name"` // as asked, without a slash
 	// Skill is the one that the name means, or will once it is loaded. It is nil if there is none.
 	Skill *Status `json:"skill"`
+	// Agent is the agent of that name, if there is one.
+	Agent *skills.Agent `json:"agent,omitempty"`
+	// Plugin is the plugin of that name, or the one that Skill or Agent belongs to.
+	Plugin *Plugin `json:"plugin,omitempty"`
 	// Origin says how Skill comes to be there, if it does not lie where one would look first.
 	Origin string `json:"origin,omitempty"`
 	// Reasons say why the model or the user does not get all of Skill or, if that is nil, why each
@@ -31,7 +35,7 @@ type Explanation struct {
 	// Others are the files that also ask for the name, each with why it does not have it: those that
 	// are shadowed, misplaced, or loaded under another name.
 	Others []Reason `json:"others"`
-	// Diagnostics are those of Skill's file, with the rules of [Lint], and of settings that name it.
+	// Diagnostics are those of Skill's file, with the rules of [Lint], of settings that name it, and of Agent and Plugin.
 	Diagnostics []skills.Diagnostic `json:"diagnostics"`
 	Candidates  []string            `json:"candidates"` // what may have been meant, if Skill is nil
 	// Partial says that the project was too large to look through to its end.
@@ -43,21 +47,30 @@ type Explanation struct {
 // nested or misplaced. A name that means nothing is an answer too: Explain fails only if the name is
 // empty or ctx is done.
 func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister, name string) (*Explanation, error) {
-	if name = norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/")); name == "" {
+	name = norm.NFC.String(strings.TrimPrefix(strings.TrimSpace(name), "/"))
+	if name == "" {
 		return nil, &skills.Error{Code: skills.ErrRequest, Message: "the name to explain is empty"}
 	}
 	s, err := newSurvey(ctx, catalog, everywhere)
 	if err != nil {
 		return nil, err
 	}
-	e := &Explanation{Name: name, Reasons: []Reason{}, Others: []Reason{}, Diagnostics: []skills.Diagnostic{}, Candidates: []string{}, Partial: s.cutOff}
+	e := &Explanation{
+		Name:        name,
+		Reasons:     []Reason{},
+		Others:      []Reason{},
+		Diagnostics: []skills.Diagnostic{},
+		Candidates:  []string{},
+		Partial:     s.cutOff,
+	}
 	skill, err := catalog.Lookup(name)
 	if err != nil {
 		skill, _ = s.touched.Lookup(name)
 	}
 	others := slices.Concat(s.rivals(name, skill), s.unloaded(name, skill == nil))
 	if skill == nil {
-		e.Reasons, e.Candidates = append(e.Reasons, others...), s.candidates(name)
+		e.Reasons = append(e.Reasons, others...)
+		e.Candidates = s.candidates(name)
 		if len(e.Reasons) == 0 {
 			e.Reasons = append(e.Reasons, s.absentPlugins(name)...)
 		}
@@ -65,20 +78,48 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 		e.Others = append(e.Others, others...)
 		e.describe(s, lister, skill)
 	}
-	if err := ctx.Err(); err != nil {
+	parts, err := s.readParts()
+	if err != nil {
 		return nil, err
 	}
+	e.addParts(s, parts)
 	return e, nil
+}
+
+// Found reports whether the name means a skill, an agent or a plugin.
+func (e *Explanation) Found() bool { return e.Skill != nil || e.Agent != nil || e.Plugin != nil }
+
+func (e *Explanation) addParts(s *survey, parts *parts) {
+	e.Agent = parts.agent(e.Name)
+	switch {
+	case e.Skill != nil && e.Skill.Scope == skills.ScopePlugin:
+		e.Plugin = parts.plugin(e.Skill.Name)
+	case e.Agent != nil && e.Agent.Scope == skills.ScopePlugin, !strings.Contains(e.Name, ":") && e.Agent == nil:
+		e.Plugin = parts.plugin(e.Name)
+	}
+	candidates := parts.diagnostics
+	if e.Skill == nil && e.Plugin != nil { // then the faults of its skills and its hooks are asked about too
+		candidates = slices.Concat(s.diagnostics, candidates)
+	}
+	for _, d := range candidates {
+		if e.Agent != nil && d.Path == e.Agent.Path || e.Plugin != nil && e.Plugin.isSubjectOf(d) {
+			e.Diagnostics = append(e.Diagnostics, d)
+		}
+	}
+	e.Diagnostics = sorted(e.Diagnostics, bySeverity)
 }
 
 func (e *Explanation) describe(s *survey, lister skills.Lister, skill *skills.Skill) {
 	listing := lister.List(s.catalog)
 	var entry skills.Entry
-	if i := slices.IndexFunc(listing.Entries, func(entry skills.Entry) bool { return entry.Skill.ID() == skill.ID() }); i >= 0 {
-		entry = listing.Entries[i]
+	for _, listed := range listing.Entries {
+		if listed.Skill.ID() == skill.ID() {
+			entry = listed
+		}
 	}
 	status := s.status(skill, entry, s.trusts(s.roots.Top))
-	e.Skill, e.Origin = &status, s.origin(skill)
+	e.Skill = &status
+	e.Origin = s.origin(skill)
 	if s.catalog.ByID(skill.ID()) == nil {
 		status.Model, status.User = false, false
 		e.Reasons = append(e.Reasons, s.notLoaded(skill))
@@ -90,17 +131,19 @@ func (e *Explanation) describe(s *survey, lister skills.Lister, skill *skills.Sk
 		if omitted {
 			message = "it is left out of the listing to keep that within its budget, so the model must search for it"
 		}
-		e.Reasons = append(e.Reasons, Reason{skill.Name(), skills.Restriction{Cause: CauseBudget, Path: skill.Path(), Message: message},
-			s.fit(s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"})
+		r := skills.Restriction{Cause: CauseBudget, Path: skill.Path(), Message: message}
+		fix := s.fit(s.catalog, lister, listing).Message + "; or set other skills to name-only or off under skillOverrides"
+		e.Reasons = append(e.Reasons, reasonOf(skill, r, fix))
 	}
 	var diagnostics []skills.Diagnostic
 	for _, d := range s.diagnostics {
-		// A fault in settings that names no skill may bear on any.
-		if d.Path == skill.Path() || d.Name == skill.Name() || slices.Contains(skill.Aliases(), d.Name) || d.Code == diag.CodeBadSettings && d.Name == "" {
+		namesIt := d.Name == skill.Name() || slices.Contains(skill.Aliases(), d.Name)
+		bearsOnAny := d.Code == diag.CodeBadSettings && d.Name == ""
+		if d.Path == skill.Path() || namesIt || bearsOnAny {
 			diagnostics = append(diagnostics, d)
 		}
 	}
-	e.Diagnostics = sorted(s.lint(diagnostics, skill), bySeverity)
+	e.Diagnostics = s.lint(diagnostics, skill)
 }
 
 // origin explains a skill that comes from another checkout, or from an unusual place in its plugin.
@@ -115,7 +158,8 @@ func (s *survey) origin(skill *skills.Skill) string {
 	}
 	for _, p := range s.plugins {
 		rel, ok := place.Below(p.Root.String(), skill.Path())
-		isDefault := place.IsSkillFile(rel) || strings.HasPrefix(rel, "commands/") || strings.HasPrefix(rel, "skills/") && strings.Count(rel, "/") == 2
+		inSkills := strings.HasPrefix(rel, "skills/") && (strings.Count(rel, "/") == 2 || s.OpenLayout)
+		isDefault := inSkills || place.IsSkillFile(rel) || strings.HasPrefix(rel, "commands/")
 		if ok && !isDefault && strings.HasPrefix(skill.Name(), p.Name+":") {
 			return fmt.Sprintf("The manifest or the marketplace entry of the plugin %s adds it.", p.Name)
 		}
@@ -161,8 +205,9 @@ func (s *survey) rivals(name string, winner *skills.Skill) []Reason {
 			r.Message += ", and is then named " + skill.Name()
 			reasons = append(reasons, r)
 		default:
-			r := skills.Restriction{Cause: CauseShadowed, Path: skill.Path(), Message: fmt.Sprintf("this %s is named %s", kind(skill), skill.Name())}
-			reasons = append(reasons, Reason{skill.Name(), r, "call it by that name"})
+			message := fmt.Sprintf("this %s is named %s", kind(skill), skill.Name())
+			r := skills.Restriction{Cause: CauseShadowed, Path: skill.Path(), Message: message}
+			reasons = append(reasons, reasonOf(skill, r, "call it by that name"))
 		}
 	}
 	return reasons
@@ -189,7 +234,8 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 	for _, d := range s.diagnostics {
 		shown := tree.Slash(d.Path)
 		isAlias := d.Code == diag.CodeDuplicate && d.Name == name && !unknown
-		if isAlias || loaded[shown] || d.Code != diag.CodeMisplaced && !slices.Contains(s.problems, d) || covers(shown) {
+		leavesOut := d.Code == diag.CodeMisplaced || slices.Contains(s.problems, d)
+		if isAlias || loaded[shown] || !leavesOut || covers(shown) {
 			continue
 		}
 		own := path.Base(shown)
@@ -203,8 +249,13 @@ func (s *survey) unloaded(name string, unknown bool) []Reason {
 		}
 	}
 	for _, config := range s.configs() {
-		if dir := config.Child("skills/" + name); place.IsPlainName(name) && !loaded[tree.Slash(dir.String())] && !covers(dir.String()) && dir.IsDir(s.ctx) && !place.HasSkillFile(s.ctx, dir) && !place.IsPlugin(s.ctx, dir) {
-			reasons = append(reasons, blocked(name, CauseMisplaced, dir.String(), "the folder has no "+skillfile.FileName, "put the skill's text in "+dir.Child(skillfile.FileName).String()))
+		dir := config.Child("skills/" + name)
+		if !place.IsPlainName(name) || loaded[tree.Slash(dir.String())] || covers(dir.String()) {
+			continue
+		}
+		if dir.IsDir(s.ctx) && !place.HasSkillFile(s.ctx, dir) && !place.IsPlugin(s.ctx, dir) {
+			fix := "put the skill's text in " + dir.Child(skillfile.FileName).String()
+			reasons = append(reasons, blocked(name, CauseMisplaced, dir.String(), "the folder has no "+skillfile.FileName, fix))
 		}
 	}
 	return reasons
@@ -229,7 +280,8 @@ func (s *survey) candidates(name string) []string {
 	var names []string
 	candidates := []string{}
 	for _, skill := range s.touched.Skills() {
-		if names = append(names, skill.Name()); strings.HasSuffix(skill.Name(), ":"+name) {
+		names = append(names, skill.Name())
+		if strings.HasSuffix(skill.Name(), ":"+name) {
 			candidates = append(candidates, skill.Name())
 		}
 	}

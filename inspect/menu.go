@@ -42,7 +42,8 @@ func (s site) menu(catalog *skills.Catalog, listing skills.Listing) []Status {
 	for _, entry := range listing.Entries {
 		entries[entry.Skill.ID()] = entry
 	}
-	rows, trusted := []Status{}, s.trusts(s.roots.Top)
+	rows := []Status{}
+	trusted := s.trusts(s.roots.Top)
 	for _, skill := range catalog.Skills() {
 		rows = append(rows, s.status(skill, entries[skill.ID()], trusted))
 	}
@@ -52,9 +53,17 @@ func (s site) menu(catalog *skills.Catalog, listing skills.Listing) []Status {
 // status takes the zero entry for a skill that is not listed. trusted is said of the local settings.
 func (s site) status(skill *skills.Skill, entry skills.Entry, trusted bool) Status {
 	row := Status{
-		Skill: skill, Name: skill.Name(), Description: text.OneLine(skill.Description()), Path: skill.Path(), Scope: skill.Scope(),
-		Trusted: skill.Trusted(), Model: skill.ModelInvocable(), User: skill.UserInvocable(),
-		Cost: entry.Cost, FullCost: entry.FullCost, Dropped: entry.Dropped,
+		Skill:       skill,
+		Name:        skill.Name(),
+		Description: text.OneLine(skill.Description()),
+		Path:        skill.Path(),
+		Scope:       skill.Scope(),
+		Trusted:     skill.Trusted(),
+		Model:       skill.ModelInvocable(),
+		User:        skill.UserInvocable(),
+		Cost:        entry.Cost,
+		FullCost:    entry.FullCost,
+		Dropped:     entry.Dropped,
 	}
 	row.State, row.StatePath = skill.Override()
 	switch {
@@ -65,7 +74,8 @@ func (s site) status(skill *skills.Skill, entry skills.Entry, trusted bool) Stat
 	case s.Work.IsZero() || s.fsys != nil:
 		row.Locked, row.Limit = true, "there is no project on this disk to keep its state in"
 	case !trusted && row.State != skills.OverrideOn && row.StatePath != s.localSettings():
-		row.Locked, row.Limit = row.State == skills.OverrideOff, "the project is not trusted, so its settings cannot loosen what "+row.StatePath+" sets"
+		row.Locked = row.State == skills.OverrideOff
+		row.Limit = "the project is not trusted, so its settings cannot loosen what " + row.StatePath + " sets"
 	case !row.Model || !row.User:
 		for _, r := range skill.Restrictions() {
 			if r.Cause != skills.CauseOverride && r.Cause != skills.CausePaths {

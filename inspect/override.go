@@ -62,17 +62,21 @@ func SetOverride(ctx context.Context, catalog *skills.Catalog, name string, stat
 func (s site) obstacles(skill *skills.Skill, wanted skills.Override) []Reason {
 	reasons := []Reason{}
 	if state, origin := skill.Override(); state != wanted {
-		r := skills.Restriction{Cause: skills.CauseOverride, Path: origin, Message: fmt.Sprintf("skillOverrides sets it to %q there, which outranks the local settings", state)}
+		r := skills.Restriction{Cause: skills.CauseOverride, Path: origin}
+		r.Message = fmt.Sprintf("skillOverrides sets it to %q there, which outranks the local settings", state)
 		fix := s.fixFor(skill, r)
 		switch {
 		case skill.Scope() == skills.ScopePlugin:
-			r.Path, r.Message = skill.Path(), "skillOverrides does not apply to a plugin's skills"
-			fix = "turn the plugin off under enabledPlugins, or keep the skill from the model with Skill(" + skill.Name() + ") under permissions.deny"
+			r.Path = skill.Path()
+			r.Message = "skillOverrides does not apply to a plugin's skills"
+			fix = "turn the plugin off under enabledPlugins, " +
+				"or keep the skill from the model with Skill(" + skill.Name() + ") under permissions.deny"
 		case !s.outranksLocal(origin):
-			r.Cause, r.Message = CauseUntrusted, fmt.Sprintf("skillOverrides sets it to %q there, and a project that is not trusted cannot loosen that", state)
+			r.Cause = CauseUntrusted
+			r.Message = fmt.Sprintf("skillOverrides sets it to %q there, and a project that is not trusted cannot loosen that", state)
 			fix = "change it in that file, or trust the project (skillctl: --trust)"
 		}
-		reasons = append(reasons, Reason{skill.Name(), r, fix})
+		reasons = append(reasons, reasonOf(skill, r, fix))
 	}
 	forModel := wanted == skills.OverrideOn || wanted == skills.OverrideNameOnly
 	for _, r := range skill.Restrictions() {
@@ -80,7 +84,7 @@ func (s site) obstacles(skill *skills.Skill, wanted skills.Override) []Reason {
 		stops := r.Model && forModel || r.User && wanted == skills.OverrideUserOnly
 		if stops && r.Cause != skills.CauseOverride && r.Cause != skills.CausePaths {
 			r.Message += ", which no state lifts"
-			reasons = append(reasons, Reason{skill.Name(), r, s.fixFor(skill, r)})
+			reasons = append(reasons, reasonOf(skill, r, s.fixFor(skill, r)))
 		}
 	}
 	return reasons

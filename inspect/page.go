@@ -43,7 +43,8 @@ func (p *page) names(indent string, names []string) {
 		}
 		if row != "" && len(indent)+text.Width(row+name) >= pageWidth {
 			p.line(indent+"%s", row)
-			indent, row = strings.Repeat(" ", len(indent)), ""
+			indent = strings.Repeat(" ", len(indent))
+			row = ""
 		}
 		row += " " + name
 	}
@@ -75,7 +76,13 @@ func (p *page) diagnostics(diagnostics []skills.Diagnostic) {
 }
 
 func severityTitle(severity skills.Severity) string {
-	return map[skills.Severity]string{skills.SeverityError: "Errors", skills.SeverityWarning: "Warnings", skills.SeverityInfo: "Notes"}[severity]
+	switch severity {
+	case skills.SeverityError:
+		return "Errors"
+	case skills.SeverityWarning:
+		return "Warnings"
+	}
+	return "Notes"
 }
 
 func plural(n int, noun string) string {

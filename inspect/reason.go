@@ -2,11 +2,14 @@ package inspect
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/internal/discover"
 	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/skillfile"
 )
 
 // The causes of a [Reason], beside those of package skills.
@@ -34,33 +37,41 @@ const (
 
 // blocked is a reason that stops both the model and the user.
 func blocked(name string, why skills.Cause, path, problem, fix string) Reason {
-	return Reason{name, skills.Restriction{Cause: why, Model: true, User: true, Path: path, Message: problem}, fix}
+	r := skills.Restriction{Cause: why, Model: true, User: true, Path: path, Message: problem}
+	return Reason{Name: name, Restriction: r, Fix: fix}
+}
+
+func reasonOf(skill *skills.Skill, r skills.Restriction, fix string) Reason {
+	return Reason{Name: skill.Name(), Restriction: r, Fix: fix}
 }
 
 // reasons are those of a skill that has its name, the budget aside.
 func (s *survey) reasons(skill *skills.Skill) []Reason {
 	var all []Reason
 	for _, r := range skill.Restrictions() {
-		all = append(all, Reason{skill.Name(), r, s.fixFor(skill, r)})
+		all = append(all, reasonOf(skill, r, s.fixFor(skill, r)))
 	}
 	if state, origin := skill.Override(); state == skills.OverrideNameOnly {
-		r := skills.Restriction{Cause: skills.CauseOverride, Path: origin, Message: `skillOverrides sets it to "name-only", so it is listed without its description`}
-		all = append(all, Reason{skill.Name(), r, s.fixFor(skill, r)})
+		const message = `skillOverrides sets it to "name-only", so it is listed without its description`
+		r := skills.Restriction{Cause: skills.CauseOverride, Path: origin, Message: message}
+		all = append(all, reasonOf(skill, r, s.fixFor(skill, r)))
 	}
 	all = append(all, s.withheld(skill)...)
-	commandsOff := s.catalog.Settings().DisableShellExecution && skill.Scope() != skills.ScopeManaged && skill.Scope() != skills.ScopeBundled
+	exempt := skill.Scope() == skills.ScopeManaged || skill.Scope() == skills.ScopeBundled
+	commandsOff := s.found.Policy.DisableShell.Value && !exempt
 	if content.IsBroken(skill) || skill.Trusted() && !commandsOff {
 		return all
 	}
 	body, _ := skill.Body(s.ctx) // a failure is among the skill's diagnostics
 	commands := body.Commands()
 	if commandsOff && len(commands) > 0 {
-		all = append(all, Reason{skill.Name(), skills.Restriction{Cause: skills.CauseSetting, Path: skill.Path(), Line: commands[0].Line,
-			Message: "disableSkillShellExecution is set, so a note stands in for the output of its commands"}, "remove disableSkillShellExecution from the settings"})
+		const message = "disableSkillShellExecution is set, so a note stands in for the output of its commands"
+		r := skills.Restriction{Cause: skills.CauseSetting, Path: skill.Path(), Line: commands[0].Line, Message: message}
+		all = append(all, reasonOf(skill, r, "remove disableSkillShellExecution from the settings"))
 		commands = nil
 	}
-	if r, ok := withoutTrust(skill, commands, content.FileMentions(body)); ok {
-		all = append(all, Reason{skill.Name(), r, trustFix})
+	if r, ok := s.withoutTrust(skill, commands, content.FileMentions(body)); ok {
+		all = append(all, reasonOf(skill, r, trustFix))
 	}
 	return all
 }
@@ -68,47 +79,53 @@ func (s *survey) reasons(skill *skills.Skill) []Reason {
 // withheld gives the settings that take a skill's hooks or grants away.
 func (s *survey) withheld(skill *skills.Skill) []Reason {
 	var all []Reason
-	for _, c := range []struct {
-		settings.Setting[bool]
-		name, key string
-		exempt    bool
-	}{
-		{s.found.Policy.DisableHooks, "disableAllHooks", "hooks", false},
-		{s.found.Policy.ManagedHooksOnly, "allowManagedHooksOnly", "hooks", skill.Scope() == skills.ScopeManaged},
-		{s.found.Policy.ManagedRulesOnly, "allowManagedPermissionRulesOnly", "allowed-tools", skill.Scope() == skills.ScopeManaged},
-	} {
-		if c.Value && !c.exempt && content.KeyLine(skill.Frontmatter(), c.key) > 0 {
-			fix := "remove it from that file"
-			if s.outranksLocal(c.Path) {
-				fix = outrankedFix
-			}
-			all = append(all, Reason{skill.Name(), skills.Restriction{Cause: skills.CauseSetting, Path: c.Path, Message: c.name + " is set, so there is no effect from " + c.key}, fix})
+	check := func(name string, setting settings.Setting[bool], key string) {
+		if !setting.Value || content.KeyLine(skill.Frontmatter(), key) == 0 {
+			return
 		}
+		fix := "remove it from that file"
+		if s.outranksLocal(setting.Path) {
+			fix = outrankedFix
+		}
+		message := name + " is set, so there is no effect from " + key
+		all = append(all, reasonOf(skill, skills.Restriction{Cause: skills.CauseSetting, Path: setting.Path, Message: message}, fix))
+	}
+	policy := s.found.Policy
+	managed := skill.Scope() == skills.ScopeManaged
+	if !managed || s.outranksLocal(policy.DisableHooks.Path) {
+		check("disableAllHooks", policy.DisableHooks, "hooks")
+	}
+	if !managed {
+		check("allowManagedHooksOnly", policy.ManagedHooksOnly, "hooks")
+		check("allowManagedPermissionRulesOnly", policy.ManagedRulesOnly, "allowed-tools")
 	}
 	return all
 }
 
 // withoutTrust says what an untrusted skill loses, if anything.
-func withoutTrust(skill *skills.Skill, commands, mentions []skills.Span) (r skills.Restriction, ok bool) {
+func (s *survey) withoutTrust(skill *skills.Skill, commands, mentions []skills.Span) (r skills.Restriction, ok bool) {
 	r = skills.Restriction{Cause: CauseUntrusted, Path: skill.Path()}
 	front := skill.Frontmatter()
 	var idle, losses []string
-	for _, key := range []struct {
-		name string
-		set  bool
-	}{
-		{"allowed-tools", len(front.AllowedTools) > 0}, {"disallowed-tools", len(front.DisallowedTools) > 0}, {"model", front.Model != ""},
-		{"effort", front.Effort != ""}, {"agent", front.Fork && content.KeyLine(front, "agent") > 0}, {"hooks", front.Hooks != nil},
-	} {
-		if key.set {
-			idle, r.Line = append(idle, key.name), content.KeyLine(front, key.name)
+	note := func(key string, lost bool) {
+		if lost {
+			idle = append(idle, key)
+			r.Line = content.KeyLine(front, key)
 		}
 	}
+	note("allowed-tools", len(front.AllowedTools) > 0)
+	note("disallowed-tools", len(front.DisallowedTools) > 0 && s.isInProject(skill))
+	note("model", front.Model != "")
+	note("effort", front.Effort != "")
+	note("agent", front.Fork && !skillfile.IsBuiltinAgent(front.Agent))
+	note("hooks", front.Hooks != nil)
 	if len(mentions) > 0 {
-		idle, r.Line = append(idle, "@"+mentions[0].Text), mentions[0].Line
+		idle = append(idle, "@"+mentions[0].Text)
+		r.Line = mentions[0].Line
 	}
 	if len(commands) > 0 {
-		r.Model, r.User, r.Line = true, true, commands[0].Line
+		r.Model, r.User = true, true
+		r.Line = commands[0].Line
 		losses = append(losses, "invoking it fails, because it runs "+plural(len(commands), "command"))
 	}
 	if len(idle) > 0 {
@@ -116,6 +133,13 @@ func withoutTrust(skill *skills.Skill, commands, mentions []skills.Span) (r skil
 	}
 	r.Message = "it is not trusted, so " + strings.Join(losses, ", and ")
 	return r, !skill.Trusted() && len(losses) > 0
+}
+
+// isInProject reports a skill of the project's own folders, whose restrictions wait for trust too.
+func (s *survey) isInProject(skill *skills.Skill) bool {
+	return slices.ContainsFunc(discover.Of(s.touched).Collections(), func(c *discover.Collection) bool {
+		return c.InProject() && strings.HasPrefix(skill.ID(), c.ID+"/")
+	})
 }
 
 func (s site) fixFor(skill *skills.Skill, r skills.Restriction) string {
@@ -136,6 +160,8 @@ func (s site) fixFor(skill *skills.Skill, r skills.Restriction) string {
 		return "mend or remove the file: until then it keeps the name from any other skill"
 	case r.Cause == skills.CausePaths:
 		fix = "to list it from the start, remove paths"
+	case r.Model && r.Path != skill.Path():
+		fix = "to let the model call it, set policy." + skillfile.KeyImplicit + " to true in that file"
 	case r.Model:
 		fix = "to let the model call it, remove disable-model-invocation or set it to false"
 	default:
@@ -178,6 +204,8 @@ func (s site) notLoaded(skill *skills.Skill) Reason {
 			dir = s.folders.Owner(config).String()
 		}
 	}
-	return blocked(skill.Name(), CauseNotLoaded, skill.Path(), "it is not loaded yet: a nested skill loads once the agent reads or edits a file under "+dir,
-		"to have it from the start, start the agent in that directory, or move the skill to "+s.Work.Child(s.folders[0]+"/skills").String())
+	problem := "it is not loaded yet: a nested skill loads once the agent reads or edits a file under " + dir
+	own := s.Work.Child(s.folders[0] + "/skills")
+	fix := "to have it from the start, start the agent in that directory, or move the skill to " + own.String()
+	return blocked(skill.Name(), CauseNotLoaded, skill.Path(), problem, fix)
 }

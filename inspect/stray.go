@@ -48,9 +48,11 @@ func (s *survey) strayName(file tree.Path) string {
 
 // loadProblems are the diagnostics of a load that say why something in a folder is left out.
 func loadProblems(diagnostics []skills.Diagnostic) []skills.Diagnostic {
-	return slices.DeleteFunc(slices.Clone(diagnostics), func(d skills.Diagnostic) bool {
-		return !slices.Contains([]string{diag.CodeSkipped, diag.CodeLinkOutside, diag.CodeUnreadable, diag.CodeReservedName, diag.CodeDuplicate, diag.CodeLimit, diag.CodeLinkAsText}, d.Code)
-	})
+	codes := []string{
+		diag.CodeSkipped, diag.CodeLinkOutside, diag.CodeUnreadable, diag.CodeReservedName,
+		diag.CodeDuplicate, diag.CodeLimit, diag.CodeLinkAsText,
+	}
+	return slices.DeleteFunc(slices.Clone(diagnostics), func(d skills.Diagnostic) bool { return !slices.Contains(codes, d.Code) })
 }
 
 // concerned is the file or folder that a diagnostic is about: for a manifest, its plugin.
@@ -85,10 +87,11 @@ func (s *survey) diagnose(file tree.Path) stray {
 		}
 	}
 	misplaced := func(severity skills.Severity, problem, fix string) stray {
-		return stray{blocked(name, CauseMisplaced, file.String(), problem, fix), severity}
+		return stray{Reason: blocked(name, CauseMisplaced, file.String(), problem, fix), severity: severity}
 	}
 	if i := slices.IndexFunc(s.plugins, func(p discover.Plugin) bool { return p.Root.Contains(file) }); i >= 0 {
-		return misplaced("", "the plugin "+s.plugins[i].Name+" is loaded, but neither its manifest nor its marketplace entry names this folder",
+		return misplaced("",
+			"the plugin "+s.plugins[i].Name+" is loaded, but neither its manifest nor its marketplace entry names this folder",
 			`add the folder under "skills" in one of them`)
 	}
 	config, steps, inConfig := s.allFolders.ConfigOf(file)
@@ -100,7 +103,8 @@ func (s *survey) diagnose(file tree.Path) stray {
 		return misplaced("", "it is in the plugin "+outer.String()+", which is not loaded or does not name this folder",
 			"load the plugin (skillctl: --plugin-dir), with the skill at "+outer.Child("skills/"+name).String())
 	} else if ok && inConfig {
-		return misplaced("", "it lies within the skill "+outer.String()+", and a skill holds no others", place.MoveFolder(s.ctx, file, config.Child("skills/"+name)))
+		return misplaced("", "it lies within the skill "+outer.String()+", and a skill holds no others",
+			place.MoveFolder(s.ctx, file, config.Child("skills/"+name)))
 	}
 	if !inConfig {
 		return misplaced(s.outsideConfig(file, name))
@@ -119,15 +123,20 @@ func (s *survey) diagnose(file tree.Path) stray {
 	}
 	switch {
 	case s.isHome(owner) && s.PersonalDir != "" && !place.Same(config, s.Personal):
-		return misplaced(skills.SeverityInfo, "the personal folder is "+s.Personal.String()+" (CLAUDE_CONFIG_DIR), so this one is not read", "move it to "+s.Personal.Child(steps[0]).String())
+		return misplaced(skills.SeverityInfo,
+			"the personal folder is "+s.Personal.String()+" (CLAUDE_CONFIG_DIR), so this one is not read",
+			"move it to "+s.Personal.Child(steps[0]).String())
 	case isNested && !isRead && steps[0] == "commands":
 		return misplaced(skills.SeverityWarning, "below the working directory only skills load, not commands",
 			"make it a skill, at "+config.Child("skills/"+name+"/"+skillfile.FileName).String()+", or start the agent in "+owner.String())
 	case isNested && !isRead && s.isMaterial(owner):
-		return misplaced("", "it lies within another skill's folder", place.MoveFolder(s.ctx, file, s.Work.Child(s.folders[0]+"/skills/"+name)))
+		return misplaced("", "it lies within another skill's folder",
+			place.MoveFolder(s.ctx, file, s.Work.Child(s.folders[0]+"/skills/"+name)))
 	case isRead || isNested:
-		return stray{Reason: blocked(name, CauseSkipped, file.String(), "its scope is left out by the host or by policy, or it was added after the load",
-			"load the skills again; if that does not help, see the host's options, CLAUDE_CODE_DISABLE_POLICY_SKILLS and strictPluginOnlyCustomization")}
+		const problem = "its scope is left out by the host or by policy, or it was added after the load"
+		const fix = "load the skills again; if that does not help, see the host's options, " +
+			"CLAUDE_CODE_DISABLE_POLICY_SKILLS and strictPluginOnlyCustomization"
+		return stray{Reason: blocked(name, CauseSkipped, file.String(), problem, fix)}
 	}
 	return misplaced("", owner.String()+" is not the working directory, nor a parent of it within the repository",
 		"start the agent there, or add that directory (skillctl: --add-dir)")
@@ -157,9 +166,10 @@ func (s *survey) wrongInConfig(file, config tree.Path, steps []string, name stri
 		return "", ""
 	case text.Nearest(steps[0], []string{"commands"}) != "":
 		commands := config.Child("commands").String()
-		return fmt.Sprintf("commands are read from %s, not from %s", commands, config.Child(steps[0]).String()), "move it to " + commands
+		return fmt.Sprintf("commands are read from %s, not from %s", commands, config.Child(steps[0])), "move it to " + commands
 	}
-	return "only a " + skillfile.FileName + " in a folder of its own is read", "move the file to " + right.Child(skillfile.FileName).String()
+	problem = "only a " + skillfile.FileName + " in a folder of its own is read"
+	return problem, "move the file to " + right.Child(skillfile.FileName).String()
 }
 
 // outsideConfig explains a SKILL.md that is in no config folder.
@@ -178,8 +188,12 @@ func (s *survey) outsideConfig(file tree.Path, name string) (severity skills.Sev
 	switch {
 	case !isNested && !s.reads(owner):
 	case slices.Contains(otherTools(), holder.Base()):
-		return severity, fmt.Sprintf("%s is not among the folders that are read (%s)", holder.Base(), strings.Join(s.folders, ", ")),
-			fmt.Sprintf("%s, or read both (skillctl: --folder %s --folder %s)", fix, strings.Join(s.folders, " --folder "), holder.Base())
+		problem = fmt.Sprintf("%s is not among the folders that are read (%s)", holder.Base(), strings.Join(s.folders, ", "))
+		flags := "--folder " + strings.Join(s.Folders, " --folder ") + " --folder " + holder.Base()
+		if holder.Base() == discover.OpenFolder {
+			flags += ", or --open-layout"
+		}
+		return severity, problem, fix + ", or read both (skillctl: " + flags + ")"
 	case text.Nearest(holder.Base(), s.folders) != "":
 		return severity, fmt.Sprintf("the folder is named %s, not %s", holder.Base(), s.folders[0]), fix
 	}

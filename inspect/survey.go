@@ -78,7 +78,8 @@ func newSurvey(ctx context.Context, catalog *skills.Catalog, far reach) (*survey
 	all := slices.Concat(s.touched.Skills(), s.touched.Shadowed())
 	loaded := map[string]bool{}
 	for _, skill := range all {
-		if loaded[tree.Slash(skill.Path())] = true; catalog.ByID(skill.ID()) == nil {
+		loaded[tree.Slash(skill.Path())] = true
+		if catalog.ByID(skill.ID()) == nil {
 			s.nested = append(s.nested, skill)
 		}
 	}
@@ -122,7 +123,10 @@ func (s *survey) foreignFolders() []tree.Path {
 
 // otherTools are config folders that hold skills for one agent or another.
 func otherTools() []string {
-	return []string{place.DefaultFolder, ".agents", ".agent", ".codex", ".cursor", ".gemini", ".github", ".copilot", ".opencode", ".windsurf"}
+	return []string{
+		place.DefaultFolder, discover.OpenFolder,
+		".agent", ".codex", ".cursor", ".gemini", ".github", ".copilot", ".opencode", ".windsurf",
+	}
 }
 
 // likelyFolders are where people put skills in the directories that are not walked whole.
@@ -171,7 +175,8 @@ func (w *surveyWalk) walk(root tree.Path, depth int) bool {
 			if seen && seenDepth >= depth {
 				continue
 			}
-			if listed++; depth < 0 || listed > maxSurveyFolders || w.ctx.Err() != nil {
+			listed++
+			if depth < 0 || listed > maxSurveyFolders || w.ctx.Err() != nil {
 				return false
 			}
 			w.visited[dir.String()] = depth
@@ -195,8 +200,10 @@ func (w *surveyWalk) enters(child tree.Path, entry fs.DirEntry) bool {
 		return !w.allFolders.Skips(w.ctx, child)
 	}
 	// Most links lead away from skills, or in a circle.
-	isLink := !entry.Type().IsRegular()
-	return isLink && (w.allFolders.IsConfig(child) || w.allFolders.IsConfig(child.Parent()) || child.Child(skillfile.FileName).Exists(w.ctx))
+	if entry.Type().IsRegular() {
+		return false
+	}
+	return w.allFolders.IsConfig(child) || w.allFolders.IsConfig(child.Parent()) || child.Child(skillfile.FileName).Exists(w.ctx)
 }
 
 // collect notes the files of a folder that were probably meant to load.
@@ -205,7 +212,8 @@ func (w *surveyWalk) collect(dir tree.Path, entries []fs.DirEntry) {
 		w.configs = append(w.configs, w.folders.Owner(dir).Child(path.Base(w.folders[0])).String())
 	}
 	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return place.IsSkillFile(e.Name()) }); i >= 0 {
-		if w.files = append(w.files, dir.Child(entries[i].Name())); !place.IsSkillsLike(dir.Base()) {
+		w.files = append(w.files, dir.Child(entries[i].Name()))
+		if !place.IsSkillsLike(dir.Base()) {
 			return
 		}
 	}
@@ -213,7 +221,8 @@ func (w *surveyWalk) collect(dir tree.Path, entries []fs.DirEntry) {
 	if !ok {
 		return
 	}
-	inSkills, inCommands := text.Nearest(steps[0], []string{"skills"}) != "", text.Nearest(steps[0], []string{"commands"}) != ""
+	inSkills := text.Nearest(steps[0], []string{"skills"}) != ""
+	inCommands := text.Nearest(steps[0], []string{"commands"}) != ""
 	for _, entry := range entries {
 		name, file := entry.Name(), dir.Child(entry.Name())
 		switch {

@@ -11,7 +11,7 @@ import (
 func (c *call) explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "explain NAME",
-		Short:             "Say which file a name means, and why it does not show up",
+		Short:             "Say which skill, agent or plugin a name means, and why it does not show up",
 		Example:           "  skillctl explain deploy",
 		Args:              operands(1, 1),
 		ValidArgsFunction: c.completeSkill,
@@ -30,5 +30,5 @@ func (c *call) explain(ctx context.Context, name string) error {
 	if err != nil {
 		return requestAsUsage(err)
 	}
-	return c.printVerdict(explanation, explanation.Skill != nil, explanation.Diagnostics...)
+	return c.printVerdict(explanation, explanation.Found(), explanation.Diagnostics...)
 }

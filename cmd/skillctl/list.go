@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"io/fs"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/discover"
 )
 
 type listOptions struct{ xml, noBudget, fit bool }
@@ -46,15 +50,46 @@ func (c *call) list(ctx context.Context, opts listOptions) error {
 		lister.Budget = skills.NoBudget
 	}
 	listing := lister.List(catalog)
+	diagnostics := catalog.Diagnostics()
+	passedOver := passedOver(ctx, catalog)
 	if c.json {
 		reply := listingReply(listing)
-		reply["diagnostics"] = orEmpty(catalog.Diagnostics())
+		reply["diagnostics"] = orEmpty(append(diagnostics, passedOver...))
 		return c.printJSON(reply)
 	}
-	for _, diagnostic := range catalog.Diagnostics() {
-		if diagnostic.Severity != skills.SeverityInfo {
-			c.warnAbout(diagnostic)
-		}
+	diagnostics = slices.DeleteFunc(diagnostics, func(d skills.Diagnostic) bool {
+		return d.Severity == skills.SeverityInfo && !isUntrustedPlugin(d)
+	})
+	for _, diagnostic := range append(diagnostics, passedOver...) {
+		c.warnAbout(diagnostic)
 	}
 	return c.print(listing.Text)
+}
+
+// isUntrustedPlugin reports the note on a plugin that does not load for lack of trust.
+func isUntrustedPlugin(d skills.Diagnostic) bool { return d.Untrusted && d.Code == diag.CodeSkipped }
+
+// passedOver has a note for each folder of the open layout whose skills are not all listed from elsewhere, as they are through links.
+func passedOver(ctx context.Context, catalog *skills.Catalog) []skills.Diagnostic {
+	isMissed := func(entry fs.DirEntry) bool {
+		if entry.Type().IsRegular() {
+			return false
+		}
+		_, err := catalog.Lookup(entry.Name())
+		return err != nil
+	}
+	var notes []skills.Diagnostic
+	for _, dir := range discover.Of(catalog).PassedOver(ctx) {
+		if entries, _ := dir.ReadDir(ctx); slices.ContainsFunc(entries, isMissed) {
+			const fix = "add --open-layout to read it"
+			notes = append(notes, skills.Diagnostic{
+				Path:     dir.String(),
+				Severity: skills.SeverityInfo,
+				Code:     diag.CodeSkipped,
+				Message:  "this folder is passed over: " + fix,
+				Fix:      fix,
+			})
+		}
+	}
+	return notes
 }

@@ -9,18 +9,17 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-// The open layout is the one that other agents read.
-const (
-	openFolder    = ".agents"
-	maxSkillDepth = 4 // a skill's own folder, and the categories above it
-)
+// OpenFolder holds the skills of the open layout, which other agents read.
+const OpenFolder = ".agents"
+
+const maxSkillDepth = 4 // a skill's own folder, and the categories above it
 
 // FoldersWithSkills returns the names of the config folders, and that of the open layout if it is read.
 func (l *Layout) FoldersWithSkills() []string {
-	if !l.OpenLayout || slices.Contains(l.Folders, openFolder) {
+	if !l.OpenLayout || slices.Contains(l.Folders, OpenFolder) {
 		return l.Folders
 	}
-	return append(slices.Clip(l.Folders), openFolder)
+	return append(slices.Clip(l.Folders), OpenFolder)
 }
 
 // isCategory reports whether a folder that is no skill may hold skills. It lies below depth other categories.

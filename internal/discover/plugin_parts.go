@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/plugin"
@@ -80,4 +81,33 @@ func (s scanner) readPartFile(kind partKind, file tree.Path) json.RawMessage {
 	}
 	settings.WarnOfComments(file.String(), data, &s.into.Diagnostics, diag.CodeBadPlugin)
 	return object
+}
+
+// UnsupportedParts returns the keys of those [plugin.UnsupportedParts] that the plugin has.
+func (p Plugin) UnsupportedParts(ctx context.Context) []string {
+	var keys []string
+	for _, part := range plugin.UnsupportedParts() {
+		if p.hasPart(ctx, part.Key, part.Path) {
+			keys = append(keys, part.Key)
+		}
+	}
+	return keys
+}
+
+// PartsNeedingTrust returns the keys of the plugin's parts that are used only if it is trusted.
+func (p Plugin) PartsNeedingTrust(ctx context.Context) []string {
+	var keys []string
+	for _, kind := range []partKind{hookParts, {key: "agents", defaultFile: agentsFolder}, serverParts} {
+		if p.hasPart(ctx, kind.key, kind.defaultFile) {
+			keys = append(keys, kind.key)
+		}
+	}
+	return keys
+}
+
+func (p Plugin) hasPart(ctx context.Context, key, defaultPath string) bool {
+	if slices.ContainsFunc(p.declarations, func(d declaration) bool { return slices.Contains(d.Keys, key) }) {
+		return true
+	}
+	return len(p.declarations) > 0 && defaultPath != "" && p.Root.Child(defaultPath).Exists(ctx)
 }

@@ -50,6 +50,7 @@ type Manifest struct {
 	Hooks    []Part    // beside hooks/hooks.json
 	Servers  []Part    // beside .mcp.json
 	Options  map[string]Option
+	Keys     []string // all that it has, in order
 }
 
 // A Part is an item of a manifest's hooks or mcpServers: the path of a file, or the object itself.
@@ -124,6 +125,9 @@ func ReadManifest(data []byte) (m Manifest, problem *settings.SyntaxError) {
 	if problem = settings.Unmarshal(data, &raw); problem != nil {
 		return m, problem
 	}
+	var all map[string]json.RawMessage
+	_ = settings.Unmarshal(data, &all) // it has just been read as an object
+	m.Keys = slices.Sorted(maps.Keys(all))
 	var faults []string
 	read := func(key string, value json.RawMessage, into any, want string) {
 		if value != nil && json.Unmarshal(value, into) != nil {
@@ -260,4 +264,25 @@ func DataFolder(name, marketplace string) string {
 		}
 		return '-'
 	}, name+"-"+marketplace)
+}
+
+// An Unsupported is a part of a plugin that this library neither runs nor reports to the host.
+type Unsupported struct {
+	Key  string // in the manifest
+	Path string // where it lies by default, if anywhere
+}
+
+// UnsupportedParts lists them.
+func UnsupportedParts() []Unsupported {
+	return []Unsupported{
+		{Key: "workflows", Path: "workflows"},
+		{Key: "outputStyles", Path: "output-styles"},
+		{Key: "lspServers", Path: ".lsp.json"},
+		{Key: "monitors", Path: "monitors/monitors.json"},
+		{Key: "themes", Path: "themes"},
+		{Key: "settings", Path: "settings.json"},
+		{Key: "channels"},
+		{Key: "dependencies"},
+		{Key: "experimental"},
+	}
 }
