@@ -28,9 +28,9 @@ type Report struct {
 	Dropped  []string       `json:"dropped"`  // the skills whose descriptions did not fit
 	Fit      *Fit           `json:"fit"`      // nil if the listing fits
 	Skills   []Status       `json:"skills"`   // as from [Statuses]
-	Plugins  []Plugin       `json:"plugins"`
-	Hooks    []skills.Hook  `json:"hooks"`  // those of the settings, without their Fields
-	Agents   []skills.Agent `json:"agents"` // those outside the plugins
+	Plugins  []Plugin       `json:"plugins,omitempty"`
+	Hooks    []skills.Hook  `json:"hooks,omitempty"`  // those of the settings, without their Fields
+	Agents   []skills.Agent `json:"agents,omitempty"` // those outside the plugins
 	// Reasons say which skills are hidden, shadowed, not loaded yet or held back by a lack of trust.
 	// Much of that is meant, so it does not count against OK.
 	Reasons []Reason `json:"reasons"`
@@ -62,7 +62,7 @@ func Doctor(ctx context.Context, catalog *skills.Catalog, lister skills.Lister) 
 		Skills:   s.menu(catalog, listing),
 		Plugins:  parts.plugins,
 		Hooks:    parts.settingsHooks,
-		Agents:   slices.DeleteFunc(append([]skills.Agent{}, parts.agents...), inPlugin),
+		Agents:   slices.DeleteFunc(parts.agents, inPlugin),
 		Reasons:  s.allReasons(),
 	}
 	beyondLint := slices.Concat(s.withMisplaced(), s.emptiness(), parts.diagnostics)

@@ -47,7 +47,7 @@ func TestDoctorLeavesAloneWhatIsMeant(t *testing.T) {
 		deploy: plain, "repo/.claude/skills/deploy/template/SKILL.md": plain, "repo/.claude/skills/README.md": bare,
 		"repo/.claude/skills/_shared/style.md": bare, "repo/.agents/skills/deploy/SKILL.md": plain, "repo/testdata/cases/a/SKILL.md": plain,
 		"repo/.claude/commands/tool/SKILL.md": plain, "repo/.claude/commands/tool/notes.md": plain, "repo/.claude/commands/tool/refs/more.md": plain,
-		"repo/.claude/agents/helper.md": plain, "repo/node_modules/x/.claude/skills/y/SKILL.md": plain,
+		"home/.claude/agents/helper.md": "---\nname: helper\n---\n", "repo/node_modules/x/.claude/skills/y/SKILL.md": plain,
 		"repo/plug/.claude-plugin/plugin.json": "{}", "repo/plug/skills/p/SKILL.md": plain, "repo/skills/linked/SKILL.md": plain,
 	})
 	m.link("repo/.claude/skills/renamed", "repo/skills/linked")

@@ -94,15 +94,21 @@ func (e *Explanation) addParts(s *survey, parts *parts) {
 	switch {
 	case e.Skill != nil && e.Skill.Scope == skills.ScopePlugin:
 		e.Plugin = parts.plugin(e.Skill.Name)
-	case e.Agent != nil && e.Agent.Scope == skills.ScopePlugin, !strings.Contains(e.Name, ":") && e.Agent == nil:
+	case e.Agent != nil && e.Agent.Scope == skills.ScopePlugin, !strings.Contains(e.Name, ":"):
 		e.Plugin = parts.plugin(e.Name)
 	}
-	candidates := parts.diagnostics
-	if e.Skill == nil && e.Plugin != nil { // then the faults of its skills and its hooks are asked about too
-		candidates = slices.Concat(s.diagnostics, candidates)
+	if e.Skill == nil && e.Found() { // nothing is missing, so there is nothing to give reasons for
+		e.Others, e.Reasons = e.Reasons, e.Others
+		e.Candidates = []string{}
 	}
-	for _, d := range candidates {
-		if e.Agent != nil && d.Path == e.Agent.Path || e.Plugin != nil && e.Plugin.isSubjectOf(d) {
+	diagnostics := parts.diagnostics
+	if e.Skill == nil { // then the faults of a plugin's skills and hooks are asked about too
+		diagnostics = slices.Concat(s.diagnostics, diagnostics)
+	}
+	for _, d := range diagnostics {
+		aboutAgent := e.Agent != nil && d.Path == e.Agent.Path
+		aboutPlugin := e.Plugin != nil && e.Plugin.isSubjectOf(d)
+		if aboutAgent || aboutPlugin {
 			e.Diagnostics = append(e.Diagnostics, d)
 		}
 	}

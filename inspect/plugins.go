@@ -47,7 +47,6 @@ func (s *survey) readParts() (*parts, error) {
 		hooks[i].Fields = nil
 	}
 	p := &parts{
-		plugins:       []Plugin{},
 		settingsHooks: hooksFrom(hooks, skills.HookOfSettings, ""),
 		agents:        agents,
 		diagnostics:   slices.Concat(ofAgents, ofServers, hooksForHost(hooks), serversForHost(servers)),

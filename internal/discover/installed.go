@@ -35,9 +35,7 @@ func (d *discovery) installedPlugins() []pluginCandidate {
 		name, from, _ := strings.Cut(i.Key, "@")
 		enabled := d.policy.EnabledPlugins[i.Key]
 		if !enabled.Value && !d.policy.Withheld[i.Key] {
-			file := cmp.Or(enabled.Path, d.Personal.Child("settings.json").String())
-			d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled", name).
-				About(name).WithFix("set %q to true under enabledPlugins in %s", i.Key, file)
+			d.reportNotEnabled(i, name)
 			continue
 		}
 		if _, read := shops[from]; !read {
@@ -65,6 +63,18 @@ func (d *discovery) readInstallations(record tree.Path) []plugin.Installation {
 		d.notes.Add(diag.Error, diag.CodeBadPlugin, record.String(), problem.Line, "%s", problem.Message)
 	}
 	return installations
+}
+
+func (d *discovery) reportNotEnabled(i plugin.Installation, name string) {
+	if d.policy.AwaitsTrust[i.Key] {
+		note := d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0,
+			"the plugin %s does not load because the project that enables it is not trusted", name)
+		note.About(name).Untrusted = true
+		return
+	}
+	file := cmp.Or(d.policy.EnabledPlugins[i.Key].Path, d.Personal.Child("settings.json").String())
+	d.notes.Add(diag.Info, diag.CodeSkipped, i.InstallPath, 0, "the plugin %s is installed but not enabled", name).
+		About(name).WithFix("set %q to true under enabledPlugins in %s", i.Key, file)
 }
 
 // reportNotInstalled explains an enabled plugin that is absent. project is one that it is installed for, if any.

@@ -94,10 +94,10 @@ func (p Plugin) UnsupportedParts(ctx context.Context) []string {
 	return keys
 }
 
-// PartsNeedingTrust returns the keys of the plugin's parts that are used only if it is trusted.
+// PartsNeedingTrust returns the keys of the plugin's parts that are read only if it is trusted.
 func (p Plugin) PartsNeedingTrust(ctx context.Context) []string {
 	var keys []string
-	for _, kind := range []partKind{hookParts, {key: "agents", defaultFile: agentsFolder}, serverParts} {
+	for _, kind := range []partKind{{key: "agents", defaultFile: agentsFolder}, serverParts} {
 		if p.hasPart(ctx, kind.key, kind.defaultFile) {
 			keys = append(keys, kind.key)
 		}
