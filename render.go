@@ -29,6 +29,7 @@ type Renderer struct {
 	Approve func(ctx context.Context, question Approval) (bool, error)
 	// Trust, if set, decides what one skill may do, in place of [Skill.Trusted]. It is asked at each
 	// invocation. digest is the SHA-256, in hexadecimal, of the very file that will be rendered.
+	// It covers no script, so keep an approval by [Skill.Digest], which covers the whole folder.
 	Trust func(ctx context.Context, skill *Skill, digest string) (Powers, error)
 	// Withhold takes powers from every skill. With [PowerAttachments], no file is attached.
 	Withhold Powers
@@ -148,16 +149,17 @@ type rendering struct {
 	running    bool             // the session was forked for it
 	inline     bool             // it is preloaded, so it forks no further
 
-	inv      *Invocation
-	hooks    []hook.Hook // those of inv, parsed
-	heading  string
-	body     expand.Result
-	targets  []attach.Target
-	judged   []string // the labels of the targets, and of those that were refused
-	steps    []Step
-	preloads []*rendering      // for the agent of a fork
-	judge    *permission.Judge // of the skill's own commands and attachments; nil until it is needed
-	problems diag.List
+	inv         *Invocation
+	hooks       []hook.Hook // those of inv, parsed
+	heading     string
+	scriptsNote string
+	body        expand.Result
+	targets     []attach.Target
+	judged      []string // the labels of the targets, and of those that were refused
+	steps       []Step
+	preloads    []*rendering      // for the agent of a fork
+	judge       *permission.Judge // of the skill's own commands and attachments; nil until it is needed
+	problems    diag.List
 }
 
 func stages() []func(*rendering) error {
@@ -219,6 +221,9 @@ func (r *rendering) check() error {
 		return err
 	}
 	r.heading = s.heading(r.fileTool)
+	if r.scriptTool && powers&PowerCommands != 0 {
+		r.scriptsNote = s.scriptsNote(r.ctx)
+	}
 	r.body, err = expand.Body(r.ctx, expand.Input{
 		Heading:    r.heading,
 		Body:       skillfile.Body(data),
@@ -276,7 +281,7 @@ func (r *rendering) finish() error {
 		return err
 	}
 	inv.Attachments = convert(attachments, func(a attach.Attachment) Attachment { return Attachment(a) })
-	inv.Message = message + attached + variantsNote(inv.Variants)
+	inv.Message = message + attached + r.scriptsNote + variantsNote(inv.Variants)
 	inv.Diagnostics = publicDiagnostics(r.problems)
 	return r.ctx.Err()
 }

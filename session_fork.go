@@ -3,6 +3,7 @@ package skills
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -50,6 +51,9 @@ func (s *Session) startOn(inv *Invocation) {
 	}
 }
 
+// agentEffectPrefix starts the id of the effect of an agent that was started by name.
+const agentEffectPrefix = "agent:"
+
 // forkEffect is the effect of an invocation and of its agent on the session that runs it.
 func (c *Catalog) forkEffect(inv *Invocation) turn.Effect {
 	e := effectOf(inv)
@@ -59,7 +63,7 @@ func (c *Catalog) forkEffect(inv *Invocation) turn.Effect {
 	}
 	name, agent := inv.Fork.Agent, inv.Fork.Definition
 	if inv.Name == "" {
-		e.ID = "agent:" + name
+		e.ID = agentEffectPrefix + name
 		e.Name = name
 	}
 	switch {
@@ -75,6 +79,24 @@ func (c *Catalog) forkEffect(inv *Invocation) turn.Effect {
 		}
 	}
 	return e
+}
+
+// effectToday returns what the skill or the agent behind a saved effect would now ask of the host.
+// An agent that can no longer be used asks nothing: its restrictions were saved.
+func (s *Session) effectToday(ctx context.Context, id string) (*Invocation, error) {
+	name, isAgent := strings.CutPrefix(id, agentEffectPrefix)
+	if !isAgent {
+		today, err := s.currentEffects(ctx, s.catalog.ByID(id))
+		if errors.Is(err, skillfile.ErrNotAgent) {
+			err = nil
+		}
+		return today, err
+	}
+	today := &Invocation{}
+	if agent, _ := s.catalog.found.Agent(ctx, name, ""); agent != nil && s.options.Renderer.Withhold&PowerModel == 0 {
+		today.Model, today.Effort = agent.Model, Effort(agent.Effort)
+	}
+	return today, ctx.Err()
 }
 
 // restore finds the skill of an invocation that has been through JSON. Its restrictions hold as they

@@ -185,7 +185,7 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 		return changeReply(change), err
 	case "permit":
 		permission := session.Permit(ctx, skills.ToolUse{Tool: r.Tool, Input: r.Input})
-		return reply{"decision": permission.Decision, "rule": permission.Rule, "origin": permission.Origin}, nil
+		return reply{"decision": permission.Decision, "rule": permission.Rule, "origin": permission.Origin}, permission.Err
 	case "hook":
 		result, err := session.RunHooks(ctx, r.hookEvent())
 		return hookReply(result), err
