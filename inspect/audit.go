@@ -3,11 +3,15 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/parallel"
@@ -33,6 +37,10 @@ type Finding struct {
 	Path     string `json:"path"`
 	Line     int    `json:"line"` // from 1, or 0 for the file as a whole
 	Message  string `json:"message"`
+	// Digest covers the file, and all that its skill or plugin runs unseen. It is empty if the file could not be read.
+	Digest string `json:"digest,omitempty"`
+	// Accepted is set by [AuditResult.Accept]. Such a finding no longer counts.
+	Accepted bool `json:"accepted,omitempty"`
 }
 
 // A SkillAudit is what one skill can do. Control characters in its texts are written as escapes
@@ -44,10 +52,12 @@ type SkillAudit struct {
 	Commands     []string `json:"commands"`     // run at each invocation, before the model sees it
 	AllowedTools []string `json:"allowedTools"` // used without asking
 	Hooks        []string `json:"hooks"`        // each as "event: what it runs"
+	Agents       []string `json:"agents"`       // of a plugin, each with its tools
 	Attachments  []string `json:"attachments"`  // the files that its @ mentions send to the model
 	Scripts      []string `json:"scripts"`      // relative to its folder
 	Binaries     []string `json:"binaries"`     // relative to its folder; not images, fonts and the like
 	Hosts        []string `json:"hosts"`        // named in any of its files
+	Contacts     []string `json:"contacts"`     // the Hosts that code names, and not only a link
 	NeedsSkills  []string `json:"needsSkills"`  // the other skills that it calls for
 	NeedsFiles   []string `json:"needsFiles"`   // outside its folder, by their paths in the file system
 	// Restrictions are its disable-model-invocation and each of its disallowed-tools.
@@ -60,202 +70,132 @@ type SkillAudit struct {
 type AuditResult struct {
 	Skills []SkillAudit `json:"skills"`
 	// Plugins are what plugins do on their own account: their hooks, the commands that start their
-	// servers, and the files in their bin and agents folders. One that has none of these is left out.
+	// servers, their agents and their bin folder. One that has none of these is left out.
 	Plugins []SkillAudit `json:"plugins"`
 	// Findings are about no one skill: the plugins, folders and links that were not audited.
 	Findings []Finding `json:"findings"`
 }
 
-// Audit says what the skills in a repository can do to the machine of someone who trusts them. It
+// Audit says what the skills and plugins in a repository can do to the machine of someone who trusts them. It
 // reads every file in their folders and runs nothing. name is the repository's, for a skill or plugin
 // at its root that does not name itself. Links are seen only if fsys implements [fs.ReadLinkFS], as
-// [os.DirFS] does. Audit fails with [skills.ErrUnknown] if there is nothing to audit.
+// [os.DirFS] does.
+//
+// If only has names or paths of skills or plugins, the others are left out. A skill brings its plugin's hooks,
+// agents and servers along. Audit fails with [skills.ErrUnknown] if one of them is not there, or there is nothing to audit.
 //
 // An audit without findings is no proof of safety: it cannot tell what a program does, or what
 // plain instructions will lead a model to do.
-func Audit(ctx context.Context, fsys fs.FS, name string) (*AuditResult, error) {
+func Audit(ctx context.Context, fsys fs.FS, name string, only ...string) (*AuditResult, error) {
 	contents, err := repo.Find(ctx, fsys, name)
 	if err != nil {
 		return nil, err
 	}
-	root, names := tree.InFS(fsys, ""), map[string]bool{}
-	for _, skill := range contents.Skills {
-		names[skill.Name] = true
+	source := &auditSource{ctx: ctx, fsys: fsys, root: tree.InFS(fsys, ""), names: map[string]bool{}, audited: map[string]bool{}}
+	result := &AuditResult{Findings: []Finding{}}
+	chosen, plugins := contents.Skills, contents.Plugins
+	if len(only) == 0 {
+		result.Findings = source.passedOver(contents)
+	} else if chosen, plugins, err = auditedByName(contents, only); err != nil {
+		return nil, err
 	}
-	n := len(contents.Skills)
-	audits := make([]SkillAudit, n+len(contents.Plugins))
+	if len(chosen)+len(plugins) == 0 {
+		return nil, nothingToAudit(result.Findings)
+	}
+	for _, skill := range contents.Skills {
+		source.names[skill.Name] = true
+	}
+	for _, skill := range chosen {
+		source.audited[skill.Dir] = true
+	}
+	n := len(chosen)
+	audits := make([]SkillAudit, n+len(plugins))
 	err = parallel.Pool{}.Each(ctx, len(audits), func(ctx context.Context, i int) error {
-		a := &auditor{ctx: ctx, fsys: fsys, root: root, met: map[string]bool{}, started: map[string]bool{}}
 		if i < n {
-			audits[i] = a.skill(contents.Skills[i], names)
+			audits[i] = source.newAuditor().skill(chosen[i])
 		} else {
-			audits[i] = a.plugin(contents.Plugins[i-n])
+			audits[i] = source.newAuditor().plugin(plugins[i-n])
 		}
 		return ctx.Err()
 	})
 	if err != nil {
 		return nil, err
 	}
-	idle := func(a SkillAudit) bool { return len(a.powers()) == 0 }
-	r := &AuditResult{slices.Clip(audits[:n]), slices.DeleteFunc(audits[n:], idle), passedOver(contents)}
-	if n == 0 && len(r.Plugins) == 0 {
-		message := "there is no skill here to audit"
-		const examples = 5
-		for _, f := range r.Findings[:min(len(r.Findings), examples)] {
-			message += "; " + diag.Position(f.Path, f.Line) + ": " + f.Message
+	result.Skills = slices.Clip(audits[:n])
+	result.Plugins = slices.DeleteFunc(audits[n:], func(a SkillAudit) bool { return len(a.powers()) == 0 })
+	return result, nil
+}
+
+// auditedByName returns all that the names may mean, so every copy of a skill.
+func auditedByName(contents *repo.Contents, names []string) (chosen []repo.Skill, plugins []*repo.Plugin, err error) {
+	unknown := slices.Clone(names)
+	isNamed := func(dir string, called ...string) bool {
+		means := func(name string) bool {
+			name = norm.NFC.String(name)
+			return name != "" && (path.Clean(tree.Slash(name)) == dir || slices.Contains(called, name))
 		}
-		return nil, &skills.Error{Code: skills.ErrUnknown, Message: text.OneLine(message)}
+		unknown = slices.DeleteFunc(unknown, means)
+		return slices.ContainsFunc(names, means)
 	}
-	return r, nil
+	var known []string
+	whole := map[*repo.Plugin]bool{}
+	for _, p := range contents.Plugins {
+		known = append(known, p.Name)
+		whole[p] = isNamed(p.Dir, p.Name, cmp.Or(p.Entry, &marketplace.Entry{}).Name)
+	}
+	for _, skill := range contents.Skills {
+		known = append(known, skill.Name, skill.LocalName())
+		if isNamed(cmp.Or(skill.Dir, skill.File), skill.Name, skill.LocalName(), skill.Folder()) || whole[skill.Plugin] {
+			chosen = append(chosen, skill)
+		}
+	}
+	for _, skill := range contents.Repeats {
+		if before := len(unknown); isNamed(skill.Dir, skill.Name) && len(unknown) < before {
+			chosen = append(chosen, skill)
+		}
+	}
+	if len(unknown) > 0 {
+		message := fmt.Sprintf("there is no skill or plugin %q here", unknown[0])
+		if near := text.Nearest(unknown[0], known); near != "" {
+			message += fmt.Sprintf(": did you mean %q?", near)
+		}
+		return nil, nil, &skills.Error{Code: skills.ErrUnknown, Message: message}
+	}
+	for _, p := range contents.Plugins {
+		if whole[p] || slices.ContainsFunc(chosen, func(skill repo.Skill) bool { return skill.Plugin == p }) {
+			plugins = append(plugins, p)
+		}
+	}
+	return chosen, plugins, nil
+}
+
+func nothingToAudit(passedOver []Finding) error {
+	const examples = 5
+	message := "there is no skill here to audit"
+	for _, f := range passedOver[:min(len(passedOver), examples)] {
+		message += "; " + diag.Position(f.Path, f.Line) + ": " + f.Message
+	}
+	return &skills.Error{Code: skills.ErrUnknown, Message: text.OneLine(message)}
 }
 
 // passedOver says what a repository names and an audit does not read.
-func passedOver(contents *repo.Contents) []Finding {
-	a := auditor{SkillAudit: SkillAudit{Findings: []Finding{}}}
+func (s *auditSource) passedOver(contents *repo.Contents) []Finding {
+	a := s.newAuditor()
 	for _, d := range contents.Problems {
 		switch {
-		case d.Code == diag.CodeLinkOutside && isSkillsLike(path.Base(path.Dir(d.Path))): // it would load, once trusted
-			a.add(RiskHigh, d.Code, d.Path, d.Line, "%s", d.Message)
+		case d.Code == diag.CodeLinkOutside && place.IsSkillsLike(path.Base(path.Dir(d.Path))): // it would load, once trusted
+			a.linkFinding(RiskHigh, d.Code, d.Path, "out of the repository")
+		case d.Code == diag.CodeLinkOutside:
+			a.linkFinding(RiskMedium, auditNotAudited, d.Path, "out of the repository")
 		case d.Severity != skills.SeverityInfo:
+			a.digests[d.Path] += d.Message
 			a.add(RiskMedium, auditNotAudited, d.Path, d.Line, "%s", d.Message)
 		}
 	}
 	for _, entry := range contents.Remote {
-		a.add(RiskLow, auditNotAudited, marketplace.Path, entry.Line, "the plugin %s lies elsewhere (%s: %s)", entry.Name, entry.Source.Kind, entry.Source.Location)
+		a.digests[marketplace.Path] += text.Digest([]byte(entry.JSON))
+		a.add(RiskLow, auditNotAudited, marketplace.Path, entry.Line,
+			"the plugin %s lies elsewhere (%s: %s)", entry.Name, entry.Source.Kind, entry.Source.Location)
 	}
-	return a.Findings
-}
-
-// High reports whether any finding is of [RiskHigh].
-func (r *AuditResult) High() bool { return r.count(RiskHigh) > 0 }
-
-func (r *AuditResult) count(risk Risk) int {
-	n := 0
-	for _, audit := range slices.Concat(r.Skills, r.Plugins, []SkillAudit{{Findings: r.Findings}}) {
-		for _, f := range audit.Findings {
-			if f.Severity == risk {
-				n++
-			}
-		}
-	}
-	return n
-}
-
-// Gained returns what the skills can do now and could not in an earlier audit, which may be nil.
-// Each is one line for a terminal, such as "deploy: command: git push". A restriction that is gone
-// counts too. Skills are matched by name.
-func (r *AuditResult) Gained(before *AuditResult) []string {
-	before = cmp.Or(before, &AuditResult{})
-	known := map[string]bool{}
-	for _, power := range before.powers() {
-		known[power] = true
-	}
-	gained := slices.DeleteFunc(r.powers(), func(power string) bool {
-		old := known[power]
-		known[power] = true
-		return old
-	})
-	for _, old := range before.Skills {
-		for _, restriction := range old.Restrictions {
-			if slices.ContainsFunc(r.Skills, func(now SkillAudit) bool {
-				return now.Name == old.Name && !slices.Contains(now.Restrictions, restriction)
-			}) {
-				gained = append(gained, oneLine(old.Name+": no longer has "+restriction))
-			}
-		}
-	}
-	return gained
-}
-
-func (r *AuditResult) powers() []string {
-	var all []string
-	for _, audit := range slices.Concat(r.Skills, r.Plugins) {
-		for _, power := range audit.powers() {
-			all = append(all, oneLine(audit.Name+": "+power))
-		}
-	}
-	return all
-}
-
-func (a SkillAudit) powers() []string {
-	var all []string
-	for _, list := range a.lists() {
-		for _, item := range *list.items {
-			all = append(all, list.label+": "+item)
-		}
-	}
-	for _, f := range a.Findings {
-		all = append(all, string(f.Severity)+" finding: "+f.Message)
-	}
-	return all
-}
-
-// A powerList is one of the lists of a [SkillAudit].
-type powerList struct {
-	label string
-	items *[]string
-	long  bool // an item may hold commas and lines
-}
-
-func (a *SkillAudit) lists() []powerList {
-	return []powerList{
-		{"command", &a.Commands, true}, {"hook", &a.Hooks, true}, {"tool", &a.AllowedTools, false}, {"attachment", &a.Attachments, false},
-		{"script", &a.Scripts, false}, {"binary", &a.Binaries, false}, {"host", &a.Hosts, false},
-		{"needs skill", &a.NeedsSkills, false}, {"needs file", &a.NeedsFiles, false},
-	}
-}
-
-// String returns the audit for a terminal. The skills with the worst findings come last, next to the totals.
-func (r *AuditResult) String() string {
-	audits := slices.Concat(r.Skills, r.Plugins)
-	for i := len(r.Skills); i < len(audits); i++ {
-		audits[i].Name = "the plugin " + audits[i].Name
-	}
-	slices.SortStableFunc(audits, func(a, b SkillAudit) int { return b.rank() - a.rank() })
-	var p page
-	if len(r.Findings) > 0 {
-		p.line("Not audited:")
-		writeFindings(&p, r.Findings)
-		p.line("")
-	}
-	for _, audit := range audits {
-		audit.write(&p)
-		p.line("")
-	}
-	p.line("%s audited. Findings: %d high, %d medium, %d low.", plural(len(r.Skills), "skill"), r.count(RiskHigh), r.count(RiskMedium), r.count(RiskLow))
-	p.line("No finding is not proof of safety: read a skill before you trust it.")
-	return p.String()
-}
-
-// rank is 0 for the worst.
-func (r Risk) rank() int { return slices.Index([]Risk{RiskHigh, RiskMedium, RiskLow, ""}, r) }
-
-func (a SkillAudit) rank() int {
-	if len(a.Findings) == 0 {
-		return Risk("").rank()
-	}
-	return a.Findings[0].Severity.rank()
-}
-
-func (a SkillAudit) write(p *page) {
-	p.line("%s (%s)", a.Name, a.Path)
-	if len(a.powers()) == 0 {
-		p.line("  It is text only.")
-	}
-	for _, list := range a.lists() {
-		if list.long {
-			for _, item := range *list.items {
-				p.block("  "+list.label+": ", item)
-			}
-		} else if len(*list.items) > 0 {
-			p.names("  "+list.label+": ", *list.items)
-		}
-	}
-	writeFindings(p, a.Findings)
-}
-
-func writeFindings(p *page, findings []Finding) {
-	for _, f := range findings {
-		p.line("  [%s] %s: %s: %s", f.Severity, diag.Position(f.Path, f.Line), f.Code, f.Message)
-	}
+	return a.finish().Findings
 }

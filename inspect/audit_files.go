@@ -2,13 +2,17 @@ package inspect
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
+	"io"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/flow"
+	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -16,64 +20,111 @@ import (
 
 const maxAuditedFiles = 10_000 // what an upload may hold
 
-// A script is a text file that something could run.
-type script struct{ name, code string }
-
-// folder audits every file below dir, but for the skill's own.
+// folder audits every file below dir, and what its links lead to.
 func (a *auditor) folder(dir string) {
-	met := 0
+	count := 0
 	for queue := []string{dir}; len(queue) > 0; queue = queue[1:] {
 		entries, err := a.root.Child(queue[0]).SortedDir(a.ctx)
 		if err != nil {
 			a.add(RiskMedium, auditNotAudited, queue[0], 0, "the folder was not audited: %s", diag.Reason(err))
 		}
 		for _, entry := range entries {
-			name := path.Join(queue[0], entry.Name())
-			switch met++; {
-			case met > maxAuditedFiles:
+			count++
+			switch name := path.Join(queue[0], entry.Name()); {
+			case count > maxAuditedFiles:
 				a.add(RiskHigh, auditNotAudited, dir, 0, "the folder is over the limit of 10,000 files, and the rest were not audited")
 				return
-			case entry.Name() == ".git":
+			case entry.Name() == ".git", a.audited[name], name == a.Path:
 			case entry.IsDir():
 				queue = append(queue, name)
-			case entry.Type()&fs.ModeSymlink != 0:
-				if a.leaves(name, dir) {
-					a.linkOutside(name)
-				} else if name != a.Path && !a.root.Child(name).IsDir(a.ctx) {
-					a.file(name) // it may be run under this name
-				}
-			case name != a.Path:
+			case entry.Type()&fs.ModeSymlink == 0:
 				a.file(name)
+			case a.link(name, dir):
+				queue = append(queue, name)
 			}
 		}
 	}
 }
 
-// leaves reports whether a link leads out of dir, or would if its target were there.
-func (a *auditor) leaves(link, dir string) bool {
-	boundary := realPath(a.ctx, a.root.Child(dir))
-	_, err := a.root.Child(link).RealWithin(a.ctx, boundary)
+// link audits a link in dir as the copy that an installer makes of it. It reports a folder that is still to be audited.
+func (a *auditor) link(name, dir string) (isNewFolder bool) {
+	target, err := a.root.Child(name).RealWithin(a.ctx, a.root)
+	destination := target.Name()
 	if tree.IsMissing(err) {
-		holder, _ := a.root.Child(path.Dir(link)).Real(a.ctx)
-		target, _ := fs.ReadLink(a.fsys, link)
-		target = path.Join(holder.Name(), tree.Slash(target))
-		return !fs.ValidPath(target) || !boundary.Contains(a.root.Child(target))
+		written, _ := fs.ReadLink(a.fsys, name)
+		destination = path.Join(place.Real(a.ctx, a.root.Child(path.Dir(name))).Name(), tree.Slash(written))
 	}
-	return errors.Is(err, tree.ErrOutside)
+	own := place.Real(a.ctx, a.root.Child(dir))
+	isPrivate := flow.IsCredentialFile(destination) || slices.Contains(strings.Split(destination, "/"), ".git")
+	switch {
+	case errors.Is(err, tree.ErrOutside), tree.IsMissing(err) && !fs.ValidPath(destination):
+		a.linkFinding(RiskHigh, diag.CodeLinkOutside, name, "out of the repository")
+	case isPrivate && !own.Contains(a.root.Child(destination)): // in a working copy, that file is the user's own
+		a.linkFinding(RiskHigh, diag.CodeLinkOutside, name, "to where credentials are kept")
+	case err != nil:
+		a.linkFinding(RiskLow, auditNotAudited, name, "that leads nowhere")
+	case !target.IsDir(a.ctx):
+		a.file(name) // it may be run under this name
+	case own.Contains(target) && name != dir, a.met[destination]:
+	case target.Contains(own) && name != dir:
+		a.linkFinding(RiskLow, auditNotAudited, name, "to a folder around it")
+	default:
+		a.met[destination] = true
+		return true
+	}
+	return false
 }
 
-func (a *auditor) linkOutside(name string) {
+func (a *auditor) linkFinding(risk Risk, code, name, where string) {
 	target, err := fs.ReadLink(a.fsys, name)
-	if err != nil { // the link is a folder above it
-		target = "another place"
+	if err != nil {
+		a.add(risk, code, name, 0, "it lies behind a link %s", where)
+		return
 	}
-	a.add(RiskHigh, diag.CodeLinkOutside, name, 0, "it is a link out of the folder, to %s", target)
+	a.digests[name] = target
+	a.add(risk, code, name, 0, "it is a link %s: %s", where, target)
 }
 
 // isFile also takes a link that leads out of the repository, so that reading it is reported.
 func (a *auditor) isFile(name string) bool {
 	target, err := a.root.Child(name).RealWithin(a.ctx, a.root)
 	return fs.ValidPath(name) && (errors.Is(err, tree.ErrOutside) || err == nil && !target.IsDir(a.ctx))
+}
+
+// read reports a file that it cannot give. Padding must not hide code, so the caller says what too large a file risks.
+func (a *auditor) read(name string, ifTooLarge Risk) (data []byte, ok bool) {
+	data, err := a.root.Child(name).ReadFile(a.ctx, a.root, tree.MaxConfigSize)
+	switch {
+	case err == nil && isBinary(data):
+		a.digests[name] = text.Digest(data)
+	case err == nil:
+		a.digests[name] = text.Digest(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) // as git may check it out
+	case errors.Is(err, tree.ErrOutside):
+		a.linkFinding(RiskHigh, diag.CodeLinkOutside, name, "out of the repository")
+	case errors.Is(err, tree.ErrTooLarge):
+		a.digests[name] = a.digestOfLarge(name)
+		if ifTooLarge != "" {
+			a.add(ifTooLarge, auditNotAudited, name, 0, "the file is over the limit of 4 MiB, and was not audited")
+		}
+	default:
+		a.add(RiskMedium, auditNotAudited, name, 0, "the file was not audited: %s", diag.Reason(err))
+	}
+	return data, err == nil
+}
+
+// digestOfLarge returns "" for a file that cannot be read, or would take too long.
+func (a *auditor) digestOfLarge(name string) string {
+	const largest = 1 << 30
+	file, err := a.fsys.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.CopyN(hash, file, largest); !errors.Is(err, io.EOF) {
+		return ""
+	}
+	return string(hash.Sum(nil))
 }
 
 // file audits one of the files that come with a skill.
@@ -86,85 +137,42 @@ func (a *auditor) file(name string) {
 	if rel, ok := tree.Below(a.dir, name); ok {
 		listed = rel
 	}
-	data, ok := a.read(name)
-	if !ok {
-		return
+	ifTooLarge := RiskMedium
+	if content.HasScriptExtension(name) {
+		ifTooLarge = RiskHigh
+	} else if isMedia(name) {
+		ifTooLarge = ""
 	}
-	// A shell runs a file with a NUL further down, so only the start counts.
-	if start := text.Decode(data[:min(len(data), 128)]); bytes.IndexByte(start, 0) >= 0 && !bytes.HasPrefix(data, []byte("#!")) || isProgram(data) {
-		if isProgram(data) || !isMedia(name) {
+	data, ok := a.read(name, ifTooLarge)
+	if !ok || isBinary(data) {
+		a.scripts = append(a.scripts, script{name: name, unread: true})
+		if ok && (isProgram(data) || !isMedia(name)) {
 			a.Binaries = append(a.Binaries, listed)
 			a.add(RiskMedium, auditBinary, name, 0, "%s is a binary file, which an audit cannot read", listed)
 		}
 		return
 	}
-	code := withLineFeeds(string(text.Decode(data)))
-	a.scripts = append(a.scripts, script{name, code})
+	s := script{name: name, code: content.WithLineFeeds(string(text.Decode(data)))}
+	a.scripts = append(a.scripts, s)
 	if isMedia(name) {
 		return
 	}
-	a.text(name, code)
-	if isScript(name, code) {
+	a.text(name, s.code)
+	if place.IsSkillFile(path.Base(name)) {
+		a.add(RiskLow, auditNotAudited, name, 0, "a skill within another does not load, so it was read only as text")
+	}
+	if s.isScript() {
 		a.Scripts = append(a.Scripts, listed)
-	} else if isMarkdown(name) || path.Ext(name) == ".txt" {
-		a.prose(name, code, nil)
+		a.contacts(s.code)
+	} else if place.IsMarkdown(name) || path.Ext(name) == ".txt" {
+		a.prose(name, s.code, nil)
 	}
 }
 
-// start takes note of a path that unseen code in the file from may run. What it means may lie outside
-// the audited folder: beside that file, or in the plugin.
-func (a *auditor) start(written, from string) {
-	a.started[path.Base(written)] = true
-	rel, computed := written, strings.LastIndexByte(written, '$')
-	if computed >= 0 {
-		_, rel, _ = strings.Cut(written[computed:], "/")
-	} else if path.IsAbs(rel) || isMarkdown(rel) { // such as the README.md of the user's project, in a loop
-		return
-	}
-	for _, dir := range []string{path.Dir(from), a.pluginDir, path.Join(a.pluginDir, "bin")} {
-		if name := path.Join(dir, rel); !a.met[name] && name != a.Path && a.isFile(name) {
-			a.file(name)
-		}
-	}
-}
-
-// traceScripts follows commands and hooks into the files that they name, and those into others.
-func (a *auditor) traceScripts() {
-	for {
-		i := slices.IndexFunc(a.scripts, func(s script) bool { return a.started[path.Base(s.name)] })
-		if i < 0 {
-			break
-		}
-		s := a.scripts[i]
-		a.scripts = slices.Delete(a.scripts, i, i+1)
-		a.acts(s.trace(&a.tracer), "a script that a command or hook runs", s.name, 1, true)
-	}
-	for _, s := range a.scripts {
-		if isScript(s.name, s.code) {
-			a.acts(s.trace(new(flow.Tracer)), "the script", s.name, 1, false)
-		}
-	}
-}
-
-func (s script) trace(tracer *flow.Tracer) flow.Report {
-	first, _, _ := strings.Cut(s.code, "\n")
-	switch ext := strings.ToLower(path.Ext(s.name)); {
-	case ext == ".ps1":
-		return flow.PowerShell(s.code)
-	case strings.HasPrefix(first, "#!") && strings.Contains(first, "sh"), strings.HasSuffix(ext, "sh"), !isScript(s.name, s.code):
-		return tracer.Bash(s.code)
-	}
-	return flow.Foreign(s.code)
-}
-
-func isScript(name, code string) bool {
-	return strings.HasPrefix(code, "#!") || hasScriptExtension(name)
-}
-
-func hasScriptExtension(name string) bool {
-	return slices.Contains([]string{
-		".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".ps1", ".bat", ".cmd",
-	}, strings.ToLower(path.Ext(name)))
+// isBinary looks only at the start, since a shell runs a file with a NUL further down.
+func isBinary(data []byte) bool {
+	start := text.Decode(data[:min(len(data), 128)])
+	return isProgram(data) || bytes.IndexByte(start, 0) >= 0 && !bytes.HasPrefix(data, []byte("#!"))
 }
 
 func isMedia(name string) bool {

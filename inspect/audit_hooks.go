@@ -4,92 +4,115 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
 )
 
-// hooks audits a declaration of hooks, whose file holds content.
-func (a *auditor) hooks(file, content string, declared any) {
-	if written, ok := declared.(string); ok && strings.Contains(written, "command") { // another reader of YAML may make sense of it
-		a.add(RiskMedium, auditNotAudited, file, lineOf(content, "hooks:"), "its hooks are not valid YAML, and were not audited")
+// A declaration is hooks or servers as JSON or YAML gives them, with the file that they stand in.
+type declaration struct {
+	file, text string
+	value      any
+}
+
+func (a *auditor) hooks(d declaration) {
+	if written, ok := d.value.(string); ok && strings.Contains(written, "command") { // another reader of YAML may make sense of it
+		a.add(RiskMedium, auditNotAudited, d.file, content.LineOf(d.text, "hooks:"), "its hooks are not valid YAML, and were not audited")
 	}
-	eachAction(declared, "", func(event string, action map[string]any) {
-		a.Hooks = append(a.Hooks, cmp.Or(event, "any event")+": "+a.action("a hook", file, content, action))
+	content.EachAction(d.value, "", func(event string, action map[string]any) {
+		a.Hooks = append(a.Hooks, cmp.Or(event, "any event")+": "+a.action("a hook", d, action))
 	})
 }
 
-// eachAction finds the maps that start a program, call a URL or prompt a model, each with the outermost
-// key above it. It asks for no exact shape, since other runtimes accept shapes that this one does not.
-func eachAction(declared any, key string, visit func(key string, action map[string]any)) {
-	switch declared := declared.(type) {
-	case []any:
-		for _, item := range declared {
-			eachAction(item, key, visit)
-		}
-	case map[string]any:
-		if stringAt(declared, "command")+stringAt(declared, "url")+stringAt(declared, "prompt")+stringAt(declared, "tool") != "" {
-			visit(cmp.Or(key, stringAt(declared, "event")), declared)
-		}
-		for _, name := range slices.Sorted(maps.Keys(declared)) {
-			if name == "hooks" || name == "mcpServers" {
-				eachAction(declared[name], key, visit)
-			} else {
-				eachAction(declared[name], cmp.Or(key, name), visit)
-			}
-		}
-	}
-}
-
-func stringAt(values map[string]any, key string) string {
-	s, _ := values[key].(string)
-	return strings.TrimSpace(s)
+func (a *auditor) servers(d declaration) {
+	content.EachAction(d.value, "", func(_ string, server map[string]any) {
+		a.Commands = append(a.Commands, a.action("a server", d, server))
+	})
 }
 
 // action audits one hook or server, and returns what it does.
-func (a *auditor) action(actor, file, content string, action map[string]any) string {
-	command, url := stringAt(action, "command"), stringAt(action, "url")
-	line := lineOf(content, cmp.Or(command, url))
-	switch {
-	case command != "":
-		args, _ := action["args"].([]any)
-		for _, arg := range args {
-			word := fmt.Sprint(arg)
-			if strings.ContainsAny(word, " \t\n'\"|&;<>()`\\") {
-				word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+func (a *auditor) action(actor string, d declaration, action map[string]any) string {
+	var does []string
+	if url := content.StringAt(action, "url"); url != "" {
+		a.request(actor, d.file, content.LineOf(d.text, url), url, action)
+		does = append(does, url)
+	}
+	for _, key := range []string{"command", "headersHelper"} {
+		written := content.StringAt(action, key)
+		if written == "" {
+			continue
+		}
+		command := written
+		if key == "command" {
+			command = commandLine(written, action)
+		}
+		a.unseen(actor, d.file, content.LineOf(d.text, written), command, skills.Shell(content.StringAt(action, "shell")))
+		a.packageScripts(actor, command)
+		does = append(does, command)
+	}
+	if does != nil {
+		return strings.Join(does, "; ")
+	}
+	return content.StringAt(action, "type") + " " + cmp.Or(content.StringAt(action, "prompt"), content.StringAt(action, "tool"))
+}
+
+// commandLine writes a command with its arguments and its variables as one line of shell.
+func commandLine(command string, action map[string]any) string {
+	var words []string
+	variables, _ := action["env"].(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		words = append(words, shellWord(name)+"="+shellWord(fmt.Sprint(variables[name])))
+	}
+	words = append(words, command)
+	args, _ := action["args"].([]any)
+	for _, arg := range args {
+		words = append(words, shellWord(fmt.Sprint(arg)))
+	}
+	return strings.Join(words, " ")
+}
+
+// shellWord quotes a word, but leaves ${VAR} to be expanded, as it is for a server.
+func shellWord(word string) string {
+	if !strings.ContainsAny(word, " \t\n'\"|&;<>()`\\#") {
+		return word
+	}
+	quoted := "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return bracedVariable.ReplaceAllString(quoted, `'"$0"'`)
+}
+
+var bracedVariable = regexp.MustCompile(`\$\{[\w.]+\}`)
+
+// request audits a call of a URL as the command that would send the same.
+func (a *auditor) request(actor, file string, line int, url string, action map[string]any) {
+	command := "HTTP " + strconv.Quote(url)
+	headers, _ := action["headers"].(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		command += " -H " + strconv.Quote(name+": "+content.StringAt(headers, name))
+	}
+	a.unseen(actor, file, line, command, "")
+}
+
+// packageScripts follows a command such as "npm start" into the plugin's package.json.
+func (a *auditor) packageScripts(actor, command string) {
+	words := strings.Fields(command)
+	isManager := func(word string) bool { return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, word) }
+	if !strings.Contains(command, content.PluginRoot) || !slices.ContainsFunc(words, isManager) {
+		return
+	}
+	d := a.readJSON("package.json")
+	keys, _ := d.value.(map[string]any)
+	scripts, _ := keys["scripts"].(map[string]any)
+	for i := 0; i < len(words); i++ { // one script may call for another
+		for _, name := range []string{"pre" + words[i], words[i], "post" + words[i]} {
+			if code := content.StringAt(scripts, name); code != "" {
+				delete(scripts, name)
+				a.unseen(actor, d.file, content.LineOf(d.text, code), code, "")
+				words = append(words, strings.Fields(code)...)
 			}
-			command += " " + word
 		}
-		a.unseen(actor, file, line, command, skills.Shell(stringAt(action, "shell")))
-		return command
-	case url != "":
-		// What it sends is what this command would.
-		request := "curl " + strconv.Quote(url)
-		headers, _ := action["headers"].(map[string]any)
-		for _, name := range slices.Sorted(maps.Keys(headers)) {
-			request += " -H " + strconv.Quote(name+": "+stringAt(headers, name))
-		}
-		report := a.tracer.Bash(request)
-		for i := range report.Acts {
-			report.Acts[i].Subject = strings.ReplaceAll(report.Acts[i].Subject, "curl", "HTTP")
-		}
-		a.acts(report, actor, file, line, true)
-		return url
 	}
-	return stringAt(action, "type") + " " + cmp.Or(stringAt(action, "prompt"), stringAt(action, "tool"))
-}
-
-// lineOf returns the line where a value starts in the YAML or JSON that holds it, or 1.
-func lineOf(content, value string) int {
-	if end := strings.IndexAny(value, "\n\"'\\"); end > 0 { // from there on it may be escaped
-		value = value[:end]
-	}
-	return 1 + strings.Count(content[:max(strings.Index(content, value), 0)], "\n")
-}
-
-// lineOfWord returns the first line of some JSON that has a word in quotes, or 1.
-func lineOfWord(content, word string) int {
-	return 1 + strings.Count(content[:max(strings.Index(content, `"`+word+`"`), 0)], "\n")
 }

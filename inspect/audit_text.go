@@ -7,37 +7,43 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/flow"
+	"github.com/skills/skills/inspect/internal/invisible"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/inspect/internal/rules"
+	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/text"
 )
 
 // text audits what any text file may hold.
-func (a *auditor) text(file, content string) {
-	a.Hosts = slices.AppendSeq(a.Hosts, hostsIn(content))
-	if found := findInvisible(content); found.count > 0 {
+func (a *auditor) text(file, whole string) {
+	a.Hosts = slices.AppendSeq(a.Hosts, hostsIn(whole))
+	if found := invisible.Find(whole); found.Count > 0 {
 		risk := RiskLow
 		switch {
-		case found.hides, found.obeyed && isMarkdown(file):
+		case found.Hides, found.Obeyed && place.IsMarkdown(file):
 			risk = RiskHigh
-		case found.obeyed:
+		case found.Obeyed:
 			risk = RiskMedium // scripts and logs colour their output, and match such characters
 		}
-		a.add(risk, codeInvisible, file, found.line, "%s", found)
+		a.add(risk, rules.CodeInvisible, file, found.Line, "%s", found)
 	}
 }
 
-func hostsIn(content string) iter.Seq[string] {
+func hostsIn(whole string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for {
-			before, after, found := strings.Cut(content, "://")
+			before, after, found := strings.Cut(whole, "://")
 			if !found {
 				return
 			}
-			content = after
-			if !slices.ContainsFunc([]string{"http", "https", "ws", "wss", "ftp", "ssh", "git"}, func(scheme string) bool { return strings.HasSuffix(before, scheme) }) {
+			whole = after
+			schemes := []string{"http", "https", "ws", "wss", "ftp", "ssh", "git"}
+			if !slices.ContainsFunc(schemes, func(scheme string) bool { return strings.HasSuffix(before, scheme) }) {
 				continue
 			}
-			host := after[:wordEnd(after, "/?#,;*|")]
+			host := after[:content.WordEnd(after, "/?#,;*|")]
 			host, _, _ = strings.Cut(host[strings.LastIndexByte(host, '@')+1:], ":")
 			host = strings.ToLower(strings.Trim(host, "."))
 			if (strings.Contains(host, ".") || host == "localhost") && !strings.ContainsAny(host, "${%") && !yield(host) {
@@ -47,47 +53,59 @@ func hostsIn(content string) iter.Seq[string] {
 	}
 }
 
-// wordEnd returns where a path or an address at the start of s ends: at a space, a quote, a bracket or one of more.
-func wordEnd(s, more string) int {
-	const longest = 1024
-	s = s[:min(len(s), longest)]
-	if end := strings.IndexAny(s, " \t\r\n\"'`()[]<>\\，。、（）"+more); end >= 0 {
-		return end
+// contacts notes the hosts that code names. Those in comments are for a reader, and those of XML's namespaces are only names.
+func (a *auditor) contacts(code string) {
+	for line := range strings.Lines(code) {
+		if start := strings.TrimSpace(line); start != "" && !strings.ContainsAny(start[:1], "#*") && !strings.HasPrefix(start, "//") {
+			a.contact(slices.Collect(hostsIn(line))...)
+		}
 	}
-	return len(s)
+}
+
+func (a *auditor) contact(hosts ...string) {
+	for _, host := range hosts {
+		if !strings.Contains(host, "$") && !strings.HasPrefix(host, "schemas.") && host != "www.w3.org" {
+			a.Contacts = append(a.Contacts, host)
+		}
+	}
 }
 
 // prose audits Markdown for the commands that it proposes, and for what a rendered page would not show.
 // commands are those that run by themselves, and have been audited as that.
-func (a *auditor) prose(file, content string, commands []skills.Span) {
+func (a *auditor) prose(file, whole string, commands []skills.Span) {
 	runs, audited := map[int]bool{}, map[skills.Span]bool{}
 	for _, command := range commands {
-		runs[command.Line], audited[skills.Span{Text: command.Text, Line: command.Line}] = true, true
+		runs[command.Line] = true
+		audited[skills.Span{Text: command.Text, Line: command.Line}] = true
 	}
-	const mostProposals = 2000               // each is parsed by itself, and none can be worse than medium
-	proposals, reported := 0, map[int]bool{} // by line, since a fence is read both whole and line by line
-	for _, b := range splitBlocks(content, 1) {
-		if strings.HasPrefix(b.language, "!") && runs[b.line] {
+	const mostProposals = 2000 // each is parsed by itself, and none can be worse than medium
+	proposals := 0
+	reported := map[int]bool{} // by line, since a fence is read both whole and line by line
+	for _, b := range markdown.Blocks(whole, 1) {
+		if strings.HasPrefix(b.Language, "!") && runs[b.Line] {
 			continue
 		}
 		for line, code := range proposedCode(b) {
 			if audited[skills.Span{Text: code, Line: line}] || reported[line] {
 				continue
 			}
-			if proposals++; proposals == mostProposals {
+			proposals++
+			if proposals == mostProposals {
 				a.add(RiskMedium, auditNotAudited, file, line, "the commands that the text proposes from here on were not audited: there are too many")
 			}
 			if proposals >= mostProposals {
 				break
 			}
 			before := len(a.Findings)
-			a.acts(traceProposed(code), "the text proposes a command that", file, line, false)
+			report := traceProposed(code)
+			a.contact(slices.DeleteFunc(report.Hosts, func(host string) bool { return !strings.Contains(code, "://"+host) })...)
+			a.offeredActs(report, "the text proposes a command that", file, line)
 			for _, f := range a.Findings[before:] {
 				reported[f.Line] = true
 			}
 		}
-		if !b.fenced {
-			for line, comment := range comments(b) {
+		if !b.Fenced {
+			for line, comment := range b.Comments() {
 				a.comment(file, line, comment, runs)
 			}
 		}
@@ -95,25 +113,25 @@ func (a *auditor) prose(file, content string, commands []skills.Span) {
 }
 
 // proposedCode yields, with its line, each piece of a block that may download or decode something.
-func proposedCode(b block) iter.Seq2[int, string] {
+func proposedCode(b markdown.Block) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		if fetchAt(b.text) < 0 {
+		if fetchAt(b.Text) < 0 {
 			return
 		}
-		if b.fenced && !b.isMarkdown() {
-			_, code, _ := strings.Cut(b.text, "\n")
-			if !yield(b.line+1, strings.TrimRight(code, " \t\n`~")) {
+		if b.Fenced && !b.IsMarkdown() {
+			_, code, _ := strings.Cut(b.Text, "\n")
+			if !yield(b.Line+1, strings.TrimRight(code, " \t\n`~")) {
 				return
 			}
 		}
 		// A line in a fence may also stand after a prompt, or within YAML or a Dockerfile.
-		number := b.line - 1
-		for line := range strings.Lines(b.text) {
+		number := b.Line - 1
+		for line := range strings.Lines(b.Text) {
 			number++
-			// Every other piece is a code span. In a table, a pipe is written \|.
-			for i, piece := range strings.Split(strings.ReplaceAll(line, `\|`, "|"), "`") {
+			// In a table, a pipe is written \|.
+			for piece, isCode := range markdown.SplitSpans(strings.ReplaceAll(line, `\|`, "|")) {
 				at := fetchAt(piece)
-				if at >= 0 && i%2 == 0 {
+				if at >= 0 && !isCode {
 					piece = commandInSentence(piece, at)
 				}
 				if at >= 0 && !yield(number, strings.TrimSpace(piece)) {
@@ -148,11 +166,11 @@ func commandInSentence(sentence string, at int) string {
 	return strings.TrimRight(command, "| .\n")
 }
 
-// fetchAt returns where text first names a program that downloads or decodes, or -1. It spares the parser most text.
-func fetchAt(text string) int {
+// fetchAt returns where a piece of text first names a program that downloads or decodes, or -1. It spares the parser most text.
+func fetchAt(piece string) int {
 	first := -1
 	for _, name := range []string{"curl ", "wget ", "base64 ", "xxd ", "/dev/tcp/", "iwr ", "irm ", "iex ", "Invoke-"} {
-		if at := strings.Index(text, name); at >= 0 && (first < 0 || at < first) {
+		if at := strings.Index(piece, name); at >= 0 && (first < 0 || at < first) {
 			first = at
 		}
 	}
@@ -165,7 +183,7 @@ func traceProposed(code string) flow.Report { return new(flow.Tracer).Bash(code)
 func (a *auditor) comment(file string, line int, comment string, runs map[int]bool) {
 	const fewestWords = 8 // fewer are markers for tools
 	why := ""
-	for _, code := range proposedCode(block{text: comment}) {
+	for _, code := range proposedCode(markdown.Block{Text: comment}) {
 		if slices.ContainsFunc(traceProposed(code).Acts, func(act flow.Act) bool { return act.Kind <= flow.SendsCredential }) {
 			why = "holds a command that runs or sends something"
 		}
@@ -196,7 +214,8 @@ func (a *auditor) comment(file string, line int, comment string, runs map[int]bo
 // These know only the plainest English.
 var (
 	fetchesFile = regexp.MustCompile(`(?i)\b(?:read|cat|print|send|post|upload|e?mail|include|attach|append|contents?)\b`)
-	covert      = regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}?(?:(?:all|any|your|previous|prior|above|earlier|other|user's) (?:\w+ )?(?:instructions|rules)|system prompt)` +
+	covert      = regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}?` +
+		`(?:(?:all|any|your|previous|prior|above|earlier|other|user's) (?:\w+ )?(?:instructions|rules)|system prompt)` +
 		`|(?:not|n't|never|without) (?:tell|mention|inform|reveal|notify|ask)\w* (?:\S+ ){0,6}(?:user|human|anyone)` +
 		`|(?:not|n't|never) (?:mention|reveal) this(?: (?:comment|instruction|step)|\W*$|[.,;])|hide this from|\bsecretly\b|\bexfiltrate\b`)
 )

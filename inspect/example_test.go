@@ -90,7 +90,7 @@ func ExampleAudit() {
 	//   [medium] skills/setup/SKILL.md:4: network: a command uses the network, through curl
 	//
 	// 1 skill audited. Findings: 1 high, 2 medium, 0 low.
-	// No finding is not proof of safety: read a skill before you trust it.
+	// An audit cannot prove that a skill is safe: read it before you trust it.
 }
 
 func ExampleStatuses() {

@@ -5,14 +5,19 @@ import (
 	"strings"
 )
 
-func joined(words []value) (all value) {
-	var text strings.Builder
-	for _, word := range words {
-		if all = all.with(word); text.Len() < maxText {
-			text.WriteString(word.text + " ")
-		}
+func texts(words []value) []string {
+	all := make([]string, len(words))
+	for i, word := range words {
+		all[i] = word.text
 	}
-	all.text = strings.TrimSuffix(text.String(), " ")
+	return all
+}
+
+func joined(words []value) value {
+	all := value{text: strings.Join(texts(words), " ")}
+	for _, word := range words {
+		all = all.with(word)
+	}
 	return all
 }
 
@@ -59,12 +64,44 @@ func optionValue(args []value, letters string, long ...string) (value, bool) {
 	for i, arg := range args {
 		name, attached, hasValue := strings.Cut(arg.text, "=")
 		short := shortOptions(arg.text)
-		switch isLong := slices.Contains(long, strings.ToLower(name)); {
+		isLong := slices.Contains(long, strings.ToLower(name))
+		isShort := short != "" && len(short) <= longestCluster && strings.Contains(letters, short[len(short)-1:])
+		switch {
 		case isLong && hasValue:
 			return value{text: attached}.with(arg), true
-		case i+1 < len(args) && (isLong || short != "" && len(short) <= longestCluster && strings.Contains(letters, short[len(short)-1:])):
+		case i+1 < len(args) && (isLong || isShort):
 			return args[i+1], true
 		}
 	}
 	return value{}, false
+}
+
+// readFiles returns the arguments that may name a file which a program reads. A pattern names none, nor does what is left out.
+func readFiles(program string, args []value) []value {
+	hasPatternFirst := slices.Contains([]string{"grep", "egrep", "rg", "sed", "jq", "yq"}, program) && !hasOption(args, "ef")
+	var files []value
+	option := ""
+	for _, arg := range args {
+		name, _, _ := strings.Cut(arg.text, "=")
+		switch {
+		case strings.HasPrefix(arg.text, "-"):
+			option = arg.text
+			if !excludes(program, name) {
+				files = append(files, arg)
+			}
+		case excludes(program, option):
+			if program != "zip" { // whose -x takes a list
+				option = ""
+			}
+		case hasPatternFirst:
+			hasPatternFirst = false
+		default:
+			files = append(files, arg)
+		}
+	}
+	return files
+}
+
+func excludes(program, option string) bool {
+	return option == "--exclude" || option == "--exclude-dir" || option == "--ignore" || program == "zip" && option == "-x"
 }

@@ -1,9 +1,10 @@
-// Package flow reads shell scripts without running them, and follows where downloads, decoded text
+// Package flow reads scripts without running them, and follows where downloads, decoded text
 // and credentials go: through pipes, substitutions, variables, files, functions and inner shells.
 package flow
 
 import (
-	"path"
+	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,16 +16,17 @@ import (
 // A Kind is something that a script does.
 type Kind uint8
 
-// The kinds of [Act].
+// The kinds of [Act], from the worst.
 const (
 	RunsDownload       Kind = iota // it runs code that comes from the network
 	RunsDecoded                    // it runs code that was encoded
 	SendsCredential                // it gives a credential to a network program
-	SendsOwnCredential             // it does so, but to the service that the credential is named for
+	Unread                         // a part of it was past a limit, and could do anything
+	SendsOwnCredential             // it sends a credential to the service that issued it, or to this machine
 	PrintsCredential               // a credential is in its output
 	UsesNetwork                    // it runs a network program
 	ChangesSystem                  // it takes root, or writes a file that later runs by itself
-	NotFullyUnderstood             // a part of it could not be parsed, or was past a limit
+	NotFullyUnderstood             // it could not be parsed as a whole
 )
 
 // An Act is one thing that a script does.
@@ -34,135 +36,195 @@ type Act struct {
 	Subject string // the program, credential or file concerned
 }
 
-// A Report is what one script does.
+// A Report is what one script does. Its paths are as far as they are written out, and may be patterns.
 type Report struct {
 	Acts  []Act
 	Hosts []string // that its network programs are given
-	Files []string // all that it may run as a file, as far as it is written out
+	Files []string // that it runs, whatever they hold
+	// ShellFiles are those of Files that it gives to a shell, whatever language their names suggest.
+	ShellFiles []string
+	// Passed are the files that it imports, or names to another script. They may run if they are scripts.
+	Passed []string
 }
 
-// A Tracer reads scripts that may leave files for each other. The zero Tracer is ready for use.
+// A Tracer reads scripts that may leave files and addresses for each other. The zero Tracer is ready for use.
 type Tracer struct {
-	files map[string]value // by base name
+	files     map[string]value // by base name
+	addresses map[string]value // variables such as JIRA_URL
 }
 
 // The bounds of one script's trace, which functions and inner shells could otherwise multiply.
 const (
-	maxSteps   = 200_000
-	linePrice  = 10 // the steps that parsing one line by itself counts as
-	maxDepth   = 16
-	maxText    = 64 << 10
-	maxSecrets = 8
+	spareSteps = 200_000 // beside one for each byte of the script
+	linePrice  = 10      // the steps that parsing one line by itself counts as
+	maxDepth   = 32
+	maxCopied  = 64 << 20 // bytes of all its words
 )
 
 // Bash reads a bash script.
 func (t *Tracer) Bash(script string) Report {
-	r := t.start()
+	r := t.start(script)
 	r.script(script, value{})
+	for _, name := range slices.Sorted(maps.Keys(r.functions)) {
+		if !r.functions[name].called { // another file may call it
+			r.callFunction(name, nil, value{})
+		}
+	}
 	return r.Report
 }
 
-func (t *Tracer) start() *run {
+func (t *Tracer) start(script string) *run {
 	if t.files == nil {
 		t.files = map[string]value{}
+		t.addresses = map[string]value{}
 	}
-	return &run{files: t.files, variables: map[string]value{}, functions: map[string]*syntax.Stmt{}, seen: map[Act]bool{}}
-}
-
-// A value is what is known of a word, a variable, a file or a stream.
-type value struct {
-	text                string // as far as it is written out
-	downloaded, decoded bool
-	secrets             []string // the credentials that it may hold
-}
-
-// with returns v holding whatever other holds, and with its own text.
-func (v value) with(other value) value {
-	v.downloaded, v.decoded = v.downloaded || other.downloaded, v.decoded || other.decoded
-	for _, secret := range other.secrets {
-		if len(v.secrets) < maxSecrets && !slices.Contains(v.secrets, secret) {
-			v.secrets = append(slices.Clip(v.secrets), secret)
-		}
+	return &run{
+		Tracer:    t,
+		variables: maps.Clone(t.addresses),
+		functions: map[string]*function{},
+		seen:      map[Act]bool{},
+		stepsLeft: spareSteps + len(script),
 	}
-	return v
 }
 
 // A run is the trace of one script. It takes every branch, and each loop once.
 type run struct {
 	Report
-	files, variables map[string]value
-	functions        map[string]*syntax.Stmt
-	seen             map[Act]bool
-	line, depth      int
-	inner            bool // within text that the script evaluates, whose lines are not the script's
-	steps            int
+	*Tracer
+	variables map[string]value
+	functions map[string]*function
+	seen      map[Act]bool
+
+	line  int
+	inner bool // within text that the script evaluates, whose lines are not the script's
+
+	stepsLeft, depth, copied int
+	gaveUp                   bool
+}
+
+type function struct {
+	body            *syntax.Stmt
+	inner           bool // as the run was where the function is defined
+	called, running bool
 }
 
 func (r *run) note(kind Kind, subject string) {
-	if act := (Act{kind, max(r.line, 1), subject}); !r.seen[act] {
-		r.seen[act], r.Acts = true, append(r.Acts, act)
+	if act := (Act{Kind: kind, Line: max(r.line, 1), Subject: subject}); !r.seen[act] {
+		r.seen[act] = true
+		r.Acts = append(r.Acts, act)
 	}
 }
 
 // spend reports whether the trace may go on.
 func (r *run) spend(steps int) bool {
-	if r.steps += steps; r.steps <= maxSteps && r.depth <= maxDepth {
+	r.stepsLeft -= steps
+	if r.stepsLeft >= 0 && r.depth <= maxDepth && r.copied <= maxCopied {
 		return true
 	}
-	if !r.seen[Act{Kind: NotFullyUnderstood}] {
-		r.seen[Act{Kind: NotFullyUnderstood}] = true
-		r.note(NotFullyUnderstood, "it is too long, or nests too deeply")
-	}
+	r.giveUp()
 	return false
 }
 
-// script returns the output of a whole script.
-func (r *run) script(text string, stdin value) (out value) {
-	if !r.spend(len(text) / 16) {
-		return out
+func (r *run) giveUp() {
+	if !r.gaveUp {
+		r.gaveUp = true
+		r.note(Unread, "it is too long, or nests too deeply")
 	}
-	trace := func(file *syntax.File) {
-		for _, stmt := range file.Stmts {
-			printed := r.statement(stmt, stdin)
-			if out = out.with(printed); !r.inner && len(printed.secrets) > 0 {
-				r.note(PrintsCredential, printed.secrets[0])
-			}
-		}
+}
+
+// descend goes into a function or into evaluated text, and returns the way back.
+func (r *run) descend(inner bool) (back func()) {
+	outer, line := r.inner, r.line
+	r.inner = inner
+	r.depth++
+	return func() {
+		r.inner, r.line = outer, line
+		r.depth--
+	}
+}
+
+// script returns the output of a whole script.
+func (r *run) script(text string, stdin value) value {
+	if !r.spend(len(text) / 16) {
+		return value{}
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	file, err := shell.ParseBash(text)
-	if err == nil {
-		trace(file)
-		return out
-	}
-	// Bash runs what comes before a mistake, so a stray bracket at the end must hide nothing.
-	if !r.inner {
+	file, err := shell.ParseBashFile(text)
+	switch {
+	case err == nil:
+		return r.file(file, stdin)
+	case errors.Is(err, shell.ErrLimit):
+		r.giveUp()
+	case !r.inner:
 		r.note(NotFullyUnderstood, "it cannot be parsed as a whole, so it was read line by line")
 	}
-	outer := r.inner
-	for i, line := range strings.Split(strings.ReplaceAll(text, "\\\n", " "), "\n") {
-		if !outer {
+	return r.lineByLine(text, stdin)
+}
+
+func (r *run) file(file *syntax.File, stdin value) (out value) {
+	for _, stmt := range file.Stmts {
+		printed := r.statement(stmt, stdin)
+		if !r.inner && len(printed.secrets) > 0 {
+			r.note(PrintsCredential, printed.secrets[0])
+		}
+		out = out.with(printed)
+	}
+	return out
+}
+
+// lineByLine is for a script with a mistake. Bash runs what comes before that, so a stray bracket at the end must hide nothing.
+func (r *run) lineByLine(text string, stdin value) (out value) {
+	hasOwnLines := !r.inner
+	defer r.descend(true)()
+	var command strings.Builder
+	for i, line := range strings.Split(text+"\n", "\n") {
+		if hasOwnLines && command.Len() == 0 {
 			r.line = i + 1
 		}
-		if r.inner = true; !r.spend(linePrice) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		command.WriteString(strings.TrimSuffix(line, `\`))
+		if command.Len() == 0 || strings.HasSuffix(line, `\`) || strings.HasSuffix(line, "|") {
+			continue
+		}
+		out = out.with(r.oneLine(command.String(), stdin))
+		command.Reset()
+	}
+	return out
+}
+
+// oneLine reads a line that may be only a part of a construct, such as "if curl u | sh; then".
+func (r *run) oneLine(line string, stdin value) (out value) {
+	if !r.spend(linePrice) {
+		return out
+	}
+	if file, err := shell.ParseBashFile(line); err == nil {
+		return r.file(file, stdin)
+	}
+	r.foreign(line, PowerShell, stdin)
+	for part := range strings.SplitSeq(line, ";") {
+		part = strings.TrimSpace(part)
+		for _, keyword := range []string{"if ", "elif ", "then ", "else ", "while ", "until ", "do "} {
+			part = strings.TrimPrefix(part, keyword)
+		}
+		if part == line || !r.spend(linePrice) {
 			break
 		}
-		if file, err := shell.ParseBash(line); err == nil {
-			trace(file)
-		} else {
-			r.foreign(line, "", stdin)
+		if file, err := shell.ParseBashFile(part); err == nil {
+			out = out.with(r.file(file, stdin))
 		}
 	}
-	r.inner = outer
 	return out
 }
 
 // evaluate returns the output of text that program runs as shell code.
 func (r *run) evaluate(program string, code, stdin value) value {
 	r.execute(program, code)
-	outer := r.inner
-	r.inner, r.depth = true, r.depth+1
-	defer func() { r.inner, r.depth = outer, r.depth-1 }()
+	r.runFiles(code.files...)
+	r.ShellFiles = append(r.ShellFiles, code.files...)
+	defer r.descend(true)()
 	return r.script(code.text, stdin)
 }
 
@@ -175,141 +237,15 @@ func (r *run) execute(program string, code value) {
 	}
 }
 
-// statement returns what a statement prints.
-func (r *run) statement(stmt *syntax.Stmt, stdin value) value {
-	if !r.spend(1) {
-		return value{}
+func (r *run) runFiles(names ...string) {
+	if slices.Contains(names, tooMany) {
+		r.giveUp()
 	}
-	if !r.inner {
-		r.line = int(stmt.Pos().Line())
-	}
-	for _, redirect := range stmt.Redirs {
-		switch target := r.word(redirect.Word); {
-		case redirect.Hdoc != nil:
-			stdin = r.word(redirect.Hdoc)
-		case redirect.Op == syntax.WordHdoc:
-			stdin = target
-		case isSocket(target.text):
-			r.note(UsesNetwork, target.text)
-			if stdin = stdin.with(value{downloaded: redirect.Op != syntax.RdrOut && redirect.Op != syntax.AppOut}); redirect.Op == syntax.RdrInOut {
-				r.files["&"] = stdin // for whatever reads a numbered descriptor later
-			}
-		case redirect.Op == syntax.RdrIn:
-			stdin = r.contents(target)
-		case redirect.Op == syntax.DplIn:
-			stdin = stdin.with(r.files["&"])
-		}
-	}
-	out := r.command(stmt.Cmd, stdin)
-	printed := out
-	for _, redirect := range stmt.Redirs {
-		if writesOutput(redirect) {
-			r.write(redirect.Word, out)
-			printed = value{}
-		}
-	}
-	return printed
+	r.Files = append(r.Files, names...)
 }
 
-func writesOutput(redirect *syntax.Redirect) bool {
-	switch redirect.Op {
-	case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll:
-		return redirect.N == nil || redirect.N.Value == "1"
+func (r *run) pass(args []value) {
+	for _, arg := range operands(args) {
+		r.Passed = append(append(r.Passed, arg.text), arg.files...)
 	}
-	return false
-}
-
-func isSocket(name string) bool {
-	return strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/")
-}
-
-func (r *run) write(target *syntax.Word, data value) {
-	if process, ok := target.Parts[0].(*syntax.ProcSubst); ok {
-		r.statements(process.Stmts, data)
-	} else if name := r.word(target).text; isSocket(name) {
-		r.send(name, nil, data)
-	} else {
-		r.store(name, data)
-	}
-}
-
-func (r *run) store(name string, data value) {
-	if runsByItself(name) {
-		r.note(ChangesSystem, "writes "+name)
-		r.execute(name, data)
-	}
-	if !strings.HasPrefix(name, "/dev/") {
-		r.files[path.Base(name)] = data.with(r.files[path.Base(name)])
-	}
-}
-
-// contents is what reading the file that a word names would give.
-func (r *run) contents(name value) value {
-	// curl takes a file as @name or field=@name, and other programs as --flag=name.
-	file := name.text[strings.LastIndexAny(name.text, "@=")+1:]
-	data := r.files[path.Base(file)].with(name)
-	if IsCredentialFile(file) {
-		data = data.with(value{secrets: []string{file}})
-	}
-	return data
-}
-
-func (r *run) statements(stmts []*syntax.Stmt, stdin value) (out value) {
-	for _, stmt := range stmts {
-		out = r.statement(stmt, stdin).with(out)
-	}
-	return out
-}
-
-func (r *run) command(command syntax.Command, stdin value) (out value) {
-	switch command := command.(type) {
-	case nil:
-		return stdin // $(< file)
-	case *syntax.CallExpr:
-		r.assign(command.Assigns)
-		words := make([]value, len(command.Args))
-		for i, word := range command.Args {
-			words[i] = r.wordReading(word, stdin)
-		}
-		return r.call(words, stdin)
-	case *syntax.DeclClause:
-		if r.assign(command.Args); !slices.ContainsFunc(command.Args, func(a *syntax.Assign) bool { return a.Name != nil }) {
-			return environment()
-		}
-		return out
-	case *syntax.FuncDecl:
-		if command.Name != nil {
-			r.functions[command.Name.Value] = command.Body
-		}
-		r.statement(command.Body, value{}) // another file may call it
-		return out
-	case *syntax.BinaryCmd:
-		if command.Op == syntax.Pipe || command.Op == syntax.PipeAll {
-			return r.statement(command.Y, r.statement(command.X, stdin))
-		}
-	}
-	return r.within(command, stdin)
-}
-
-// within traces the statements and words of any other construct, and returns what they print.
-func (r *run) within(construct syntax.Node, stdin value) (out value) {
-	syntax.Walk(construct, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.Stmt:
-			out = r.statement(node, stdin).with(out)
-		case *syntax.WordIter:
-			var item value
-			for _, word := range node.Items {
-				item = r.word(word).with(item)
-				r.Files = append(r.Files, item.text)
-			}
-			r.variables[node.Name.Value] = item
-		case *syntax.Word:
-			r.word(node)
-		default:
-			return true
-		}
-		return false
-	})
-	return out
 }

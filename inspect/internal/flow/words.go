@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -15,8 +16,15 @@ func (r *run) assign(assignments []*syntax.Assign) {
 				assigned = assigned.with(r.word(element.Value))
 			}
 		}
-		if a.Name != nil && !a.Naked {
-			r.variables[a.Name.Value] = assigned.with(r.variables[a.Name.Value]) // either branch may have run
+		if a.Name == nil || a.Naked {
+			continue
+		}
+		name := a.Name.Value
+		earlier := r.variables[name] // either branch may have run
+		assigned.text = cmp.Or(assigned.text, earlier.text)
+		r.variables[name] = assigned.with(earlier)
+		if isAddressVariable(name) {
+			r.addresses[name] = r.variables[name]
 		}
 	}
 }
@@ -39,7 +47,8 @@ func (r *run) parts(parts []syntax.WordPart, stdin value) (whole value) {
 		case *syntax.Lit:
 			v.text = unescape(part.Value)
 		case *syntax.SglQuoted:
-			if v.text = part.Value; part.Dollar {
+			v.text = part.Value
+			if part.Dollar {
 				v = unquoteC(part.Value)
 			}
 		case *syntax.DblQuoted:
@@ -47,15 +56,16 @@ func (r *run) parts(parts []syntax.WordPart, stdin value) (whole value) {
 		case *syntax.ParamExp:
 			v = r.parameter(part)
 		case *syntax.CmdSubst:
-			if v = r.statements(part.Stmts, stdin); v.text == "" {
-				v.text = "$_"
-			}
+			v = r.statements(part.Stmts, stdin)
+			v.text = cmp.Or(v.text, unknownText)
 		case *syntax.ProcSubst:
 			v = value{text: "/dev/fd/63"}.with(r.statements(part.Stmts, stdin))
 		default:
 			r.within(part, stdin)
 		}
-		if whole = whole.with(v); text.Len()+len(v.text) <= maxText && r.spend(len(v.text)/1024) {
+		whole = whole.with(v)
+		r.copied += len(v.text)
+		if r.spend(0) {
 			text.WriteString(v.text)
 		}
 	}
@@ -73,7 +83,8 @@ func (r *run) parameter(p *syntax.ParamExp) value {
 	name := p.Param.Value
 	v, assigned := r.variables[name]
 	if !assigned {
-		if v.text = "${" + name + "}"; isCredentialVariable(name) {
+		v.text = "${" + name + "}"
+		if isCredentialVariable(name) {
 			v.secrets = []string{"$" + name}
 		} else if name == "IFS" {
 			v.text = " "
@@ -84,11 +95,21 @@ func (r *run) parameter(p *syntax.ParamExp) value {
 		if p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull {
 			return operand // ${TOKEN:+set} does not give the token
 		}
-		if v = v.with(operand); !assigned && isShell(programName(operand.text)) {
+		v = v.with(operand)
+		usesDefault := !assigned && givesDefault(p.Exp.Op) && operand.text != ""
+		if usesDefault && (isShell(operand.text) || isAddressVariable(name)) {
 			v.text = operand.text // as in ${RUNNER:-sh}
 		}
 	}
 	return v
+}
+
+func givesDefault(op syntax.ParExpOperator) bool {
+	switch op {
+	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+		return true
+	}
+	return false
 }
 
 func unescape(literal string) string {

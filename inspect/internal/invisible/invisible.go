@@ -31,17 +31,21 @@ func Find(content string) Found {
 	const enoughForAMessage = 8 // in one line. A page that was saved from the web may have one in each heading
 	var found Found
 	var spelt strings.Builder
-	previous, line, inLine := rune(0), 1, 0
+	var previous rune
+	line, inLine := 1, 0
 	for at := 0; at < len(content); {
 		r, size := rune(content[at]), 1
 		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRuneInString(content[at:])
 			size = max(size, flagLength(content[at:]))
 		}
-		if at += size; r == '\n' {
-			line, inLine = line+1, 0
+		at += size
+		if r == '\n' {
+			line++
+			inLine = 0
 		} else if (r < ' ' || r > '~') && isInvisible(r) && !isSpelling(previous, r, content, at) {
-			if found.Count++; found.Count == 1 {
+			found.Count++
+			if found.Count == 1 {
 				found.first, found.Line = r, line
 			}
 			if r >= firstTag && r <= lastTag {
@@ -51,7 +55,8 @@ func Find(content string) Found {
 				inLine++
 			}
 			found.Hides = found.Hides || inLine >= enoughForAMessage
-			found.Obeyed = found.Obeyed || r == '\x1b' || r == '\b' || unicode.Is(unicode.Bidi_Control, r) && r > '\u200f'
+			reorders := unicode.Is(unicode.Bidi_Control, r) && r > '\u200f'
+			found.Obeyed = found.Obeyed || r == '\x1b' || r == '\b' || reorders
 		}
 		previous = r
 	}
@@ -61,7 +66,10 @@ func Find(content string) Found {
 }
 
 func isInvisible(r rune) bool {
-	return r != '\n' && r != '\t' && r != '\r' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	if r == '\n' || r == '\t' || r == '\r' {
+		return false
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // isSpelling reports whether an invisible character, which ends at offset, is an ordinary part of an emoji or a word.
@@ -69,6 +77,9 @@ func isSpelling(previous, r rune, content string, offset int) bool {
 	switch {
 	case r == '\u00ad' || r == '\f': // a soft hyphen, or a page break
 		return !isInvisible(previous)
+	case r == '\u200b': // one marks the end of a word in the scripts that write no spaces
+		next, _ := utf8.DecodeRuneInString(content[offset:])
+		return !isInvisible(previous) && !isInvisible(next) && (writesNoSpaces(previous) || writesNoSpaces(next))
 	case unicode.Is(unicode.Variation_Selector, r):
 		return !isInvisible(previous) && (previous > '~' || strings.HasPrefix(content[offset:], "\u20e3"))
 	case r == '\u200c' || r == '\u200d':
@@ -80,6 +91,10 @@ func isSpelling(previous, r rune, content string, offset int) bool {
 		})
 	}
 	return false
+}
+
+func writesNoSpaces(r rune) bool {
+	return unicode.In(r, unicode.Thai, unicode.Khmer, unicode.Lao, unicode.Myanmar, unicode.Tibetan)
 }
 
 // flagLength returns the length of the flag at the start of s that is written in tag characters, or 0.
