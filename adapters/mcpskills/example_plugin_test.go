@@ -23,12 +23,12 @@ type pluginTool struct {
 
 // connectPlugin starts a plugin's server, and adds its tools to the map. Closing the connection stops the server.
 func connectPlugin(ctx context.Context, server skills.Server, tools map[string]pluginTool) *mcp.ClientSession {
+	client := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil)
 	command := exec.Command(server.Command, server.Args...)
 	command.Env = os.Environ()
 	for name, value := range server.Env {
 		command.Env = append(command.Env, name+"="+value)
 	}
-	client := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil)
 	connection, err := client.Connect(ctx, &mcp.CommandTransport{Command: command}, nil)
 	check(err)
 	for tool, err := range connection.Tools(ctx, nil) {
