@@ -67,7 +67,8 @@ func newFake(t *testing.T) *fake {
 	})
 	client := newClient()
 	f.client = mcpskills.NewClient(client, func(_ context.Context, content mcpskills.Content) (skills.Powers, error) {
-		if f.asked = append(f.asked, content); f.approved[content.Key] {
+		f.asked = append(f.asked, content)
+		if f.approved[content.Key] {
 			return skills.AllPowers, nil
 		}
 		return 0, nil

@@ -27,27 +27,35 @@ func (s *server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	if err != nil {
 		return nil, err
 	}
-	call := request.Params
+	if request.Params.Name == skills.ToolSkillScript {
+		return s.runScript(ctx, o, request.Params.Arguments), nil
+	}
+	return s.answer(ctx, o, request.Params), nil
+}
+
+// answer runs a tool. A failure is a result too, which the model reads.
+func (s *server) answer(ctx context.Context, o *offer, call *mcp.CallToolParamsRaw) *mcp.CallToolResult {
 	answer, _ := s.newSession(o).CallTool(ctx, call.Name, call.Arguments)
 	// The session counts files that are never served, so past its limit the screen still has to look.
 	needsScreen := call.Name == skills.ToolSkillFile && (answer.Err == nil || errors.Is(answer.Err, skills.ErrLimit))
 	if needsScreen {
+		var err error
 		if answer, err = o.screen(ctx, call.Arguments, answer); err != nil {
-			return toolFailure(s.forClient(err).Error()), nil
+			return toolFailure(s.forClient(err).Error())
 		}
 	}
 	if answer.Err != nil {
 		s.report(answer.Err.Error())
-		return toolFailure(answer.Content), nil
+		return toolFailure(answer.Content)
 	}
 	if answer.Invocation == nil {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer.Content}}}, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer.Content}}}
 	}
 	result := &mcp.CallToolResult{Content: s.contentOf(answer.Invocation)}
 	if err := checkSize("the skill "+answer.Invocation.Name, result); err != nil {
-		return toolFailure(s.forClient(err).Error()), nil
+		return toolFailure(s.forClient(err).Error())
 	}
-	return result, nil
+	return result
 }
 
 func toolFailure(message string) *mcp.CallToolResult {
@@ -56,7 +64,7 @@ func toolFailure(message string) *mcp.CallToolResult {
 
 // screen keeps an answer of the file tool to the files that the extension would serve.
 func (o *offer) screen(ctx context.Context, input []byte, answer skills.ToolResult) (skills.ToolResult, error) {
-	in, err := toolcall.Read(input)
+	in, err := toolcall.Read[toolcall.Input](input)
 	if err != nil {
 		return skills.ToolResult{}, err
 	}
@@ -76,15 +84,24 @@ func (o *offer) screen(ctx context.Context, input []byte, answer skills.ToolResu
 		page, err := toolcall.Page(strings.Join(files, "\n"), int(in.Offset))
 		return skills.ToolResult{Content: page}, err
 	}
-	name := path.Clean(strings.ReplaceAll(in.Path, `\`, "/"))
-	if below, ok := tree.Below(tree.Slash(skill.Dir()), name); ok && skill.Dir() != "" {
-		name = below
-	}
-	if !slices.Contains(files, name) {
-		message := fmt.Sprintf("%.200q is not served: leave out the path to see the files that are", name)
-		return skills.ToolResult{}, &skills.Error{Code: skills.ErrDenied, Skill: skill.Name(), Message: message}
+	if name := fileName(skill, in.Path); !slices.Contains(files, name) {
+		return skills.ToolResult{}, notServed(skill, name)
 	}
 	return answer, nil
+}
+
+// fileName turns a path as the model gave it into the name of a file in the skill's folder.
+func fileName(skill *skills.Skill, given string) string {
+	name := path.Clean(strings.ReplaceAll(given, `\`, "/"))
+	if below, ok := tree.Below(tree.Slash(skill.Dir()), name); ok && skill.Dir() != "" {
+		return below
+	}
+	return name
+}
+
+func notServed(skill *skills.Skill, name string) error {
+	message := fmt.Sprintf("%.200q is not served: call %s without a path to see the files that are", name, skills.ToolSkillFile)
+	return &skills.Error{Code: skills.ErrDenied, Skill: skill.Name(), Message: message}
 }
 
 func promptFor(item skills.MenuEntry) *mcp.Prompt {

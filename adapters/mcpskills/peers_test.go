@@ -110,9 +110,15 @@ func TestTheCommand(t *testing.T) {
 			{keyed, "", "Authorization", "Bearer wrong", http.StatusUnauthorized},
 			{keyed, "proxy.example", "Authorization", "Bearer key", http.StatusOK},
 		} {
-			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.url, strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "skills/list"}`))
+			body := strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "skills/list"}`)
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.url, body)
 			must(t, err)
-			request.Host, request.Header = c.host, http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, c.header: {c.value}}
+			request.Host = c.host
+			request.Header = http.Header{
+				"Content-Type": {"application/json"},
+				"Accept":       {"application/json, text/event-stream"},
+				c.header:       {c.value},
+			}
 			response, err := http.DefaultClient.Do(request)
 			must(t, err)
 			must(t, response.Body.Close())
@@ -164,7 +170,8 @@ func TestTheClientReadsMCPUse(t *testing.T) {
 	modules := filepath.Dir(filepath.Dir(peer(t, "mcp-use").Path)) // the program is in node_modules/.bin
 	must(t, os.Symlink(modules, filepath.Join(dir, "node_modules")))
 	cmd := peer(t, "node", "server.mjs")
-	cmd.Dir, cmd.Stderr = dir, t.Output()
+	cmd.Dir = dir
+	cmd.Stderr = t.Output()
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())

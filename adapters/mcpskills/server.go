@@ -135,7 +135,7 @@ func (s *server) noteUnserved(ctx context.Context, catalog *skills.Catalog) {
 		return // agents and servers are read only when they are asked for
 	}
 	for _, hook := range catalog.Hooks() {
-		s.reportOnce(fmt.Sprintf("%s: its hooks are not run, so what they would block is not blocked", hook.Source))
+		s.reportOnce(fmt.Sprintf("%s: its hooks are not run for the client's own tools or events", hook.Source))
 	}
 	ctx = context.WithoutCancel(ctx) // the catalog is published once, however the request ends
 	agents, _, err := catalog.Agents(ctx)

@@ -11,6 +11,7 @@ import (
 	"github.com/skills/skills/hosted"
 	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/upload"
 )
 
 func (c *call) packCommand() *cobra.Command {
@@ -35,7 +36,7 @@ func (c *call) pack(ctx context.Context, dir, output string, all bool) error {
 	var leftOut []string
 	var err error
 	if all {
-		bundle, err = hosted.ReadDir(dir)
+		bundle, err = readAll(dir)
 	} else {
 		bundle, leftOut, err = hosted.PackDir(ctx, dir)
 	}
@@ -63,6 +64,19 @@ func (c *call) pack(ctx context.Context, dir, output string, all bool) error {
 		return c.printJSON(packReply{Name: bundle.Name(), Path: target, SHA256: bundle.Digest(), LeftOut: leftOut})
 	}
 	return c.print(target)
+}
+
+// readAll leaves nothing out, but refuses an unfinished merge as [hosted.PackDir] does.
+func readAll(dir string) (*hosted.Bundle, error) {
+	bundle, err := hosted.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var files []upload.File
+	for _, file := range bundle.Files() {
+		files = append(files, upload.File(file))
+	}
+	return bundle, upload.CheckMerged(upload.Streams(files))
 }
 
 type packReply struct {

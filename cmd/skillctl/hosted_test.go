@@ -175,4 +175,6 @@ func TestPackSaysWhatItLeavesOut(t *testing.T) {
 	}
 	sh.run("pack report --json", 0, `"leftOut":[".env"]`)
 	sh.run("pack -o - --all report", 0, "s3cret")
+	sh.write("report/notes.md", strings.Join([]string{"<<<<<<< HEAD", "a", "=======", "b", ">>>>>>> other", ""}, "\n"))
+	sh.run("pack -o - --all report", 1, "notes.md:1: ")
 }

@@ -51,7 +51,7 @@ func (c *call) rootCommand() *cobra.Command {
 		Args:          noSuchCommand,
 		SilenceErrors: true, // finish reports them
 		SilenceUsage:  true,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(*cobra.Command, []string) error {
 			if version {
 				return c.version()
 			}
