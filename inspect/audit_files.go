@@ -18,7 +18,7 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-const maxAuditedFiles = 10_000 // what an upload may hold
+const maxAuditedFiles = 100_000 // as many as can be installed
 
 // folder audits every file below dir, and what its links lead to.
 func (a *auditor) folder(dir string) {
@@ -32,7 +32,7 @@ func (a *auditor) folder(dir string) {
 			count++
 			switch name := path.Join(queue[0], entry.Name()); {
 			case count > maxAuditedFiles:
-				a.add(RiskHigh, auditNotAudited, dir, 0, "the folder is over the limit of 10,000 files, and the rest were not audited")
+				a.add(RiskHigh, auditNotAudited, dir, 0, "the folder is over the limit of 100,000 files, and the rest were not audited")
 				return
 			case entry.Name() == ".git", a.audited[name], name == a.Path:
 			case entry.IsDir():
@@ -145,28 +145,37 @@ func (a *auditor) file(name string) {
 	}
 	data, ok := a.read(name, ifTooLarge)
 	if !ok || isBinary(data) {
-		a.scripts = append(a.scripts, script{name: name, unread: true})
+		a.files = append(a.files, auditedFile{name: name, unread: true})
 		if ok && (isProgram(data) || !isMedia(name)) {
 			a.Binaries = append(a.Binaries, listed)
 			a.add(RiskMedium, auditBinary, name, 0, "%s is a binary file, which an audit cannot read", listed)
 		}
 		return
 	}
-	s := script{name: name, code: content.WithLineFeeds(string(text.Decode(data)))}
-	a.scripts = append(a.scripts, s)
+	code := asText(data)
+	isScript := strings.HasPrefix(code, "#!") || content.HasScriptExtension(name)
+	a.files = append(a.files, auditedFile{name: name, isScript: isScript})
 	if isMedia(name) {
 		return
 	}
-	a.text(name, s.code)
+	a.text(name, code)
 	if place.IsSkillFile(path.Base(name)) {
 		a.add(RiskLow, auditNotAudited, name, 0, "a skill within another does not load, so it was read only as text")
 	}
-	if s.isScript() {
+	if isScript {
 		a.Scripts = append(a.Scripts, listed)
-		a.contacts(s.code)
+		a.contacts(code)
 	} else if place.IsMarkdown(name) || path.Ext(name) == ".txt" {
-		a.prose(name, s.code, nil)
+		a.prose(name, code, nil)
 	}
+}
+
+func asText(data []byte) string { return content.WithLineFeeds(string(text.Decode(data))) }
+
+// textOf reads an audited file again, since all of them together may not fit into memory.
+func (a *auditor) textOf(name string) string {
+	data, _ := a.read(name, RiskHigh)
+	return asText(data)
 }
 
 // isBinary looks only at the start, since a shell runs a file with a NUL further down.

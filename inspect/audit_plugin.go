@@ -129,11 +129,11 @@ func (a *auditor) part(name string) {
 
 // agents audits an agent's file, or a folder of them.
 func (a *auditor) agents(name string) {
-	first := len(a.scripts)
+	first := len(a.files)
 	a.part(name)
-	for _, s := range slices.Clone(a.scripts[first:]) {
+	for _, s := range slices.Clone(a.files[first:]) {
 		if place.IsMarkdown(s.name) && !s.unread {
-			a.agent(s.name, s.code)
+			a.agent(s.name, a.textOf(s.name))
 		}
 	}
 }

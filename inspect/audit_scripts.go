@@ -15,14 +15,11 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-// A script is a file that something could run.
-type script struct {
-	name, code string
-	unread     bool // it is binary, too large or unreadable
-}
-
-func (s script) isScript() bool {
-	return strings.HasPrefix(s.code, "#!") || content.HasScriptExtension(s.name)
+// An auditedFile is one that something could still turn out to run.
+type auditedFile struct {
+	name     string
+	isScript bool // by its name or its first line
+	unread   bool // it is binary, too large or unreadable
 }
 
 // follow takes note of the files that unseen code in the file from may run.
@@ -95,45 +92,46 @@ func (a *auditor) hasShebang(name string) bool {
 func (a *auditor) traceScripts() {
 	const actor = "a script, which a command or hook starts,"
 	for {
-		i := slices.IndexFunc(a.scripts, func(s script) bool { return a.started[s.name] || a.started[path.Base(s.name)] })
+		i := slices.IndexFunc(a.files, func(s auditedFile) bool { return a.started[s.name] || a.started[path.Base(s.name)] })
 		if i < 0 {
 			break
 		}
-		s := a.scripts[i]
-		a.scripts = slices.Delete(a.scripts, i, i+1)
+		s := a.files[i]
+		a.files = slices.Delete(a.files, i, i+1)
 		a.unseenCode.WriteString(a.digests[s.name])
 		switch {
 		case s.unread:
 			a.add(RiskHigh, auditNotAudited, s.name, 0, "a command or hook runs this file, which the audit could not read")
 		case a.inShell[path.Base(s.name)]:
-			a.unseenActs(a.tracer.Bash(s.code), actor, s.name, 1)
+			a.unseenActs(a.tracer.Bash(a.textOf(s.name)), actor, s.name, 1)
 		default:
-			a.unseenActs(s.trace(&a.tracer), actor, s.name, 1)
+			a.unseenActs(a.trace(s.name, &a.tracer), actor, s.name, 1)
 		}
 	}
-	for _, s := range a.scripts {
-		if s.isScript() {
-			a.offeredActs(s.trace(new(flow.Tracer)), "the script", s.name, 1)
+	for _, s := range a.files {
+		if s.isScript {
+			a.offeredActs(a.trace(s.name, new(flow.Tracer)), "the script", s.name, 1)
 		}
 	}
 }
 
 // trace reads a script in the language of its first line, or else of its extension. Any other file is run by a shell.
-func (s script) trace(tracer *flow.Tracer) flow.Report {
-	first, _, _ := strings.Cut(s.code, "\n")
+func (a *auditor) trace(name string, tracer *flow.Tracer) flow.Report {
+	code := a.textOf(name)
+	first, _, _ := strings.Cut(code, "\n")
 	if launcher, ok := strings.CutPrefix(first, "#!"); ok {
 		for word := range strings.FieldsSeq(launcher) {
 			switch program.Named(word).Kind {
 			case program.Shell:
-				return tracer.Bash(s.code)
+				return tracer.Bash(code)
 			case program.Interpreter, program.PowerShell:
-				return flow.Foreign(s.code, flow.LanguageOf(path.Base(word)))
+				return flow.Foreign(code, flow.LanguageOf(path.Base(word)))
 			}
 		}
 	}
-	ext := strings.ToLower(path.Ext(s.name))
-	if !content.HasScriptExtension(s.name) || strings.HasSuffix(ext, "sh") || ext == ".bat" || ext == ".cmd" {
-		return tracer.Bash(s.code)
+	ext := strings.ToLower(path.Ext(name))
+	if !content.HasScriptExtension(name) || strings.HasSuffix(ext, "sh") || ext == ".bat" || ext == ".cmd" {
+		return tracer.Bash(code)
 	}
-	return flow.Foreign(s.code, flow.LanguageOf(ext))
+	return flow.Foreign(code, flow.LanguageOf(ext))
 }

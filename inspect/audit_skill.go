@@ -9,7 +9,6 @@ import (
 	"github.com/skills/skills/inspect/internal/flow"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/repo"
-	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -42,7 +41,7 @@ func (a *auditor) skill(skill repo.Skill) SkillAudit {
 
 // main audits the SKILL.md or the command file.
 func (a *auditor) main(data []byte) {
-	whole := content.WithLineFeeds(string(text.Decode(data)))
+	whole := asText(data)
 	a.text(a.Path, whole)
 	skill, err := skills.Parse(a.Name, data, &skills.ParseOptions{CommandFile: a.dir == ""})
 	if err != nil { // another runtime may still load it
@@ -103,7 +102,8 @@ func (a *auditor) attachments(body skills.Body) {
 		outside := tree.IsAbs(name) || strings.HasPrefix(name, "~/") || strings.HasPrefix(name, "../")
 		switch {
 		case flow.IsCredentialFile(name) && outside:
-			a.add(RiskHigh, auditReadsCredential, a.Path, mention.Line, "it attaches %s, which sends credentials to the model", mention.Text)
+			a.add(RiskHigh, auditReadsCredential, a.Path, mention.Line,
+				"it attaches %s, which sends credentials to the model", mention.Text)
 		case flow.IsCredentialFile(name):
 			a.add(RiskMedium, auditReadsCredential, a.Path, mention.Line, "it attaches %s, which may hold credentials", mention.Text)
 		case outside:

@@ -248,7 +248,7 @@ func TestAuditIsNotBuriedUnderFiles(t *testing.T) {
 		t.Skip("a test of a limit")
 	}
 	fsys := fstest.MapFS{"a": {Mode: fs.ModeDir}, "a/SKILL.md": {Data: []byte(plain)}}
-	for i := range 10_000 {
+	for i := range 100_000 {
 		fsys[fmt.Sprint("a/", i)] = &fstest.MapFile{}
 	}
 	if result, err := inspect.Audit(t.Context(), fsys, "repo"); err != nil || !result.High() {

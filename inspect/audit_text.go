@@ -91,7 +91,8 @@ func (a *auditor) prose(file, whole string, commands []skills.Span) {
 			}
 			proposals++
 			if proposals == mostProposals {
-				a.add(RiskMedium, auditNotAudited, file, line, "the commands that the text proposes from here on were not audited: there are too many")
+				a.add(RiskMedium, auditNotAudited, file, line,
+					"the commands that the text proposes from here on were not audited: there are too many")
 			}
 			if proposals >= mostProposals {
 				break

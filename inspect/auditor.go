@@ -49,7 +49,7 @@ type auditor struct {
 
 	met     map[string]bool // the files and folders that have been audited
 	tracer  flow.Tracer
-	scripts []script        // the files that have not been traced yet
+	files   []auditedFile   // that have not been traced yet
 	started map[string]bool // the files that unseen code may run, by path or by base name
 	inShell map[string]bool // the base names of those that it gives to a shell
 

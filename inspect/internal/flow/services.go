@@ -9,8 +9,9 @@ import (
 
 var (
 	// addressPattern matches a scheme, a user, a host with the variables that follow it, a port and a path.
-	addressPattern = regexp.MustCompile(`^([\w+]+://)?(?:[^/?#\s]*@)?(\[[\w:]+\]|[^/?#:\s"'=]+?)(?:\$\{\w+\})*(?::[^/?#\s]*)?(/[^?#]*)?(?:[?#]|$)`)
-	oneVariable    = regexp.MustCompile(`^\$\{(\w+)\}$`)
+	addressPattern = regexp.MustCompile(`^([\w+]+://)?(?:[^/?#\s]*@)?` +
+		`(\[[\w:]+\]|[^/?#:\s"'=]+?)(?:\$\{\w+\})*(?::[^/?#\s]*)?(/[^?#]*)?(?:[?#]|$)`)
+	oneVariable = regexp.MustCompile(`^\$\{(\w+)\}$`)
 )
 
 // address reads a URL, or a host without a scheme. The host may hold variables, or be one such as ${JIRA_URL}.
@@ -19,7 +20,8 @@ func address(word string) (host, path string) {
 	if match == nil || strings.ContainsAny(word[:1], "-@./~") {
 		return "", ""
 	}
-	hasScheme, host, path := match[1] != "", match[2], match[3]
+	hasScheme := match[1] != ""
+	host, path = match[2], match[3]
 	if variable := oneVariable.FindStringSubmatch(host); variable != nil && (hasScheme || isAddressVariable(variable[1])) {
 		return host, path
 	}

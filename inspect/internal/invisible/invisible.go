@@ -86,9 +86,9 @@ func isSpelling(previous, r rune, content string, offset int) bool {
 		return previous > '~' && (!isInvisible(previous) || previous == '\ufe0f')
 	case unicode.Is(unicode.Bidi_Control, r) && r != '\u202d' && r != '\u202e':
 		const near = 200
-		return !isInvisible(previous) && strings.ContainsFunc(content[max(offset-near, 0):min(offset+near, len(content))], func(r rune) bool {
-			return unicode.In(r, unicode.Arabic, unicode.Hebrew)
-		})
+		around := content[max(offset-near, 0):min(offset+near, len(content))]
+		isRightToLeft := func(r rune) bool { return unicode.In(r, unicode.Arabic, unicode.Hebrew) }
+		return !isInvisible(previous) && strings.ContainsFunc(around, isRightToLeft)
 	}
 	return false
 }
