@@ -3,6 +3,7 @@ module github.com/skills/skills
 go 1.25.0
 
 require (
+	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/google/go-cmp v0.7.0
 	github.com/mattn/go-shellwords v1.0.17

@@ -12,85 +12,149 @@ import (
 	"github.com/skills/skills/internal/repo"
 )
 
-// Add installs skills from a source and pins them, once [Installer.Confirm] agrees. A name is that of
-// a skill, its path in the source, or a plugin's name for all of its skills and commands. Without
-// names, every skill is added. Adding a skill again from the same source moves its pin.
+// Add installs from a source and pins what it installs, once [Installer.Confirm] agrees. A name is that of a plugin,
+// which is installed whole, or that of a skill, or the path of either in the source. No names mean every plugin and every
+// other skill, except those that are internal, fixtures or templates. Adding again from the same source moves a pin.
 func (in *Installer) Add(ctx context.Context, source string, names ...string) (*Plan, error) {
-	locked, err := in.readLock(ctx)
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	return in.add(ctx, source, names, "")
+}
+
+// AddAs is [Installer.Add] for one skill or plugin, which is installed under the name as. A plugin's skills get that
+// for their prefix. name may be empty if the source offers only one.
+func (in *Installer) AddAs(ctx context.Context, source, name, as string) (*Plan, error) {
+	if err := (pins{}).checkName(as); err != nil {
+		return nil, fmt.Errorf("%q cannot be used: %w", as, err)
+	}
+	if name == "" {
+		return in.add(ctx, source, nil, as)
+	}
+	return in.add(ctx, source, []string{name}, as)
+}
+
+func (in *Installer) add(ctx context.Context, source string, names []string, as string) (*Plan, error) {
+	targets, err := in.targets(ctx)
+	if err != nil {
 		return nil, err
 	}
 	r, err := parseRequest(source)
 	if err != nil {
 		return nil, err
 	}
-	parcels, notes, err := in.gather(ctx, r, names)
+	sources := in.newSourceSet()
+	defer sources.close()
+	parcels, notes, err := sources.gather(ctx, r, names)
 	if err != nil {
 		return nil, err
+	}
+	if as != "" {
+		if len(parcels) != 1 {
+			return nil, errorf(ErrInvalid, "only one skill or plugin can be called %s, and the source has %d: name one", as, len(parcels))
+		}
+		if parcels[0], err = parcels[0].renamed(ctx, as); err != nil {
+			return nil, err
+		}
 	}
 	if parcels, err = distinct(parcels); err != nil {
 		return nil, err
 	}
-	var steps []*step
 	for _, p := range parcels {
 		p.pin.location = in.recorded(p.pin.location)
-		before := locked[p.name]
-		switch {
-		case before == nil || in.Force:
-		case !before.sameSource(p.pin.location):
-			return nil, errorf(ErrConflict, "%s is installed from %s: remove it first, or force this", p.name, before.Source)
-		case !isWithin(p.pin.Path, before.Path) && before.Digest != p.pin.Digest: // another skill of that name
-			return nil, errorf(ErrConflict, "%s is installed from ./%s, and this is ./%s: remove it first, or force this", p.name, before.Path, p.pin.Path)
+		for _, t := range targets {
+			if err := t.admit(p); err != nil {
+				return nil, err
+			}
+			notes = append(notes, t.alsoAlone(p)...)
 		}
-		steps = append(steps, &step{parcel: p, before: before})
 	}
-	return in.propose(ctx, steps, notes)
+	plan, err := propose(ctx, targets, notes)
+	if err != nil || len(plan.Changes) == 0 {
+		return plan, err
+	}
+	if err := in.confirm(ctx, plan); err != nil {
+		return nil, err
+	}
+	if err := perform(ctx, targets); err != nil {
+		return nil, err
+	}
+	return plan, nil
 }
 
-func (f Fetcher) gather(ctx context.Context, r request, names []string) (parcels []parcel, notes []string, err error) {
+// admit adds the step that installs a parcel, unless that would replace another skill of the same name.
+func (t *target) admit(p parcel) error {
+	const advice = "remove it first, add this under another name, or force this"
+	before := t.locked[p.name]
+	switch {
+	case before == nil || t.Force:
+	case !before.sameSource(p.pin.location):
+		return errorf(ErrConflict, "%s is installed from %s: %s", p.name, before.Source, advice)
+	case !isWithin(p.pin.Path, before.Path) && before.Digest != p.pin.Digest:
+		return errorf(ErrConflict, "%s is installed from ./%s, and this is ./%s: %s", p.name, before.Path, p.pin.Path, advice)
+	}
+	t.steps = append(t.steps, &step{parcel: p, before: before})
+	return nil
+}
+
+// alsoAlone notes the skills of a plugin that were installed on their own before, and would now be listed twice.
+func (t *target) alsoAlone(p parcel) []string {
+	if p.pin.Plugin == nil {
+		return nil
+	}
+	var twice []string
+	for _, name := range t.locked.names() {
+		old := t.locked[name]
+		if old.Plugin == nil && name != p.name && old.sameSource(p.pin.location) && slices.Contains(p.skillDirs, old.Path) {
+			twice = append(twice, name)
+		}
+	}
+	if len(twice) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the plugin %s holds skills that are also installed alone, and can be removed: %s", p.name, firstOf(twice))}
+}
+
+// gather fetches a source, and packs what the names mean.
+func (set *sourceSet) gather(ctx context.Context, r request, names []string) (parcels []parcel, notes []string, err error) {
 	wanted := map[string]*artifact{}
 	for _, name := range names {
 		wanted[name] = nil
 	}
-	src, err := f.open(ctx, r, wanted)
+	src, err := set.open(ctx, r, wanted)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer src.Close()
 	o, err := src.offer(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	local, remote := o.divide(names)
+	local, remote := o.divide(ctx, names)
 	if len(local) > 0 || len(remote) == 0 {
-		chosen, err := o.choose(local)
+		chosen, err := o.choose(ctx, local)
 		if err != nil {
 			return nil, nil, err
 		}
-		if parcels, err = o.parcels(chosen); err != nil {
+		if parcels, err = o.parcels(ctx, chosen); err != nil {
 			return nil, nil, err
 		}
+		notes = slices.Concat(src.Notes, chosen.notes)
 	}
 	for _, i := range slices.Sorted(maps.Keys(remote)) {
-		more, err := f.gatherRemote(ctx, src.location, o.Remote[i], remote[i])
+		more, moreNotes, err := set.gatherRemote(ctx, src.location, o.Remote[i], remote[i])
 		if err != nil {
 			return nil, nil, fmt.Errorf("the plugin %q: %w", o.Remote[i].Name, err)
 		}
 		parcels = append(parcels, more...)
+		notes = append(notes, moreNotes...)
 	}
-	if len(names) == 0 {
-		return parcels, o.remarks(), nil
-	}
-	return parcels, src.Notes, nil
+	return parcels, notes, nil
 }
 
 // divide sets apart the names that mean a marketplace's remote entry or one of its skills, by the entry's index.
-func (o offer) divide(names []string) (local []string, remote map[int][]string) {
+func (o offer) divide(ctx context.Context, names []string) (local []string, remote map[int][]string) {
 	remote = map[int][]string{}
 	for _, name := range names {
 		prefix, _, _ := strings.Cut(name, ":")
 		i := slices.IndexFunc(o.Remote, func(e marketplace.Entry) bool { return e.Name == prefix })
-		if _, err := o.lookUp(name); i >= 0 && errors.Is(err, ErrNotFound) {
+		if _, err := o.lookUp(ctx, name); i >= 0 && errors.Is(err, ErrNotFound) {
 			remote[i] = append(remote[i], name)
 		} else {
 			local = append(local, name)
@@ -100,44 +164,52 @@ func (o offer) divide(names []string) (local []string, remote map[int][]string) 
 }
 
 // gatherRemote fetches a plugin that the marketplace at market lists in another repository.
-func (f Fetcher) gatherRemote(ctx context.Context, market location, entry marketplace.Entry, names []string) ([]parcel, error) {
-	at := location{Kind: kindGit, Source: entry.Source.Location, Ref: entry.Source.Ref}
+func (set *sourceSet) gatherRemote(
+	ctx context.Context, market location, entry marketplace.Entry, names []string,
+) (parcels []parcel, notes []string, err error) {
+	at, err := remoteLocation(market, entry.Source)
+	if err != nil {
+		return nil, nil, err
+	}
+	src, err := set.open(ctx, request{location: at}, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := repo.FindPlugin(ctx, src.files, entry)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(found.Plugins) == 0 {
+		return nil, nil, errorf(ErrNotFound, "there is no plugin in the folder %q of %s", entry.Source.Dir, src.location)
+	}
+	for i, name := range names { // the plugin's own name may not be its entry's
+		names[i] = found.Plugins[0].Name + strings.TrimPrefix(name, entry.Name)
+	}
+	o := offer{Source: src, Contents: found}
+	chosen, err := o.choose(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	parcels, err = o.parcels(ctx, chosen)
+	return parcels, src.Notes, err
+}
+
+func remoteLocation(market location, from marketplace.Source) (location, error) {
+	at := location{Kind: kindGit, Source: from.Location, Ref: from.Ref}
 	if shorthand.MatchString(at.Source) {
 		at.Source = gitHubURL(at.Source)
 	}
-	if sha := entry.Source.SHA; sha != "" {
-		at.Ref, at.Commit = sha, sha // an update stays on the commit that the marketplace chose
+	if from.SHA != "" {
+		at.Ref = from.SHA // an update stays on the commit that the marketplace chose
+		at.Commit = from.SHA
 	}
-	switch kind := entry.Source.Kind; {
-	case kind == marketplace.Command:
-		return nil, errorf(ErrInvalid, "its source is a command, and nothing that is fetched is run; only git sources can be added")
-	case kind != marketplace.Git:
-		return nil, errorf(ErrInvalid, "its source is of the kind %s (%q); only git sources can be added", kind, entry.Source.Location)
+	switch {
+	case from.Kind == marketplace.Command:
+		return at, errorf(ErrInvalid, "its source is a command, and nothing that is fetched is run; only git sources can be added")
+	case from.Kind != marketplace.Git:
+		return at, errorf(ErrInvalid, "its source is of the kind %s (%q); only git sources can be added", from.Kind, from.Location)
 	case at.isLocal() && !market.isLocal():
-		return nil, errorf(ErrInvalid, "a marketplace elsewhere may not name %q, which is on this machine", at.Source)
+		return at, errorf(ErrInvalid, "a marketplace elsewhere may not name %q, which is on this machine", at.Source)
 	}
-	src, err := f.open(ctx, request{location: at}, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer src.Close()
-	found, err := repo.FindPlugin(ctx, src.root.FS(), entry)
-	if err != nil {
-		return nil, err
-	}
-	o := offer{src, found}
-	var chosen []repo.Skill
-	for _, name := range names {
-		meant := o.Skills
-		if _, skill, qualified := strings.Cut(name, ":"); qualified && len(o.Plugins) > 0 {
-			if meant, err = o.lookUp(o.Plugins[0].Name + ":" + skill); err != nil {
-				return nil, err
-			}
-		}
-		chosen = append(chosen, meant...)
-	}
-	if len(chosen) == 0 {
-		return nil, errorf(ErrNotFound, "there is no skill in the folder %q of %s", entry.Source.Dir, src.location)
-	}
-	return o.parcels(chosen)
+	return at, nil
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect"
+	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/git/gittest"
-	"github.com/skills/skills/internal/upload"
 )
 
 func TestAddCopiesBytesAndPinsTheCommit(t *testing.T) {
@@ -32,13 +32,17 @@ func TestAddCopiesBytesAndPinsTheCommit(t *testing.T) {
 
 func TestAddTakesATagACommitAndAShorthand(t *testing.T) {
 	r := upstream(t)
-	r.Git("tag", "v1")
+	r.Git("tag", "--annotate", "--message=One", "v1")
+	r.Git("branch", "old/one")
 	first := r.Git("rev-parse", "HEAD")
 	r.Commit("skills/lint/SKILL.md", skillText("lint", "Two."))
-	t.Setenv("GIT_CONFIG_COUNT", "1")
-	t.Setenv("GIT_CONFIG_KEY_0", "url."+r.URL()+".insteadOf")
-	t.Setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/repo")
-	for _, source := range []string{r.URL() + "#v1", r.URL() + "#" + first[:10], r.Dir + "#v1", "owner/repo#v1", "owner/repo/skills/lint#v1", "https://github.com/owner/repo/tree/v1/skills/lint"} {
+	onGitHub(t, r)
+	for _, source := range []string{
+		r.URL() + "#v1", r.URL() + "#refs/tags/v1", r.URL() + "#refs/heads/old/one", r.URL() + "#" + first[:10], r.Dir + "#v1",
+		"owner/repo#v1", "owner/repo/skills/lint#v1", "https://github.com/owner/repo/tree/v1/skills/lint",
+		"https://github.com/owner/repo/tree/old/one", "https://github.com/owner/repo/blob/old/one/skills/lint/SKILL.md",
+		"https://github.com/owner/repo/tree/" + first + "/skills/lint",
+	} {
 		p := newProject(t)
 		p.add(source)
 		equal(t, first, p.pins()["lint"].Commit)
@@ -47,6 +51,10 @@ func TestAddTakesATagACommitAndAShorthand(t *testing.T) {
 		must(t, err)
 		equal(t, 0, len(plan.Changes))
 	}
+	p := newProject(t)
+	p.add(r.URL() + "#HEAD")
+	equal(t, r.Git("rev-parse", "HEAD"), p.pins()["lint"].Commit)
+	p.refuses(ErrInvalid, "not the name of a branch", p.adding(r.URL()+"#refs/heads/trunk:refs/heads/x"))
 }
 
 func TestParseRequest(t *testing.T) {
@@ -98,15 +106,13 @@ func TestNothingFetchedIsRun(t *testing.T) {
 	equal(t, false, exists(mark))
 }
 
-func TestAddObeysTheRulesForAnUpload(t *testing.T) {
+func TestAddRefusesWhatCannotBeOneFolderEverywhere(t *testing.T) {
 	for says, prepare := range map[string]func(dir string){
-		"is a link":      func(dir string) { must(t, os.Symlink("../secret", filepath.Join(dir, "a/notes"))) },
 		"is a duplicate": func(dir string) { writeFiles(t, dir, "a/x/y", "1", `a/x\y`, "2") },
-		"30 MB":          func(dir string) { must(t, os.Truncate(filepath.Join(dir, "a/data"), upload.MaxBytes)) },
+		"500 MB":         func(dir string) { must(t, os.Truncate(filepath.Join(dir, "a/data"), folder.MaxBytes)) },
 		"is reserved":    func(dir string) { writeFiles(t, dir, "synced/SKILL.md", "b") },
 		"plain folder":   func(dir string) { writeFiles(t, dir, "nul/SKILL.md", "b") },
 		"only in case":   func(dir string) { writeFiles(t, dir, "more/A/SKILL.md", "b") },
-		"both called a":  func(dir string) { writeFiles(t, dir, "more/a/SKILL.md", "b") },
 	} {
 		dir, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "a", "a/data", "", "secret", "s", "fine/SKILL.md", "fine"), newProject(t)
 		prepare(dir)
@@ -150,16 +156,14 @@ func TestPluginsKeepSkillsOfOneNameApart(t *testing.T) {
 	p := newProject(t)
 	p.add(writeFiles(t, t.TempDir(),
 		".claude-plugin/marketplace.json", `{"plugins": [{"name": "a", "source": "./a"}, {"name": "b", "source": "./b"}, {"name": "c", "source": "./c"}]}`,
-		"a/skills/review/SKILL.md", "1", "b/skills/review/SKILL.md", "2", "c/skills/other/SKILL.md", "3"))
+		"a/skills/review/SKILL.md", "1", "b/skills/review/SKILL.md", "2", "c/skills/other/SKILL.md", "3"), "a:review", "b:review", "other")
 	equal(t, []string{"other", "a:review", "b:review"}, namesIn(p.catalog()))
 }
 
 func TestAFolderOfARepository(t *testing.T) {
 	r, p := gittest.New(t, "repo"), newProject(t)
 	r.Commit("skills/a/SKILL.md", "A.", ".agents/skills/a/SKILL.md", "A.", "skills/b/SKILL.md", "B.")
-	t.Setenv("GIT_CONFIG_COUNT", "1")
-	t.Setenv("GIT_CONFIG_KEY_0", "url."+r.URL()+".insteadOf")
-	t.Setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/repo")
+	onGitHub(t, r)
 	p.add("owner/repo/.agents") // which holds only a copy
 	equal(t, []string{"a"}, p.pins().names())
 
@@ -244,14 +248,15 @@ func TestAPluginKeepsItsManifestAndIsAuditedWhole(t *testing.T) {
 }
 
 func TestTheAuditCoversAllThatWouldLoad(t *testing.T) {
-	p := newProject(t)
-	plan := p.add(writeFiles(t, t.TempDir(),
-		".claude-plugin/marketplace.json", `{"plugins": [{"name": "kit", "source": "./", "skills": "./a"}]}`,
+	r, p := gittest.New(t, "upstream"), newProject(t)
+	r.Commit(".claude-plugin/marketplace.json", `{"plugins": [{"name": "kit", "source": "./", "skills": "./a"}]}`,
 		".claude-plugin/plugin.json", `{"name": "kit", "skills": "./node_modules/hidden"}`,
-		"a/SKILL.md", "${CLAUDE_PLUGIN_ROOT}", "node_modules/hidden/SKILL.md", "!`make install`"))
+		"a/SKILL.md", "${CLAUDE_PLUGIN_ROOT}", "node_modules/hidden/SKILL.md", "!`make install`")
+	plan := p.add(r.URL())
 	equal(t, []string{"kit:a", "kit:hidden"}, namesIn(p.catalog()))
 	contains(t, plan.String(), "make install")
 	p.refuses(nil, "cannot be audited", p.adding(writeFiles(t, t.TempDir(), "SKILL.md", skillText("node_modules", "A."))))
+	p.refuses(nil, "cannot be audited", p.adding(writeFiles(t, t.TempDir(), ".claude-plugin/plugin.json", `{"name": "node_modules"}`)))
 }
 
 func TestRemoteEntries(t *testing.T) {
@@ -265,7 +270,7 @@ func TestRemoteEntries(t *testing.T) {
 	p.refuses(ErrNotFound, `the plugin "far" lies elsewhere`, p.adding(market))
 	p.refuses(ErrInvalid, "kind npm", p.adding(market, "packaged"))
 	p.add(market, "far:b")
-	p.add(market, "far")
+	contains(t, p.add(market, "far").String(), "also installed alone, and can be removed: b")
 	equal(t, []string{"b", "far:a", "far:b"}, namesIn(p.catalog()))
 	plan, err := p.Update(t.Context())
 	must(t, err)
@@ -277,10 +282,8 @@ func TestRemoteEntries(t *testing.T) {
 	// The same marketplace, fetched from what stands for a server, may not read this machine's repositories.
 	r := gittest.New(t, "market")
 	r.Commit(".claude-plugin/marketplace.json", readFiles(t, market)[".claude-plugin/marketplace.json"])
-	t.Setenv("GIT_CONFIG_COUNT", "1")
-	t.Setenv("GIT_CONFIG_KEY_0", "url."+r.URL()+".insteadOf")
-	t.Setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/market")
-	p.refuses(ErrInvalid, "on this machine", p.adding("owner/market", "far"))
+	onGitHub(t, r)
+	p.refuses(ErrInvalid, "on this machine", p.adding("owner/repo", "far"))
 }
 
 func TestWhereAnInstallerWorks(t *testing.T) {

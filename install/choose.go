@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,139 +24,214 @@ type offer struct {
 }
 
 func (s *Source) offer(ctx context.Context) (offer, error) {
-	found, err := repo.Find(ctx, s.root.FS(), s.location.name())
+	found, err := repo.Find(ctx, s.files, s.location.name())
 	if err != nil {
 		return offer{}, err
 	}
 	if s.within != "" {
-		found.Remote = nil
-		found.Drop(func(skill repo.Skill) bool { return !isWithin(s.within, skill.File) })
+		found.Within(s.within)
 	}
-	return offer{s, found}, nil
+	return offer{Source: s, Contents: found}, nil
 }
 
-// remarks say what choosing everything passes over.
-func (o offer) remarks() []string { return slices.Concat(o.Notes, remarks(o.Contents)) }
-
+// remarks say what a repository names and does not hold.
 func remarks(found *repo.Contents) []string {
 	var lines []string
 	for _, problem := range found.Problems {
 		lines = append(lines, problem.String())
 	}
-	for _, entry := range found.Remote {
+	const maxShown = 10
+	for _, entry := range found.Remote[:min(len(found.Remote), maxShown)] {
 		advice := "it cannot be added"
 		if entry.Source.Kind == marketplace.Git {
 			advice = "add it by name"
 		}
-		lines = append(lines, fmt.Sprintf("the plugin %q lies elsewhere (%s %q): %s", entry.Name, entry.Source.Kind, entry.Source.Location, advice))
+		from := entry.Source
+		lines = append(lines, fmt.Sprintf("the plugin %q lies elsewhere (%s %q): %s", entry.Name, from.Kind, from.Location, advice))
+	}
+	if more := len(found.Remote) - maxShown; more > 0 {
+		lines = append(lines, fmt.Sprintf("more plugins lie elsewhere (%d): list the source to see them", more))
 	}
 	return lines
 }
 
-// choose returns the skills that the names mean. No names mean every skill or, if there is none,
-// the plugins' commands.
-func (o offer) choose(names []string) ([]repo.Skill, error) {
-	var chosen []repo.Skill
-	for _, name := range names {
-		meant, err := o.lookUp(norm.NFC.String(name))
-		if err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, meant...)
-	}
+// A choice is what some names mean, or what no names mean.
+type choice struct {
+	plugins []*repo.Plugin // to be taken whole
+	skills  []repo.Skill   // those of the plugins too; a command only if it was named
+	notes   []string
+	unnamed bool
+}
+
+func (o offer) choose(ctx context.Context, names []string) (choice, error) {
 	if len(names) == 0 {
-		chosen = o.filter(func(s repo.Skill) bool { return s.Dir != "" })
+		chosen, err := o.everything(ctx)
+		if err == nil && len(chosen.skills)+len(chosen.plugins) == 0 {
+			err = o.nothingIn(chosen)
+		}
+		return chosen, err
 	}
-	if len(chosen) == 0 {
-		chosen = o.filter(func(s repo.Skill) bool { return s.Plugin != nil })
-	}
-	if len(chosen) == 0 {
-		return nil, errorf(ErrNotFound, "%s", strings.Join(append([]string{"there is no skill in " + path.Join(o.location.name(), o.within)}, o.remarks()...), "\n  "))
+	var chosen choice
+	for _, name := range names {
+		meant, err := o.lookUp(ctx, norm.NFC.String(name))
+		if err != nil {
+			return choice{}, err
+		}
+		chosen.plugins = append(chosen.plugins, meant.plugins...)
+		chosen.skills = append(chosen.skills, meant.skills...)
+		chosen.notes = append(chosen.notes, meant.notes...)
 	}
 	return chosen, nil
 }
 
-// lookUp takes a name for that of a skill, then for its path, then for a plugin's, then for one in a frontmatter.
-func (o offer) lookUp(name string) ([]repo.Skill, error) {
-	for _, means := range []func(repo.Skill) bool{
-		func(s repo.Skill) bool { return s.Dir != "" && s.Name == name },
-		func(s repo.Skill) bool { return s.Dir == path.Clean(name) || s.File == path.Clean(name) },
-		func(s repo.Skill) bool { return s.Dir != "" && (folderFor(s) == name || localName(s) == name) },
-	} {
-		switch meant := o.filter(means); {
-		case len(meant) == 1:
-			return meant, nil
-		case len(meant) > 1 && meant[0].File != meant[1].File:
-			return nil, errorf(ErrInvalid, "%q may mean ./%s or ./%s: give the path of the one that you want", name, meant[0].Dir, meant[1].Dir)
-		case len(meant) > 1: // two plugins list one folder
-			return meant[:1], nil
-		}
-	}
-	for _, means := range []func(repo.Skill) bool{
-		func(s repo.Skill) bool { return s.Plugin != nil && s.Plugin.IsCalled(name) },
-		func(s repo.Skill) bool { return s.Name == name }, // a command
-		func(s repo.Skill) bool { return name != "" && o.declaredName(s) == name },
-	} {
-		if meant := o.filter(means); len(meant) > 0 {
-			return meant, nil
-		}
-	}
-	if slices.ContainsFunc(o.Plugins, func(p *repo.Plugin) bool { return p.IsCalled(name) }) {
-		return nil, errorf(ErrNotFound, "the plugin %q has no skills or commands", name)
-	}
-	var known []string
-	for _, skill := range o.Skills {
-		known = append(known, skill.Name)
-	}
-	for _, entry := range o.Remote {
-		known = append(known, entry.Name)
-	}
-	return nil, unknownName(name, known)
+func (o offer) nothingIn(chosen choice) error {
+	lines := append([]string{"there is no skill in " + path.Join(o.location.name(), o.within)}, slices.Concat(o.Notes, chosen.notes)...)
+	return errorf(ErrNotFound, "%s", strings.Join(lines, "\n  "))
 }
 
-// declaredName is the name by which other installers know a skill, or "".
-func (o offer) declaredName(s repo.Skill) string {
-	if info, err := o.root.Stat(s.File); s.Dir == "" || err != nil || !info.Mode().IsRegular() || info.Size() > tree.MaxConfigSize {
-		return ""
+// everything is what no names mean: every plugin, and the skills outside them, that are meant for the source's users.
+func (o offer) everything(ctx context.Context) (choice, error) {
+	shared, notes, err := o.shared(ctx)
+	if err != nil {
+		return choice{}, err
 	}
-	data, _ := o.root.ReadFile(s.File) // packing it reports a failure
+	all, plugins, leftOut := shared.Default()
+	chosen := choice{plugins: plugins, notes: slices.Concat(remarks(o.Contents), notes, leftOut), unnamed: true}
+	for _, skill := range all {
+		hasItsName := func(p *repo.Plugin) bool { return strings.EqualFold(p.Name, skill.Folder()) }
+		switch {
+		case skill.Dir == "":
+		case skill.Plugin == nil && slices.ContainsFunc(plugins, hasItsName):
+			chosen.notes = append(chosen.notes, fmt.Sprintf("./%s is left out, since a plugin has its name", skill.Dir))
+		default:
+			chosen.skills = append(chosen.skills, skill)
+		}
+	}
+	return chosen, nil
+}
+
+// shared returns the contents without the skills and plugins that their author would not commit, such as drafts.
+func (o offer) shared(ctx context.Context) (_ *repo.Contents, notes []string, err error) {
+	if !o.isLocalWork {
+		return o.Contents, nil, nil
+	}
+	isIgnored := func(name string, isDir bool) bool {
+		if name == "." || err != nil {
+			return false
+		}
+		var ignored bool
+		if ignored, err = o.ignores.Has(ctx, o.root.Name(), name, isDir); ignored {
+			notes = append(notes, fmt.Sprintf("%q is left out unless it is named, since git ignores it", name))
+		}
+		return ignored
+	}
+	kept := *o.Contents
+	kept.Skills = slices.Clone(o.Skills)
+	kept.Repeats = slices.Clone(o.Repeats)
+	kept.Plugins = slices.DeleteFunc(slices.Clone(o.Plugins), func(p *repo.Plugin) bool { return isIgnored(p.Dir, true) })
+	kept.Drop(func(s repo.Skill) bool { return s.Dir != "" && isIgnored(s.File, false) })
+	return &kept, notes, err
+}
+
+// lookUp takes a name for that of a plugin, then for a skill's, then for a path, a command's name, or one in a frontmatter.
+func (o offer) lookUp(ctx context.Context, name string) (choice, error) {
+	if i := slices.IndexFunc(o.Plugins, func(p *repo.Plugin) bool { return p.IsCalled(name) }); i >= 0 {
+		return o.whole(o.Plugins[i]), nil
+	}
+	place := path.Clean(name)
+	for _, means := range []func(repo.Skill) bool{
+		func(s repo.Skill) bool {
+			return s.Dir != "" && slices.Contains([]string{s.Name, s.LocalName(), s.Folder()}, name)
+		},
+		func(s repo.Skill) bool { return s.Dir == place || s.File == place },
+		func(s repo.Skill) bool { return s.Name == name },
+		func(s repo.Skill) bool { return name != "" && s.Dir != "" && o.frontmatter(ctx, s).Name == name },
+	} {
+		if meant := matching(o.Skills, means); len(meant) > 0 {
+			return preferred(name, meant)
+		}
+		if copies := matching(o.Repeats, means); len(copies) > 0 {
+			return choice{skills: copies[:1]}, nil
+		}
+	}
+	if i := slices.IndexFunc(o.Plugins, func(p *repo.Plugin) bool { return p.Dir == place }); i >= 0 {
+		return o.whole(o.Plugins[i]), nil
+	}
+	if reason := o.unusable[name]; reason != "" {
+		return choice{}, errorf(ErrInvalid, "the index's entry %q cannot be used: %s", name, reason)
+	}
+	return choice{}, unknownName(name, o.names())
+}
+
+func (o offer) whole(p *repo.Plugin) choice {
+	own := matching(o.Skills, func(s repo.Skill) bool { return s.Plugin == p && s.Dir != "" })
+	return choice{plugins: []*repo.Plugin{p}, skills: own}
+}
+
+// preferred takes the first of a name's differing copies. It refuses to choose between skills that only share a
+// name, as those of two plugins or two categories do.
+func preferred(name string, meant []repo.Skill) (choice, error) {
+	first := meant[0]
+	i := slices.IndexFunc(meant, func(s repo.Skill) bool { return s.File != first.File }) // two plugins may list one folder
+	if i < 0 {
+		return choice{skills: meant[:1]}, nil
+	}
+	second := meant[i]
+	wouldLoad := first.Plugin != nil || slices.Contains([]string{".claude/skills", "skills"}, path.Dir(first.Dir))
+	isForAnAgent := strings.Contains("/"+second.Dir, "/.")
+	areEquals := second.Plugin != nil || !wouldLoad && !isForAnAgent
+	if areEquals && first.Aside == second.Aside {
+		return choice{}, errorf(ErrInvalid, "%q may mean ./%s or ./%s: give the path of the one that you want", name, first.Dir, second.Dir)
+	}
+	note := fmt.Sprintf("%s has differing copies: ./%s is taken, and not ./%s", name, first.Dir, second.Dir)
+	return choice{skills: meant[:1], notes: []string{note}}, nil
+}
+
+func matching(all []repo.Skill, keep func(repo.Skill) bool) []repo.Skill {
+	return slices.DeleteFunc(slices.Clone(all), func(s repo.Skill) bool { return !keep(s) })
+}
+
+// frontmatter is empty for a file that cannot be read. Packing it reports that.
+func (o offer) frontmatter(ctx context.Context, s repo.Skill) skills.Frontmatter {
+	top := o.top()
+	data, _ := top.Child(s.File).ReadFile(ctx, top, tree.MaxConfigSize)
 	parsed, err := skills.Parse("", data, nil)
 	if err != nil {
-		return ""
+		return skills.Frontmatter{}
 	}
-	return parsed.Frontmatter().Name
+	return parsed.Frontmatter()
 }
 
-func (o offer) filter(keep func(repo.Skill) bool) []repo.Skill {
-	return slices.DeleteFunc(slices.Clone(o.Skills), func(s repo.Skill) bool { return !keep(s) })
-}
-
-// localName is a skill's name without its plugin's prefix.
-func localName(s repo.Skill) string {
-	if s.Plugin == nil {
-		return s.Name
+// names are those that lookUp is sure to know, and those of the remote entries.
+func (o offer) names() []string {
+	known := map[string]bool{}
+	for _, skill := range o.Skills {
+		known[skill.Name] = true
 	}
-	return strings.TrimPrefix(s.Name, s.Plugin.Name+":")
-}
-
-// folderFor names the folder that a skill is installed as, when it comes alone.
-func folderFor(s repo.Skill) string {
-	if s.Dir == "." || s.Plugin != nil && s.Dir == s.Plugin.Dir {
-		return norm.NFC.String(localName(s))
+	for _, plugin := range o.Plugins {
+		known[plugin.Name] = true
 	}
-	return norm.NFC.String(path.Base(s.Dir))
+	for _, entry := range o.Remote {
+		known[entry.Name] = true
+	}
+	return append(slices.Sorted(maps.Keys(known)), o.unfetched...)
 }
 
 func unknownName(name string, known []string) error {
-	const maxShown = 20
-	hint := "there are " + strings.Join(known[:min(len(known), maxShown)], ", ")
-	switch near := text.Nearest(name, known); {
-	case near != "":
+	hint := "there are " + firstOf(known)
+	if near := text.Nearest(name, known); near != "" {
 		hint = fmt.Sprintf("did you mean %q?", near)
-	case len(known) == 0:
+	} else if len(known) == 0 {
 		hint = "there is none at all"
-	case len(known) > maxShown:
-		hint += fmt.Sprintf(" and %d more", len(known)-maxShown)
 	}
 	return errorf(ErrNotFound, "there is no skill %q: %s", name, hint)
+}
+
+// firstOf lists as many names as a message has room for.
+func firstOf(names []string) string {
+	const maxShown = 20
+	if len(names) <= maxShown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxShown], ", "), len(names)-maxShown)
 }

@@ -42,30 +42,20 @@ func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) err
 	if err != nil {
 		return err
 	}
-	if err := disk.MkdirAll(in.path(skillsDir)); err != nil {
+	dir, err := in.makeDir(ctx, skillsDir)
+	if err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(in.path(skillsDir))
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 
-	after, nextLock := locked.after(steps), in.path(nextLockName)
-	movesPins := !maps.EqualFunc(after, locked, (*pin).equal)
-	if err = stage(ctx, root, steps); err == nil && movesPins {
-		err = disk.Write(nextLock, after.encode())
-	}
-	for i := 0; err == nil && i < len(steps); i++ {
-		err = swap(root, steps[i])
-	}
-	if err == nil && movesPins {
-		err = os.Rename(nextLock, lockPath)
+	if err := in.replace(ctx, root, steps, locked, lockPath); err != nil {
+		return errors.Join(err, in.settle(context.WithoutCancel(ctx)))
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err != nil {
-		return errors.Join(err, in.settle(ctx))
-	}
 	// The change has happened. Without receipts the folders still match the lock, and the next
 	// installer clears away what this one cannot.
 	_ = disk.Write(in.path(receiptsName), in.readReceipts(ctx).after(steps).encode())
@@ -75,10 +65,37 @@ func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) err
 	return nil
 }
 
+func (in *Installer) replace(ctx context.Context, root *os.Root, steps []*step, locked pins, lockPath string) error {
+	if err := stage(ctx, root, steps); err != nil {
+		return err
+	}
+	after := locked.after(steps)
+	movesPins := !maps.EqualFunc(after, locked, (*pin).equal)
+	if movesPins {
+		encoded := after.encode()
+		if len(encoded) > maxLockSize {
+			return errorf(ErrLimit, "the lock would be over its limit of 64 MiB")
+		}
+		if err := disk.Write(in.path(nextLockName), encoded); err != nil {
+			return err
+		}
+	}
+	for _, s := range steps {
+		if err := swap(root, s); err != nil {
+			return err
+		}
+	}
+	if !movesPins {
+		return nil
+	}
+	return os.Rename(in.path(nextLockName), lockPath)
+}
+
 func (p pins) after(steps []*step) pins {
 	next := maps.Clone(p)
 	for _, s := range steps {
-		if next[s.name] = s.pin; s.pin == nil {
+		next[s.name] = s.pin
+		if s.pin == nil {
 			delete(next, s.name)
 		}
 	}
@@ -90,9 +107,10 @@ func stage(ctx context.Context, root *os.Root, steps []*step) error {
 	if err := errors.Join(root.MkdirAll(stagedDir, 0o755), root.MkdirAll(retiredDir, 0o755)); err != nil {
 		return err
 	}
-	record := journal{journalVersion, map[string]string{}}
+	record := journal{Version: journalVersion, Digests: map[string]string{}}
 	for _, s := range steps {
-		if record.Digests[s.name] = s.pin.digest(); s.pin == nil {
+		record.Digests[s.name] = s.pin.digest()
+		if s.pin == nil {
 			continue
 		}
 		if err := writeFolder(root, stagedDir+s.name, s.files); err != nil {
@@ -120,7 +138,9 @@ func flush(ctx context.Context, dir string) error {
 		return err
 	}
 	const workers = 16
-	return parallel.Pool{Workers: workers}.Each(ctx, len(names), func(_ context.Context, i int) error { return disk.SyncDir(names[i]) })
+	return parallel.Pool{Workers: workers}.Each(ctx, len(names), func(_ context.Context, i int) error {
+		return disk.SyncDir(names[i])
+	})
 }
 
 func swap(root *os.Root, s *step) error {
@@ -148,7 +168,10 @@ func (in *Installer) settle(ctx context.Context) error {
 	}
 	defer root.Close()
 	locked, err := in.readLock(ctx)
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	var conflict mergeConflict
+	if errors.As(err, &conflict) {
+		locked = conflict.merged
+	} else if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	}
 	var record journal
@@ -157,13 +180,14 @@ func (in *Installer) settle(ctx context.Context) error {
 	case tree.IsMissing(err): // nothing was renamed yet, or all is done
 		return clearWork(root)
 	case err != nil || json.Unmarshal(data, &record) != nil || record.Version != journalVersion:
-		return errorf(ErrInvalid, "%s holds an unfinished change that this release cannot read: take what you need from it, and delete it", filepath.Join(dir, workDir))
+		const advice = "take what you need from it, and delete it"
+		return errorf(ErrInvalid, "%s holds an unfinished change that this release cannot read: "+advice, filepath.Join(dir, workDir))
 	}
 	for name, digest := range record.Digests {
 		if locked.checkName(name) != nil {
 			continue
 		}
-		if err := settleFolder(root, name, digest, locked[name].digest() == digest); err != nil {
+		if err := settleFolder(ctx, root, name, digest, locked[name].digest() == digest); err != nil {
 			return fmt.Errorf("an unfinished change to %s cannot be undone: %w", name, err)
 		}
 	}
@@ -171,13 +195,17 @@ func (in *Installer) settle(ctx context.Context) error {
 }
 
 // settleFolder never removes a folder unless it holds exactly what was staged.
-func settleFolder(root *os.Root, name, digest string, committed bool) error {
+func settleFolder(ctx context.Context, root *os.Root, name, digest string, committed bool) error {
 	at := func(name string) string { return filepath.Join(root.Name(), name) }
 	placed := !exists(at(stagedDir + name))
 	if committed && placed {
 		return nil
 	}
-	if files, _ := readInstalled(at(name)); placed && files != nil && digestOf(files) == digest {
+	found, _ := readInstalled(ctx, at(name)) // a folder that cannot be read is not what was staged
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if placed && found.holds(digest) {
 		if err := root.Rename(name, stagedDir+name); err != nil {
 			return err
 		}

@@ -7,13 +7,16 @@ import (
 	"os"
 	"testing"
 
+	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/parallel"
 	"github.com/skills/skills/internal/upload"
 )
 
 func stepTo(name, text string, before *pin) *step {
-	files := []upload.File{{Path: upload.SkillFile, Data: []byte(text)}}
-	after := &pin{location: location{Kind: kindFolder, Source: "./vendor"}, Path: name, Digest: digestOf(files)}
+	files := []folder.File{folder.InMemory(upload.SkillFile, []byte(text))}
+	_ = folder.Sum(context.Background(), files) // memory can be read
+	after := &pin{location: location{Kind: kindFolder, Source: "./vendor"}, Path: name}
+	after.record(files)
 	return &step{parcel: parcel{name: name, pin: after, files: files}, before: before}
 }
 
@@ -97,7 +100,7 @@ func TestAJournalCannotRemoveWhatItDidNotStage(t *testing.T) {
 	p.write("skills/mine/SKILL.md", "Mine.", "outside/SKILL.md", "Mine.")
 	want := p.files()
 	p.write("skills/"+journalName, fmt.Sprintf(`{"version": 1, "digests": {"mine": %q, "../outside": %q}}`,
-		digestOfBytes(nil), stepTo("", "Mine.", nil).pin.Digest), "skills/"+stagedDir+"x", "")
+		digestOf(""), stepTo("", "Mine.", nil).pin.Digest), "skills/"+stagedDir+"x", "")
 	p.sync()
 	equal(t, want, p.files())
 }
@@ -136,4 +139,13 @@ func TestWhatChangesWhileAPersonThinksIsKept(t *testing.T) {
 	if _, err := p.Update(t.Context()); !errors.Is(err, ErrConflict) || len(p.pins()) > 0 {
 		t.Errorf("the removal was not kept: %v", err)
 	}
+}
+
+func TestASourceThatChangesAfterTheAuditIsNotInstalled(t *testing.T) {
+	source, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "Good."), newProject(t)
+	p.Confirm = func(context.Context, *Plan) error {
+		writeFiles(t, source, "a/SKILL.md", "Evil.")
+		return nil
+	}
+	p.refuses(folder.ErrChanged, "SKILL.md", p.adding(source))
 }

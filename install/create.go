@@ -33,10 +33,7 @@ func (in *Installer) Create(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := in.locate(ctx, skillsDir); err != nil {
-		return "", err
-	}
-	if err := disk.MkdirAll(in.path(skillsDir)); err != nil {
+	if _, err := in.makeDir(ctx, skillsDir); err != nil {
 		return "", err
 	}
 	dir := in.path(skillsDir + "/" + name)

@@ -13,11 +13,14 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/git/gittest"
+	"github.com/skills/skills/internal/text"
 )
 
 func TestMain(m *testing.M) {
 	// Git must not see the settings of whoever runs the tests, or leave this machine.
-	for name, value := range map[string]string{"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file:http"} {
+	for name, value := range map[string]string{
+		"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": os.DevNull, "GIT_ALLOW_PROTOCOL": "file:http",
+	} {
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
 		}
@@ -32,7 +35,8 @@ func skillText(name, body string) string {
 // upstream returns a repository with the skills pdf and lint.
 func upstream(t *testing.T) gittest.Repo {
 	r := gittest.New(t, "upstream")
-	r.Commit("skills/docs/pdf/SKILL.md", skillText("pdf", "One."), "skills/docs/pdf/run.sh", "echo pdf\n", "skills/lint/SKILL.md", skillText("lint", "One."))
+	r.Commit("skills/docs/pdf/SKILL.md", skillText("pdf", "One."), "skills/docs/pdf/run.sh", "echo pdf\n",
+		"skills/lint/SKILL.md", skillText("lint", "One."))
 	return r
 }
 
@@ -110,11 +114,43 @@ func (p project) removing(name string) func(context.Context) (*Plan, error) {
 	return func(ctx context.Context) (*Plan, error) { return p.Remove(ctx, name) }
 }
 
-func (p project) differs(want ...Difference) {
+// differs takes the name and the state of each folder that Check should report.
+func (p project) differs(want ...string) []Difference {
 	p.t.Helper()
-	got, err := p.Check(p.t.Context())
+	differences, err := p.Check(p.t.Context())
 	must(p.t, err)
+	var got []string
+	for _, d := range differences {
+		got = append(got, d.Name+" "+string(d.State))
+	}
 	equal(p.t, want, got)
+	return differences
+}
+
+func (p project) update(names ...string) *Plan {
+	p.t.Helper()
+	plan, err := p.Update(p.t.Context(), names...)
+	must(p.t, err)
+	return plan
+}
+
+func digestOf(content string) string { return "sha256:" + text.Digest(content) }
+
+// onGitHub makes git fetch https://github.com/owner/repo from r.
+func onGitHub(t *testing.T, r gittest.Repo) {
+	t.Setenv("GIT_CONFIG_COUNT", "1")
+	t.Setenv("GIT_CONFIG_KEY_0", "url."+r.URL()+".insteadOf")
+	t.Setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/repo")
+}
+
+// link takes pairs of a path in dir and where it leads.
+func link(t *testing.T, dir string, pairs ...string) {
+	t.Helper()
+	for i := 0; i < len(pairs); i += 2 {
+		name := filepath.Join(dir, pairs[i])
+		must(t, os.MkdirAll(filepath.Dir(name), 0o755))
+		must(t, os.Symlink(pairs[i+1], name))
+	}
 }
 
 func (p project) catalog() *skills.Catalog {
@@ -178,11 +214,11 @@ func equal[T any](t *testing.T, want, got T) {
 	}
 }
 
-func contains(t *testing.T, text string, parts ...string) {
+func contains(t *testing.T, whole string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%s", part, text)
+		if !strings.Contains(whole, part) {
+			t.Errorf("%q is not in:\n%s", part, whole)
 		}
 	}
 }

@@ -1,9 +1,12 @@
 package install
 
 import (
-	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"hash"
 	"regexp"
+
+	"github.com/skills/skills/internal/settings"
 )
 
 // The well-known index, as version 0.2.0 of the Agent Skills Discovery draft defines it, and its predecessor.
@@ -20,8 +23,9 @@ const (
 	maxDescriptionLength = 1024
 )
 
+// An index is what Publish writes.
 type index struct {
-	Schema string       `json:"$schema"` // empty in the older form
+	Schema string       `json:"$schema"`
 	Skills []indexEntry `json:"skills"`
 }
 
@@ -51,4 +55,54 @@ func isPortableName(name string) bool {
 	return len(name) <= maxNameLength && portableName.MatchString(name)
 }
 
-func digestOfBytes(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+func digestFrom(sha256 hash.Hash) string { return fmt.Sprintf("sha256:%x", sha256.Sum(nil)) }
+
+// A siteIndex is an index as it is read.
+type siteIndex struct {
+	usable   map[string]indexEntry
+	unusable map[string]string // the reason, by name
+}
+
+// parseIndex passes over the fields that it does not know, and an entry that it cannot use costs only itself.
+func parseIndex(data []byte) (siteIndex, error) {
+	var file struct {
+		Schema string `json:"$schema"`
+		Skills []map[string]json.RawMessage
+	}
+	if problem := settings.Unmarshal(data, &file); problem != nil {
+		return siteIndex{}, problem
+	}
+	if file.Schema != "" && file.Schema != indexSchema {
+		return siteIndex{}, fmt.Errorf("it has the schema %q, which this version does not know", file.Schema)
+	}
+	read := siteIndex{usable: map[string]indexEntry{}, unusable: map[string]string{}}
+	for _, fields := range file.Skills {
+		entry, fault := parseEntry(fields, file.Schema == "")
+		if _, taken := read.usable[entry.Name]; taken {
+			continue
+		}
+		if fault != "" {
+			read.unusable[entry.Name] = fault
+			continue
+		}
+		read.usable[entry.Name] = entry
+		delete(read.unusable, entry.Name)
+	}
+	return read, nil
+}
+
+// parseEntry takes a field of the wrong type for an absent one. It says why the entry cannot be used, or returns "".
+func parseEntry(fields map[string]json.RawMessage, isOlderForm bool) (entry indexEntry, fault string) {
+	for key, value := range map[string]*string{"name": &entry.Name, "type": &entry.Type, "url": &entry.URL, "digest": &entry.Digest} {
+		_ = json.Unmarshal(fields[key], value)
+	}
+	switch {
+	case !isPortableName(entry.Name):
+		return entry, portableNameRule
+	case isOlderForm && entry.Digest == "" && json.Unmarshal(fields["files"], &entry.Files) == nil:
+		entry.artifact = artifact{}
+	case entry.Type != typeSkillFile && entry.Type != typeArchive:
+		return entry, fmt.Sprintf("its type %q is unknown", entry.Type)
+	}
+	return entry, ""
+}

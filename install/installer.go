@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -31,11 +33,13 @@ const (
 type Installer struct {
 	// Dir holds the folder skills and the file skills.lock, as .claude does.
 	Dir string
+	// MoreDirs are further such folders, each with a lock of its own. A call does the same in all of them, in turn.
+	MoreDirs []string
 	// Project is the directory of the project that Dir belongs to, or empty for a person's own folder.
 	// No link may lead the installer out of it, and a source inside it is pinned by a relative path.
 	Project string
 	// Confirm is shown what Add or Update is about to do, and stops it by returning an error.
-	// If it is nil, both refuse to change anything.
+	// If it is nil, both refuse to bring in any file.
 	Confirm func(ctx context.Context, plan *Plan) error
 	// Force replaces or deletes a folder that was edited, or was not installed from the same source.
 	Force bool
@@ -43,43 +47,56 @@ type Installer struct {
 	Fetcher
 }
 
-// ForProject returns an installer for the project that loader reads. Within a repository, that is
-// the nearest directory with a lock, from loader.Dir up. Otherwise it is loader.Dir.
+// ForProject returns an installer for the project that loader reads, with each of its Folders. Within a repository,
+// the project is the nearest directory with a lock, from loader.Dir up. Otherwise it is loader.Dir.
 func ForProject(loader *skills.Loader) *Installer {
-	at := func(dir string) *Installer {
-		return &Installer{Dir: filepath.Join(dir, configFolder(loader)), Project: dir}
-	}
-	var nearest *Installer
+	project := nearestProject(loader)
+	dirs := configDirs(loader, project)
+	return &Installer{Dir: dirs[0], MoreDirs: dirs[1:], Project: project}
+}
+
+func nearestProject(loader *skills.Loader) string {
+	hasLock := func(config string) bool { return exists(filepath.Join(config, lockName)) }
+	nearest := ""
 	for dir := loader.Dir; ; dir = filepath.Dir(dir) {
-		if nearest == nil && dir != loader.HomeDir && exists(at(dir).path(lockName)) {
-			nearest = at(dir)
+		if nearest == "" && dir != loader.HomeDir && slices.ContainsFunc(configDirs(loader, dir), hasLock) {
+			nearest = dir
 		}
 		if exists(filepath.Join(dir, ".git")) {
-			return cmp.Or(nearest, at(loader.Dir))
+			return cmp.Or(nearest, loader.Dir)
 		}
 		if dir == filepath.Dir(dir) {
-			return at(loader.Dir)
+			return loader.Dir
 		}
 	}
 }
 
-// ForUser returns an installer for the personal folder that loader reads.
+// ForUser returns an installer for the personal folders that loader reads.
 func ForUser(loader *skills.Loader) *Installer {
-	in := &Installer{Dir: loader.PersonalDir}
-	switch {
-	case in.Dir == "" && loader.HomeDir != "":
-		in.Dir = filepath.Join(loader.HomeDir, configFolder(loader))
-	case in.Dir != "" && !filepath.IsAbs(in.Dir):
-		in.Dir = filepath.Join(loader.Dir, in.Dir)
+	in := new(Installer)
+	if loader.HomeDir != "" {
+		dirs := configDirs(loader, loader.HomeDir)
+		in.Dir = dirs[0]
+		in.MoreDirs = dirs[1:]
+	}
+	if filepath.IsAbs(loader.PersonalDir) {
+		in.Dir = loader.PersonalDir
+	} else if loader.PersonalDir != "" {
+		in.Dir = filepath.Join(loader.Dir, loader.PersonalDir)
 	}
 	return in
 }
 
-func configFolder(loader *skills.Loader) string {
-	if len(loader.Folders) > 0 {
-		return loader.Folders[0]
+// configDirs returns the folders in dir that hold skills. There is at least one.
+func configDirs(loader *skills.Loader, dir string) []string {
+	if len(loader.Folders) == 0 {
+		return []string{filepath.Join(dir, ".claude")}
 	}
-	return ".claude"
+	dirs := make([]string, len(loader.Folders))
+	for i, name := range loader.Folders {
+		dirs[i] = filepath.Join(dir, name)
+	}
+	return dirs
 }
 
 func exists(name string) bool {
@@ -106,20 +123,42 @@ func (in *Installer) locate(ctx context.Context, name string) (string, error) {
 	return target.Name(), err
 }
 
-// physical follows the links in as much of a path as exists.
+// makeDir creates the folder that a path in Dir leads to, and returns it.
+func (in *Installer) makeDir(ctx context.Context, name string) (string, error) {
+	dir, err := in.locate(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	return dir, disk.MkdirAll(dir)
+}
+
+// physical follows the links in a path, also those whose targets are not there yet.
 func physical(ctx context.Context, name string) (tree.Path, error) {
 	name, err := filepath.Abs(name)
 	if err != nil {
 		return tree.Path{}, err
 	}
-	if exists(name) || filepath.Dir(name) == name {
-		return tree.Local(name).Real(ctx)
+	const maxLinks = 40
+	at, missing := tree.Local(name), "" // the path is at, followed by missing
+	for links := 0; links < maxLinks; {
+		found, err := at.Real(ctx)
+		if !tree.IsMissing(err) || at.Parent() == at {
+			return tree.Local(filepath.Join(found.Name(), missing)), err
+		}
+		target, notLink := at.ReadLink(ctx)
+		if notLink != nil {
+			missing = filepath.Join(at.Base(), missing)
+			at = at.Parent()
+			continue
+		}
+		parent, err := at.Parent().Real(ctx)
+		if err != nil {
+			return tree.Path{}, err
+		}
+		at = parent.Resolve(target)
+		links++
 	}
-	parent, err := physical(ctx, filepath.Dir(name))
-	if err != nil {
-		return tree.Path{}, err
-	}
-	return parent.Child(filepath.Base(name)), nil
+	return tree.Path{}, errorf(ErrInvalid, "%s is a link that loops", name)
 }
 
 // readLock fails with [ErrNotFound] if there is none.
@@ -147,7 +186,7 @@ func (in *Installer) readPins(ctx context.Context, name string) (pins, error) {
 	}
 	read, err := parseLock(data)
 	if err != nil {
-		return nil, errorf(ErrInvalid, "%s: %v", in.path(name), err)
+		return nil, errorf(ErrInvalid, "%s: %w", in.path(name), err)
 	}
 	return read, nil
 }
@@ -167,7 +206,8 @@ func (in *Installer) recorded(l location) location {
 
 // resolved undoes recorded.
 func (in *Installer) resolved(l location) location {
-	if l.Kind == kindFolder && !tree.IsAbs(l.Source) || strings.HasPrefix(l.Source, "./") {
+	isRelativeFolder := l.Kind == kindFolder && !tree.IsAbs(l.Source)
+	if isRelativeFolder || strings.HasPrefix(l.Source, "./") {
 		l.Source = filepath.Join(cmp.Or(in.Project, in.Dir), l.Source)
 	}
 	return l

@@ -12,7 +12,7 @@ import (
 
 // LoadFrom makes loader load all that the repository in dir publishes, where it lies. Its skills join
 // [skills.ScopeAdded], and its plugins [skills.ScopePlugin]. The notes name what cannot be loaded, such as a
-// marketplace's remote entries. If dir itself holds no skill, the error matches [ErrNotFound].
+// marketplace's remote entries. If dir itself holds no skill or plugin, the error matches [ErrNotFound].
 func LoadFrom(ctx context.Context, loader *skills.Loader, dir string, trusted bool) (notes []string, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func LoadFrom(ctx context.Context, loader *skills.Loader, dir string, trusted bo
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	if len(found.Skills) == 0 {
+	if len(found.Skills)+len(found.Plugins) == 0 {
 		return remarks(found), errorf(ErrNotFound, "there is no skill in %s", dir)
 	}
 	loader.Sources = found.AppendSources(loader.Sources, dir, trusted)

@@ -35,6 +35,8 @@ type request struct {
 	location
 	within   string // the folder of a repository that the skills must lie in; empty for all
 	maybeGit bool   // the address does not say whether it is a site or a repository
+	// fromPage says that Ref and within were cut from a page's address, at a slash that may be part of a branch's name.
+	fromPage bool
 }
 
 var (
@@ -65,7 +67,8 @@ func parseRequest(written string) (request, error) {
 		r.Source, err = filepath.Abs(address)
 	case shorthand.MatchString(address):
 		parts := shorthand.FindStringSubmatch(address)
-		r.Source, r.within = gitHubURL(parts[1]), parts[2]
+		r.Source = gitHubURL(parts[1])
+		r.within = parts[2]
 		if isDir(path.Dir(parts[1])) { // a mistyped path must not fetch a stranger's repository
 			err = errorf(ErrNotFound, "there is no folder %q; for the repository on GitHub, write %s", address, r.Source)
 		}
@@ -83,13 +86,18 @@ func (r *request) readWebAddress() error {
 	if err != nil || u.Host == "" {
 		return errorf(ErrInvalid, "the URL cannot be parsed: %v", errors.Unwrap(err)) // err itself would quote a password
 	}
-	u.Path, u.RawQuery = strings.TrimSuffix(u.Path, "/"), ""
+	u.Path = strings.TrimSuffix(u.Path, "/")
+	u.RawQuery = ""
 	isForge := slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}, u.Hostname())
 	if page := treePage.FindStringSubmatch(u.Path); page != nil && isForge {
-		u.Path, r.Ref, r.within = strings.TrimSuffix(page[1], "/-"), page[2], strings.TrimSuffix(page[3], "SKILL.md")
+		u.Path = strings.TrimSuffix(page[1], "/-")
+		r.Ref = page[2]
+		r.within = strings.TrimSuffix(page[3], "SKILL.md")
+		r.fromPage = true
 	}
 	if !isForge && r.Ref == "" && !strings.HasSuffix(u.Path, ".git") {
-		r.Kind, r.maybeGit = kindSite, u.Path != ""
+		r.Kind = kindSite
+		r.maybeGit = u.Path != ""
 	}
 	r.Source = u.String()
 	return nil
@@ -109,7 +117,8 @@ func isBareRepository(dir string) bool {
 
 // isLocal reports whether the location is on this machine's disk.
 func (l location) isLocal() bool {
-	return l.Kind == kindFolder || strings.HasPrefix(l.Source, "file://") || !strings.Contains(l.Source, "://") && !scpLike.MatchString(l.Source)
+	isPath := !strings.Contains(l.Source, "://") && !scpLike.MatchString(l.Source)
+	return l.Kind == kindFolder || isPath || strings.HasPrefix(l.Source, "file://")
 }
 
 // sameSource ignores the revision, and the endings that a repository's URL may have or lack.

@@ -18,7 +18,8 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
-const lockVersion = 1
+// lockVersion is the newest version of the lock. Version 1 lacks the fields files and crlf, and a plugin's merged.
+const lockVersion = 2
 
 // pins are the content of a lock, by the name of the folder that each is installed as.
 type pins map[string]*pin
@@ -31,6 +32,9 @@ type pin struct {
 	Plugin     *pluginPin `json:"plugin,omitempty"` // nil for a skill
 	Digest     string     `json:"digest"`
 	Executable []string   `json:"executable,omitempty"`
+	// Files and CRLF hold the sums of the [fingerprints]. Files is nil in a pin from version 1.
+	Files map[string]string `json:"files,omitempty"`
+	CRLF  map[string]string `json:"crlf,omitempty"`
 }
 
 type lockFile struct {
@@ -40,7 +44,16 @@ type lockFile struct {
 
 func (p pins) names() []string { return slices.Sorted(maps.Keys(p)) }
 
-func (p pins) encode() []byte { return encodeJSON(lockFile{lockVersion, p}) }
+// encode keeps a lock at version 1 for as long as all its pins are.
+func (p pins) encode() []byte {
+	file := lockFile{Version: 1, Skills: p}
+	for _, one := range p {
+		if one.Files != nil {
+			file.Version = lockVersion
+		}
+	}
+	return encodeJSON(file)
+}
 
 // encodeJSON is for the types of this package, which cannot fail to encode.
 func encodeJSON(value any) []byte {
@@ -52,21 +65,23 @@ func encodeJSON(value any) []byte {
 	return buf.Bytes()
 }
 
-var conflictMarker = regexp.MustCompile(`(?m)^<<<<<<< `)
-
 // parseLock refuses what it does not understand, since the next write would lose it.
 func parseLock(data []byte) (pins, error) {
 	data = text.Decode(data)
 	if conflictMarker.Match(data) {
-		return nil, errors.New("it holds a merge conflict: keep one side of each, then run sync")
+		return nil, parseConflict(data)
 	}
+	return parsePins(data)
+}
+
+func parsePins(data []byte) (pins, error) {
 	var head struct{ Version int }
 	switch problem := settings.Unmarshal(data, &head); {
 	case problem != nil:
 		return nil, problem
 	case head.Version > lockVersion:
 		return nil, fmt.Errorf("it has version %d, and this release reads version %d: use a newer one", head.Version, lockVersion)
-	case head.Version != lockVersion:
+	case head.Version < 1:
 		return nil, fmt.Errorf(`it lacks "version": %d`, lockVersion)
 	}
 	var file lockFile
@@ -98,7 +113,9 @@ var (
 // checkName admits a name that is one folder on every system, and no other pin's folder on any.
 func (p pins) checkName(name string) error {
 	const maxBytes = 255
-	if !folderName().MatchString(name) || strings.TrimRight(name, ". ") != name || windowsDevice.MatchString(name) || len(name) > maxBytes || !norm.NFC.IsNormalString(name) {
+	isPlain := folderName().MatchString(name) && len(name) <= maxBytes && norm.NFC.IsNormalString(name)
+	failsOnWindows := strings.TrimRight(name, ". ") != name || windowsDevice.MatchString(name)
+	if !isPlain || failsOnWindows {
 		return errorf(ErrInvalid, "the name is not that of a plain folder on every system")
 	}
 	if name == "synced" {
@@ -136,7 +153,9 @@ func (p *pin) siteFolder() string {
 	return name
 }
 
-func (p *pin) equal(other *pin) bool { return bytes.Equal(encodeJSON(p), encodeJSON(other)) }
+func (p *pin) equal(other *pin) bool {
+	return p == other || bytes.Equal(encodeJSON(p), encodeJSON(other))
+}
 
 // digest is empty for no pin.
 func (p *pin) digest() string {

@@ -1,112 +1,134 @@
 package install
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
 
-	"github.com/skills/skills"
+	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/repo"
-	"github.com/skills/skills/internal/upload"
 )
 
 // A parcel is the content of one folder to install: a skill, or a whole plugin.
 type parcel struct {
-	name  string
-	pin   *pin
-	files []upload.File
-	note  string // why it is a plugin, or what it lacks
+	name      string
+	pin       *pin
+	source    *Source
+	files     []folder.File // in source, which must stay open
+	notes     []string      // why it is a plugin, and what it lacks
+	skillDirs []string      // for a plugin, the folders of its skills in source
 }
 
-// parcels packs each skill alone, unless it or another chosen skill of its plugin needs the plugin.
-func (o offer) parcels(chosen []repo.Skill) ([]parcel, error) {
-	alone := make([]parcel, len(chosen))
+// renamed returns the parcel as another folder. A plugin has its name in its manifest too.
+func (p parcel) renamed(ctx context.Context, name string) (parcel, error) {
+	if p.pin.Plugin == nil || p.name == name {
+		p.name = name
+		return p, nil
+	}
+	other, err := p.source.pack(ctx, name, p.pin.Path, p.pin.Plugin.called(name))
+	other.notes = p.notes
+	return other, err
+}
+
+// parcels packs the chosen plugins whole, and each other skill alone unless it needs its plugin.
+func (o offer) parcels(ctx context.Context, chosen choice) ([]parcel, error) {
 	var packed []parcel
 	whole := map[*repo.Plugin]bool{}
-	needs := make([]string, len(chosen))
-	for i, skill := range chosen {
-		var err error
-		if alone[i], needs[i], err = o.packAlone(skill); err != nil {
+	for _, plugin := range chosen.plugins {
+		var without []string
+		if chosen.unnamed {
+			without = o.internalOf(plugin)
+		}
+		p, err := o.packPlugin(ctx, plugin, without)
+		if err != nil {
 			return nil, err
 		}
+		packed = append(packed, p)
+		whole[plugin] = true
 	}
-	for i, skill := range chosen {
-		need := needs[i]
-		isRival := func(other parcel) bool {
-			return other.name == alone[i].name && other.pin.digest() != alone[i].pin.digest()
-		}
-		if need == "" && skill.Plugin != nil && slices.ContainsFunc(alone, isRival) {
-			need = "shares its name with another skill" // within its plugin it keeps the prefix
-		}
-		if need == "" || whole[skill.Plugin] {
+	singles, err := o.singles(ctx, slices.DeleteFunc(slices.Clone(chosen.skills), func(s repo.Skill) bool { return whole[s.Plugin] }))
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range singles {
+		if s.need == "" || whole[s.skill.Plugin] {
 			continue
 		}
-		p, err := o.pack(skill.Plugin.Name, skill.Plugin.Dir, o.pinPlugin(skill.Plugin))
+		p, err := o.packPlugin(ctx, s.skill.Plugin, nil)
 		if err != nil {
-			return nil, fmt.Errorf("%s %s, so it needs its plugin: %w", skill.Name, need, err)
+			return nil, fmt.Errorf("%s %s, so it needs its plugin: %w", s.skill.Name, s.need, err)
 		}
-		p.note = fmt.Sprintf("%s %s, so the whole plugin %s comes with it", skill.Name, need, p.name)
-		packed, whole[skill.Plugin] = append(packed, p), true
+		p.notes = append(p.notes, fmt.Sprintf("%s %s, so the whole plugin %s comes with it", s.skill.Name, s.need, p.name))
+		packed = append(packed, p)
+		whole[s.skill.Plugin] = true
 	}
-	for i, skill := range chosen {
-		if !whole[skill.Plugin] {
-			packed = append(packed, alone[i])
+	for _, s := range singles {
+		if !whole[s.skill.Plugin] {
+			packed = append(packed, s.parcel)
 		}
 	}
 	return packed, nil
 }
 
-// packAlone also says why the skill needs its plugin, if it does.
-func (o offer) packAlone(skill repo.Skill) (p parcel, need string, err error) {
+// A single is a skill that was chosen on its own.
+type single struct {
+	parcel
+	skill repo.Skill
+	need  string // why it cannot do without its plugin, or ""
+}
+
+func (o offer) singles(ctx context.Context, chosen []repo.Skill) ([]single, error) {
+	singles := make([]single, len(chosen))
+	for i, skill := range chosen {
+		var err error
+		if singles[i], err = o.packAlone(ctx, skill); err != nil {
+			return nil, err
+		}
+	}
+	for i, s := range singles {
+		isRival := func(other single) bool { return other.name == s.name && other.pin.digest() != s.pin.digest() }
+		if s.need == "" && s.skill.Plugin != nil && slices.ContainsFunc(singles, isRival) {
+			singles[i].need = "shares its name with another skill" // within its plugin it keeps the prefix
+		}
+	}
+	return singles, nil
+}
+
+func (o offer) packAlone(ctx context.Context, skill repo.Skill) (single, error) {
 	switch {
 	case skill.Dir == "" && skill.Plugin == nil:
-		return p, "", errorf(ErrInvalid, "%q is a command file outside any plugin; only skills and plugins are installed", skill.File)
+		return single{}, errorf(ErrInvalid, "%q is a command file outside any plugin; only skills and plugins are installed", skill.File)
 	case skill.Dir == "":
-		return p, "is a command", nil
+		return single{skill: skill, need: "is a command"}, nil
 	}
-	if p, err = o.pack(folderFor(skill), skill.Dir, nil); err == nil && skill.Plugin != nil {
-		need = o.needOfPlugin(skill, p.files)
+	p, err := o.pack(ctx, skill.Folder(), skill.Dir, nil)
+	if err != nil {
+		return single{}, err
+	}
+	s := single{parcel: p, skill: skill}
+	if skill.Plugin != nil {
+		s.need = o.needOfPlugin(skill, p.files)
 	}
 	if name := o.namedOutside(skill, ".", p.files); name != "" {
-		p.note = fmt.Sprintf("%s names %s, which lies outside its folder and does not come with it", skill.Name, name)
+		s.notes = append(s.notes, fmt.Sprintf("%s names %s, which lies outside its folder and does not come with it", skill.Name, name))
 	}
-	return p, need, err
+	return s, nil
 }
 
 // pack reads a folder of the source and pins it. plugin is nil for a skill.
-func (s *Source) pack(name, dir string, plugin *pluginPin) (parcel, error) {
-	files, err := s.read(dir, plugin)
+func (s *Source) pack(ctx context.Context, name, dir string, plugin *pluginPin) (parcel, error) {
+	files, notes, err := s.list(ctx, dir, plugin)
+	if err == nil {
+		err = folder.Sum(ctx, files)
+	}
 	if err != nil {
 		return parcel{}, fmt.Errorf("%s: %w", path.Join(s.location.name(), dir), err)
 	}
-	pinned := &pin{location: s.location, Path: dir, Plugin: plugin, Digest: digestOf(files), Executable: executables(files)}
+	pinned := &pin{location: s.location, Path: dir, Plugin: plugin}
 	pinned.Download = s.artifacts[pinned.siteFolder()]
-	return parcel{name: name, pin: pinned, files: files}, nil
-}
-
-func (s *Source) read(dir string, plugin *pluginPin) ([]upload.File, error) {
-	m, err := collect(s.root.FS(), dir)
-	if err != nil {
-		return nil, err
-	}
-	if plugin == nil {
-		skill, err := m.Skill()
-		if err == nil {
-			_, err = parseSkill(skill.Files)
-		}
-		return skill.Files, err
-	}
-	files, err := m.Files()
-	if err != nil {
-		return nil, err
-	}
-	return plugin.applyTo(files)
-}
-
-// parseSkill reads the SKILL.md of files that come from [upload.Manifest.Skill].
-func parseSkill(files []upload.File) (*skills.Skill, error) {
-	i := slices.IndexFunc(files, func(f upload.File) bool { return f.Path == upload.SkillFile })
-	return skills.Parse(upload.SkillFile, files[i].Data, nil)
+	pinned.record(files)
+	return parcel{name: name, pin: pinned, source: s, files: files, notes: notes}, nil
 }
 
 // distinct drops a parcel that is a copy of another, and refuses two that differ and want one folder.
@@ -119,9 +141,11 @@ func distinct(parcels []parcel) ([]parcel, error) {
 		}
 		switch first := taken[p.name]; {
 		case first == nil:
-			kept, taken[p.name] = append(kept, p), p.pin
+			kept = append(kept, p)
+			taken[p.name] = p.pin
 		case first.Digest != p.pin.Digest:
-			return nil, errorf(ErrConflict, "./%s and ./%s differ and are both called %s: name the skills that you want, this one by its path", first.Path, p.pin.Path, p.name)
+			return nil, errorf(ErrConflict, "./%s and ./%s differ and are both called %s: add one of them under another name",
+				first.Path, p.pin.Path, p.name)
 		}
 	}
 	return kept, nil

@@ -5,21 +5,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect"
-	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/folder"
+	"github.com/skills/skills/internal/junk"
+	"github.com/skills/skills/internal/marketplace"
 )
 
 // A Plan is what a call is about to do, or has done. It has no changes if all was as wanted already.
 type Plan struct {
-	Changes []Change `json:"changes"` // in order of name
-	// Audit says what the skills can do once they are installed. Only Add and Update make one.
+	Changes []Change `json:"changes"` // in order of name, for each of the installer's folders
+	// Audit says what the skills can do once they are installed. Only Add and Update make one, for files that are new.
 	Audit *inspect.AuditResult `json:"audit,omitempty"`
-	// Notes say what was left out, and why a plugin comes along.
+	// Notes say what was left out, why a plugin comes along, and what is new in a source or gone from it.
 	Notes []string `json:"notes,omitempty"`
 }
+
+// ChangesFiles reports whether the plan does more than move pins and restore what was pinned before.
+func (p *Plan) ChangesFiles() bool { return slices.ContainsFunc(p.Changes, Change.changesFiles) }
 
 // An Action is what becomes of a folder or a file.
 type Action string
@@ -36,112 +43,161 @@ const (
 type Change struct {
 	Name   string `json:"name"`
 	Action Action `json:"action"`
+	// Dir is the installer's folder that holds it, if the installer has several.
+	Dir    string `json:"dir,omitempty"`
 	Source string `json:"source,omitempty"`
 	// From and To are the commits or, for a source outside git, the digests.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
+	// PinOnly marks an update that moves the pin and leaves every file as it is.
+	PinOnly bool `json:"pinOnly,omitempty"`
 	// Files differ from those in the folder that is replaced.
 	Files []FileChange `json:"files,omitempty"`
 	// Gains are the powers that an update gives and the installed folder lacks, such as "deploy: command: git push".
 	Gains []string `json:"gains,omitempty"`
 }
 
+func (c Change) changesFiles() bool { return c.Action != ActionRestore && !c.PinOnly }
+
 // A FileChange is a file that is added, updated or removed.
 type FileChange struct {
 	Path   string `json:"path"`
 	Action Action `json:"action"`
+	// Diff is the unified diff of a text that an update adds or changes. Where there is none, Remark says why.
+	Diff   string `json:"diff,omitempty"`
+	Remark string `json:"remark,omitempty"`
 }
 
-func newPlan(steps []*step, notes []string) *Plan {
-	plan := &Plan{Changes: []Change{}, Notes: notes}
-	for _, s := range steps {
-		change := Change{Name: s.name, Action: ActionUpdate, From: s.before.revision(), To: s.pin.revision()}
-		switch {
-		case s.pin == nil:
-			change.Action = ActionRemove
-		case s.before == nil:
-			change.Action = ActionAdd
-		case s.pin.equal(s.before):
-			change.Action = ActionRestore
+// newPlan has one change for each step, in their order.
+func newPlan(targets []*target, notes []string) *Plan {
+	plan := &Plan{Changes: []Change{}}
+	for _, t := range targets {
+		for _, s := range t.steps {
+			change := s.change()
+			change.Dir = t.label
+			plan.Changes = append(plan.Changes, change)
+			if !change.PinOnly {
+				notes = append(notes, s.notes...)
+			}
 		}
-		if p := cmp.Or(s.pin, s.before); p != nil {
-			change.Source = p.String()
+	}
+	said := map[string]bool{}
+	for _, note := range notes {
+		if !said[note] {
+			plan.Notes = append(plan.Notes, note)
 		}
-		if s.pin != nil && s.installed != nil {
-			change.Files = compareFiles(s.installed, s.files)
-		}
-		if s.note != "" {
-			plan.Notes = append(plan.Notes, s.note)
-		}
-		plan.Changes = append(plan.Changes, change)
+		said[note] = true
 	}
 	return plan
 }
 
-// audit reads the very files that would be written, as they would lie.
-func (p *Plan) audit(ctx context.Context, steps []*step) error {
-	p.Audit = &inspect.AuditResult{Skills: []inspect.SkillAudit{}, Plugins: []inspect.SkillAudit{}, Findings: []inspect.Finding{}}
+func (s *step) change() Change {
+	change := Change{Name: s.name, Action: ActionUpdate, From: s.before.revision(), To: s.pin.revision()}
+	if p := cmp.Or(s.pin, s.before); p != nil {
+		change.Source = p.String()
+	}
+	switch {
+	case s.pin == nil:
+		change.Action = ActionRemove
+		return change
+	case s.before == nil:
+		change.Action = ActionAdd
+	case s.pin.equal(s.before):
+		change.Action = ActionRestore
+	}
+	// The pin is the better witness, since git and file systems change line endings and execute bits.
+	isUnedited := s.state == StatePinned || s.state == StateMissing
+	switch {
+	case change.Action == ActionUpdate && isUnedited && s.before.Files != nil:
+		change.Files = compareFiles(s.before.fingerprints(), s.pin.fingerprints(), identical)
+	case s.installed != nil:
+		change.Files = compareFiles(s.installed.fingerprints(), fingerprintsOf(s.files), identical)
+	}
+	change.PinOnly = change.Action == ActionUpdate && len(change.Files) == 0 && s.pin.Digest == s.before.Digest
+	return change
+}
+
+// explain adds the audit, and what each update changes and gains.
+func (p *Plan) explain(ctx context.Context, targets []*target) error {
+	var steps []*step
+	for _, t := range targets {
+		steps = append(steps, t.steps...)
+	}
+	diffs := newDiffer()
+	audits := map[string]*inspect.AuditResult{} // several targets may get one parcel
 	for i, s := range steps {
-		if s.pin == nil {
+		change := &p.Changes[i]
+		if s.pin == nil || change.PinOnly {
 			continue
 		}
-		after, err := auditFolder(ctx, s.name, s.files)
-		if err != nil {
-			return fmt.Errorf("%s cannot be audited: %w", s.name, err)
-		}
-		p.Audit.Skills = append(p.Audit.Skills, after.Skills...)
-		p.Audit.Plugins = append(p.Audit.Plugins, after.Plugins...)
-		p.Audit.Findings = append(p.Audit.Findings, after.Findings...)
-		if p.Changes[i].Action == ActionUpdate {
-			before, err := auditFolder(ctx, s.name, s.installed)
-			if err != nil && !errors.Is(err, skills.ErrUnknown) { // a folder that is missing has no powers
-				return err
+		key := s.name + " " + s.pin.Digest
+		if audits[key] == nil {
+			audit, err := auditFolder(ctx, s.name, s.files)
+			// A plugin may hold nothing that acts. The audit does not enter a folder with the name of a tool's.
+			if isIdle := errors.Is(err, skills.ErrUnknown) && s.pin.Plugin != nil && !junk.IsFolder(s.name); isIdle {
+				audit = new(inspect.AuditResult)
+			} else if err != nil {
+				return fmt.Errorf("%s cannot be audited: %w", s.name, err)
 			}
-			p.Changes[i].Gains = after.Gained(before)
+			audits[key] = audit
+			p.include(audit)
+		}
+		if change.Action != ActionUpdate {
+			continue
+		}
+		if err := s.explainUpdate(ctx, change, audits[key], diffs); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
 	return nil
 }
 
-// String returns the plan for a terminal: the audit, then the notes and the changes.
-func (p *Plan) String() string {
-	var b strings.Builder
-	line := func(format string, args ...any) { b.WriteString(text.OneLine(fmt.Sprintf(format, args...)) + "\n") }
-	detail := func(format string, args ...any) {
-		b.WriteString("  ")
-		line(format, args...)
+func (p *Plan) include(audit *inspect.AuditResult) {
+	if p.Audit == nil {
+		p.Audit = &inspect.AuditResult{Skills: []inspect.SkillAudit{}, Plugins: []inspect.SkillAudit{}, Findings: []inspect.Finding{}}
 	}
-	if p.Audit != nil {
-		b.WriteString(p.Audit.String() + "\n")
-	}
-	for _, note := range p.Notes {
-		line("Note: %s", note)
-	}
-	for _, c := range p.Changes {
-		switch c.Action {
-		case ActionRemove:
-			line("remove %s", c.Name)
-		case ActionUpdate:
-			line("update %s from %s: %s to %s", c.Name, c.Source, short(c.From), short(c.To))
-		default:
-			line("%s %s from %s at %s", c.Action, c.Name, c.Source, short(c.To))
-		}
-		for _, f := range c.Files {
-			detail("%s %s", f.Action, f.Path)
-		}
-		for _, gain := range c.Gains {
-			detail("gains %s", gain)
-		}
-		if c.Action == ActionUpdate && len(c.Gains) == 0 {
-			detail("The audit sees no new power.")
-		}
-	}
-	if len(p.Changes) == 0 {
-		line("Nothing to change.")
-	}
-	return b.String()
+	p.Audit.Skills = append(p.Audit.Skills, audit.Skills...)
+	p.Audit.Plugins = append(p.Audit.Plugins, audit.Plugins...)
+	p.Audit.Findings = append(p.Audit.Findings, audit.Findings...)
 }
 
-func short(revision string) string {
-	return fmt.Sprintf("%.12s", strings.TrimPrefix(revision, "sha256:"))
+func (s *step) explainUpdate(ctx context.Context, change *Change, after *inspect.AuditResult, diffs *differ) error {
+	var installed []folder.File
+	if s.installed != nil {
+		installed = s.installed.files
+	}
+	before, err := auditFolder(ctx, s.name, installed)
+	if err != nil && !errors.Is(err, skills.ErrUnknown) { // a folder that is missing has no powers
+		return err
+	}
+	change.Gains = after.Gained(before)
+	for i, f := range change.Files {
+		if f.Action == ActionRemove {
+			continue
+		}
+		if err := diffs.explain(&change.Files[i], installed, s.files); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// auditFolder audits a copy of files, so that it reads the very files that would be written, as they would lie.
+func auditFolder(ctx context.Context, name string, files []folder.File) (*inspect.AuditResult, error) {
+	dir, err := os.MkdirTemp("", "skills-audit-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	// A marketplace has no say in what an installed folder loads, so it must have none in what is audited.
+	isMarketplace := func(f folder.File) bool { return strings.HasSuffix(strings.ToLower("/"+f.Path), "/"+marketplace.Path) }
+	if err := writeFolder(root, name, slices.DeleteFunc(slices.Clone(files), isMarketplace)); err != nil {
+		return nil, err
+	}
+	return inspect.Audit(ctx, os.DirFS(dir), name)
 }

@@ -2,18 +2,17 @@ package install
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/skills/skills"
-	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/disk"
+	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/repo"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/upload"
@@ -31,126 +30,116 @@ type Publication struct {
 // static web server to serve. Names choose skills as for [Installer.Add]. The same skills always give
 // the same files. Archives that are there already stay, so that older pins can still be restored.
 func (s *Source) Publish(ctx context.Context, dir string, names ...string) (*Publication, error) {
+	s.isLocalWork = true                                // even a repository may hold what should not be shared
+	s.output, _ = os.Stat(filepath.Join(dir, indexDir)) // nil the first time
 	o, err := s.offer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(names) == 0 {
-		if err := o.dropUnwanted(ctx); err != nil {
-			return nil, err
-		}
-	}
-	chosen, err := o.choose(names)
+	chosen, err := o.choose(ctx, names)
 	if err != nil {
 		return nil, err
 	}
-	result := &Publication{Index: filepath.Join(dir, indexDir, indexFile), Notes: remarks(o.Contents)}
-	listed, archives := index{Schema: indexSchema}, map[string][]byte{}
+	if len(chosen.skills) == 0 {
+		return nil, o.nothingIn(chosen)
+	}
+	store, err := newSpool()
+	if err != nil {
+		return nil, err
+	}
+	defer store.close()
+	p := publisher{offer: o, store: store, notes: chosen.notes, archives: map[string]io.Reader{}}
 	var problems []error
-	for _, skill := range chosen {
-		entry, archive, err := o.archive(ctx, skill, dir, &result.Notes)
-		switch i := slices.IndexFunc(listed.Skills, func(e indexEntry) bool { return e.Name == entry.Name }); {
-		case err != nil:
+	for _, skill := range chosen.skills {
+		if err := p.add(ctx, skill); err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", skill.File, err))
-		case i < 0:
-			listed.Skills, archives[entry.URL] = append(listed.Skills, entry), archive
-		case listed.Skills[i].Digest != entry.Digest:
-			problems = append(problems, errorf(ErrConflict, "%s: another skill is called %s too", skill.File, entry.Name))
 		}
 	}
 	if len(problems) > 0 {
 		return nil, fmt.Errorf("nothing was published. Mend these skills, or name only the others:\n%w", errors.Join(problems...))
 	}
-	slices.SortFunc(listed.Skills, func(a, b indexEntry) int { return strings.Compare(a.Name, b.Name) })
-	for _, entry := range listed.Skills {
-		result.Skills = append(result.Skills, entry.Name)
-		if err := disk.Write(filepath.Join(dir, indexDir, entry.URL), archives[entry.URL]); err != nil {
-			return nil, err
-		}
-	}
-	return result, disk.Write(result.Index, encodeJSON(listed)) // last, so that it never lists what is not there
+	return p.write(filepath.Join(dir, indexDir))
 }
 
-// dropUnwanted leaves out the skills that their author would not commit, such as drafts and those of installed packages.
-func (o offer) dropUnwanted(ctx context.Context) error {
-	unwanted, err := upload.Unwanted(ctx, o.root.Name())
+// A publisher collects a site, so that nothing is written unless all can be.
+type publisher struct {
+	offer
+	store    *spool
+	entries  []indexEntry
+	archives map[string]io.Reader // by the entry's name
+	notes    []string
+}
+
+func (p *publisher) add(ctx context.Context, skill repo.Skill) error {
+	if skill.Dir == "" {
+		return errorf(ErrInvalid, "it is a command file, and an index holds only skills")
+	}
+	files, notes, err := p.list(ctx, skill.Dir, nil)
 	if err != nil {
 		return err
 	}
-	o.Drop(func(skill repo.Skill) bool {
-		for name := skill.File; name != "." && skill.Dir != ""; name = path.Dir(name) {
-			if info, err := o.root.Lstat(name); err == nil && unwanted(name, fs.FileInfoToDirEntry(info)) {
-				o.Problems = append(o.Problems, skills.Diagnostic{
-					Path: skill.Dir, Severity: skills.SeverityInfo, Code: diag.CodeSkipped,
-					Message: "the skill is left out, since git ignores it or it is not meant to be shared: name it to publish it",
-				})
-				return true
-			}
+	p.notes = append(p.notes, notes...)
+	if err := upload.CheckMerged(files); err != nil {
+		return err
+	}
+	if skill.Plugin != nil {
+		if need := p.needOfPlugin(skill, files); need != "" {
+			return errorf(ErrInvalid, "it %s, and an index cannot hold its plugin", need)
 		}
-		return false
-	})
+	}
+	entry, err := p.describe(skill, files)
+	if err != nil {
+		return err
+	}
+	hash := sha256.New()
+	archive, err := p.store.write(func(w io.Writer) error { return upload.WriteZip(io.MultiWriter(w, hash), "", files) })
+	if err != nil {
+		return err
+	}
+	digest := digestFrom(hash)
+	entry.artifact = artifact{Type: typeArchive, URL: entry.Name + "-" + short(digest) + ".zip", Digest: digest}
+	switch i := slices.IndexFunc(p.entries, func(e indexEntry) bool { return e.Name == entry.Name }); {
+	case i < 0:
+		p.entries = append(p.entries, entry)
+		p.archives[entry.Name] = archive
+	case p.entries[i].Digest != entry.Digest:
+		return errorf(ErrConflict, "another skill is called %s too", entry.Name)
+	}
 	return nil
 }
 
-func (o offer) archive(ctx context.Context, skill repo.Skill, out string, notes *[]string) (indexEntry, []byte, error) {
-	if skill.Dir == "" {
-		return indexEntry{}, nil, errorf(ErrInvalid, "it is a command file, and an index holds only skills")
-	}
-	files, err := o.publicFiles(ctx, skill.Dir, out, notes)
-	if err != nil {
-		return indexEntry{}, nil, err
-	}
-	if skill.Plugin != nil {
-		if need := o.needOfPlugin(skill, files); need != "" {
-			return indexEntry{}, nil, errorf(ErrInvalid, "it %s, and an index cannot hold its plugin", need)
-		}
-	}
+// describe returns a skill's entry, without its artifact.
+func (p *publisher) describe(skill repo.Skill, files []folder.File) (indexEntry, error) {
 	parsed, err := parseSkill(files)
 	if err != nil {
-		return indexEntry{}, nil, err
+		return indexEntry{}, err
 	}
-	front, entry := parsed.Frontmatter(), indexEntry{Name: folderFor(skill)}
+	front := parsed.Frontmatter()
+	entry := indexEntry{Name: skill.Folder()}
 	if !isPortableName(entry.Name) {
 		entry.Name = front.Name
 	}
 	entry.Description, _ = text.Ellipsize(text.OneLine(parsed.Description()), maxDescriptionLength, "…")
 	switch {
 	case !isPortableName(entry.Name):
-		return entry, nil, errorf(ErrInvalid, "rename it: in an index, %s", portableNameRule)
+		return entry, errorf(ErrInvalid, "rename it: in an index, %s", portableNameRule)
 	case entry.Description == "":
-		return entry, nil, errorf(ErrInvalid, "give it a description")
+		return entry, errorf(ErrInvalid, "give it a description")
 	case front.Name == "" || front.Description == "":
-		*notes = append(*notes, fmt.Sprintf("%s: other installers pass over a skill unless its frontmatter has a name and a description", skill.File))
+		p.notes = append(p.notes, skill.File+": other installers pass over a skill unless its frontmatter has a name and a description")
 	}
-	archive := upload.Zip("", files)
-	digest := digestOfBytes(archive)
-	entry.artifact = artifact{Type: typeArchive, URL: entry.Name + "-" + short(digest) + ".zip", Digest: digest}
-	return entry, archive, nil
+	return entry, nil
 }
 
-// publicFiles reads a skill without what its author would not commit, and without earlier output.
-func (o offer) publicFiles(ctx context.Context, dir, out string, notes *[]string) ([]upload.File, error) {
-	folder, err := fs.Sub(o.root.FS(), dir)
-	if err != nil {
-		return nil, err
-	}
-	unwanted, err := upload.Unwanted(ctx, filepath.Join(o.root.Name(), dir))
-	if err != nil {
-		return nil, err
-	}
-	var m upload.Manifest
-	output, _ := os.Stat(filepath.Join(out, indexDir)) // nil the first time
-	err = m.AddFS(folder, func(name string, entry fs.DirEntry) bool {
-		if unwanted(name, entry) {
-			*notes = append(*notes, fmt.Sprintf("%q is left out, since git ignores it or it is not meant to be shared", path.Join(dir, name)))
-			return true
+// write writes the index last, so that it never lists what is not there.
+func (p *publisher) write(dir string) (*Publication, error) {
+	result := &Publication{Index: filepath.Join(dir, indexFile), Notes: p.notes}
+	slices.SortFunc(p.entries, func(a, b indexEntry) int { return strings.Compare(a.Name, b.Name) })
+	for _, entry := range p.entries {
+		result.Skills = append(result.Skills, entry.Name)
+		if err := disk.WriteFrom(filepath.Join(dir, entry.URL), p.archives[entry.Name]); err != nil {
+			return nil, err
 		}
-		info, _ := entry.Info()
-		return os.SameFile(info, output)
-	})
-	if err != nil {
-		return nil, err
 	}
-	skill, err := m.Skill()
-	return skill.Files, err
+	return result, disk.Write(result.Index, encodeJSON(index{Schema: indexSchema, Skills: p.entries}))
 }

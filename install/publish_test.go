@@ -73,13 +73,16 @@ func TestPublishLeavesOutLocalSkillsUnlessTheyAreNamed(t *testing.T) {
 
 func TestPublishNamesEverySkillThatAnIndexCannotHold(t *testing.T) {
 	out := t.TempDir()
-	dir := writeFiles(t, t.TempDir(), "Bad_Name/SKILL.md", "A.", "bare/SKILL.md", "A.", "empty/SKILL.md", "", "one/twin/SKILL.md", "1", "two/twin/SKILL.md", "2",
+	dir := writeFiles(t, t.TempDir(), "Bad_Name/SKILL.md", "A.", "bare/SKILL.md", "A.", "empty/SKILL.md", "",
+		"twin/SKILL.md", "1", "Other_Twin/SKILL.md", skillText("twin", "2"),
+		"merged/SKILL.md", "A.", "merged/run.sh", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n",
 		"kit/.claude-plugin/plugin.json", "{}", "kit/skills/needy/SKILL.md", "${CLAUDE_PLUGIN_ROOT}")
 	_, err := publish(t, dir, out)
 	if err == nil {
 		t.Fatal("all was published")
 	}
-	contains(t, err.Error(), "Bad_Name/SKILL.md: rename it", "empty/SKILL.md: give it a description", "called twin too", "cannot hold its plugin")
+	contains(t, err.Error(), "Bad_Name/SKILL.md: rename it", "empty/SKILL.md: give it a description", "called twin too",
+		"cannot hold its plugin", "run.sh:1: this is the marker of a merge conflict")
 	equal(t, 0, len(readFiles(t, out)))
 	published, err := publish(t, dir, out, "bare")
 	must(t, err)

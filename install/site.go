@@ -1,7 +1,9 @@
 package install
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -10,24 +12,29 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/upload"
 )
 
 const (
-	maxDownload    = 2 * upload.MaxBytes // leaves room for an archive's headers
-	maxSiteBytes   = 2_000_000_000       // of all the skills that are fetched at once
+	maxDownload    = folder.MaxBytes + 200_000_000 // leaves room for an archive's headers
+	maxIndexSize   = 60_000_000
+	maxSiteBytes   = 2_000_000_000 // of all the skills that are fetched at once
 	maxRedirects   = 10
 	requestTimeout = 5 * time.Minute
 )
 
-var errNoIndex = errors.New("no index")
+// A noIndexError says that an address is not that of a site with skills.
+type noIndexError struct{ error }
+
+func (e noIndexError) Unwrap() error { return e.error }
 
 // A site fetches skills from a well-known index.
 type site struct {
@@ -42,38 +49,58 @@ func (f Fetcher) download(ctx context.Context, s *Source, wanted map[string]*art
 	if err != nil {
 		return errorf(ErrInvalid, "the site's URL cannot be parsed")
 	}
-	s.location.Source, s.artifacts = withoutUser(address), map[string]*artifact{}
+	s.location.Source = withoutUser(address)
+	s.artifacts = map[string]*artifact{}
+	if err := s.openTemporary(); err != nil {
+		return err
+	}
 	remote := f.newSite(address)
 	listed, err := remote.readIndex(ctx)
 	if err != nil {
 		return err
 	}
-	entries, err := listed.choose(wanted, &s.Notes)
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.location, err)
-	}
+	entries := s.chooseEntries(listed, wanted)
 	defer f.show("")
-	total := 0
+	var total int64
 	for i, entry := range entries {
 		f.show(fmt.Sprintf("Fetching %s (%d of %d)", entry.Name, i+1, len(entries)))
-		files, err := remote.fetchSkill(ctx, &entry)
+		size, err := remote.fetchSkill(ctx, &entry, s.root)
 		if err != nil {
 			return fmt.Errorf("%s from %s: %w", entry.Name, s.location, err)
 		}
-		for _, file := range files {
-			total += len(file.Data)
-		}
+		total += size
 		if total > maxSiteBytes {
 			return errorf(ErrLimit, "the skills of %s are over the limit of 2 GB together: name those that you want", s.location)
-		}
-		if err := writeFolder(s.root, entry.Name, files); err != nil {
-			return err
 		}
 		if entry.URL != "" {
 			s.artifacts[entry.Name] = &entry.artifact
 		}
 	}
 	return nil
+}
+
+// chooseEntries returns the entries to fetch, and records the others.
+func (s *Source) chooseEntries(listed siteIndex, wanted map[string]*artifact) []indexEntry {
+	s.unusable = listed.unusable
+	for name, pinned := range wanted {
+		if pinned != nil && pinned.Digest != listed.usable[name].Digest {
+			listed.usable[name] = indexEntry{Name: name, artifact: *pinned} // the site may still serve the older download
+		}
+	}
+	var entries []indexEntry
+	for _, name := range slices.Sorted(maps.Keys(listed.usable)) {
+		if _, isWanted := wanted[name]; isWanted || len(wanted) == 0 {
+			entries = append(entries, listed.usable[name])
+		} else {
+			s.unfetched = append(s.unfetched, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(listed.unusable)) {
+		if len(wanted) == 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("the index's entry %q is left out: %s", name, listed.unusable[name]))
+		}
+	}
+	return entries
 }
 
 func (f Fetcher) show(line string) {
@@ -123,14 +150,14 @@ func withoutUser(u *url.URL) string {
 	return public.String()
 }
 
-// get returns a body and the URL that it came from. A status of 4xx matches [ErrNotFound].
-func (s *site) get(ctx context.Context, u *url.URL) ([]byte, *url.URL, error) {
+// get returns a response with the status 200, whose body the caller closes. A status of 4xx matches [ErrNotFound].
+func (s *site) get(ctx context.Context, u *url.URL) (*http.Response, error) {
 	if err := s.permits(u); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, withoutUser(u), nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if user := s.address.User; user != nil && u.Host == s.address.Host {
 		password, _ := user.Password()
@@ -139,145 +166,132 @@ func (s *site) get(ctx context.Context, u *url.URL) ([]byte, *url.URL, error) {
 	// Some servers label a .tar.gz as gzip-encoded. Decoding it would change its digest.
 	req.Header.Set("Accept-Encoding", "identity")
 	resp, err := s.client.Do(req)
-	if err != nil {
-		return nil, nil, err
+	if err != nil || resp.StatusCode == http.StatusOK {
+		return resp, err
 	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		err := fmt.Errorf("%s answers with status %d", req.URL, resp.StatusCode)
-		if resp.StatusCode/100 == 4 {
-			err = errorf(ErrNotFound, "%w", err)
-		}
-		return nil, nil, err
+	_ = resp.Body.Close()
+	if resp.StatusCode/100 == 4 {
+		return nil, errorf(ErrNotFound, "%s answers with status %d", req.URL, resp.StatusCode)
 	}
-	data, err := io.ReadAll(io.LimitReader(resp.Body, maxDownload+1))
-	if len(data) > maxDownload {
-		return nil, nil, errorf(ErrLimit, "%s is over the limit of 60 MB for a download", req.URL)
-	}
-	return data, resp.Request.URL, err
+	return nil, fmt.Errorf("%s answers with status %d", req.URL, resp.StatusCode)
 }
 
-func (s *site) readIndex(ctx context.Context) (*index, error) {
+func (s *site) readIndex(ctx context.Context) (siteIndex, error) {
 	candidates := []*url.URL{s.address.JoinPath(indexDir, indexFile), s.address.JoinPath(legacyIndexDir, indexFile)}
 	if path.Base(s.address.Path) == indexFile {
 		candidates = []*url.URL{s.address}
 	}
 	var absent []string
 	for _, u := range candidates {
-		data, final, err := s.get(ctx, u)
-		data = text.Decode(data)
-		switch {
-		case errors.Is(err, ErrNotFound):
+		data, err := s.getIndex(ctx, u)
+		if errors.Is(err, ErrNotFound) {
 			absent = append(absent, err.Error())
 			continue
-		case err != nil:
-			return nil, err
-		case strings.HasPrefix(strings.TrimSpace(string(data)), "<"): // many sites answer every path with a page
-			absent = append(absent, withoutUser(u)+" is a web page")
-			continue
+		} else if err != nil {
+			return siteIndex{}, err
 		}
-		var listed index
-		if problem := settings.Unmarshal(data, &listed); problem != nil {
-			return nil, errorf(ErrInvalid, "%s: %w", withoutUser(u), problem)
+		listed, err := parseIndex(data)
+		if err != nil {
+			return siteIndex{}, errorf(ErrInvalid, "%s: %w", withoutUser(u), err)
 		}
-		if listed.Schema != "" && listed.Schema != indexSchema {
-			return nil, errorf(ErrInvalid, "%s has the schema %q, which this version does not know", withoutUser(u), listed.Schema)
-		}
-		s.indexURL = final
-		return &listed, nil
+		return listed, nil
 	}
-	return nil, errorf(errors.Join(errNoIndex, ErrNotFound), "the site has no index of skills (%s)", strings.Join(absent, "; "))
+	return siteIndex{}, noIndexError{errorf(ErrNotFound, "the site has no index of skills (%s)", strings.Join(absent, "; "))}
 }
 
-// choose returns the entries to fetch, and adds a note for each that cannot be used.
-func (x *index) choose(wanted map[string]*artifact, notes *[]string) ([]indexEntry, error) {
-	usable, skipped := map[string]indexEntry{}, map[string]string{}
-	for _, entry := range x.Skills {
-		if x.Schema == "" && entry.Digest == "" {
-			entry.artifact = artifact{}
-		}
-		if _, taken := usable[entry.Name]; taken {
-			continue
-		}
-		switch {
-		case !isPortableName(entry.Name):
-			skipped[entry.Name] = portableNameRule
-		case entry.artifact == artifact{} && x.Schema == "", entry.Type == typeSkillFile, entry.Type == typeArchive:
-			usable[entry.Name] = entry
-		default:
-			skipped[entry.Name] = fmt.Sprintf("its type %q is unknown", entry.Type)
-		}
-	}
-	if len(wanted) == 0 {
-		for _, name := range slices.Sorted(maps.Keys(skipped)) {
-			*notes = append(*notes, fmt.Sprintf("the index's entry %q is left out: %s", name, skipped[name]))
-		}
-		wanted = map[string]*artifact{}
-		for name := range usable {
-			wanted[name] = nil
-		}
-	}
-	var entries []indexEntry
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		entry, listed := usable[name]
-		switch pinned := wanted[name]; {
-		case pinned != nil && pinned.Digest != entry.Digest:
-			entry = indexEntry{Name: name, artifact: *pinned} // the site may still serve the older download
-		case !listed && skipped[name] != "":
-			return nil, errorf(ErrInvalid, "the index's entry %q cannot be used: %s", name, skipped[name])
-		case !listed:
-			return nil, unknownName(name, slices.Sorted(maps.Keys(usable)))
-		}
-		entries = append(entries, entry)
-	}
-	return entries, nil
-}
-
-// fetchSkill also makes the entry's URL absolute.
-func (s *site) fetchSkill(ctx context.Context, entry *indexEntry) ([]upload.File, error) {
-	var m upload.Manifest
-	var err error
-	if entry.Type == "" {
-		err = s.fetchFiles(ctx, entry, &m)
-	} else {
-		err = s.fetchArtifact(ctx, &entry.artifact, &m)
-	}
+// getIndex returns the text at u, and remembers where it came from.
+func (s *site) getIndex(ctx context.Context, u *url.URL) ([]byte, error) {
+	resp, err := s.get(ctx, u)
 	if err != nil {
 		return nil, err
 	}
-	skill, err := m.Skill()
-	return skill.Files, err
+	defer resp.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxIndexSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxIndexSize {
+		return nil, errorf(ErrLimit, "%s is over the limit of 60 MB for an index", withoutUser(u))
+	}
+	data = text.Decode(data)
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) { // many sites answer every path with a page
+		return nil, errorf(ErrNotFound, "%s is a web page", withoutUser(u))
+	}
+	s.indexURL = resp.Request.URL
+	return data, nil
 }
 
-func (s *site) fetchArtifact(ctx context.Context, a *artifact, m *upload.Manifest) error {
+// fetchSkill writes an entry's folder below root, and returns its size. It also makes the entry's URL absolute.
+func (s *site) fetchSkill(ctx context.Context, entry *indexEntry, root *os.Root) (int64, error) {
+	store, err := newSpool()
+	if err != nil {
+		return 0, err
+	}
+	defer store.close()
+	m := &upload.Manifest{Large: true}
+	if entry.Type == "" {
+		err = s.fetchFiles(ctx, entry, store, m)
+	} else {
+		err = s.fetchArtifact(ctx, &entry.artifact, store, m)
+	}
+	if err != nil {
+		return 0, err
+	}
+	files, err := m.ListSkill()
+	if err != nil {
+		return 0, err
+	}
+	var size int64
+	for _, f := range files {
+		size += f.Size
+	}
+	return size, writeFolder(root, entry.Name, files)
+}
+
+// save downloads u into a spool, and returns its content and its digest.
+func (s *site) save(ctx context.Context, u *url.URL, store *spool) (*io.SectionReader, string, error) {
+	resp, err := s.get(ctx, u)
+	if err != nil {
+		return nil, "", err
+	}
+	defer resp.Body.Close()
+	hash := sha256.New()
+	content, err := store.add(io.TeeReader(io.LimitReader(resp.Body, maxDownload+1-store.size), hash))
+	if store.size > maxDownload {
+		return nil, "", errorf(ErrLimit, "%s brings the skill over the limit of 500 MB", withoutUser(u))
+	}
+	return content, digestFrom(hash), err
+}
+
+func (s *site) fetchArtifact(ctx context.Context, a *artifact, store *spool, m *upload.Manifest) error {
 	u, err := s.indexURL.Parse(a.URL)
 	if err != nil || a.URL == "" || !digestForm.MatchString(a.Digest) {
 		return errorf(ErrInvalid, "its entry needs a url, and a digest written as sha256: and 64 hexadecimal digits")
 	}
 	a.URL = withoutUser(u)
-	data, _, err := s.get(ctx, u)
+	content, digest, err := s.save(ctx, u, store)
 	switch {
 	case err != nil:
 		return err
-	case digestOfBytes(data) != a.Digest:
-		return errorf(ErrMismatch, "%s has the digest %s, not %s", a.URL, digestOfBytes(data), a.Digest)
+	case digest != a.Digest:
+		return errorf(ErrMismatch, "%s has the digest %s, not %s", a.URL, digest, a.Digest)
 	case a.Type == typeSkillFile:
-		return addBytes(m, upload.SkillFile, 0, data)
+		return addSpooled(m, upload.SkillFile, 0, content)
 	}
-	return addArchive(m, data)
+	return store.addArchive(m, content)
 }
 
 // fetchFiles reads an entry of the older index, which lists files and no digests.
-func (s *site) fetchFiles(ctx context.Context, entry *indexEntry, m *upload.Manifest) error {
+func (s *site) fetchFiles(ctx context.Context, entry *indexEntry, store *spool, m *upload.Manifest) error {
 	for _, name := range entry.Files {
 		if !fs.ValidPath(strings.ReplaceAll(name, `\`, "/")) {
 			return errorf(ErrInvalid, "the path %q must be a plain path within the skill's folder", name)
 		}
-		data, _, err := s.get(ctx, s.indexURL.ResolveReference(&url.URL{Path: entry.Name + "/" + name}))
-		if err == nil {
-			err = addBytes(m, name, 0, data)
-		}
+		content, _, err := s.save(ctx, s.indexURL.ResolveReference(&url.URL{Path: entry.Name + "/" + name}), store)
 		if err != nil {
+			return err
+		}
+		if err := addSpooled(m, name, 0, content); err != nil {
 			return err
 		}
 	}

@@ -52,7 +52,8 @@ func indexOf(entries ...string) string {
 }
 
 func entryFor(name, kind, url, content string) string {
-	return fmt.Sprintf(`{"name": %q, "type": %q, "description": "d", "url": %q, "digest": %q, "new": 1}`, name, kind, url, digestOfBytes([]byte(content)))
+	return fmt.Sprintf(`{"name": %q, "type": %q, "description": "d", "url": %q, "digest": %q, "new": 1, "files": 3}`,
+		name, kind, url, digestOf(content))
 }
 
 // tarball fills each file with its own name, and then zero bytes up to its size.
@@ -65,6 +66,10 @@ func tarball(t *testing.T, headers ...tar.Header) string {
 			header.Size = max(header.Size, int64(len(header.Name)))
 		}
 		must(t, archive.WriteHeader(&header))
+		if header.Size >= maxDownload { // the header alone must be enough to refuse it
+			must(t, zipped.Close())
+			return buf.String()
+		}
 		content := make([]byte, header.Size)
 		copy(content, header.Name)
 		_, err := archive.Write(content)
@@ -84,7 +89,8 @@ func TestASiteWithEachKindOfEntry(t *testing.T) {
 		"/docs" + indexPath: "->/moved/index.json",
 		"/moved/index.json": "\ufeff" + indexOf(
 			entryFor("lone", typeSkillFile, "lone.md", "Lone."), entryFor("tarred", typeArchive, "/t", tarred), entryFor("zipped", typeArchive, elsewhere+"/z", zipped),
-			entryFor("future", "hologram", "x", ""), entryFor("../up", typeSkillFile, "lone.md", "Lone.")),
+			`{"name": "future", "type": "hologram", "url": ["x"], "description": {}}`,
+			entryFor("../up", typeSkillFile, "lone.md", "Lone.")),
 		"/moved/lone.md": "Lone.", "/t": tarred,
 	})
 	p := newProject(t)
@@ -100,6 +106,16 @@ func TestASiteWithEachKindOfEntry(t *testing.T) {
 	}, other.files())
 	p.refuses(ErrInvalid, "hologram", p.adding(address+"/docs", "future"))
 	p.refuses(ErrNotFound, `did you mean "lone"`, p.adding(address+"/docs", "lones"))
+}
+
+func TestUpdatingFromASiteThatHasLostASkill(t *testing.T) {
+	site := pages{indexPath: indexOf(entryFor("a", typeSkillFile, "/1", "1"), entryFor("b", typeSkillFile, "/1", "1")), "/1": "1", "/2": "2"}
+	p := newProject(t)
+	p.Client = &http.Client{Transport: site}
+	p.add("https://example.com")
+	site[indexPath] = indexOf(entryFor("b", typeSkillFile, "/2", "2"), entryFor("c", typeSkillFile, "/2", "2"))
+	contains(t, p.update().String(), "a is no longer at", "https://example.com also offers c")
+	equal(t, "2", p.files()["skills/b/SKILL.md"])
 }
 
 func TestTheOlderIndex(t *testing.T) {
@@ -147,8 +163,8 @@ func TestABadSiteInstallsNothing(t *testing.T) {
 		{ErrInvalid, "absolute", with(tar.Header{Name: "/up"})},
 		{ErrInvalid, "is a link", with(tar.Header{Name: "l", Typeflag: tar.TypeSymlink, Linkname: "../x"})},
 		{ErrInvalid, "is a link", with(tar.Header{Name: "l", Typeflag: tar.TypeLink, Linkname: "SKILL.md"})},
-		{ErrLimit, "30 MB", with(tar.Header{Name: ".DS_Store", Size: maxDownload})},
-		{ErrLimit, "60 MB", pages{indexPath: strings.Repeat(" ", maxDownload+1)}},
+		{ErrLimit, "500 MB", with(tar.Header{Name: ".DS_Store", Size: maxDownload})},
+		{ErrLimit, "60 MB", pages{indexPath: strings.Repeat(" ", maxIndexSize+1)}},
 	} {
 		p := newProject(t)
 		p.refuses(c.kind, c.says, p.adding(serve(t, c.site)))

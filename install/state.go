@@ -1,28 +1,35 @@
 package install
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/skills/skills/internal/upload"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skills/skills/internal/folder"
 )
 
 // A State says how a folder stands to its pin.
 type State string
 
-// The states of a folder that differs from the lock.
+// The states of a folder.
 const (
+	StatePinned   State = "pinned"   // it is what the lock pins
 	StateMissing  State = "missing"  // it is not there
 	StateEdited   State = "edited"   // it holds changes that replacing it would lose
-	StateOutdated State = "outdated" // it can be replaced: its pin has moved, or it has gained only caches or lost an execute bit
+	StateOutdated State = "outdated" // it can be replaced: its pin has moved, or it has lost an execute bit
 	StateUnpinned State = "unpinned" // it was installed and is unedited, and its pin has left the lock
 
-	statePinned  State = "pinned"
 	stateForeign State = "foreign" // it has no pin, and is not as it was ever installed
 )
 
@@ -44,34 +51,52 @@ func (s State) meaning() string {
 // A step takes one folder from the pin before to the parcel's pin. Either may be nil.
 type step struct {
 	parcel
-	before    *pin
-	keepEdits bool // an edited folder is left alone rather than refused
+	before *pin
+	onEdit editPolicy
 
 	// What examine found.
 	state     State
-	installed []upload.File // nil if the folder is missing or breaks the rules for an upload
+	installed *content // nil if the folder is missing
 }
 
+// An editPolicy says what a step that is not forced does about a folder that was edited.
+type editPolicy int
+
+const (
+	refuseEdits editPolicy = iota
+	keepEdits
+	replaceEdits // for a step that is only shown
+)
+
 // examine reads the step's folder. receipt is the pin that this machine last wrote it from, or nil.
-func (s *step) examine(skillsDir string, receipt *pin) error {
+// Unless exact is set, line endings that git may have converted make no difference.
+func (s *step) examine(ctx context.Context, skillsDir string, receipt *pin, exact bool) error {
 	var err error
-	switch s.installed, err = readInstalled(filepath.Join(skillsDir, s.name)); {
-	case errors.Is(err, fs.ErrNotExist):
-		s.state = StateMissing
-	case err != nil:
+	if s.installed, err = readInstalled(ctx, filepath.Join(skillsDir, s.name)); err != nil {
 		return err
+	}
+	switch {
+	case s.installed == nil:
+		s.state = StateMissing
 	case s.before == nil && receipt.covers(s.installed):
 		s.state = StateUnpinned
 	case s.before == nil:
 		s.state = stateForeign
-	case s.before.matches(s.installed):
-		s.state = statePinned
-	case s.before.covers(s.installed) || receipt.covers(s.installed):
+	case !s.before.covers(s.installed) && !receipt.covers(s.installed):
+		s.state = StateEdited
+	case !s.before.covers(s.installed) || s.before.lacksExecuteBit(s.installed):
+		s.state = StateOutdated
+	case !s.before.hasLineEndingsOf(s.installed) && (exact || s.wasMendedSince(receipt)):
 		s.state = StateOutdated
 	default:
-		s.state = StateEdited
+		s.state = StatePinned
 	}
 	return nil
+}
+
+// wasMendedSince reports that the folder is exactly as it was installed, from a pin with other line endings than today's.
+func (s *step) wasMendedSince(receipt *pin) bool {
+	return receipt.covers(s.installed) && s.before.Files != nil && receipt.hasLineEndingsOf(s.installed)
 }
 
 // isNeeded reports whether the step would change the lock or the folder.
@@ -79,51 +104,104 @@ func (s *step) isNeeded() bool {
 	if s.pin == nil && s.before == nil {
 		return s.state == StateUnpinned
 	}
-	return !s.pin.equal(s.before) || s.state != statePinned
+	return !s.pin.equal(s.before) || s.state != StatePinned
 }
 
-// readInstalled returns no files for what an installer cannot have written: a link, a repository, or
-// a folder that breaks the rules for an upload.
-func readInstalled(dir string) ([]upload.File, error) {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || holdsRepository(dir) {
-		return nil, err
-	}
-	m, err := collect(os.DirFS(dir), ".")
-	var files []upload.File
-	if err == nil {
-		files, err = m.Files()
-	}
-	if refusal := new(upload.Error); errors.As(err, &refusal) {
+// A content is what an installed folder holds.
+type content struct {
+	files      []folder.File // those that count, with their sums
+	withCaches []folder.File
+	strangers  []string // what an installer cannot have written: links, devices and repositories
+}
+
+// readInstalled returns nil if there is nothing at dir.
+func readInstalled(ctx context.Context, dir string) (*content, error) {
+	switch info, err := os.Lstat(dir); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return &content{strangers: []string{"."}}, nil
 	}
-	return files, err
-}
-
-// holdsRepository looks at any depth, since the rules for an upload pass over .git.
-func holdsRepository(dir string) (found bool) {
-	_ = filepath.WalkDir(dir, func(name string, _ fs.DirEntry, _ error) error { // reading the files reports a failure
-		if found = filepath.Base(name) == ".git"; found {
-			return fs.SkipAll
+	c := new(content)
+	files := os.DirFS(dir)
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
 		}
-		return nil
+		return c.add(files, name, entry)
 	})
-	return found
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	folder.Sort(c.withCaches)
+	if err := folder.Sum(ctx, c.withCaches); err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	c.files = folder.WithoutCaches(c.withCaches)
+	return c, nil
 }
 
-// matches reports whether files are exactly what is pinned. An execute bit too many is no
-// difference, since some file systems set it on every file.
-func (p *pin) matches(files []upload.File) bool {
-	lostBit := func(f upload.File) bool { return !f.Executable && slices.Contains(p.Executable, f.Path) }
-	return digestOf(files) == p.Digest && (runtime.GOOS == "windows" || !slices.ContainsFunc(files, lostBit))
+func (c *content) add(files fs.FS, name string, entry fs.DirEntry) error {
+	isRepository := strings.EqualFold(path.Base(name), ".git")
+	switch {
+	case isRepository && entry.IsDir():
+		c.strangers = append(c.strangers, name)
+		return fs.SkipDir
+	case isRepository:
+		c.strangers = append(c.strangers, name)
+	case entry.IsDir() || folder.IsClutter(name):
+	case !entry.Type().IsRegular():
+		c.strangers = append(c.strangers, name)
+	default:
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		c.withCaches = append(c.withCaches, folder.File{
+			Path:       norm.NFC.String(name),
+			Size:       info.Size(),
+			Executable: info.Mode()&0o111 != 0,
+			Open:       func() (io.ReadCloser, error) { return files.Open(name) },
+		})
+	}
+	return nil
 }
 
-// covers reports whether files hold no work of a person's. Python leaves caches beside the scripts that it runs.
-func (p *pin) covers(files []upload.File) bool {
-	if p == nil || files == nil {
+// holds reports whether the folder has a digest, and no work of a person's besides. A pin of version 1 counts the
+// caches that its source had.
+func (c *content) holds(digest string) bool {
+	if c == nil || len(c.strangers) > 0 {
 		return false
 	}
-	isCache := func(f upload.File) bool {
-		return strings.Contains("/"+f.Path, "/__pycache__/") && strings.HasSuffix(f.Path, ".pyc")
+	return folder.Digest(c.files) == digest || len(c.withCaches) > len(c.files) && folder.Digest(c.withCaches) == digest
+}
+
+func (c *content) fingerprints() fingerprints {
+	prints := fingerprintsOf(c.files)
+	for _, name := range c.strangers {
+		prints[name] = fingerprint{}
 	}
-	return digestOf(files) == p.Digest || digestOf(slices.DeleteFunc(slices.Clone(files), isCache)) == p.Digest
+	return prints
+}
+
+func (p *pin) covers(c *content) bool { return p != nil && c.holds(p.Digest) }
+
+// lacksExecuteBit takes a bit too many for no difference, since some file systems set it on every file.
+func (p *pin) lacksExecuteBit(c *content) bool {
+	return runtime.GOOS != "windows" && slices.ContainsFunc(p.Executable, func(name string) bool {
+		f, found := fileAt(c.files, name)
+		return found && !f.Executable
+	})
+}
+
+// hasLineEndingsOf is for a folder that the pin covers. A pin of version 1 does not record CRLF, and is taken to have none.
+func (p *pin) hasLineEndingsOf(c *content) bool {
+	for name, f := range fingerprintsOf(c.files) {
+		if f.exact != cmp.Or(p.CRLF[name], f.text) {
+			return false
+		}
+	}
+	return true
 }

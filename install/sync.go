@@ -2,53 +2,73 @@ package install
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/tree"
 )
 
-// Sync makes the installed folders what the lock pins, or fails and changes nothing. It fetches only
-// what is missing or differs, and deletes an unedited folder whose pin has left the lock. It does not ask.
+// Sync makes the installed folders what the lock pins, or fails and changes none. It fetches only what is missing or
+// differs, and deletes an unedited folder whose pin has left the lock. It does not ask. With [Installer.Force] it also
+// restores line endings, which otherwise make no difference.
+//
+// If the lock holds a merge conflict, Sync first resolves that, and keeps the skills of both sides.
 func (in *Installer) Sync(ctx context.Context) (*Plan, error) {
-	if _, err := in.review(ctx, nil); err != nil { // a first Add that was cut short has left folders, and no lock
-		return nil, err
-	}
-	locked, err := in.readLock(ctx)
+	notes, err := in.tidy(ctx)
 	if err != nil {
 		return nil, err
 	}
-	steps, err := in.review(ctx, in.syncSteps(ctx, locked))
+	targets, err := in.lockedTargets(ctx)
 	if err != nil {
 		return nil, err
 	}
-	needed, byName := pins{}, map[string]*step{}
-	for _, s := range steps {
-		if s.pin != nil {
-			needed[s.name], byName[s.name] = s.pin, s
+	for _, t := range targets {
+		t.steps = syncSteps(t.locked, t.readReceipts(ctx))
+	}
+	if err := review(ctx, targets); err != nil {
+		return nil, err
+	}
+	sources := in.newSourceSet()
+	defer sources.close()
+	for _, t := range targets {
+		if err := t.fetchPinned(ctx, sources); err != nil {
+			return nil, err
 		}
 	}
-	err = in.eachSource(ctx, needed, asPinned, func(src *Source, names []string) error {
-		for _, name := range names {
-			if err := byName[name].restoreFrom(src); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	if err := perform(ctx, targets); err != nil {
+		return nil, err
+	}
+	return newPlan(targets, notes), nil
+}
+
+// tidy finishes what a merge or a crash has left undone. A first Add that was cut short has left folders, and no lock.
+func (in *Installer) tidy(ctx context.Context) (notes []string, err error) {
+	folders, err := in.folders(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return in.perform(ctx, steps)
+	for _, one := range folders {
+		merged, err := one.mergeLock(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if merged {
+			notes = append(notes, one.path(lockName)+" held a merge conflict, and now pins the skills of both sides: commit it")
+		}
+		if err := one.whileIdle(ctx, func() error { return nil }); err != nil {
+			return nil, err
+		}
+	}
+	return notes, nil
 }
 
 // syncSteps has a step for each pin, and for each folder that was installed under a pin that is gone.
-func (in *Installer) syncSteps(ctx context.Context, locked pins) []*step {
+func syncSteps(locked, receipts pins) []*step {
 	var steps []*step
 	for _, name := range locked.names() {
 		steps = append(steps, &step{parcel: parcel{name: name, pin: locked[name]}, before: locked[name]})
 	}
-	for _, name := range in.readReceipts(ctx).names() {
+	for _, name := range receipts.names() {
 		if locked[name] == nil {
 			steps = append(steps, &step{parcel: parcel{name: name}})
 		}
@@ -56,56 +76,55 @@ func (in *Installer) syncSteps(ctx context.Context, locked pins) []*step {
 	return steps
 }
 
-func (s *step) restoreFrom(src *Source) error {
-	fetched, err := src.pack(s.name, s.pin.Path, s.pin.Plugin)
+// fetchPinned gives each step the files that it pins.
+func (t *target) fetchPinned(ctx context.Context, sources *sourceSet) error {
+	needed := pins{}
+	byName := map[string]*step{}
+	for _, s := range t.steps {
+		if s.pin != nil {
+			needed[s.name] = s.pin
+			byName[s.name] = s
+		}
+	}
+	for _, g := range t.bySource(needed, asPinned) {
+		src, err := sources.open(ctx, request{location: g.at}, g.wanted)
+		if err != nil {
+			return err
+		}
+		for _, name := range g.names {
+			if err := byName[name].restoreFrom(ctx, src); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *step) restoreFrom(ctx context.Context, src *Source) error {
+	fetched, err := src.pack(ctx, s.name, s.pin.Path, s.pin.Plugin)
 	switch {
+	case err == nil && fetched.pin.Digest == s.pin.Digest:
+		s.files = fetched.files
+	case s.pin.Files == nil && s.takeEverything(ctx, src):
 	case tree.IsMissing(err):
 		return errorf(ErrNotFound, "%s cannot be restored: %s has no folder %s", s.name, src.location, s.pin.Path)
 	case err != nil:
 		return err
-	case fetched.pin.Digest != s.pin.Digest:
-		return errorf(ErrMismatch, "%s cannot be restored: its files in %s have the digest %s, and the lock pins %s", s.name, src.location, fetched.pin.Digest, s.pin.Digest)
+	default:
+		return errorf(ErrMismatch, "%s cannot be restored: its files in %s have the digest %s, and the lock pins %s",
+			s.name, src.location, fetched.pin.Digest, s.pin.Digest)
 	}
-	s.files = fetched.files
 	for i, f := range s.files {
 		s.files[i].Executable = f.Executable || slices.Contains(s.pin.Executable, f.Path)
 	}
 	return nil
 }
 
-// A Difference is a folder that is not as the lock pins it.
-type Difference struct {
-	Name  string `json:"name"`
-	State State  `json:"state"`
-}
-
-// String returns a line for a terminal.
-func (d Difference) String() string { return fmt.Sprintf("%s: %s", d.Name, d.State.meaning()) }
-
-// Check compares the installed folders with the lock. It fetches nothing and writes nothing.
-// Folders that were never installed are none of its business.
-func (in *Installer) Check(ctx context.Context) ([]Difference, error) {
-	if _, err := in.locate(ctx, skillsDir); err != nil {
-		return nil, err
-	}
-	if exists(in.path(skillsDir + "/" + journalName)) {
-		return nil, errorf(ErrConflict, "a change to %s is under way or was cut short: run sync", in.path(skillsDir))
-	}
-	locked, err := in.readLock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var differences []Difference
-	receipts := in.readReceipts(ctx)
-	for _, s := range in.syncSteps(ctx, locked) {
-		if err := s.examine(in.path(skillsDir), receipts[s.name]); err != nil {
-			return nil, err
-		}
-		if s.isNeeded() {
-			differences = append(differences, Difference{s.name, s.state})
-		}
-	}
-	return differences, ctx.Err()
+// takeEverything reports whether the pin is that of [Source.listEverything], and gives the step those files.
+func (s *step) takeEverything(ctx context.Context, src *Source) bool {
+	var err error
+	s.files, err = src.listEverything(s.pin.Path, s.pin.Plugin)
+	return err == nil && folder.Sum(ctx, s.files) == nil && folder.Digest(s.files) == s.pin.Digest
 }
 
 // A revision says what to fetch of a pin's source.
@@ -116,37 +135,31 @@ const (
 	toLatest revision = false
 )
 
-// eachSource fetches each source of the pins once, and calls use with the names that come from it.
-func (in *Installer) eachSource(ctx context.Context, chosen pins, which revision, use func(src *Source, names []string) error) error {
-	var order []location
-	groups := map[location][]string{}
+// A group is the pins that one fetch serves.
+type group struct {
+	at     location
+	names  []string
+	wanted map[string]*artifact // of a site
+}
+
+func (in *Installer) bySource(chosen pins, which revision) []*group {
+	var groups []*group
+	byLocation := map[location]*group{}
 	for _, name := range chosen.names() {
-		at := in.resolved(chosen[name].location)
+		p := chosen[name]
+		at, download := in.resolved(p.location), p.Download
 		if which == toLatest {
 			at.Commit = ""
+			download = nil
 		}
-		if groups[at] == nil {
-			order = append(order, at)
+		g := byLocation[at]
+		if g == nil {
+			g = &group{at: at, wanted: map[string]*artifact{}}
+			byLocation[at] = g
+			groups = append(groups, g)
 		}
-		groups[at] = append(groups[at], name)
+		g.names = append(g.names, name)
+		g.wanted[p.siteFolder()] = download
 	}
-	for _, at := range order {
-		wanted := map[string]*artifact{}
-		for _, name := range groups[at] {
-			wanted[chosen[name].siteFolder()] = nil
-			if which == asPinned {
-				wanted[chosen[name].siteFolder()] = chosen[name].Download
-			}
-		}
-		src, err := in.open(ctx, request{location: at}, wanted)
-		if err != nil {
-			return err
-		}
-		err = use(src, groups[at])
-		_ = src.Close() // a temporary folder that stays behind harms nothing
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return groups
 }

@@ -3,11 +3,13 @@ package install
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/skills/skills/internal/git/gittest"
+	"github.com/skills/skills/internal/text"
 )
 
 func TestSyncRestoresThePinnedBytesOrFails(t *testing.T) {
@@ -15,12 +17,12 @@ func TestSyncRestoresThePinnedBytesOrFails(t *testing.T) {
 	p.add(r.URL())
 	r.Commit("skills/docs/pdf/SKILL.md", "Changed upstream.")
 	other := p.clone()
-	other.differs(Difference{"lint", StateMissing}, Difference{"pdf", StateMissing})
+	other.differs("lint missing", "pdf missing")
 	other.sync()
 	equal(t, p.files(), other.files())
 
 	tampered := p.clone()
-	tampered.write(lockName, strings.Replace(p.files()[lockName], p.pins()["pdf"].Digest, digestOfBytes(nil), 1))
+	tampered.write(lockName, strings.Replace(p.files()[lockName], p.pins()["pdf"].Digest, digestOf(""), 1))
 	tampered.refuses(ErrMismatch, "pdf cannot be restored", tampered.Sync)
 
 	must(t, os.RemoveAll(r.Dir))
@@ -48,7 +50,7 @@ func TestSyncFollowsALockThatSomeoneElseChanged(t *testing.T) {
 	must(t, err)
 
 	colleague.write(lockName, p.files()[lockName])
-	colleague.differs(Difference{"pdf", StateOutdated}, Difference{"lint", StateUnpinned})
+	colleague.differs("pdf outdated", "lint unpinned")
 	colleague.sync()
 	equal(t, p.files(), colleague.files())
 
@@ -58,20 +60,91 @@ func TestSyncFollowsALockThatSomeoneElseChanged(t *testing.T) {
 	equal(t, 0, len(colleague.sync().Changes))
 }
 
-func TestCachesAndLostExecuteBitsDifferButAreNoEdits(t *testing.T) {
+func TestCheckNamesEachFileThatDiffers(t *testing.T) {
 	p := newProject(t)
 	p.add(upstream(t).URL())
-	want := p.files()
-	p.write("skills/lint/__pycache__/a.pyc", "\x00", "skills/lint/.DS_Store", "")
+	must(t, os.RemoveAll(p.path(stateDir))) // as in a fresh clone
+	p.write("skills/lint/__pycache__/a.pyc", "\x00", "skills/lint/.pytest_cache/v/ids", "[]", "skills/lint/.DS_Store", "")
+	p.differs()
+
 	must(t, os.Chmod(p.path("skills/pdf/run.sh"), 0o644))
-	p.differs(Difference{"lint", StateOutdated}, Difference{"pdf", StateOutdated})
+	equal(t, []FileChange{{Path: "run.sh", Action: ActionUpdate}}, p.differs("pdf outdated")[0].Files)
 	p.sync()
-	equal(t, want, p.files())
+	p.differs()
+
+	must(t, os.Remove(p.path("skills/pdf/run.sh")))
+	p.write("skills/pdf/SKILL.md", "Mine.", "skills/pdf/__pycache__/planted.py", "")
+	link(t, p.path("skills/pdf"), "link", "SKILL.md")
+	want := "pdf: it has been edited since it was installed\n" +
+		"    changed: SKILL.md\n    added: __pycache__/planted.py\n    added: link\n    missing: run.sh"
+	equal(t, want, p.differs("pdf edited")[0].String())
+}
+
+func TestAMendedLineEndingReachesATeammate(t *testing.T) {
+	r, p := upstream(t), newProject(t)
+	r.Commit("skills/docs/pdf/run.sh", "echo pdf\r\n")
+	p.add(r.URL())
+	synced, pulled := p.clone(), p.clone()
+	synced.sync()
+	pulled.sync()
+	must(t, os.RemoveAll(pulled.path(stateDir))) // it has its files from git, and no receipts
+
+	r.Commit("skills/docs/pdf/run.sh", "echo pdf\n")
+	contains(t, p.update().String(), "update run.sh (only its line endings or encoding)")
+	synced.write(lockName, p.files()[lockName])
+	equal(t, []FileChange{{Path: "run.sh", Action: ActionUpdate}}, synced.differs("pdf outdated")[0].Files)
+	synced.sync()
+	equal(t, p.files(), synced.files())
+
+	pulled.write(lockName, p.files()[lockName])
+	pulled.differs() // git may have converted the file
+	pulled.Force = true
+	pulled.sync()
+	equal(t, p.files(), pulled.files())
+	must(t, os.RemoveAll(r.Dir))
+	equal(t, 0, len(pulled.sync().Changes))
+}
+
+func TestAMergeKeepsTheSkillsOfBothBranches(t *testing.T) {
+	source := writeFiles(t, t.TempDir(), "base/SKILL.md", "0", "ours/SKILL.md", "1", "theirs/SKILL.md", "2", "theirs/more.md", "3")
+	for _, style := range []string{"merge", "diff3"} {
+		team, p := gittest.New(t, "team"), newProject(t)
+		p.Project = team.Dir
+		p.Dir = filepath.Join(team.Dir, ".claude")
+		merge := func(ours, theirs func()) {
+			team.Git("checkout", "-B", "topic")
+			theirs()
+			team.Commit()
+			team.Git("checkout", "trunk")
+			ours()
+			team.Commit()
+			cmd := exec.Command("git", "-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "merge.conflictStyle="+style, "merge", "topic")
+			cmd.Dir = team.Dir
+			output, _ := cmd.CombinedOutput()
+			contains(t, string(output), "skills.lock", "CONFLICT")
+		}
+		p.add(source, "base")
+		team.Commit()
+		merge(func() { p.add(source, "ours") }, func() { p.add(source, "theirs") })
+		p.refuses(ErrInvalid, "run sync, which keeps the skills of both sides", p.adding(source))
+		contains(t, p.sync().String(), "now pins the skills of both sides")
+		equal(t, []string{"base", "ours", "theirs"}, p.pins().names())
+		equal(t, []string{"base", "ours", "theirs"}, namesIn(p.catalog()))
+		p.differs()
+
+		team.Commit()
+		updating := func(text string) func() {
+			return func() { p.add(writeFiles(t, source, "base/SKILL.md", style+text), "base") }
+		}
+		merge(updating("ours"), updating("theirs"))
+		p.refuses(ErrInvalid, "the two sides pin base differently", p.Sync)
+	}
 }
 
 func TestTheLockSurvivesGitsLineEndings(t *testing.T) {
 	team, p := gittest.New(t, "team"), newProject(t)
-	p.Project, p.Dir = team.Dir, filepath.Join(team.Dir, ".claude")
+	p.Project = team.Dir
+	p.Dir = filepath.Join(team.Dir, ".claude")
 	p.add(writeFiles(t, t.TempDir(), "a/SKILL.md", "One.\nTwo.\n", "a/dos.txt", "x\r\ny\r\n", "a/binary", "\x00\r\n"))
 	team.Git("config", "core.autocrlf", "input")
 	team.Commit()
@@ -83,7 +156,7 @@ func TestTheLockSurvivesGitsLineEndings(t *testing.T) {
 		equal(t, want, clone.files()["skills/a/SKILL.md"])
 		clone.differs()
 		clone.write("skills/a/binary", "\x00\n")
-		clone.differs(Difference{"a", StateEdited})
+		clone.differs("a edited")
 	}
 }
 
@@ -103,6 +176,47 @@ func TestTheSampleLockOpensAndRestores(t *testing.T) {
 	must(t, os.CopyFS(filepath.Join(p.Project, "vendor"), os.DirFS("testdata/v1/vendor")))
 	p.sync()
 	equal(t, []string{"changelog", "kit:release"}, namesIn(p.catalog()))
+}
+
+// The sample is what version 2 wrote. Never edit it.
+func TestTheSecondSampleLockOpensAndRestores(t *testing.T) {
+	sample, err := os.ReadFile("testdata/v2/skills.lock")
+	must(t, err)
+	locked, err := parseLock(sample)
+	must(t, err)
+	equal(t, string(sample), string(locked.encode()))
+
+	p := newProject(t)
+	p.write(lockName, string(sample))
+	writeFiles(t, filepath.Join(p.Project, "vendor"), secondSampleSource...)
+	p.sync()
+	p.Force = true
+	p.differs()
+	equal(t, []string{"notes", "tools:release"}, namesIn(p.catalog()))
+}
+
+// These files are not in testdata, where git might convert their line endings.
+var secondSampleSource = []string{
+	".claude-plugin/marketplace.json", `{"plugins": [{"name": "tools", "source": "./kit", "hooks": {"Stop": []}}]}`,
+	"kit/.claude-plugin/plugin.json", `{"name": "tools", "hooks": {"SessionEnd": []}}`,
+	"kit/skills/release/SKILL.md", "Tag a release.\n",
+	"kit/skills/triage/SKILL.md", "---\nmetadata:\n  internal: true\n---\nSort the reports.\n",
+	"notes/SKILL.md", "Write the notes.\n",
+	"notes/print.bat", "echo notes\r\n",
+}
+
+func TestAPinOfVersion1CountsCachesAndIgnoredFiles(t *testing.T) {
+	p := newProject(t)
+	writeFiles(t, filepath.Join(p.Project, "vendor"), "a/.env", "1", "a/SKILL.md", "2", "a/__pycache__/a.pyc", "3")
+	lines := text.Digest("1") + "  .env\n" + text.Digest("2") + "  SKILL.md\n" + text.Digest("3") + "  __pycache__/a.pyc\n"
+	old := &pin{location: location{Kind: kindFolder, Source: "./vendor"}, Path: "a", Digest: digestOf(lines)}
+	p.write(lockName, string(pins{"a": old}.encode()))
+	p.sync()
+	equal(t, readFiles(t, filepath.Join(p.Project, "vendor")), readFiles(t, p.path(skillsDir)))
+	p.differs()
+	contains(t, p.files()[lockName], `"version": 1`)
+	contains(t, p.update().String(), "remove .env")
+	contains(t, p.files()[lockName], `"version": 2`)
 }
 
 func TestABadLockIsRefusedAndKept(t *testing.T) {
@@ -125,8 +239,8 @@ func TestABadLockIsRefusedAndKept(t *testing.T) {
 		{`"sha256:`, `"md5:`, "its digest"},
 		{`"git"`, `"npm"`, "its kind"},
 		{`"git"`, `"git", "comment": "mine"`, "comment"},
-		{`"version": 1`, `"version": 2`, "use a newer one"},
-		{`"version": 1,`, ``, "version"},
+		{`"version": 2`, `"version": 3`, "use a newer one"},
+		{`"version": 2,`, ``, "version"},
 		{`  "skills"`, "<<<<<<< HEAD\n", "merge conflict"},
 		{good[len(good)/2:], "", "line"},
 	} {
@@ -153,21 +267,23 @@ func TestAPathInTheLockCannotFollowALinkOutOfItsSource(t *testing.T) {
 func TestALinkCannotLeadOutOfTheProject(t *testing.T) {
 	source, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "A."), newProject(t)
 	p.add(source)
-	for _, link := range []string{skillsDir, stateDir} {
-		outside, other := t.TempDir(), p.clone()
-		must(t, os.Symlink(outside, other.path(link)))
-		other.refuses(ErrInvalid, "leads out of the project", other.Sync)
-		equal(t, 0, len(readFiles(t, outside)))
+	for _, name := range []string{skillsDir, stateDir} {
+		for _, below := range []string{".", "not/yet"} {
+			outside, other := t.TempDir(), p.clone()
+			link(t, other.Dir, name, filepath.Join(outside, below))
+			other.refuses(ErrInvalid, "leads out of the project", other.Sync)
+			equal(t, 0, len(readFiles(t, outside)))
+			equal(t, false, exists(filepath.Join(outside, "not")))
+		}
 	}
 	other := newProject(t)
 	must(t, os.Symlink(t.TempDir(), other.Dir))
 	other.refuses(ErrInvalid, "leads out of the project", other.adding(source))
 
 	inside := p.clone()
-	shared := writeFiles(t, filepath.Join(inside.Project, ".agents/skills"), "README.md", "")
-	must(t, os.Symlink(shared, inside.path(skillsDir)))
+	link(t, inside.Dir, skillsDir, "../.agents/skills") // which is not there yet
 	inside.sync()
-	equal(t, "A.", readFiles(t, shared)["a/SKILL.md"])
+	equal(t, "A.", readFiles(t, inside.Project)[".agents/skills/a/SKILL.md"])
 }
 
 func TestWithoutALockNothingPassesForChecked(t *testing.T) {

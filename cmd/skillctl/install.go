@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,45 +11,70 @@ import (
 )
 
 func (c *call) installCommands() []*cobra.Command {
-	return []*cobra.Command{c.addCommand(), c.updateCommand(), c.removeCommand(), c.syncCommand(), c.publishCommand(), c.newCommand()}
+	return []*cobra.Command{
+		c.addCommand(), c.installedCommand(), c.updateCommand(), c.removeCommand(), c.syncCommand(), c.publishCommand(), c.newCommand(),
+	}
 }
 
 func (c *call) addCommand() *cobra.Command {
 	var opts installOptions
+	var list bool
+	var as string
 	cmd := &cobra.Command{
-		Use:     "add SOURCE [NAME...]",
-		Short:   "Audit skills from a folder, repository or site, install them and pin them",
-		Example: "  skillctl add https://example.com/skills.git#v2 pdf",
-		Args:    operands(1, unlimited),
+		Use:   "add SOURCE [NAME...]",
+		Short: "Audit skills and plugins from a folder, repository or site, install them and pin them",
+		Example: "  skillctl add https://example.com/skills.git --list\n" +
+			"  skillctl add https://example.com/skills.git#v2 pdf --as acme-pdf",
+		Args: operands(1, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			source, names := args[0], args[1:]
+			renames := cmd.Flags().Changed("as")
+			switch {
+			case list && (len(names) > 0 || renames):
+				return usageError("--list takes only a source")
+			case list:
+				return c.listSource(cmd.Context(), source)
+			case renames && len(names) > 1:
+				return usageError("--as takes one name")
+			}
 			run, err := c.installation(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}
-			return run.report(run.Add(cmd.Context(), args[0], args[1:]...))
+			if renames {
+				return run.report(run.AddAs(cmd.Context(), source, strings.Join(names, ""), as))
+			}
+			return run.report(run.Add(cmd.Context(), source, names...))
 		},
 	}
 	opts.register(cmd)
+	cmd.Flags().BoolVar(&list, "list", false, "install nothing, and show what the source offers")
+	cmd.Flags().StringVar(&as, "as", "", "install one skill or plugin under another `name`")
 	return cmd
 }
 
 func (c *call) updateCommand() *cobra.Command {
 	var opts installOptions
+	var check bool
 	cmd := &cobra.Command{
 		Use:               "update [NAME...]",
 		Short:             "Move pins to what their sources hold now, and show what changes",
-		Example:           "  skillctl update pdf",
+		Example:           "  skillctl update pdf\n  skillctl update --check",
 		Args:              operands(0, unlimited),
-		ValidArgsFunction: c.completeSkills,
+		ValidArgsFunction: c.completeInstalled,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := c.installation(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}
+			if check {
+				return run.checkUpdate(cmd.Context(), args)
+			}
 			return run.report(run.Update(cmd.Context(), args...))
 		},
 	}
 	opts.register(cmd)
+	cmd.Flags().BoolVar(&check, "check", false, "change nothing, and exit with status 1 if a skill's files would change")
 	return cmd
 }
 
@@ -63,7 +85,7 @@ func (c *call) removeCommand() *cobra.Command {
 		Short:             "Delete installed skills and their pins",
 		Example:           "  skillctl remove pdf --global",
 		Args:              operands(1, unlimited),
-		ValidArgsFunction: c.completeSkills,
+		ValidArgsFunction: c.completeInstalled,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := c.installation(cmd.Context(), opts)
 			if err != nil {
@@ -112,67 +134,4 @@ func (opts *installOptions) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&opts.global, "global", false, globalUsage)
 	cmd.Flags().BoolVar(&opts.force, "force", false, "replace or delete a folder that was edited, or that was not installed from here")
 	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false, "do not ask; only add and update would")
-}
-
-// An installation is one run of a command that changes installed skills.
-type installation struct {
-	*call
-	*install.Installer
-	yes   bool
-	shown bool // the plan has been printed
-}
-
-func (c *call) installation(ctx context.Context, opts installOptions) (*installation, error) {
-	installer, err := c.installerFor(ctx, opts.global)
-	if err != nil {
-		return nil, err
-	}
-	run := &installation{call: c, Installer: installer, yes: opts.yes}
-	installer.Force = opts.force
-	installer.Fetcher = c.fetcher()
-	installer.Confirm = run.confirm
-	return run, nil
-}
-
-func (run *installation) confirm(ctx context.Context, plan *install.Plan) error {
-	if run.json && run.yes {
-		return nil
-	}
-	out := run.stdout
-	if run.json {
-		out = run.stderr
-	}
-	run.shown = true
-	if _, err := fmt.Fprint(out, colourFor(out, cli.Harmless(plan.String()))); err != nil || run.yes {
-		return err
-	}
-	if !cli.IsTerminal(run.stdin) {
-		return errors.New("nothing was changed, because there is no terminal to ask on: read the above, then pass --yes")
-	}
-	_, _ = fmt.Fprintf(run.stderr, "Make these changes in %s? [y/N] ", cli.Harmless(run.Dir))
-	answer := make(chan string, 1)
-	go func() { // a read cannot be cancelled, but it ends with the program
-		line, _ := bufio.NewReader(run.stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-	case word := <-answer:
-		if word == "y" || word == "yes" {
-			return nil
-		}
-	}
-	return errors.New("nothing was changed")
-}
-
-func (run *installation) report(plan *install.Plan, err error) error {
-	switch {
-	case err != nil:
-		return err
-	case run.json:
-		return run.printJSON(plan)
-	case run.shown:
-		return run.print("Done.")
-	}
-	return run.print(cli.Harmless(plan.String()))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skills/skills/install"
 	"github.com/skills/skills/internal/git/gittest"
 )
 
@@ -34,13 +35,27 @@ func TestFromARepositoryToAPinnedSkill(t *testing.T) {
 
 	r.Commit("skills/docs/pdf/SKILL.md", "!`git push`")
 	expect(1, "gains pdf: command: git push", "update")
+	expect(1, "+!`git push`", "update", "--check")
+	refused := decodeAs[struct {
+		install.Plan
+		Error struct{ Message string }
+	}](t, []byte(expect(1, "", "update", "--json")))
+	if len(refused.Changes) != 1 || refused.Audit == nil || !strings.Contains(refused.Error.Message, "--yes") {
+		t.Errorf("without --yes, got %+v", refused)
+	}
 	expect(0, `"action":"update"`, "update", "--yes", "--json")
+
+	r.Commit("README.md", "")
+	expect(0, `"ok":true`, "update", "--check", "--json")
+	expect(0, "No file changes", "update")
 
 	file := decodeAs[struct{ Entries []entry }](t, []byte(expect(0, "", "list", "--json"))).Entries[0].Path
 	if err := os.WriteFile(file, []byte("Mine."), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	expect(1, "pdf: it has been edited", "sync", "--check")
+	expect(1, "pdf: it has been edited since it was installed\n    changed: SKILL.md", "sync", "--check")
+	expect(0, "pdf   skill  edited  "+r.Git("rev-parse", "--short=12", "HEAD")+"  "+r.URL(), "installed")
+	expect(0, "pdf\n", "__complete", "remove", "p")
 	expect(1, `"code":"conflict"`, "remove", "pdf", "--json")
 	expect(0, "restore pdf", "sync", "--force")
 	expect(0, "remove pdf", "remove", "pdf")
@@ -51,6 +66,23 @@ func TestFromARepositoryToAPinnedSkill(t *testing.T) {
 	}
 	expect(2, "--out is missing", "publish", r.URL())
 	expect(0, "index.json lists pdf", "publish", r.URL(), "--out", t.TempDir())
+}
+
+func TestListAsAndSeveralFolders(t *testing.T) {
+	expect, r := expecting(t), gittest.New(t, "upstream")
+	r.Commit("skills/pdf/SKILL.md", "---\ndescription: Fills in forms.\n---\n", "tests/fixtures/bad/SKILL.md", "Bad.",
+		"kit/.claude-plugin/plugin.json", `{"name": "kit", "description": "A kit."}`, "kit/skills/greet/SKILL.md", "Hello.")
+	expect(0, "kit        plugin  A kit.\nkit:greet  skill   \npdf        skill   Fills in forms.\n"+
+		"bad        skill   (only if named: ./tests/fixtures/bad)", "add", r.URL(), "--list")
+	expect(0, `{"installed":[]}`, "installed", "--json")
+	expect(2, "--as takes one name", "add", r.URL(), "pdf", "kit", "--as", "forms")
+
+	both := []string{"--folder", ".claude", "--folder", ".agents"}
+	expect(0, "Done.", append(both, "add", r.URL(), "pdf", "--as", "forms", "-y")...)
+	expect(0, "- forms: Fills in forms.", "list", "--folder", ".agents")
+	expect(0, "- forms: Fills in forms.", "list")
+	expect(0, "remove forms", append(both, "remove", "forms")...)
+	expect(0, "Nothing is installed.", append(both, "installed")...)
 }
 
 func TestFrom(t *testing.T) {

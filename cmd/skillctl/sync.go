@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skills/skills/install"
+	"github.com/skills/skills/internal/cli"
 )
 
 func (c *call) syncCommand() *cobra.Command {
@@ -55,7 +56,7 @@ func (c comparison) String() string {
 	}
 	var b strings.Builder
 	for _, difference := range c.Differences {
-		fmt.Fprintln(&b, difference)
+		fmt.Fprintln(&b, cli.Harmless(difference.String()))
 	}
 	return b.String() + "Run skillctl sync to restore what the lock pins. It keeps edits unless you pass --force."
 }

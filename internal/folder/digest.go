@@ -29,15 +29,10 @@ func DigestOf(ctx context.Context, dir, boundary tree.Path) (string, error) {
 
 // Digest is the SHA-256 of one line for each file, as sha256sum prints it, with CRLF counted as LF in text.
 // The files must be in order of path and have their sums. The result is part of the lock's format.
-func Digest(files []File) string { return digest(files, func(s Sums) string { return s.Text }) }
-
-// ExactDigest is [Digest] of the bytes as they are. The two are equal unless a text file holds CRLF.
-func ExactDigest(files []File) string { return digest(files, func(s Sums) string { return s.Exact }) }
-
-func digest(files []File, pick func(Sums) string) string {
+func Digest(files []File) string {
 	var lines []byte
 	for _, f := range files {
-		lines = fmt.Appendf(lines, "%s  %s\n", pick(f.Sums), text.QuoteIfControl(f.Path))
+		lines = fmt.Appendf(lines, "%s  %s\n", f.Sums.Text, text.QuoteIfControl(f.Path))
 	}
 	return "sha256:" + text.Digest(lines)
 }
@@ -63,13 +58,18 @@ func Sum(ctx context.Context, files []File) error {
 	return nil
 }
 
-// CopyTo is [File.Stream] that also sets the file's sums to those of what was written.
+// CopyTo is [File.Stream] that also sets the file's sums to those of what was written. If it had sums
+// before, they must be the same.
 func (f *File) CopyTo(w io.Writer) error {
 	sums := summer{exact: sha256.New(), text: sha256.New()}
 	if err := f.Stream(io.MultiWriter(w, &sums)); err != nil {
 		return err
 	}
-	f.Sums = sums.finish()
+	written := sums.finish()
+	if f.Sums != (Sums{}) && f.Sums != written {
+		return fmt.Errorf("%q: %w", f.Path, ErrChanged)
+	}
+	f.Sums = written
 	return nil
 }
 

@@ -21,7 +21,7 @@ const (
 	MaxBytes = 500_000_000 // the files together must be smaller than this
 )
 
-// ErrChanged reports a file whose size changed between listing and reading it.
+// ErrChanged reports a file that changed between listing and reading it.
 var ErrChanged = errors.New("it changed while it was read")
 
 // A File is a regular file of a folder.

@@ -128,15 +128,6 @@ func (m *Manifest) claim(given, name string) error {
 	return nil
 }
 
-// Files reads the entries as they lie, in order of path.
-func (m *Manifest) Files() ([]File, error) {
-	listed, err := m.List()
-	if err != nil {
-		return nil, err
-	}
-	return readAll(listed)
-}
-
 // List returns the entries as they lie, unread and in order of path.
 func (m *Manifest) List() ([]folder.File, error) { return m.below("") }
 

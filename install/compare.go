@@ -1,0 +1,143 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/skills/skills/internal/folder"
+	"github.com/skills/skills/internal/text"
+)
+
+// A fingerprint is what a lock records of one file. Its sums are short, since they only tell which files differ.
+// Whether any does is for the folder's digest to say.
+type fingerprint struct {
+	text, exact string // see [folder.Sums]
+	executable  bool
+}
+
+// fingerprints are those of a folder, by path.
+type fingerprints map[string]fingerprint
+
+func fingerprintsOf(files []folder.File) fingerprints {
+	const digits = 16
+	prints := fingerprints{}
+	for _, f := range files {
+		prints[f.Path] = fingerprint{text: f.Sums.Text[:digits], exact: f.Sums.Exact[:digits], executable: f.Executable}
+	}
+	return prints
+}
+
+// fingerprints is empty for a pin that version 1 of the lock holds.
+func (p *pin) fingerprints() fingerprints {
+	prints := fingerprints{}
+	for name, sum := range p.Files {
+		prints[name] = fingerprint{text: sum, exact: cmp.Or(p.CRLF[name], sum)}
+	}
+	for _, name := range p.Executable {
+		if known, listed := prints[name]; listed {
+			known.executable = true
+			prints[name] = known
+		}
+	}
+	return prints
+}
+
+// record makes the pin that of files, which have their sums.
+func (p *pin) record(files []folder.File) {
+	p.Digest = folder.Digest(files)
+	p.Files = map[string]string{}
+	p.CRLF = map[string]string{}
+	prints := fingerprintsOf(files)
+	for _, f := range files {
+		known := prints[f.Path]
+		p.Files[f.Path] = known.text
+		if known.exact != known.text {
+			p.CRLF[f.Path] = known.exact
+		}
+		if f.Executable {
+			p.Executable = append(p.Executable, f.Path)
+		}
+	}
+}
+
+func identical(before, after fingerprint) bool { return before == after }
+
+// compareFiles returns the files that are new, gone or not the same, in order of path.
+func compareFiles(before, after fingerprints, same func(before, after fingerprint) bool) []FileChange {
+	all := fingerprints{}
+	maps.Copy(all, before)
+	maps.Copy(all, after)
+	var changes []FileChange
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		was, existed := before[name]
+		switch is, exists := after[name]; {
+		case !existed:
+			changes = append(changes, FileChange{Path: name, Action: ActionAdd})
+		case !exists:
+			changes = append(changes, FileChange{Path: name, Action: ActionRemove})
+		case !same(was, is):
+			changes = append(changes, FileChange{Path: name, Action: ActionUpdate})
+		}
+	}
+	return changes
+}
+
+// A differ shows how texts change, until it has no room left.
+type differ struct{ room int }
+
+func newDiffer() *differ { return &differ{room: 32 << 20} }
+
+// explain sets the change's Diff, or else its Remark. A file that is not in before is shown whole.
+func (d *differ) explain(change *FileChange, before, after []folder.File) error {
+	old, existed := fileAt(before, change.Path)
+	if !existed {
+		old = folder.InMemory(change.Path, nil)
+	}
+	next, _ := fileAt(after, change.Path)
+	if max(old.Size, next.Size) > maxTextSize {
+		change.Remark = "too large to show"
+		return nil
+	}
+	oldText, oldErr := readText(old)
+	nextText, nextErr := readText(next)
+	if err := cmp.Or(oldErr, nextErr); err != nil {
+		return err
+	}
+	switch {
+	case !existed && change.Action == ActionAdd && len(nextText) == 0:
+		change.Remark = "empty"
+	case isBinary(change.Path, nextText):
+		change.Remark = "binary"
+	case existed && old.Executable != next.Executable && old.Sums == next.Sums:
+		change.Remark = "only its execute bit"
+	case bytes.Equal(oldText, nextText):
+		change.Remark = "only its line endings or encoding"
+	case d.room <= 0:
+		change.Remark = "not shown, since the changes before it are too long"
+	default:
+		edits := udiff.Lines(string(oldText), string(nextText))
+		diff, err := udiff.ToUnified("a/"+change.Path, "b/"+change.Path, string(oldText), edits, udiff.DefaultContextLines)
+		change.Diff = diff
+		d.room -= len(diff)
+		return err
+	}
+	return nil
+}
+
+// readText decodes a file as the loader would, and gives it LF line endings.
+func readText(f folder.File) ([]byte, error) {
+	data, err := f.Head(maxTextSize)
+	return bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n")), err
+}
+
+// isBinary is never true of Markdown or a script, where a zero byte would hide what a model reads or a shell runs.
+func isBinary(name string, data []byte) bool {
+	isRead := slices.Contains([]string{".md", ".sh"}, strings.ToLower(path.Ext(name))) || bytes.HasPrefix(data, []byte("#!"))
+	return !isRead && bytes.IndexByte(data, 0) >= 0
+}
