@@ -40,17 +40,17 @@ func remarks(found *repo.Contents) []string {
 	for _, problem := range found.Problems {
 		lines = append(lines, problem.String())
 	}
-	const maxShown = 10
-	for _, entry := range found.Remote[:min(len(found.Remote), maxShown)] {
-		advice := "it cannot be added"
-		if entry.Source.Kind == marketplace.Git {
+	const maxListed = 3
+	if len(found.Remote) > maxListed {
+		const format = "%d plugins lie elsewhere, such as %q: list the source to see those that can be added by name"
+		return append(lines, fmt.Sprintf(format, len(found.Remote), found.Remote[0].Name))
+	}
+	for _, entry := range found.Remote {
+		from, advice := entry.Source, "it cannot be added"
+		if from.Kind == marketplace.Git {
 			advice = "add it by name"
 		}
-		from := entry.Source
 		lines = append(lines, fmt.Sprintf("the plugin %q lies elsewhere (%s %q): %s", entry.Name, from.Kind, from.Location, advice))
-	}
-	if more := len(found.Remote) - maxShown; more > 0 {
-		lines = append(lines, fmt.Sprintf("more plugins lie elsewhere (%d): list the source to see them", more))
 	}
 	return lines
 }

@@ -15,14 +15,14 @@
 //
 // # Installing
 //
-// An [Installer] copies skills into a skills folder and records each in skills.lock beside it, with
-// its source, its commit and a digest of its files. [Installer.Add] and [Installer.Update] first show a
-// [Plan] to the host, with an audit of the very files that would be written. [Installer.Sync] restores
-// what the lock pins, and [Installer.Check] only compares. Each call changes all that it sets out to, or
-// nothing, and none replaces a folder that a person has edited unless it is forced to.
+// An [Installer] copies skills and whole plugins into a skills folder and records each in skills.lock beside it, with
+// its source, its commit and a digest of its files. [Installer.Add] and [Installer.Update] first show a [Plan] to the
+// host, with an audit of the very files that would be written and, for an update, a diff. [Installer.Sync] restores
+// what the lock pins. [Installer.Check], [Installer.Installed] and [Installer.PlanUpdate] only look. A call changes
+// a skills folder wholly or not at all, and none replaces a folder that a person has edited unless it is forced to.
 //
 // # Reading and publishing
 //
-// [LoadFrom] loads a repository's skills where they lie. [Fetcher.Open] fetches a source, whose files
-// can then go to [inspect.Audit] or be written out as a site by [Source.Publish].
+// [LoadFrom] loads a repository's skills where they lie. [Fetcher.Open] fetches a source, which can then be listed
+// by [Source.List], go to [inspect.Audit], or be written out as a site by [Source.Publish].
 package install

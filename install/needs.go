@@ -7,12 +7,12 @@ import (
 	"iter"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/repo"
+	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -33,7 +33,7 @@ func (o offer) needOfPlugin(skill repo.Skill, files []folder.File) string {
 	if err != nil || !o.isBeside(skill, skill.Plugin.Dir, path.Join(skill.Plugin.Dir, "agents")) {
 		return ""
 	}
-	if agent := parsed.Frontmatter().Agent; !slices.Contains([]string{"", "Explore", "Plan", "general-purpose"}, agent) {
+	if agent := parsed.Frontmatter().Agent; agent != "" && !skillfile.IsBuiltinAgent(agent) {
 		return "runs in the agent " + agent
 	}
 	return ""

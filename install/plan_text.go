@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -119,7 +118,7 @@ func (w *planWriter) summary(p *Plan) {
 	w.line("", "%s", p.Audit.Totals())
 	const maxShown = 5
 	for _, f := range p.Audit.Worst(maxShown) {
-		w.line("  ", "[%s] %s: %s: %s", f.Severity, diag.Position(f.Path, f.Line), f.Code, f.Message)
+		w.line("  ", "%s", f)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 // The limits of one upload.
 const (
 	MaxFiles = 10_000     // the most files, and the most folders
-	MaxBytes = 30_000_000 // the files together must be smaller than this
+	MaxBytes = folder.MaxUploadBytes // the files together must be smaller than this
 )
 
 // SkillFile is the name of a skill's main file.
