@@ -2,6 +2,7 @@ package template
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -48,9 +49,32 @@ func mentionAt(text string, start int) Mention {
 	if end := strings.IndexFunc(rest, endsPath); end >= 0 {
 		rest = rest[:end]
 	}
-	rest = strings.TrimRightFunc(rest, func(r rune) bool {
-		closesVariable := r == '}' && strings.HasPrefix(rest, "${")
+	return Mention{Start: start, End: start + len(trimPunctuation(rest))}
+}
+
+func trimPunctuation(path string) string {
+	return strings.TrimRightFunc(path, func(r rune) bool {
+		closesVariable := r == '}' && strings.HasPrefix(path, "${")
 		return (unicode.IsPunct(r) || unicode.IsSymbol(r)) && r != '_' && !closesVariable
 	})
-	return Mention{Start: start, End: start + len(rest)}
+}
+
+// MentionedPaths returns the paths that a mention may mean, the longest first. Chinese, Japanese and Korean
+// put no space after the name of a file, so that name may end wherever their letters begin.
+func MentionedPaths(mention string) []string {
+	const mostCuts = 8
+	var paths []string
+	afterName := false // the last character is one that a name in other letters may end with
+	for at, r := range mention {
+		isEastAsian := r > unicode.MaxASCII && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+		if isEastAsian && afterName && len(paths) < mostCuts {
+			if path := trimPunctuation(mention[:at]); path != "" {
+				paths = append(paths, path)
+			}
+		}
+		afterName = !isEastAsian && !strings.ContainsRune(`/\_-ー`, r)
+	}
+	paths = append(paths, mention)
+	slices.Reverse(paths)
+	return paths
 }

@@ -93,3 +93,17 @@ func TestCommands(t *testing.T) {
 		}
 	}
 }
+
+func TestMentionedPaths(t *testing.T) {
+	for mention, want := range map[string][]string{
+		"docs/style.md":   nil,
+		"docs/説明.md":      nil,
+		"style.mdを読んで":    {"style.md"},
+		"docs/説明.md」を読んで": {"docs/説明.md"},
+		"v2설명.md를":        {"v2설명.md", "v2"},
+	} {
+		if got := MentionedPaths(mention); got[0] != mention || !slices.Equal(got[1:], want) {
+			t.Errorf("%q may mean %q, want itself and %q", mention, got, want)
+		}
+	}
+}
