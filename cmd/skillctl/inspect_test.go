@@ -132,3 +132,26 @@ func TestASkillCannotWriteAWorkflowCommand(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestCIFormatsStartAtTheRepository(t *testing.T) {
+	skillctl := enterInspectProject(t, map[string]string{
+		"web/skills/a/SKILL.md": "---\ndescription: x\n---\n${CLAUDE_SKIL_DIR}\n",
+		"web/skills/.git":       "gitdir: a submodule",
+		"docs/page.txt":         "",
+	})
+	project, _ := os.Getwd()
+	for dir, path := range map[string]string{"web": ".", "docs": "../web", "..": filepath.Join(project, "web")} {
+		t.Chdir(filepath.Join(project, dir))
+		file := "web/skills/a/SKILL.md"
+		if dir == ".." { // outside any repository, the file's own counts
+			file = "a/SKILL.md"
+		}
+		if _, stdout, _ := skillctl("lint --format github " + path); !strings.Contains(stdout, "file="+file+",") {
+			t.Errorf("from %s: %s", dir, stdout)
+		}
+		_, stdout, _ := skillctl("lint --format sarif " + path)
+		if !strings.Contains(stdout, `"uri":"`+file+`"`) || !strings.Contains(stdout, "write ${{CLAUDE_SKILL_DIR}}") {
+			t.Errorf("from %s: %s", dir, stdout)
+		}
+	}
+}

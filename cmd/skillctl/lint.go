@@ -25,7 +25,7 @@ func (c *call) lintCommand() *cobra.Command {
 	var opts lintOptions
 	cmd := &cobra.Command{
 		Use:     "lint [PATH...]",
-		Short:   "Check skills, commands and plugin manifests; by default, the project's own",
+		Short:   "Check skills, commands, plugins and settings; by default, the project's own",
 		Example: "  skillctl lint . --fail-on warning --exclude testdata --format github",
 		Args:    operands(0, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -59,8 +59,9 @@ func (c *call) lint(ctx context.Context, paths []string, opts lintOptions) error
 	if err != nil {
 		return err
 	}
-	// Editors and CI annotate files by their relative paths.
-	if len(paths) == 0 || opts.format == "sarif" || opts.format == "github" {
+	if opts.format == "sarif" || opts.format == "github" {
+		startAtRepository(result.Diagnostics)
+	} else if len(paths) == 0 { // editors open files by their relative paths
 		makeRelative(result.Diagnostics)
 	}
 	switch opts.format {

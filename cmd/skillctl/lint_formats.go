@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,37 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/text"
 )
+
+// startAtRepository rewrites paths to start at the root of their repository, which is how CI finds a file.
+// The repository of the working directory comes first, since a file may lie in its submodule.
+func startAtRepository(diagnostics []skills.Diagnostic) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return
+	}
+	own := repositoryOf(cwd)
+	for i, d := range diagnostics {
+		file, _ := filepath.Abs(d.Path) // the working directory is known
+		for _, root := range []string{own, repositoryOf(file), cwd} {
+			if rel, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(rel) {
+				diagnostics[i].Path = rel
+				break
+			}
+		}
+	}
+}
+
+// repositoryOf returns the nearest folder at or above a path that holds .git, or "".
+func repositoryOf(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+	}
+}
 
 // githubAnnotations returns the workflow commands that make GitHub Actions show diagnostics beside their lines.
 func githubAnnotations(diagnostics []skills.Diagnostic) string {
@@ -31,11 +63,13 @@ func githubAnnotations(diagnostics []skills.Diagnostic) string {
 // sarifLog returns diagnostics as a SARIF 2.1.0 log, for encoding as JSON.
 func sarifLog(diagnostics []skills.Diagnostic) any {
 	type object = map[string]any
+	braces := strings.NewReplacer("{", "{{", "}", "}}") // one alone would start a placeholder
 	var codes []string
 	rules, results := []object{}, []object{}
 	for _, d := range diagnostics {
 		if !slices.Contains(codes, d.Code) {
-			codes, rules = append(codes, d.Code), append(rules, object{"id": d.Code})
+			codes = append(codes, d.Code)
+			rules = append(rules, object{"id": d.Code})
 		}
 		level := string(d.Severity)
 		if d.Severity == skills.SeverityInfo {
@@ -46,7 +80,7 @@ func sarifLog(diagnostics []skills.Diagnostic) any {
 			file.Scheme, file.Path = "file", "/"+strings.TrimPrefix(file.Path, "/")
 		}
 		results = append(results, object{
-			"ruleId": d.Code, "level": level, "message": object{"text": text.OneLine(d.Message)},
+			"ruleId": d.Code, "level": level, "message": object{"text": braces.Replace(text.OneLine(d.Message))},
 			"locations": []object{{"physicalLocation": object{
 				"artifactLocation": object{"uri": file.String()}, "region": object{"startLine": max(d.Line, 1)},
 			}}},
