@@ -28,10 +28,12 @@ func count(diagnostics []skills.Diagnostic, severity skills.Severity) int {
 
 // sorted also drops repeats, and never returns nil, which JSON would give as null.
 func sorted(diagnostics []skills.Diagnostic, order func(a, b skills.Diagnostic) int) []skills.Diagnostic {
-	unique, seen := []skills.Diagnostic{}, map[skills.Diagnostic]bool{}
+	unique := []skills.Diagnostic{}
+	seen := map[skills.Diagnostic]bool{}
 	for _, d := range diagnostics {
 		if !seen[d] {
-			unique, seen[d] = append(unique, d), true
+			seen[d] = true
+			unique = append(unique, d)
 		}
 	}
 	slices.SortStableFunc(unique, order)

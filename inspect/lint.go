@@ -3,7 +3,6 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/parallel"
-	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -42,27 +40,31 @@ type LintFilter struct {
 
 // A LintResult is what [Lint] found.
 type LintResult struct {
-	Files       int                 `json:"files"` // how many were checked, less the manifests that were found in folders
+	Files       int                 `json:"files"` // how many were checked, less the manifests and settings that were found in folders
 	Errors      int                 `json:"errors"`
 	Warnings    int                 `json:"warnings"`
 	Diagnostics []skills.Diagnostic `json:"diagnostics"` // by path and line
 }
 
-// String returns a line "path:line: code: message" for each diagnostic, and marks the errors. One
-// about a file as a whole is given line 1, so that a single pattern matches them all.
+// String returns a line "path:line: code: message" for each diagnostic, and marks errors and notes.
+// One about a file as a whole is given line 1, so that a single pattern matches them all.
 func (r *LintResult) String() string {
 	var b strings.Builder
 	for _, d := range r.Diagnostics {
-		if d.Line = max(d.Line, 1); d.Severity == skills.SeverityError {
+		d.Line = max(d.Line, 1)
+		switch d.Severity {
+		case skills.SeverityError:
 			d.Message += " [error]"
+		case skills.SeverityInfo:
+			d.Message += " [note]"
 		}
 		b.WriteString(d.String() + "\n")
 	}
 	return b.String()
 }
 
-// Lint checks the skills, commands and plugin manifests in paths. Each is a file, or a folder to
-// search at any depth: one skill, a folder of skills or of commands, a plugin, a marketplace or a
+// Lint checks the skills, commands, agents, hooks, settings and plugin manifests in paths. Each is a file, or a
+// folder to search at any depth: one skill, a folder of skills or of commands, a plugin, a marketplace or a
 // whole repository. With no path it checks the .claude folders of the project of opts.Catalog, nested
 // ones too, or if they hold nothing, its working directory. opts may be nil.
 //
@@ -79,28 +81,37 @@ func Lint(ctx context.Context, paths []string, opts *LintOptions) (*LintResult, 
 		s.fsys = opts.FS
 	}
 	filter := cmp.Or(opts.Filter, &LintFilter{})
-	walk, err := newLintWalk(s, paths, filter.Exclude)
+	run, err := newLintRun(s, s.newChecker(catalog), paths, filter.Exclude)
 	if err != nil {
 		return nil, err
 	}
-	checker := s.newChecker(catalog)
-	checked := make([]rules.Result, len(walk.targets))
+	checked := make([]rules.Result, len(run.targets))
 	err = parallel.Pool{}.Each(ctx, len(checked), func(ctx context.Context, i int) error {
-		checked[i] = checker.Unloaded(ctx, walk.targets[i], opts.Strict)
+		checked[i] = run.checker.Unloaded(ctx, run.targets[i], opts.Strict)
 		return ctx.Err()
 	})
 	if err != nil {
 		return nil, err
 	}
 	rules.CheckDuplicateNames(checked)
-	found := slices.DeleteFunc(rules.Gather(walk.problems, checked...), func(d skills.Diagnostic) bool {
-		return slices.Contains(filter.Ignore, d.Code) || walk.excludes(d.Path)
+	found := slices.DeleteFunc(rules.Gather(run.problems, checked...), func(d skills.Diagnostic) bool {
+		return slices.Contains(filter.Ignore, d.Code) || run.excludes(d.Path)
 	})
-	for i := range found {
-		found[i] = walk.asGiven(found[i])
+	// Where a tree has nothing but fixtures, they are what the user asks about.
+	hasMore := slices.ContainsFunc(run.targets, func(t rules.Target) bool { return !run.isFixture(t.File.String()) })
+	for i, d := range found {
+		if d.Severity == skills.SeverityWarning && d.Code != rules.CodeSecret && hasMore && run.isFixture(d.Path) {
+			d.Severity = skills.SeverityInfo
+		}
+		found[i] = run.asGiven(d)
 	}
 	found = sorted(found, byPosition)
-	return &LintResult{len(checked) + walk.manifests, count(found, skills.SeverityError), count(found, skills.SeverityWarning), found}, nil
+	return &LintResult{
+		Files:       len(checked) + run.others,
+		Errors:      count(found, skills.SeverityError),
+		Warnings:    count(found, skills.SeverityWarning),
+		Diagnostics: found,
+	}, nil
 }
 
 // bareCatalog has no skills, and tells what the core makes of some settings.
@@ -110,8 +121,9 @@ func bareCatalog(settings skills.Settings) *skills.Catalog {
 }
 
 func nothingToLint(shown string) error {
-	return &skills.Error{Code: skills.ErrUnknown, Message: fmt.Sprintf(
-		"%s has nothing to lint: give a %s, a command's .md file, a folder that holds some, or the manifest of a plugin or a marketplace", text.OneLine(shown), skillfile.FileName)}
+	message := text.OneLine(shown) + " has nothing to lint: give a SKILL.md, a command's .md file, a folder that holds some, " +
+		"or the manifest of a plugin or a marketplace"
+	return &skills.Error{Code: skills.ErrUnknown, Message: message}
 }
 
 func (s site) newChecker(catalog *skills.Catalog) *rules.Checker {

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -13,45 +12,53 @@ import (
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/repo"
+	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
 )
 
 // published is what the plugins below one folder load. Its paths are relative to that folder.
 type published struct {
-	root   tree.Path
-	loaded map[string]repo.Skill // by file
+	root     tree.Path
+	inPlugin map[string]bool // the files of the skills that a plugin loads
 	*repo.Contents
 }
 
-// publishedAround reads the outermost plugin or marketplace that holds a file, since a marketplace may
+// publishedAround reads the outermost plugin or marketplace that holds a folder, since a marketplace may
 // add to its plugins. It returns nil if there is none.
-func (w *lintWalk) publishedAround(dir tree.Path) *published {
-	if p, ok := w.published[dir.Key()]; ok {
+func (r *lintRun) publishedAround(dir tree.Path) *published {
+	if p, ok := r.published[dir.Key()]; ok {
 		return p
 	}
 	var p *published
-	if dir.Parent() != dir && !dir.Child(".git").Exists(w.ctx) && !w.folders.IsConfig(dir) {
-		p = w.publishedAround(dir.Parent())
+	if dir.Parent() != dir && !dir.Child(".git").Exists(r.ctx) && !r.folders.IsConfig(dir) {
+		p = r.publishedAround(dir.Parent())
 	}
-	if p == nil && place.IsPlugin(w.ctx, dir) {
-		fsys := os.DirFS(dir.Name())
-		if !dir.IsLocal() {
-			fsys, _ = fs.Sub(w.fsys, dir.Name()) // a name in a file system is valid
-		}
-		if contents, err := repo.Find(w.ctx, fsys, dir.Base()); err == nil { // the walk reports a folder that cannot be listed
-			p = &published{root: dir, loaded: map[string]repo.Skill{}, Contents: contents}
-			for _, skill := range contents.Skills {
-				p.loaded[skill.File] = skill
-			}
-		}
+	if p == nil && place.IsPlugin(r.ctx, dir) {
+		p = r.readPublished(dir)
 	}
-	w.published[dir.Key()] = p
+	r.published[dir.Key()] = p
+	return p
+}
+
+func (r *lintRun) readPublished(dir tree.Path) *published {
+	fsys := rules.SourceAt(dir, r.fsys).FS
+	if dir.IsLocal() {
+		fsys = os.DirFS(dir.Name())
+	}
+	contents, err := repo.Find(r.ctx, fsys, dir.Base())
+	if err != nil {
+		return nil // the walk reports a folder that cannot be listed
+	}
+	p := &published{root: dir, inPlugin: map[string]bool{}, Contents: contents}
+	for _, skill := range contents.Skills {
+		p.inPlugin[skill.File] = p.inPlugin[skill.File] || skill.Plugin != nil
+	}
 	return p
 }
 
 // pluginOf returns the folder of the innermost plugin that holds a file, or the zero path.
-func (w *lintWalk) pluginOf(file tree.Path) (dir tree.Path) {
-	p := w.publishedAround(file.Parent())
+func (r *lintRun) pluginOf(file tree.Path) (dir tree.Path) {
+	p := r.publishedAround(file.Parent())
 	if p == nil {
 		return dir
 	}
@@ -64,42 +71,96 @@ func (w *lintWalk) pluginOf(file tree.Path) (dir tree.Path) {
 }
 
 // checkPlaceInPlugin reports a skill that seems meant for its plugin, which does not load it.
-func (w *lintWalk) checkPlaceInPlugin(file tree.Path) {
-	dir := w.pluginOf(file)
+func (r *lintRun) checkPlaceInPlugin(file tree.Path) {
+	dir := r.pluginOf(file)
 	if dir.IsZero() {
 		return
 	}
-	p := w.publishedAround(file.Parent())
+	p := r.publishedAround(file.Parent())
 	inRoot, _ := p.root.Rel(file)
-	inPlugin, _ := dir.Rel(file)
-	first, _, _ := strings.Cut(inPlugin, "/")
-	outer, isDeep := place.Enclosing(w.ctx, file, strings.Count(inPlugin, "/")-1)
-	isMeant := place.IsSkillsLike(first) || first == path.Dir(plugin.ManifestPath)
-	if isMeant && p.loaded[inRoot].Plugin == nil && (!isDeep || place.Same(outer, dir)) && place.Same(place.Real(w.ctx, dir).Child(inPlugin), place.Real(w.ctx, file)) {
-		fix := `list its folder under "skills" in the plugin's manifest or marketplace entry`
-		if right := dir.Child("skills/" + file.Parent().Base()); !place.Same(right, file.Parent()) && !place.IsSkillsLike(file.Parent().Base()) {
-			fix = place.MoveFolder(w.ctx, file, right) + ", or " + fix
+	rel, _ := dir.Rel(file)
+	first, _, _ := strings.Cut(rel, "/")
+	if p.inPlugin[inRoot] || !place.IsSkillsLike(first) && first != path.Dir(plugin.ManifestPath) {
+		return
+	}
+	outer, isEnclosed := place.Enclosing(r.ctx, file, strings.Count(rel, "/")-1)
+	isMaterial := isEnclosed && !place.Same(outer, dir)
+	isLinked := !place.Same(place.Real(r.ctx, dir).Child(rel), place.Real(r.ctx, file))
+	if isMaterial || isLinked {
+		return
+	}
+	fix := `list its folder under "skills" in the plugin's manifest or marketplace entry`
+	folder := file.Parent()
+	if right := dir.Child("skills/" + folder.Base()); !place.Same(right, folder) && !place.IsSkillsLike(folder.Base()) {
+		fix = place.MoveFolder(r.ctx, file, right) + ", or " + fix
+	}
+	r.report(skills.SeverityWarning, diag.CodeMisplaced, file, "its plugin does not load it from here: %s", fix)
+}
+
+// addPlugins checks the plugin in dir, or the marketplace there with the plugins that it lists, and adds what they load.
+func (r *lintRun) addPlugins(dir tree.Path) {
+	r.checkManifests(dir)
+	p := r.publishedAround(dir)
+	if p == nil {
+		return
+	}
+	for _, listed := range p.Plugins {
+		if folder := p.root.Child(listed.Dir); dir.Contains(folder) && listed.Entry != nil {
+			r.addPlugin(folder, listed.Entry.JSON)
 		}
-		w.report(skills.SeverityWarning, diag.CodeMisplaced, file, 0, "its plugin does not load it from here: %s", fix)
+	}
+	r.addPlugin(dir, nil)
+	r.addPublished(dir)
+}
+
+func (r *lintRun) addPlugin(dir tree.Path, entry []byte) {
+	if r.excludes(dir.String()) || !r.isNew(dir) {
+		return
+	}
+	r.checkSkillsFolder(dir.Child("skills"), dir.Child("skills"))
+	if dir.Child(rules.HooksPath).Exists(r.ctx) {
+		r.addChecked(rules.PluginHooks(r.ctx, dir, rules.HooksPath), 1)
+	}
+	r.addChecked(r.checker.PluginParts(r.ctx, dir, entry))
+}
+
+// addPublished adds the files below dir that a plugin loads. A manifest may name them wherever it likes.
+func (r *lintRun) addPublished(dir tree.Path) {
+	p := r.publishedAround(dir)
+	for _, skill := range p.Skills {
+		if file := p.root.Child(skill.File); skill.Plugin != nil && skill.Inline == nil && dir.Contains(file) {
+			r.add(file, skill.Dir == "")
+		}
 	}
 }
 
-// checkManifest checks a file if it is a plugin's manifest or hooks, or a marketplace's list, and adds the commands
-// that it names. It reports whether the file is one.
-func (w *lintWalk) checkManifest(file tree.Path) bool {
-	dir := file.Parent().Parent()
-	isHooks := place.Same(file, dir.Child(rules.HooksPath)) && place.IsPlugin(w.ctx, dir)
-	isManifest := place.Same(file, dir.Child(plugin.ManifestPath))
-	if !isManifest && !isHooks && !place.Same(file, dir.Child(marketplace.Path)) || w.excludes(file.String()) {
-		return false
-	}
-	w.problems = append(w.problems, rules.Manifest(w.ctx, file)...)
-	if p := w.publishedAround(dir); p != nil {
-		for _, skill := range p.Skills {
-			if command := p.root.Child(skill.File); skill.Dir == "" && place.IsMarkdown(skill.File) && w.starts[len(w.starts)-1].Contains(command) && dir.Contains(command) {
-				w.add(command, true)
-			}
+func (r *lintRun) checkManifests(dir tree.Path) {
+	for _, name := range []string{plugin.ManifestPath, marketplace.Path} {
+		if _, err := dir.Child(name).Lstat(r.ctx); err == nil {
+			r.checkJSON(dir.Child(name))
 		}
 	}
+}
+
+// checkJSON checks a plugin's manifest or hooks, a marketplace's list or a settings file, and reports whether file is one.
+func (r *lintRun) checkJSON(file tree.Path) bool {
+	var problems []skills.Diagnostic
+	dir := file.Parent().Parent()
+	isSettings := file.Base() == "settings.json" || file.Base() == settings.LocalName
+	switch {
+	case r.excludes(file.String()):
+		return false
+	case isSettings && r.folders.IsConfig(file.Parent()):
+		problems = r.checker.Settings(r.ctx, file)
+	case place.Same(file, dir.Child(plugin.ManifestPath)):
+		problems = rules.PluginManifest(r.ctx, dir)
+	case place.Same(file, dir.Child(marketplace.Path)):
+		problems = rules.Marketplace(r.ctx, dir)
+	case place.Same(file, dir.Child(rules.HooksPath)):
+		problems = rules.PluginHooks(r.ctx, dir, rules.HooksPath)
+	default:
+		return false
+	}
+	r.problems = append(r.problems, problems...)
 	return true
 }

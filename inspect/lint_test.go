@@ -132,7 +132,12 @@ func TestLintFollowsLinksAsALoadDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"repo/.claude/commands/c.md:1 no-description", "repo/.claude/skills/a/SKILL.md:1 no-description", "repo/.claude/skills/gone:0 unreadable"}
+	want := []string{
+		"repo/.claude/commands/c.md:1 no-description",
+		"repo/.claude/commands/loop:0 duplicate",
+		"repo/.claude/skills/a/SKILL.md:1 no-description",
+		"repo/.claude/skills/gone:0 unreadable",
+	}
 	if diff := cmp.Diff(want, m.positions(result.Diagnostics)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -147,6 +152,8 @@ func TestLintOfWholeRepositories(t *testing.T) {
 	}{
 		"links from a linked folder": {files{".claude/skills/a": "-> ../../lib/a", "lib/a/SKILL.md": plain + "[x](../x.md)", "lib/x.md": ""}, nil},
 		"links from a linked file":   {files{".claude/skills/a/SKILL.md": "-> ../../../lib/a.md", "lib/a.md": plain + "[x](x.md)", "lib/x.md": ""}, nil},
+		"link to a command": {files{".other/skills/a/SKILL.md": "-> ../../../commands/a.md", "commands/a.md": bare},
+			[]string{"commands/a.md:1 no-description"}},
 		"duplicate names": {files{
 			"skills/a/x/SKILL.md": plain, "skills/b/x/SKILL.md": body("b"), "skills/c/SKILL.md": skillText("description: x", "name: x"),
 			"skills/copy/x/SKILL.md": plain, "commands/x.md": body("c"), "other/skills/x/SKILL.md": body("d"),
@@ -289,4 +296,18 @@ func TestLintOfAPluginsHooks(t *testing.T) {
 		t.Fatalf("got %v and:\n%s", err, result)
 	}
 	wantText(t, result.String(), "hooks.json:3: bad-hook: Stop is given", "hooks.json:3: bad-hook: there is no type", "hooks.json:4: misspelt-value", "hooks.json:5: shell-syntax")
+}
+
+func TestLintTakesCategoriesInTheOpenLayout(t *testing.T) {
+	m := newMachine(t, files{"repo/.agents/skills/a/b/c/d/SKILL.md": plain, "repo/.agents/skills/a/b/c/e/f/SKILL.md": plain})
+	m.loader.OpenLayout = true
+	catalog := m.load()
+	result, err := inspect.Lint(t.Context(), nil, &inspect.LintOptions{Catalog: catalog})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"repo/.agents/skills/a/b/c/e/f/SKILL.md:0 misplaced"}
+	if diff := cmp.Diff(want, m.positions(result.Diagnostics)); diff != "" || len(catalog.Skills()) != 1 {
+		t.Errorf("%d skills load (-want +got):\n%s", len(catalog.Skills()), diff)
+	}
 }

@@ -56,12 +56,12 @@ func Ancestors(ctx context.Context, dir tree.Path) (dirs []tree.Path, inReposito
 	return roots.Dirs, roots.Top.Child(".git").Exists(ctx)
 }
 
-// ExistsFrom reports whether a relative path, which may lead upwards, names something.
-func ExistsFrom(ctx context.Context, dir tree.Path, rel string) bool {
+// From returns what a relative path, which may lead upwards, means from dir.
+func From(dir tree.Path, rel string) tree.Path {
 	for rel = path.Clean(rel) + "/"; strings.HasPrefix(rel, "../"); rel = rel[len("../"):] {
 		dir = dir.Parent()
 	}
-	return dir.Child(strings.TrimSuffix(rel, "/")).Exists(ctx)
+	return dir.Child(strings.TrimSuffix(rel, "/"))
 }
 
 // HasSkillFile reports whether dir is the folder of a skill.

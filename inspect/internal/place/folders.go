@@ -129,15 +129,15 @@ func IsSkillsLike(name string) bool {
 }
 
 // FilesBelow yields the files at any depth of a folder, but for those that tools leave there. It follows
-// no links, and stops soon after the most that an upload may hold.
-func (f Folders) FilesBelow(ctx context.Context, dir tree.Path) iter.Seq2[tree.Path, fs.DirEntry] {
+// no links, and stops soon after the most that an upload may hold. leaves, if not nil, picks more folders to leave out.
+func (f Folders) FilesBelow(ctx context.Context, dir tree.Path, leaves func(dir tree.Path) bool) iter.Seq2[tree.Path, fs.DirEntry] {
 	return func(yield func(tree.Path, fs.DirEntry) bool) {
 		met := 0
 		for queue := []tree.Path{dir}; len(queue) > 0 && met <= upload.MaxFiles; queue = queue[1:] {
 			entries, _ := queue[0].SortedDir(ctx) // a folder that cannot be listed shows none
 			for _, entry := range entries {
 				switch child := queue[0].Child(entry.Name()); {
-				case f.Skips(ctx, child):
+				case f.Skips(ctx, child), entry.IsDir() && leaves != nil && leaves(child):
 				case entry.IsDir():
 					queue = append(queue, child)
 				default:

@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/skills/skills"
@@ -33,9 +32,9 @@ type Checker struct {
 
 // A Target is a skill's file or a command file.
 type Target struct {
-	File     tree.Path // zero if it is out of reach
-	Command  bool
-	InPlugin bool
+	File    tree.Path // zero if it is out of reach
+	Command bool
+	Plugin  tree.Path // the folder of its plugin, or zero
 }
 
 // A Result is what was found in one skill. It keeps none of the skill's text, since a run may hold many.
@@ -52,8 +51,7 @@ type Result struct {
 type subject struct {
 	*Checker
 	Result
-	ctx      context.Context
-	patterns bodyPatterns
+	ctx context.Context
 
 	skill  *skills.Skill
 	front  skills.Frontmatter
@@ -61,20 +59,21 @@ type subject struct {
 
 	body     skills.Body
 	blocks   []markdown.Block
-	commands []skills.Span
+	commands []skills.Span // less those that seem to be examples
 }
 
 func (c *Checker) newSubject(ctx context.Context, t Target, shown string) *subject {
-	return &subject{Checker: c, Result: Result{Target: t, findings: findings{path: shown}}, ctx: ctx, patterns: patterns()}
+	return &subject{Checker: c, Result: Result{Target: t, findings: findings{path: shown}}, ctx: ctx}
 }
 
-var patterns = sync.OnceValue(newBodyPatterns)
+// keyLine returns the line of a key in the frontmatter, or 0.
+func (s *subject) keyLine(key string) int { return content.KeyLine(s.front, key) }
 
 func (s *subject) result() Result {
 	r := s.Result
 	r.keyed = ""
 	r.digest = text.Digest([]byte(s.source))
-	r.name, r.nameLine = strings.Clone(s.front.Name), content.KeyLine(s.front, "name")
+	r.name, r.nameLine = strings.Clone(s.front.Name), s.keyLine("name")
 	if codes, ok := s.front.Metadata["lint-ignore"]; ok {
 		// Whether it is a list or a text, the codes are its words.
 		r.silenced = strings.FieldsFunc(fmt.Sprint(codes), func(r rune) bool { return strings.ContainsRune(" ,[]", r) })
@@ -93,7 +92,7 @@ func (c *Checker) Unloaded(ctx context.Context, t Target, strict bool) Result {
 	if t.Command {
 		return s.result()
 	}
-	s.checkOtherFiles()
+	s.newReferenceCheck().checkOtherFiles()
 	if strict {
 		s.checkOpenFormat(data)
 	} else if name := t.File.Base(); name != skillfile.FileName && place.IsSkillFile(name) {
@@ -107,21 +106,27 @@ func (s *subject) parse() (data []byte, ok bool) {
 	data, err := place.ReadFile(s.ctx, s.File)
 	if err != nil {
 		unread := tree.Unread("", err, diag.Reason(err))
-		s.add(skills.SeverityError, unread.Code, 0, "%s", unread.Message)
+		if target, notLink := s.File.ReadLink(s.ctx); notLink == nil && tree.IsMissing(err) {
+			unread.Message = fmt.Sprintf("it is a link to %.200q, where there is no file: correct or remove it", target)
+		}
+		s.fail(unread.Code, 0, "%s", unread.Message)
 		return nil, false
 	}
 	s.skill, err = skills.Parse("", data, &skills.ParseOptions{CommandFile: s.Command})
 	if errors.Is(err, skills.ErrLimit) {
-		s.add(skills.SeverityError, diag.CodeLimit, 0, "%v", err)
+		s.fail(diag.CodeLimit, 0, "%v", err)
 	} else if err != nil {
-		s.add(skills.SeverityError, diag.CodeEncoding, 0, "%v", err)
+		s.fail(diag.CodeEncoding, 0, "%v", err)
 	}
 	return data, err == nil
 }
 
 // Loaded checks a skill of a catalog. Its file is zero if that is out of reach.
 func (c *Checker) Loaded(ctx context.Context, skill *skills.Skill, file tree.Path) Result {
-	t := Target{File: file, Command: skill.IsCommandFile(), InPlugin: skill.Scope() == skills.ScopePlugin}
+	t := Target{File: file, Command: skill.IsCommandFile()}
+	if skill.Scope() == skills.ScopePlugin && !file.IsZero() {
+		t.Plugin = collectionOf(file)
+	}
 	s := c.newSubject(ctx, t, skill.Path())
 	s.skill = skill
 	var data []byte
@@ -154,25 +159,36 @@ func (s *subject) check(data []byte) {
 	s.front = s.skill.Frontmatter()
 	var err error
 	if s.body, err = s.skill.Body(s.ctx); err != nil {
-		s.add(skills.SeverityError, diag.CodeUnreadable, 0, "%v", err)
+		s.fail(diag.CodeUnreadable, 0, "%v", err)
 		return
 	}
 	s.body.Text = content.WithLineFeeds(s.body.Text)
-	s.source = content.WithLineFeeds(string(text.Decode(data)))
+	s.source = decoded(data)
 	if data == nil {
 		s.source = strings.Repeat("\n", max(s.body.Line-1, 0)) + s.body.Text
 	}
 	s.blocks = markdown.Blocks(s.body.Text, s.body.Line)
 	s.commands = s.body.Commands()
+	s.keyed = firstLines(s.source, s.body.Line-1)
 	s.checkFrontmatter()
 	s.checkNames()
 	s.checkBody()
+	s.checkArguments()
 	s.checkVariables()
 	s.checkCommands()
-	s.checkText(s.source)
-	if !s.File.IsZero() {
-		s.checkReferences()
+	s.checkText(s.source, instructions)
+	if !s.isPersonal() {
+		s.checkHomePaths(s.source, s.inOutput)
 	}
+	hooks := s.hooksIn(s.ctx, s.keyLine("hooks"), nil)
+	if s.File.IsZero() {
+		hooks.check(s.front.Hooks)
+		return
+	}
+	references := s.newReferenceCheck()
+	hooks.find, hooks.checkCall = references.find, references.checkCall
+	hooks.check(s.front.Hooks)
+	references.check()
 }
 
 // Gather joins what was found in skills to other diagnostics, less the codes that each skill silences for itself.

@@ -1,16 +1,10 @@
 package rules
 
-import (
-	"fmt"
-	"slices"
-
-	"github.com/skills/skills"
-)
+import "slices"
 
 // The codes that only lint gives; package diag has those of a load. docs/authoring.md lists them.
 const (
 	CodeMisspeltKey     = "misspelt-key"
-	CodeIgnoredKey      = "ignored-key"
 	CodeNoDescription   = "no-description"
 	CodeLongDescription = "long-description"
 	CodeUninvocable     = "uninvocable"
@@ -31,6 +25,11 @@ const (
 	CodeSecret          = "secret"
 	CodeNoSkills        = "no-skills"
 	CodeInvisible       = "invisible-characters"
+	CodeConflict        = "conflict-marker"
+	CodeHomePath        = "home-path"
+	CodeUnrunnable      = "unrunnable-script"
+	CodeInertCommand    = "inert-command"
+	CodeDeniedGrant     = "denied-grant"
 
 	CodeSpecFile          = "spec-file"
 	CodeSpecYAML          = "spec-yaml"
@@ -46,33 +45,6 @@ const (
 func IsAdvice(code string) bool {
 	return slices.Contains([]string{
 		CodeMisspeltValue, CodeBadVariable, CodeBadHook, CodeMissingGrant, CodeShellSyntax, CodeFirstArgument,
-		CodeMissingFile, CodeSecret, CodeInvisible,
+		CodeMissingFile, CodeSecret, CodeInvisible, CodeHomePath, CodeUnrunnable, CodeInertCommand, CodeDeniedGrant,
 	}, code)
-}
-
-// findings are the diagnostics of one file.
-type findings struct {
-	path  string
-	keyed string // the start of the file that has its keys: a frontmatter, or all of some JSON
-	list  []skills.Diagnostic
-}
-
-func (f *findings) add(severity skills.Severity, code string, line int, format string, args ...any) {
-	f.list = append(f.list, skills.Diagnostic{Path: f.path, Line: line, Severity: severity, Code: code, Message: fmt.Sprintf(format, args...)})
-}
-
-func (f *findings) warn(code string, line int, format string, args ...any) {
-	f.add(skills.SeverityWarning, code, line, format, args...)
-}
-
-// adopt adds diagnostics that are about this file, whatever path they give.
-func (f *findings) adopt(diagnostics []skills.Diagnostic) {
-	for _, d := range diagnostics {
-		d.Path = f.path
-		f.list = append(f.list, d)
-	}
-}
-
-func (f *findings) has(codes ...string) bool {
-	return slices.ContainsFunc(f.list, func(d skills.Diagnostic) bool { return slices.Contains(codes, d.Code) })
 }

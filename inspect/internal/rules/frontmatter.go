@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/skills/skills"
-	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
@@ -17,21 +16,44 @@ import (
 
 // checkFrontmatter applies the rules that need no body.
 func (s *subject) checkFrontmatter() {
-	front := s.front
 	misspelt := s.checkKeys()
 	s.checkValues()
+	s.checkPaths()
+	s.checkDeniedGrants()
 	// A description that was written and not read has been reported as that.
-	if front.Description == "" && !misspelt["description"] && !s.has(diag.CodeUnclosed, diag.CodeBelowTitle) {
-		s.warn(CodeNoDescription, max(content.KeyLine(front, "description"), 1),
-			"there is no description, so the model has only the first line of the body to go by: add one that says what it does and when to use it")
+	if s.front.Description == "" && !misspelt["description"] && !s.has(diag.CodeUnclosed, diag.CodeBelowTitle) {
+		severity := skills.SeverityWarning
+		if s.Command && strings.HasPrefix(s.body.Text, "#") { // a user picks a command, and its title serves for that
+			severity = skills.SeverityInfo
+		}
+		s.add(severity, CodeNoDescription, max(s.keyLine("description"), 1),
+			"there is no description, so the model has only the first line of the body to go by: "+
+				"add one that says what it does and when to use it")
 	}
-	listed, what := text.Inline(s.skill.Description()), "the description has"
-	if when := text.Inline(front.WhenToUse); when != "" {
-		listed, what = listed+" - "+when, "description and when_to_use have"
+	listed := text.Inline(s.skill.Description())
+	what := "the description has"
+	if when := text.Inline(s.front.WhenToUse); when != "" {
+		listed += " - " + when
+		what = "description and when_to_use have"
 	}
 	if length := utf8.RuneCountInString(listed); length > s.DescriptionCap {
-		s.warn(CodeLongDescription, cmp.Or(content.KeyLine(front, "description"), content.KeyLine(front, "when_to_use")),
-			"%s %d characters, and the listing cuts at %d: put what matters first, and move the rest to the body", what, length, s.DescriptionCap)
+		s.warn(CodeLongDescription, cmp.Or(s.keyLine("description"), s.keyLine("when_to_use")),
+			"%s %d characters, and the listing cuts at %d: put what matters first, and move the rest to the body",
+			what, length, s.DescriptionCap)
+	}
+}
+
+// checkDeniedGrants finds a tool that is both allowed and disallowed. To disallow part of what is allowed is sound.
+func (s *subject) checkDeniedGrants() {
+	denied := map[skills.Rule]bool{}
+	for _, rule := range s.front.DisallowedTools {
+		denied[rule] = true
+	}
+	for _, rule := range s.front.AllowedTools {
+		if denied[rule] || denied[skills.Rule{Tool: rule.Tool}] || denied[skills.Rule{Tool: rule.Tool, Pattern: "*"}] {
+			s.warn(CodeDeniedGrant, s.lineFrom(s.keyLine("allowed-tools"), rule.Tool),
+				"%s is allowed, but disallowed-tools forbids it and wins: remove it from one of them", rule)
+		}
 	}
 }
 
@@ -53,7 +75,8 @@ func (s *subject) checkKeys() map[string]bool {
 		if meant == "" {
 			meant, severity = borrowedKey(key.Name, front.Extra[key.Name]), skills.SeverityWarning
 		}
-		if ignored := s.Command && (meant == "name" || meant == "paths"); meant != "" && !present[meant] && !ignored {
+		ignored := s.Command && (meant == "name" || meant == "paths")
+		if meant != "" && !present[meant] && !ignored {
 			missed[meant] = true
 			s.add(severity, CodeMisspeltKey, key.Line, "the key %q has no effect: write %s", key.Name, meant)
 		}
@@ -69,15 +92,12 @@ func nearKey(name string) string {
 		"mode", "modes", "modal", "models", "module", "content", "contents", "contact", "concept", "connect", "contexts", "convert",
 		"export", "effect", "agents", "agency", "agenda", "books", "game", "names", "spell", "smell", "shelf", "maths", "licenses",
 	}
-	squeeze := func(s string) string {
-		return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(s))
-	}
-	if name = squeeze(name); slices.Contains(ordinary, name) {
+	if name = skillfile.LooseName(name); slices.Contains(ordinary, name) {
 		return ""
 	}
 	squeezed := make([]string, len(known))
 	for i, key := range known {
-		squeezed[i] = squeeze(key)
+		squeezed[i] = skillfile.LooseName(key)
 	}
 	if i := slices.Index(squeezed, text.Nearest(name, squeezed)); i >= 0 {
 		return known[i]
@@ -105,12 +125,12 @@ func borrowedKey(name string, value any) string {
 
 func (s *subject) checkValues() {
 	front := s.front
-	if line := content.KeyLine(front, "context"); line > 0 && !front.Fork && !s.saysInline() {
+	if line := s.keyLine("context"); line > 0 && !front.Fork && !s.saysInline() {
 		s.warn(diag.CodeBadValue, line, "context is not fork, so the skill runs inline: write fork, or remove the key")
 	} else if !front.Fork {
 		for _, key := range []string{"agent", "background"} {
-			if line := content.KeyLine(front, key); line > 0 {
-				s.warn(CodeIgnoredKey, line, "%s counts only in a fork: add context: fork, or remove the key", key)
+			if line := s.keyLine(key); line > 0 {
+				s.warn(diag.CodeIgnoredKey, line, "%s counts only in a fork: add context: fork, or remove the key", key)
 			}
 		}
 	}
@@ -120,27 +140,34 @@ func (s *subject) checkValues() {
 		}
 	}
 	if front.DisableModelInvocation && !front.UserInvocable {
-		s.warn(CodeUninvocable, content.KeyLine(front, "user-invocable"),
+		s.warn(CodeUninvocable, s.keyLine("user-invocable"),
 			"neither the model nor the user may invoke it: remove disable-model-invocation or user-invocable")
 	}
-	line := content.KeyLine(front, "paths")
+}
+
+func (s *subject) checkPaths() {
+	line := s.keyLine("paths")
 	if s.Command && line > 0 {
-		s.warn(CodeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
+		s.warn(diag.CodeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
 	}
-	for _, pattern := range front.Paths {
-		if strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "~/") {
-			s.add(skills.SeverityError, diag.CodeBadPattern, line, "the pattern %q matches nothing: patterns are relative to the working directory, and stay within it", pattern)
+	selects := false
+	for _, written := range s.front.Paths {
+		selects = selects || !strings.HasPrefix(written, "!")
+		if strings.HasPrefix(written, "../") || strings.HasPrefix(written, "~/") {
+			s.fail(diag.CodeBadPattern, line,
+				"the pattern %q matches nothing: patterns are relative to the working directory, and stay within it", written)
 		}
 	}
-	if len(front.Paths) > 0 && !slices.ContainsFunc(front.Paths, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }) {
-		s.add(skills.SeverityError, diag.CodeBadPattern, line, `every pattern leaves files out, so none matches: put one that selects files first, such as "**"`)
+	if len(s.front.Paths) > 0 && !selects {
+		s.fail(diag.CodeBadPattern, line,
+			`every pattern leaves files out, so none matches: put one that selects files first, such as "**"`)
 	}
 }
 
 // saysInline reports a value of context that asks for what happens anyway.
 func (s *subject) saysInline() bool {
-	lines := strings.SplitN(s.source, "\n", content.KeyLine(s.front, "context")+1)
-	_, value, _ := strings.Cut(lines[min(content.KeyLine(s.front, "context"), len(lines))-1], ":")
+	_, entry := lineAround(s.source, len(firstLines(s.source, s.keyLine("context")-1)))
+	_, value, _ := strings.Cut(entry, ":")
 	value, _, _ = strings.Cut(value, " #")
 	return slices.Contains([]string{"", "inline", "inherit", "main", "default"}, strings.ToLower(strings.Trim(value, " \t\"'")))
 }

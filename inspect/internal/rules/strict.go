@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,9 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/skills/skills"
-	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/internal/diag"
-	"github.com/skills/skills/internal/frontmatter"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/upload"
 )
@@ -27,108 +24,66 @@ const (
 
 // checkOpenFormat holds a skill to the open Agent Skills format, once the other rules have been applied.
 func (s *subject) checkOpenFormat(data []byte) {
-	f, front, file := &s.findings, s.front, s.File
 	// What this runtime forgives, a plain YAML reader does not.
-	for i, d := range f.list {
+	for i, d := range s.list {
 		if slices.Contains([]string{diag.CodeRepaired, diag.CodeRepeatedKey, diag.CodeBadValue, diag.CodeEncoding}, d.Code) {
-			f.list[i].Severity = skills.SeverityError
+			s.list[i].Severity = skills.SeverityError
 		}
 	}
-	f.list = slices.DeleteFunc(f.list, func(d skills.Diagnostic) bool { return d.Code == CodeNoDescription }) // spec-description says it
-	report := func(code, key, format string, args ...any) {
-		f.add(skills.SeverityError, code, max(content.KeyLine(front, key), 1), format, args...)
-	}
-	if file.Base() != skillfile.FileName {
-		f.add(skills.SeverityError, CodeSpecFile, 1, "the open format reads only a file named exactly %s: rename it", skillfile.FileName)
+	s.list = slices.DeleteFunc(s.list, func(d skills.Diagnostic) bool { return d.Code == CodeNoDescription }) // spec-description says it
+	if s.File.Base() != skillfile.FileName {
+		s.fail(CodeSpecFile, 1, "the open format reads only a file named exactly %s: rename it", skillfile.FileName)
 	}
 	allowed := []string{"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
-	for _, key := range front.Keys {
+	for _, key := range s.front.Keys {
 		if !slices.Contains(allowed, key.Name) {
-			f.add(skills.SeverityError, CodeSpecKey, key.Line, "the open format has no key %q: use only %s; keys of your own go under metadata", key.Name, strings.Join(allowed, ", "))
+			s.fail(CodeSpecKey, key.Line, "the open format has no key %q: use only %s; keys of your own go under metadata",
+				key.Name, strings.Join(allowed, ", "))
 		}
 	}
-	folderName := norm.NFC.String(file.Parent().Base())
-	if front.Name == "" {
-		report(CodeSpecName, "name", "the open format needs a name: add one that is the name of the folder")
-	} else if !isSpecName(front.Name) {
-		report(CodeSpecName, "name", "the name %.80q must be 1 to %d lower-case letters and digits, with single hyphens between them", front.Name, maxSpecName)
+	values := s.readStrictYAML(data)
+	s.checkSpecName(s.specText(values, "name", s.front.Name, CodeSpecName))
+	s.checkSpecDescription(s.specText(values, "description", s.front.Description, CodeSpecDescription))
+	compatibility := s.specText(values, "compatibility", s.front.Compatibility, CodeSpecCompatibility)
+	if length := utf8.RuneCountInString(compatibility); length > maxSpecCompatibility {
+		s.failKey(CodeSpecCompatibility, "compatibility", "compatibility has %d characters: shorten it to %d", length, maxSpecCompatibility)
 	}
-	// The root of a file system has no name to compare with.
-	if front.Name != "" && folderName != "." && front.Name != folderName {
-		report(CodeSpecName, "name", "the name %.80q must be that of its folder, %q: rename one of them", front.Name, folderName)
-	}
-	if length := utf8.RuneCountInString(front.Description); length == 0 {
-		report(CodeSpecDescription, "description", "the open format needs a description: add one that says what the skill does and when to use it")
-	} else if length > maxSpecDescription {
-		report(CodeSpecDescription, "description", "the description has %d characters: shorten it to %d", length, maxSpecDescription)
-	}
-	if length := utf8.RuneCountInString(front.Compatibility); length > maxSpecCompatibility {
-		report(CodeSpecCompatibility, "compatibility", "compatibility has %d characters: shorten it to %d", length, maxSpecCompatibility)
-	}
-	s.checkStrictYAML(data)
 	s.checkUpload()
 }
 
-// checkStrictYAML finds what the format's reference validator cannot read. It wants the fence in the
-// first bytes, ends the frontmatter at the next three hyphens, and takes only a plain part of YAML.
-func (s *subject) checkStrictYAML(data []byte) {
-	refuse := func(line int, what, fix string) {
-		s.add(skills.SeverityError, CodeSpecYAML, line, "the open format's validator cannot read %s: %s", what, fix)
-	}
-	document := frontmatter.Split([]byte(s.source))
-	switch {
-	case document.Form != frontmatter.Closed:
-		return
-	case len(data) > 0 && data[0] >= utf8.RuneSelf:
-		refuse(1, "a byte order mark", "save the file as UTF-8 without one")
-	case !strings.HasPrefix(s.source, "---"):
-		refuse(1, "anything before the frontmatter", "start the file with ---")
-	}
-	if before, _, found := bytes.Cut(document.Front, []byte("---")); found {
-		refuse(document.Line+1+bytes.Count(before, []byte("\n")), "--- within the frontmatter", "write it another way")
-	}
-	var root yaml.Node
-	if yaml.Unmarshal(document.Front, &root) != nil {
-		return // the entry has been reported as repaired
-	}
-	var visit func(node *yaml.Node)
-	visit = func(node *yaml.Node) {
-		switch line := document.Line + node.Line; {
-		case node.Style&yaml.FlowStyle != 0:
-			refuse(line, "a list or a map in brackets", "put the value in quotes, or give each item a line of its own")
-			return
-		case node.Anchor != "" || node.Style&yaml.TaggedStyle != 0:
-			refuse(line, "an anchor or a tag", "write the value out, in quotes if it starts with & or !")
-		}
-		for _, child := range node.Content {
-			visit(child)
-		}
-	}
-	visit(&root)
+func (s *subject) failKey(code, key, format string, args ...any) {
+	s.fail(code, max(s.keyLine(key), 1), format, args...)
 }
 
-// checkUpload finds what else pack and the Skills API would refuse.
-func (s *subject) checkUpload() {
-	refuse := func(line int, err error) {
-		if err != nil {
-			s.add(skills.SeverityError, CodeSpecUpload, max(line, 1), "an upload would be refused: %v", err)
-		}
+// specText returns a value as the format's validator sees it, with the newline that ends a block of text.
+// read is what this runtime makes of it, which serves where YAML gives no text.
+func (s *subject) specText(values map[string]*yaml.Node, key, read, code string) string {
+	switch node := values[key]; {
+	case node == nil || node.Style&yaml.FlowStyle != 0: // brackets have been reported
+		return read
+	case node.Kind != yaml.ScalarNode:
+		s.failKey(code, key, "%s must be a text, not a list or a map: write it on the line of its key", key)
+		return read
+	case node.Tag == "!!null":
+		return read
+	default:
+		return node.Value
 	}
-	if !s.has(CodeSpecName) {
-		refuse(content.KeyLine(s.front, "name"), upload.CheckName(s.front.Name))
+}
+
+func (s *subject) checkSpecName(name string) {
+	name = norm.NFKC.String(strings.TrimSpace(name))
+	if name == "" {
+		s.failKey(CodeSpecName, "name", "the open format needs a name: add one that is the name of the folder")
+		return
 	}
-	if !s.has(CodeSpecDescription) {
-		refuse(content.KeyLine(s.front, "description"), upload.CheckDescription(s.front.Description))
+	if !isSpecName(name) {
+		s.failKey(CodeSpecName, "name", "the name %.80q must be 1 to %d lower-case letters and digits, with single hyphens between them",
+			name, maxSpecName)
 	}
-	var manifest upload.Manifest
-	for file, entry := range s.Folders.FilesBelow(s.ctx, s.File.Parent()) {
-		if info, err := entry.Info(); err == nil {
-			rel, _ := s.File.Parent().Rel(file)
-			if err := manifest.Add(rel, info.Mode(), uint64(info.Size()), nil); err != nil {
-				refuse(1, err)
-				return
-			}
-		}
+	// The root of a file system has no name to compare with.
+	if folder := norm.NFKC.String(s.File.Parent().Base()); folder != "." && folder != name {
+		s.failKey(CodeSpecName, "name", "the name %.80q must be that of its folder, %q: rename one of them", name, folder)
 	}
 }
 
@@ -137,4 +92,42 @@ func isSpecName(name string) bool {
 	isOther := func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	return utf8.RuneCountInString(name) <= maxSpecName && name == strings.ToLower(name) &&
 		!strings.ContainsFunc(name, isOther) && !slices.Contains(strings.Split(name, "-"), "")
+}
+
+func (s *subject) checkSpecDescription(description string) {
+	switch length := utf8.RuneCountInString(description); {
+	case strings.TrimSpace(description) == "":
+		s.failKey(CodeSpecDescription, "description",
+			"the open format needs a description: add one that says what the skill does and when to use it")
+	case length > maxSpecDescription:
+		s.failKey(CodeSpecDescription, "description", "the description has %d characters, line ends included: shorten it to %d",
+			length, maxSpecDescription)
+	}
+}
+
+// checkUpload finds what else pack and the Skills API would refuse.
+func (s *subject) checkUpload() {
+	refuse := func(key string, err error) {
+		if err != nil {
+			s.failKey(CodeSpecUpload, key, "an upload would be refused: %v", err)
+		}
+	}
+	if !s.has(CodeSpecName) {
+		refuse("name", upload.CheckName(s.front.Name))
+	}
+	if !s.has(CodeSpecDescription) {
+		refuse("description", upload.CheckDescription(s.front.Description))
+	}
+	var manifest upload.Manifest
+	for file, entry := range s.Folders.FilesBelow(s.ctx, s.File.Parent(), nil) {
+		info, err := entry.Info()
+		if err != nil {
+			continue
+		}
+		rel, _ := s.File.Parent().Rel(file)
+		if err := manifest.Add(rel, info.Mode(), uint64(info.Size()), nil); err != nil {
+			s.fail(CodeSpecUpload, 1, "an upload would be refused: %v", err)
+			return
+		}
+	}
 }

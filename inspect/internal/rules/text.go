@@ -2,124 +2,142 @@ package rules
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/invisible"
 	"github.com/skills/skills/inspect/internal/place"
-	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/conflict"
+	"github.com/skills/skills/internal/markdown"
+	"github.com/skills/skills/internal/tree"
+)
+
+// A textKind says who reads a file, and so how much an oddity in it matters.
+type textKind uint8
+
+const (
+	instructions textKind = iota // a skill, a command or an agent
+	document                     // Markdown that comes with a skill
+	code                         // a script or a settings file
+	testData                     // a test, which makes up keys, paths and odd characters on purpose
 )
 
 // checkText finds what no published text should hold.
-func (f *findings) checkText(source string) {
-	if found := invisible.Find(source); found.Count > 0 {
-		f.warn(CodeInvisible, found.Line, "%s: remove them", found)
+func (f *findings) checkText(source string, kind textKind) {
+	if line := conflict.Line(f.path, []byte(source)); line > 0 && kind != testData {
+		f.fail(CodeConflict, line, "%s", conflict.Message)
 	}
-	report := func(at int, what string) {
-		if at >= 0 { // the message must not copy it into a log
-			f.warn(CodeSecret, 1+strings.Count(source[:at], "\n"), "this looks like %s: revoke it, and read the new one from the environment", what)
-		}
+	f.checkInvisible(source, kind)
+	severity := skills.SeverityWarning
+	if kind == testData {
+		severity = skills.SeverityInfo
 	}
-	for _, kind := range secretKinds() {
-		report(kind.find(source), kind.name)
-	}
-	if !f.has(CodeSecret) {
-		report(findAssignedSecret(source), "a key or a password")
+	for offset, what := range secrets(source) { // the message must not copy it into a log
+		f.add(severity, CodeSecret, 1+strings.Count(source[:offset], "\n"),
+			"this looks like %s: revoke it, and read the new one from the environment", what)
 	}
 }
 
-// checkOtherFiles applies checkText to the documents, scripts and settings that would be published with a skill.
-func (s *subject) checkOtherFiles() {
-	for file, entry := range s.Folders.FilesBelow(s.ctx, s.File.Parent()) {
-		if name := entry.Name(); entry.Type().IsRegular() && !place.IsSkillFile(name) && (place.IsMarkdown(name) || content.HasScriptExtension(name) || isSettingsFile(name)) {
-			data, _ := place.ReadFile(s.ctx, file) // a skill works without a file that it never reads
-			other := findings{path: file.String()}
-			other.checkText(string(text.Decode(data)))
-			s.list = append(s.list, other.list...)
+func (f *findings) checkInvisible(source string, kind textKind) {
+	if kind == code || kind == testData {
+		source = strings.ReplaceAll(source, "\x1b", "") // scripts colour their output
+	}
+	switch found := invisible.Find(source); {
+	case found.Count == 0:
+	case kind == instructions || found.Hides || found.Obeyed && kind != testData:
+		f.warn(CodeInvisible, found.Line, "%s: remove them", found)
+	case kind == document:
+		f.note(CodeInvisible, found.Line, "%s: remove them, unless they are meant", found)
+	}
+}
+
+var (
+	// homePath matches a path into a person's home directory, and captures the person's name.
+	homePath = pattern("(?:^|[\\s\"'`(=@]|file://)" + `((?:/Users/|/home/|[A-Za-z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/))([\pL\d][\pL\d._-]*))[/\\]`)
+	// nobodysName matches a stand-in for a name, and the accounts of containers and build machines.
+	nobodysName = pattern(`(?i)^(?:.|x+|me|you|foo|dev|test|demo|(?:my|your|some)?[_-]?(?:user|name|user_?name|one)\d*|example|shared|public|default` +
+		`|admin|app|appuser|agent|claude|deploy|ec2-user|git|jenkins|jovyan|linuxbrew|node|nonroot|runner|sandbox|ubuntu|vagrant|vscode)$`)
+)
+
+// checkHomePaths finds the first path that exists only on its author's machine. skips is asked about a path's line.
+func (f *findings) checkHomePaths(source string, skips func(line int, before string) bool) {
+	if !strings.Contains(source, "Users") && !strings.Contains(source, "/home/") {
+		return
+	}
+	lines := markdown.Counter{Text: source, First: 1}
+	for _, match := range homePath().FindAllStringSubmatchIndex(source, -1) {
+		home, name := source[match[2]:match[3]], source[match[4]:match[5]]
+		before, _ := lineAround(source, match[2])
+		line := lines.At(match[2])
+		if !nobodysName().MatchString(name) && !givesExample().MatchString(before) && !skips(line, before) {
+			f.warn(CodeHomePath, line, "%s is one person's home directory: start the path at ~, or at a variable such as ${%s}",
+				home, content.SkillDir)
+			return
 		}
 	}
+}
+
+// inComment is for [findings.checkHomePaths] in a script.
+func inComment(_ int, before string) bool {
+	return isComment(before) || strings.HasPrefix(strings.TrimSpace(before), "*")
+}
+
+// inOutput is for [findings.checkHomePaths] in a body. A fence that is not shell shows some output or some other file.
+func (s *subject) inOutput(line int, before string) bool {
+	b := s.blockAt(line)
+	switch {
+	case !b.Fenced:
+		return false
+	case b.Language == "": // a path early in the line is a command's, as after cd
+		return len(strings.Fields(before)) > 2
+	}
+	return isComment(before) || !isShell(b) && !isCommandBlock(b)
+}
+
+// checkOtherFiles checks the documents, scripts and settings that would be published with a skill.
+func (r referenceCheck) checkOtherFiles() {
+	folder := r.File.Parent()
+	isOtherSkill := func(dir tree.Path) bool { return place.HasSkillFile(r.ctx, dir) }
+	for file, entry := range r.Folders.FilesBelow(r.ctx, folder, isOtherSkill) {
+		name := entry.Name()
+		isText := place.IsMarkdown(name) || content.HasScriptExtension(name) || isSettingsFile(name)
+		if !isText || !entry.Type().IsRegular() || place.IsSkillFile(name) {
+			continue
+		}
+		data, _ := place.ReadFile(r.ctx, file) // a skill works without a file that it never reads
+		source := decoded(data)
+		rel, _ := folder.Rel(file)
+		other := findings{path: file.String()}
+		switch {
+		case testWord().MatchString(rel) && !r.isReference(rel):
+			other.checkText(source, testData)
+		case place.IsMarkdown(name):
+			other.checkText(source, document)
+			if r.isReference(rel) {
+				r.checkLinks(&other, markdown.Blocks(source, 1), file.Parent())
+			}
+		default:
+			other.checkText(source, code)
+			if content.HasScriptExtension(name) && !r.isPersonal() {
+				other.checkHomePaths(source, inComment)
+			}
+		}
+		r.list = append(r.list, other.list...)
+	}
+}
+
+// makesOutput matches the path of a document whose links are meant for where a copy of it will lie.
+var makesOutput = pattern(`(?i)template|example|sample|^assets/`)
+
+// isReference reports a document of the skill that the model is meant to read.
+func (r referenceCheck) isReference(rel string) bool {
+	isOffered := strings.HasPrefix(rel, "reference") || strings.Contains(r.source, rel)
+	return place.IsMarkdown(rel) && isOffered && !makesOutput().MatchString(rel)
 }
 
 func isSettingsFile(name string) bool {
-	return strings.HasPrefix(name, ".env") || slices.Contains([]string{".env", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".pem"}, path.Ext(name))
-}
-
-// A secretKind is a credential that its issuer marks with a prefix.
-type secretKind struct {
-	name, prefix string
-	length       int // the fewest characters after the prefix
-}
-
-func secretKinds() []secretKind {
-	return []secretKind{
-		{"an AWS access key", "AKIA", 16}, {"a Google API key", "AIza", 35}, {"an API key", "sk-", 32}, {"a Stripe key", "sk_live_", 20},
-		{"a GitHub token", "ghp_", 36}, {"a GitHub token", "gho_", 36}, {"a GitHub token", "ghs_", 36}, {"a GitHub token", "github_pat_", 50},
-		{"a GitLab token", "glpat-", 20}, {"a Slack token", "xoxb-", 20}, {"a Slack token", "xoxp-", 20}, {"an npm token", "npm_", 36},
-		{"a Hugging Face token", "hf_", 34}, {"an AWS access key", "ASIA", 16}, {"a Slack webhook", "hooks.slack.com/services/", 40}, {"a private key", "PRIVATE KEY-----", 40},
-	}
-}
-
-// find returns the offset of the first secret of this kind that is no stand-in, or -1.
-func (k secretKind) find(source string) int {
-	inKey := func(r rune) bool {
-		return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+/", r))
-	}
-	for at := 0; ; {
-		next := strings.Index(source[at:], k.prefix)
-		if next < 0 {
-			return -1
-		}
-		start := at + next
-		rest := source[start+len(k.prefix):]
-		if strings.HasSuffix(k.prefix, "--") { // the key is on the next line
-			rest = strings.TrimLeft(strings.TrimPrefix(rest, `\n`), " \t\r\n")
-		}
-		key := rest[:len(rest)-len(strings.TrimLeftFunc(rest, inKey))]
-		at = len(source) - len(rest) + len(key)
-		previous, _ := utf8.DecodeLastRuneInString(source[:start])
-		isName := key == strings.ToLower(key) && !strings.ContainsAny(key, "0123456789") && strings.ContainsAny(key, "_-") // such as npm_config_...
-		if len(key) >= k.length && (!inKey(previous) || previous == '/') && !isStandIn(key) && !isName {
-			return start
-		}
-	}
-}
-
-func isStandIn(key string) bool {
-	return slices.ContainsFunc([]string{"xxxx", "example", "your", "here", "redacted"}, func(word string) bool { return strings.Contains(strings.ToLower(key), word) })
-}
-
-// assignedSecret matches the end of what stands before a value that a name or a URL marks as secret.
-var assignedSecret = regexp.MustCompile(`(?i)(?:(?:api_?key|api-key|secret|access_key|token|password)["']? ?[:=] ?["']?|://[\w.-]+:)$`)
-
-// findAssignedSecret returns the offset of a secret without a known prefix, or -1. Only its look
-// tells it from a stand-in: it is long, and mixes digits with both cases throughout.
-func findAssignedSecret(source string) int {
-	const shortest, fewestOfEach, longestName = 20, 3, 80
-	start, digits, lower, upper := 0, 0, 0, 0
-	for at := 0; at <= len(source); at++ {
-		var c byte
-		if at < len(source) {
-			c = source[at]
-		}
-		switch {
-		case c >= '0' && c <= '9':
-			digits++
-		case c >= 'a' && c <= 'z':
-			lower++
-		case c >= 'A' && c <= 'Z':
-			upper++
-		case (c == '/' || c == '+' || c == '_' || c == '-') && at > start:
-		default:
-			isRandom := at-start >= shortest && min(digits, lower, upper) >= fewestOfEach && !isStandIn(source[start:at])
-			if isRandom && c != '.' && assignedSecret.MatchString(source[max(start-longestName, 0):start]) {
-				return start
-			}
-			start, digits, lower, upper = at+1, 0, 0, 0
-		}
-	}
-	return -1
+	extensions := []string{".env", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".pem"}
+	return strings.HasPrefix(name, ".env") || slices.Contains(extensions, path.Ext(name))
 }

@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/internal/text"
+)
+
+// pattern compiles an expression when it is first needed, so that a host which never lints does not pay for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// lineAround returns the parts of a line before and from an offset. A long line is cut, so that
+// the work for each finding is bounded.
+func lineAround(source string, offset int) (before, after string) {
+	const reach = 1000
+	before = source[max(offset-reach, 0):offset]
+	after, _, _ = strings.Cut(source[offset:min(offset+reach, len(source))], "\n")
+	return before[strings.LastIndexByte(before, '\n')+1:], after
+}
+
+func firstLines(source string, n int) string {
+	end := 0
+	for line := range strings.Lines(source) {
+		if n <= 0 {
+			break
+		}
+		n--
+		end += len(line)
+	}
+	return source[:end]
+}
+
+// shorten returns a command as a message shows it.
+func shorten(command string) string {
+	short, _ := text.Ellipsize(text.OneLine(command), 60, "…")
+	return short
+}
+
+var (
+	// givesExample marks words after which a path or a value is made up.
+	givesExample = pattern(`(?i)\be\.g\.|\bexamples?\b[^./-]|\bfor instance\b|\bsuch as\b|\b(?:like|say),? \W{0,2}$|例`)
+	// testWord matches a word of a path that tells test code and its data from the rest.
+	testWord = pattern(`(?i)(?:^|[/._-])(?:tests?|spec|testdata|fixtures?|mocks?|evals?)(?:$|[/._-])`)
+)
+
+// decoded is a file as the rules read it: in UTF-8, and with line feeds.
+func decoded(data []byte) string { return content.WithLineFeeds(string(text.Decode(data))) }

@@ -1,0 +1,266 @@
+package rules
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/place"
+	"github.com/skills/skills/internal/markdown"
+	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
+)
+
+// A referenceCheck looks for the files that a skill names, and reports each missing one once.
+type referenceCheck struct {
+	*subject
+	own      []tree.Path // the skill's folder
+	roots    []tree.Path // of its plugin, project and repository, from where a model reads a path too
+	reported map[string]bool
+	called   map[call]bool
+}
+
+func (s *subject) newReferenceCheck() referenceCheck {
+	r := referenceCheck{subject: s, reported: map[string]bool{}, called: map[call]bool{}}
+	if !s.Plugin.IsZero() {
+		r.roots = append(r.roots, s.Plugin)
+	}
+	// A link may lead to the folder or the file, and a path is then meant from where it really lies.
+	r.own = slices.Compact([]tree.Path{s.File.Parent(), place.Real(s.ctx, s.File).Parent()})
+	for _, folder := range r.own {
+		dirs, inRepository := place.Ancestors(s.ctx, folder)
+		for i, dir := range dirs {
+			isTop := inRepository && i == len(dirs)-1
+			holdsSkills := i > 0 && (place.IsSkillsLike(dirs[i-1].Base()) || s.Folders.IsConfig(dirs[i-1]))
+			if isTop || holdsSkills || place.IsPlugin(s.ctx, dir) {
+				r.roots = append(r.roots, dir)
+			}
+		}
+	}
+	return r
+}
+
+func (r referenceCheck) check() {
+	r.checkLinks(&r.findings, r.blocks, r.own[0])
+	r.checkCalls()
+	r.checkAttachments()
+	r.checkPathsFromVariables()
+	if !r.Command {
+		r.checkPlainPaths()
+	}
+}
+
+// find returns the file that a path means from the folder of a variable or, with none, from the working directory.
+func (r referenceCheck) find(variable, rel string) (file tree.Path, found bool) {
+	dirs := r.roots
+	switch variable {
+	case content.SkillDir:
+		dirs = r.own
+	case content.PluginRoot: // outside a plugin, a hook gets the skill's folder
+		dirs = slices.Concat(r.roots, r.own)
+	}
+	for _, dir := range dirs {
+		if file = place.From(dir, rel); file.Exists(r.ctx) {
+			return file, true
+		}
+	}
+	return tree.Path{}, false
+}
+
+func (r referenceCheck) exists(variable, rel string) bool {
+	_, found := r.find(variable, rel)
+	return found
+}
+
+// isNew reports whether this is the first word on a name.
+func (r referenceCheck) isNew(name string) bool {
+	name = path.Clean(name)
+	seen := r.reported[name]
+	r.reported[name] = true
+	return !seen
+}
+
+func (r referenceCheck) missing(line int, name string) {
+	if !r.isNew(name) {
+		return
+	}
+	fix := "add the file, or correct the path"
+	if near := r.nearFile(name); near != "" {
+		fix = "write " + near
+	}
+	r.warn(CodeMissingFile, line, "there is no file %.200q: %s", name, fix)
+}
+
+// nearFile returns the file of the skill that name is a slip for, or "".
+func (r referenceCheck) nearFile(name string) string {
+	dir := path.Dir(name)
+	if !fs.ValidPath(dir) {
+		return ""
+	}
+	entries, _ := r.own[0].Child(dir).SortedDir(r.ctx) // without the folder there is nothing to suggest
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	if near := text.Nearest(path.Base(name), names); near != "" {
+		return path.Join(dir, near)
+	}
+	return ""
+}
+
+func (r referenceCheck) notInWorkingDirectory(line int, name string) {
+	if r.isNew(name) {
+		r.warn(CodeMissingFile, line, "a command runs in the working directory, where there is no %s: write ${%s}/%[1]s",
+			name, content.SkillDir)
+	}
+}
+
+// inProject reports a skill whose working directory is here. One that is published names the files of its user's project.
+func (r referenceCheck) inProject() bool {
+	_, _, inConfig := r.Folders.ConfigOf(r.File)
+	return inConfig && !r.isPersonal()
+}
+
+func (s *subject) isPersonal() bool { return !s.Personal.IsZero() && s.Personal.Contains(s.File) }
+
+func (r referenceCheck) checkAttachments() {
+	for _, mention := range content.FileMentions(r.body) {
+		name := mention.Text
+		if tree.IsAbs(name) || strings.ContainsAny(name, "~$*{<") || r.blockAt(mention.Line).Fenced {
+			continue
+		}
+		names := template.MentionedPaths(name)
+		if slices.ContainsFunc(names, func(name string) bool { return r.exists("", name) }) {
+			continue
+		}
+		// A name such as README.md is that of a file in the user's project.
+		isOwnDocument := place.IsMarkdown(name) && !r.Command && name != strings.ToUpper(place.Stem(name))+".md"
+		own := slices.IndexFunc(names, func(name string) bool { return r.exists(content.SkillDir, name) })
+		switch {
+		case own >= 0 && !r.Command:
+			if r.isNew(names[own]) {
+				r.warn(CodeMissingFile, mention.Line, "@%s is looked for in the working directory, not beside the skill: write @${%s}/%s",
+					names[own], content.SkillDir, path.Clean(names[own]))
+			}
+		case r.inProject() || isOwnDocument:
+			r.missing(mention.Line, name)
+		}
+	}
+}
+
+// A namedPath is a path in the skill's text at which there is no file.
+type namedPath struct {
+	name         string
+	offset, line int  // in the whole file
+	isRead       bool // a command or an attachment takes it, whatever the text around it says
+}
+
+// checkPathsFromVariables checks paths such as ${CLAUDE_SKILL_DIR}/scripts/run.sh.
+func (r referenceCheck) checkPathsFromVariables() {
+	var absent []namedPath
+	lines := markdown.Counter{Text: r.source, First: 1}
+	for _, ref := range content.References(r.source) {
+		line := lines.At(ref.Offset)
+		before := strings.TrimSuffix(r.source[:ref.Offset], `"`)
+		isRead := strings.HasSuffix(before, "@") || strings.HasSuffix(before, "!`cat ")
+		// Any other file may be one that the skill writes.
+		isInput := isRead || content.HasScriptExtension(ref.Rel) || place.IsMarkdown(ref.Rel) ||
+			slices.Contains([]string{"bin", "scripts", "references", "assets", "templates"}, path.Dir(ref.Rel))
+		if ref.Variable == "" || !isInput || isSample(r.blockAt(line)) {
+			continue
+		}
+		if !slices.ContainsFunc(template.MentionedPaths(ref.Rel), func(name string) bool { return r.exists(ref.Variable, name) }) {
+			absent = append(absent, namedPath{name: ref.Rel, offset: ref.Offset, line: line, isRead: isRead})
+		}
+	}
+	r.reportUnlessMadeUp(absent)
+}
+
+var (
+	// ownFile finds a path in the folders that the open format gives a skill.
+	ownFile = pattern("(?m)(?:^|[\\s\"'`])" + `((?:\./)?(?:scripts|references|assets)/[\w./-]*\w\.[a-z]\w*)`)
+	// worksElsewhere marks a skill that has the model fetch another repository, whose paths it may then use.
+	worksElsewhere = pattern(`\bgit clone\b|\bclone of\b`)
+)
+
+// checkPlainPaths checks paths into scripts, references and assets that start at no variable.
+func (r referenceCheck) checkPlainPaths() {
+	if !slices.ContainsFunc([]string{"scripts/", "references/", "assets/"}, func(s string) bool { return strings.Contains(r.source, s) }) {
+		return
+	}
+	var absent []namedPath
+	lines := markdown.Counter{Text: r.source, First: 1}
+	for _, match := range ownFile().FindAllStringSubmatchIndex(r.source, -1) {
+		offset := match[2]
+		name := path.Clean(r.source[offset:match[3]])
+		line := lines.At(offset)
+		before, after := lineAround(r.source, offset)
+		block := r.blockAt(line)
+		if line < r.body.Line || isSample(block) || strings.Contains(before, "cd ") || r.exists("", name) {
+			continue
+		}
+		runs := strings.Contains(before, "!`") || isCommandBlock(block)
+		isQuoted := citesLine().MatchString(after) // from some report on the user's code
+		switch isOwn := r.exists(content.SkillDir, name); {
+		case isOwn && runs:
+			r.notInWorkingDirectory(line, name)
+		case !isOwn && !isQuoted && !r.reported[name]:
+			absent = append(absent, namedPath{name: name, offset: offset, line: line, isRead: runs})
+		}
+	}
+	clones := len(absent) > 0 && worksElsewhere().MatchString(r.source)
+	r.reportUnlessMadeUp(slices.DeleteFunc(absent, func(p namedPath) bool {
+		hasFolder := r.exists(content.SkillDir, path.Dir(p.name))
+		return !p.isRead && (clones && !hasFolder || r.isOtherSkills(p))
+	}))
+}
+
+var (
+	citesLine = pattern(`^[\w./-]+:\d`)
+	// creates matches the end of a sentence's part that makes a file, before the path of that file.
+	creates = pattern(`(?i)(?:\b(?:creat(?:e|es|ing)|generat(?:e|es|ing)|scaffold\w*|writes?|sav(?:e|es)|add|touch|produces?|outputs?|emits?)\b` +
+		`(?:[ :]+[\w'-]+){0,3}|\b(?:write|written|sav\w+|stor\w+|output|export\w*|cop(?:y|ied)|put|place)\b[^.]* (?:to|as|in|into|at|under)` +
+		`|(?:^|\s)(?:>>?|-o|--out\w*|tee)|创建|生成|新建|保存到)[ :=]*\W{0,2}$`)
+	// byMeansOf matches the end of one whose path is the means, as in "create it with".
+	byMeansOf = pattern(`(?i)\b(?:with|using|via|by|from|run|running|see|per|use|read)(?: \w+)?[ :]*\W{0,2}$`)
+	// mayBeAbsent marks a sentence whose file is imagined, optional, or the user's.
+	mayBeAbsent = pattern(`(?i)\bwould be\b|\bif (?:it exists|present|available)\b|\bif \S+ exists\b|\bin (?:the user's|your|their) (?:project|repo)` +
+		`|を作成|を生成`)
+	// aboutSkills matches the names of the files that a text on writing skills and plugins speaks of.
+	aboutSkills = pattern(`[^/\w](?:SKILL\.md|(?:[\w.-]+/)?(?:plugin|hooks)\.json)`)
+	skillName   = pattern(`[a-z][a-z0-9]*(?:-[a-z0-9]+)+`)
+)
+
+// reportUnlessMadeUp reports the absent files that the skill needs. It does not need one that it has the
+// model create, or that it gives only as an example.
+func (r referenceCheck) reportUnlessMadeUp(absent []namedPath) {
+	if len(absent) == 0 {
+		return
+	}
+	const mentionsOfAGuide = 5
+	isGuide := len(aboutSkills().FindAllStringIndex(r.source, mentionsOfAGuide)) == mentionsOfAGuide
+	created := map[string]bool{}
+	for _, p := range absent {
+		before, _ := lineAround(r.source, p.offset)
+		created[p.name] = created[p.name] || creates().MatchString(before) && !byMeansOf().MatchString(before)
+	}
+	for _, p := range absent {
+		before, after := lineAround(r.source, p.offset)
+		isMadeUp := created[p.name] || isGuide || givesExample().MatchString(before) || mayBeAbsent().MatchString(before+after)
+		if p.isRead || !isMadeUp {
+			r.missing(p.line, p.name)
+		}
+	}
+}
+
+// isOtherSkills reports a path that is a file of another skill, which the words before it name.
+func (r referenceCheck) isOtherSkills(p namedPath) bool {
+	const reach = 200
+	around := r.source[max(p.offset-reach, 0):min(p.offset+reach, len(r.source))]
+	return slices.ContainsFunc(skillName().FindAllString(around, -1), func(name string) bool {
+		return r.exists(content.SkillDir, path.Join("..", name, p.name))
+	})
+}
