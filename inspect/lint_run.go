@@ -186,7 +186,8 @@ func (r *lintRun) addTree(dir tree.Path) {
 	}
 	found := repo.Walk(r.ctx, dir, r.folders...)
 	for _, folder := range found.Unlisted {
-		r.report(skills.SeverityError, diag.CodeUnreadable, dir.Child(folder.Dir), "the folder cannot be listed: %s", diag.Reason(folder.Err))
+		r.report(skills.SeverityError, diag.CodeUnreadable, dir.Child(folder.Dir),
+			"the folder cannot be listed: %s", diag.Reason(folder.Err))
 	}
 	for _, rel := range slices.Concat(found.SkillFiles, found.InnerFiles) {
 		r.addSkill(dir.Child(rel))

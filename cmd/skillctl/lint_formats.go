@@ -54,8 +54,9 @@ func githubAnnotations(diagnostics []skills.Diagnostic) string {
 			level = "notice"
 		}
 		// OneLine keeps a skill's text from starting a command of its own.
+		file := property.Replace(text.OneLine(filepath.ToSlash(d.Path)))
 		fmt.Fprintf(&b, "::%s file=%s,line=%d,title=%s::%s\n",
-			level, property.Replace(text.OneLine(filepath.ToSlash(d.Path))), max(d.Line, 1), d.Code, message.Replace(text.OneLine(d.Message)))
+			level, file, max(d.Line, 1), d.Code, message.Replace(text.OneLine(d.Message)))
 	}
 	return b.String()
 }

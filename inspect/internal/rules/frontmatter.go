@@ -148,7 +148,8 @@ func (s *subject) checkValues() {
 func (s *subject) checkPaths() {
 	line := s.keyLine("paths")
 	if s.Command && line > 0 {
-		s.warn(diag.CodeIgnoredKey, line, "paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
+		s.warn(diag.CodeIgnoredKey, line,
+			"paths has no effect in a command file: make it a skill, in a folder of its own, or remove the key")
 	}
 	selects := false
 	for _, written := range s.front.Paths {

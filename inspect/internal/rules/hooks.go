@@ -147,7 +147,8 @@ func canBlock(h hook.Hook) bool {
 
 var (
 	// blocksInVain matches words of refusal, and an exit with status 1 within the next three lines.
-	blocksInVain = pattern(`(?i)\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied|ying)|refus\w+|reject\w*|forbid\w*|prohibited|not (?:allowed|permitted))\b` +
+	blocksInVain = pattern(`(?i)\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied|ying)|refus\w+|reject\w*` +
+		`|forbid\w*|prohibited|not (?:allowed|permitted))\b` +
 		`(?:.*\n){0,3}.*\bexit[ (]1\b`)
 	reallyBlocks = pattern(`(?i)\bexit[ (]2\b|decision|non-?blocking`)
 )

@@ -68,7 +68,8 @@ func (f *findings) checkTool(name string, line int) {
 		f.warn(CodeMisspeltValue, f.lineFrom(line, name),
 			"there is no tool %q: write mcp__server__tool, with two underscores each time", name)
 	default:
-		f.misspelt("tool", name, line, append(toolcall.Names(), skills.ToolSkillFile, skills.ToolSkillSearch))
+		known := append(toolcall.Names(), skills.ToolSkillFile, skills.ToolSkillSearch, skills.ToolSkillScript)
+		f.misspelt("tool", name, line, known)
 	}
 }
 

@@ -221,14 +221,19 @@ func (r referenceCheck) checkPlainPaths() {
 var (
 	citesLine = pattern(`^[\w./-]+:\d`)
 	// creates matches the end of a sentence's part that makes a file, before the path of that file.
-	creates = pattern(`(?i)(?:\b(?:creat(?:e|es|ing)|generat(?:e|es|ing)|scaffold\w*|writes?|sav(?:e|es)|add|touch|produces?|outputs?|emits?)\b` +
-		`(?:[ :]+[\w'-]+){0,3}|\b(?:write|written|sav\w+|stor\w+|output|export\w*|cop(?:y|ied)|put|place)\b[^.]* (?:to|as|in|into|at|under)` +
-		`|(?:^|\s)(?:>>?|-o|--out\w*|tee)|创建|生成|新建|保存到)[ :=]*\W{0,2}$`)
+	creates = pattern(`(?i)(?:` +
+		`\b(?:creat(?:e|es|ing)|generat(?:e|es|ing)|scaffold\w*|writes?|saves?|add|touch|produces?|outputs?|emits?)\b` +
+		`(?:[ :]+[\w'-]+){0,3}` + // create a new file
+		`|\b(?:write|written|sav\w+|stor\w+|output|export\w*|cop(?:y|ied)|put|place)\b[^.]*` +
+		` (?:to|as|in|into|at|under)` + // save the result as
+		`|(?:^|\s)(?:>>?|-o|--out\w*|tee)` + // in a shell
+		`|创建|生成|新建|保存到` +
+		`)[ :=]*\W{0,2}$`)
 	// byMeansOf matches the end of one whose path is the means, as in "create it with".
 	byMeansOf = pattern(`(?i)\b(?:with|using|via|by|from|run|running|see|per|use|read)(?: \w+)?[ :]*\W{0,2}$`)
 	// mayBeAbsent marks a sentence whose file is imagined, optional, or the user's.
-	mayBeAbsent = pattern(`(?i)\bwould be\b|\bif (?:it exists|present|available)\b|\bif \S+ exists\b|\bin (?:the user's|your|their) (?:project|repo)` +
-		`|を作成|を生成`)
+	mayBeAbsent = pattern(`(?i)\bwould be\b|\bif (?:it exists|present|available)\b|\bif \S+ exists\b` +
+		`|\bin (?:the user's|your|their) (?:project|repo)|を作成|を生成`)
 	// aboutSkills matches the names of the files that a text on writing skills and plugins speaks of.
 	aboutSkills = pattern(`[^/\w](?:SKILL\.md|(?:[\w.-]+/)?(?:plugin|hooks)\.json)`)
 	skillName   = pattern(`[a-z][a-z0-9]*(?:-[a-z0-9]+)+`)

@@ -105,7 +105,8 @@ func isStandIn(before, key string) bool {
 // tells it from a stand-in: it is long, and mixes digits with both cases throughout.
 func findAssignedSecret(source string) int {
 	const shortest, fewestOfEach = 20, 3
-	var word struct{ start, digits, lower, upper int }
+	type run struct{ start, digits, lower, upper int }
+	var word run
 	for at := 0; at <= len(source); at++ {
 		var c byte
 		if at < len(source) {
@@ -125,8 +126,7 @@ func findAssignedSecret(source string) int {
 			if isRandom && c != '.' && assignedSecret().MatchString(label) && !isStandIn(label, source[word.start:at]) {
 				return word.start
 			}
-			word.start = at + 1
-			word.digits, word.lower, word.upper = 0, 0, 0
+			word = run{start: at + 1}
 		}
 	}
 	return -1
