@@ -256,6 +256,8 @@ func BenchmarkLintLargeBody(b *testing.B) {
 		"open links": {"", "[a]("}, "links": {"", "[a](b.md) "}, "titles": {"", `[a](b "`}, "parentheses": {"[a](", "(b)"},
 		"spans": {"](", "` `` "}, "comments": {"", "<!-- -->"}, "fences": {"", "```sh\n$1\n```\n"},
 		"parameters": {"```sh\n", "$1 "}, "blank lines": {"```sh\n$1", "\n "}, "commands": {"```md\n", " !`a`"},
+		"paths": {"", "scripts/a.py "}, "calls": {"```sh\n", "./a.sh\n"}, "homes": {"", " /home/user/"}, "bangs": {"type ", "`!ls`"},
+		"variables": {"", "${CLAUDE_SKILL_DIR}/a.sh "}, "keys": {"", "sk-"}, "mentions": {"", "@a.mdを "},
 	} {
 		text := plain + c.head + strings.Repeat(c.unit, (4<<20-100)/len(c.unit))
 		b.Run(name, func(b *testing.B) {
