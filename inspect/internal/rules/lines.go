@@ -9,6 +9,10 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
+// maxPaths bounds the paths of one kind that are judged in a file. Each costs a look at the disk and
+// at its sentence, and no real skill comes near.
+const maxPaths = 2000
+
 // pattern compiles an expression when it is first needed, so that a host which never lints does not pay for it.
 func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
@@ -17,7 +21,7 @@ func pattern(expression string) func() *regexp.Regexp {
 // lineAround returns the parts of a line before and from an offset. A long line is cut, so that
 // the work for each finding is bounded.
 func lineAround(source string, offset int) (before, after string) {
-	const reach = 1000
+	const reach = 500
 	before = source[max(offset-reach, 0):offset]
 	after, _, _ = strings.Cut(source[offset:min(offset+reach, len(source))], "\n")
 	return before[strings.LastIndexByte(before, '\n')+1:], after

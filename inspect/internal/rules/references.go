@@ -127,7 +127,8 @@ func (r referenceCheck) inProject() bool {
 func (s *subject) isPersonal() bool { return !s.Personal.IsZero() && s.Personal.Contains(s.File) }
 
 func (r referenceCheck) checkAttachments() {
-	for _, mention := range content.FileMentions(r.body) {
+	mentions := content.FileMentions(r.body)
+	for _, mention := range mentions[:min(len(mentions), maxPaths)] {
 		name := mention.Text
 		if tree.IsAbs(name) || strings.ContainsAny(name, "~$*{<") || r.blockAt(mention.Line).Fenced {
 			continue
@@ -162,7 +163,8 @@ type namedPath struct {
 func (r referenceCheck) checkPathsFromVariables() {
 	var absent []namedPath
 	lines := markdown.Counter{Text: r.source, First: 1}
-	for _, ref := range content.References(r.source) {
+	references := content.References(r.source)
+	for _, ref := range references[:min(len(references), maxPaths)] {
 		line := lines.At(ref.Offset)
 		before := strings.TrimSuffix(r.source[:ref.Offset], `"`)
 		isRead := strings.HasSuffix(before, "@") || strings.HasSuffix(before, "!`cat ")
@@ -193,7 +195,7 @@ func (r referenceCheck) checkPlainPaths() {
 	}
 	var absent []namedPath
 	lines := markdown.Counter{Text: r.source, First: 1}
-	for _, match := range ownFile().FindAllStringSubmatchIndex(r.source, -1) {
+	for _, match := range ownFile().FindAllStringSubmatchIndex(r.source, maxPaths) {
 		offset := match[2]
 		name := path.Clean(r.source[offset:match[3]])
 		line := lines.At(offset)

@@ -138,7 +138,12 @@ func (r referenceCheck) checkCalls() {
 			r.checkCall(c, command.Line)
 		}
 	}
+	judged := 0
 	for line, code := range r.proposedCommands() {
+		judged++
+		if judged > maxPaths {
+			break
+		}
 		for _, c := range callsIn(code) {
 			// The model takes a plain path from the skill's folder.
 			script, found := r.find(cmp.Or(c.variable, content.SkillDir), c.rel)

@@ -69,7 +69,7 @@ func (f *findings) checkHomePaths(source string, skips func(line int, before str
 		return
 	}
 	lines := markdown.Counter{Text: source, First: 1}
-	for _, match := range homePath().FindAllStringSubmatchIndex(source, -1) {
+	for _, match := range homePath().FindAllStringSubmatchIndex(source, maxPaths) {
 		home, name := source[match[2]:match[3]], source[match[4]:match[5]]
 		before, _ := lineAround(source, match[2])
 		line := lines.At(match[2])
