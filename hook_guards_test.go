@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/skills/skills"
@@ -160,4 +161,11 @@ func TestAResumedForksSkillMustStillBeTrusted(t *testing.T) {
 		child := hookedSession(m, skills.SessionOptions{Renderer: c.renderer}).Fork(&inv)
 		equal(t, decisionOn(t, child, beforeBash("ls")), c.want)
 	}
+}
+
+func TestAGuardRunsForInputThatIsTooLargeForItsRule(t *testing.T) {
+	m := newMachine(t, files{"@t": front(hookEntry("PostToolUse", "", blocks, "if: 'Bash(rm *)'"), "x")})
+	event := beforeBash("rm " + strings.Repeat("x", 1<<20))
+	event.Name = "PostToolUse"
+	equal(t, resultOf(t, hookedSession(m, skills.SessionOptions{}, "t"), event).Reason, "blocked")
 }

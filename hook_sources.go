@@ -82,7 +82,7 @@ func (c *Catalog) standingHooks() (hooks []activeHook, problems diag.List) {
 			return
 		}
 		for _, h := range owner.parse(declared, line, &problems) {
-			hooks = append(hooks, owner.activate(h, false))
+			hooks = append(hooks, owner.activate(h))
 		}
 	}
 	for _, file := range c.found.Policy.Hooks {

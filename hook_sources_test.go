@@ -379,3 +379,14 @@ func TestAnEventThatMatchesNoHookTouchesNoFile(t *testing.T) {
 		equal(t, []any{event.Tool, opens.Load()}, []any{event.Tool, int32(0)})
 	}
 }
+
+func TestMisplacedHooksInSettingsAreReported(t *testing.T) {
+	for settings, want := range map[string]string{
+		`{"hook": {}}`:                  `write "hooks"`,
+		`{"PreToolUse": []}`:            `put it inside "hooks"`,
+		`{"hooks": []}`:                 "no hook applies",
+		`{"hooks": {"BeforeTool": []}}`: "no such event",
+	} {
+		contains(t, fmt.Sprint(newMachine(t, files{"home/.claude/settings.json": settings}).load().Diagnostics()), want)
+	}
+}

@@ -15,7 +15,7 @@ type activeHook struct {
 	absent     bool // it stands for a guard that a resumed session had, and that is no longer declared
 }
 
-func (o *hookOwner) activate(h hook.Hook, spent bool) activeHook {
+func (o *hookOwner) activate(h hook.Hook, spent ...string) activeHook {
 	h.Once = h.Once && o.source.Kind == HookOfSkill
 	return activeHook{Active: hook.Activate(h, spent), owner: o}
 }
@@ -28,10 +28,10 @@ func agentHookOwner(name, path string, scope Scope) *hookOwner {
 func (s *Session) addHooks(owner *hookOwner, hooks []hook.Hook, ofSubagent bool, spent []string) {
 	s.hooks = slices.Clone(s.hooks)
 	for _, h := range hooks {
-		key := h.Key()
-		active := owner.activate(h, slices.Contains(spent, key))
+		active := owner.activate(h, spent...)
 		active.ofSubagent = ofSubagent
-		if i := slices.IndexFunc(s.hooks, func(old activeHook) bool { return old.owner.id == owner.id && old.Key() == key }); i >= 0 {
+		isSame := func(old activeHook) bool { return old.owner.id == owner.id && old.Key() == active.Key() }
+		if i := slices.IndexFunc(s.hooks, isSame); i >= 0 {
 			active.Active = s.hooks[i].Active // one that is spent stays so
 			s.hooks[i] = active
 		} else {

@@ -60,7 +60,7 @@ func (s *Session) absentGuards(saved savedHooks) []activeHook {
 		trusted:  s.options.Renderer.Trust == nil, // or else the hooks did not depend on their source's trust
 	}
 	return convert(saved.Guards, func(guard savedGuard) activeHook {
-		h := owner.activate(hook.Hook{Event: hook.PreToolUse, Matcher: guard.Matcher, If: guard.If, Type: hook.TypeCommand}, false)
+		h := owner.activate(hook.Hook{Event: hook.PreToolUse, Matcher: guard.Matcher, If: guard.If, Type: hook.TypeCommand})
 		h.absent = true
 		return h
 	})

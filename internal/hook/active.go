@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 )
 
@@ -9,16 +10,20 @@ import (
 type Active struct {
 	Hook
 
+	key     string
 	spent   atomic.Bool
 	running chan struct{} // held through a run of a hook that is to run once
 }
 
-// Activate makes a hook ready to run, unless it is spent.
-func Activate(h Hook, spent bool) *Active {
-	a := &Active{Hook: h, running: make(chan struct{}, 1)}
-	a.spent.Store(spent)
+// Activate makes a hook ready to run, unless its key is among those that are spent.
+func Activate(h Hook, spent []string) *Active {
+	a := &Active{Hook: h, key: h.Key(), running: make(chan struct{}, 1)}
+	a.spent.Store(slices.Contains(spent, a.key))
 	return a
 }
+
+// Key is [Hook.Key], worked out once.
+func (a *Active) Key() string { return a.key }
 
 // Spent reports a hook that was to run once, and has.
 func (a *Active) Spent() bool { return a.spent.Load() }

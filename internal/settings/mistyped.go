@@ -29,7 +29,7 @@ func (f *file) readAs(n node, meaning, want string) *diag.Diagnostic {
 
 func restrictingKeys() []string {
 	return []string{
-		"permissions", overridesKey, "disableSkillShellExecution", "disableBundledSkills", "disableAllHooks",
+		"permissions", "hooks", overridesKey, "disableSkillShellExecution", "disableBundledSkills", "disableAllHooks",
 		"strictPluginOnlyCustomization", "allowManagedHooksOnly", "allowManagedPermissionRulesOnly",
 		"blockedMarketplaces", "strictKnownMarketplaces",
 	}

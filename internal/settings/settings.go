@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -139,6 +140,8 @@ func (f *file) readManagedKey(n node) {
 		// A misspelt restriction must not lapse in silence. Other unknown keys are the host's.
 		if near := nearKey(n, restrictingKeys()...); near != "" {
 			f.ignore(n).WithFix("write %q", near)
+		} else if slices.Contains(hook.Events(), n.key) {
+			f.ignore(n).WithFix(`put it inside "hooks"`)
 		}
 		return
 	}
