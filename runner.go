@@ -165,7 +165,7 @@ func (r *rendering) runCommand(script expand.Command) (string, error) {
 	}
 	s := r.skill
 	command := r.command(s.catalog, s, s.shell(s.file.Fields().Shell), script.Text, script.Written)
-	result, event := r.run(r.ctx, command, r.commandTimeout())
+	result, event := r.run(judged(r.ctx, command.Shell, script.Text), command, r.commandTimeout())
 	saysNo := result.ExitCode == 1 && script.ExitOneIsAnswer
 	return r.conclude(r.ctx, result, event, result.ExitCode != 0 && !saysNo)
 }

@@ -174,7 +174,7 @@ func (s *Session) hookPowers(ctx context.Context, c *Catalog, o *hookOwner) (Pow
 
 // currentPowers returns those that the host gives a skill now, which are none for one that is gone.
 func (s *Session) currentPowers(ctx context.Context, skill *Skill) (Powers, error) {
-	if skill == nil || skill.file.Broken != nil {
+	if skill.isGone() {
 		return 0, nil
 	}
 	data, err := s.fileForTrust(ctx, skill)

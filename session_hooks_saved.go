@@ -107,7 +107,7 @@ func (s *Session) findSavedHooks(ctx context.Context, c *Catalog, saved savedHoo
 	if skill == nil {
 		skill = c.indexed().byName[saved.Name]
 	}
-	if skill == nil || skill.file.Broken != nil {
+	if skill.isGone() {
 		return nil, nil, nil
 	}
 	powers, err := s.currentPowers(ctx, skill)

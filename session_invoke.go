@@ -72,15 +72,16 @@ func (s *Session) invokeByName(ctx context.Context, now turnSnapshot, name strin
 func (s *Session) newRendering(ctx context.Context, now turnSnapshot, skill *Skill, request Request) *rendering {
 	now.lister.Usage = maps.Clone(now.lister.Usage)
 	return &rendering{
-		Renderer: s.renderer(),
-		Request:  request,
-		ctx:      ctx,
-		skill:    skill,
-		lister:   now.lister,
-		limits:   now.turn.Limits(skill.ID()),
-		fileTool: s.options.FileTool,
-		named:    slices.Contains(now.turn.Named, skill.ID()),
-		running:  s.isForkedFor(skill),
+		Renderer:   s.renderer(),
+		Request:    request,
+		ctx:        ctx,
+		skill:      skill,
+		lister:     now.lister,
+		limits:     now.turn.Limits(skill.ID()),
+		fileTool:   s.options.FileTool,
+		scriptTool: s.options.ScriptTool,
+		named:      slices.Contains(now.turn.Named, skill.ID()),
+		running:    s.isForkedFor(skill),
 	}
 }
 

@@ -131,7 +131,7 @@ func readState(saved []byte, owner string) (state savedState, _ error) {
 // restoreEffects gives the turn its saved restrictions, and those of its grants and choices that still hold.
 func (s *Session) restoreEffects(ctx context.Context, effects []turn.Effect) error {
 	for _, e := range effects {
-		today, err := s.currentEffects(ctx, s.catalog.ByID(e.ID))
+		today, err := s.effectToday(ctx, e.ID)
 		if err != nil {
 			return err
 		}
@@ -146,8 +146,7 @@ func (s *Session) restoreEffects(ctx context.Context, effects []turn.Effect) err
 
 // currentEffects returns what invoking a skill would now ask of the host, which is nothing for one that is gone or off.
 func (s *Session) currentEffects(ctx context.Context, skill *Skill) (*Invocation, error) {
-	isGone := skill == nil || skill.file.Broken != nil
-	if isGone || !skill.ModelInvocable() && !skill.UserInvocable() {
+	if skill.isGone() || !skill.ModelInvocable() && !skill.UserInvocable() {
 		return &Invocation{}, nil
 	}
 	data, err := s.fileForTrust(ctx, skill)
@@ -158,6 +157,9 @@ func (s *Session) currentEffects(ctx context.Context, skill *Skill) (*Invocation
 	_, err = r.describe(data)
 	return r.inv, publicError(err, skill.name)
 }
+
+// isGone reports a skill that a catalog lacks, or could not read.
+func (s *Skill) isGone() bool { return s == nil || s.file.Broken != nil }
 
 // fileForTrust reads a skill's file if [Renderer.Trust] needs its digest.
 func (s *Session) fileForTrust(ctx context.Context, skill *Skill) ([]byte, error) {

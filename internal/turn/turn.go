@@ -58,10 +58,11 @@ func (s State) Next() State {
 // Add puts an effect in the place of any that its skill had for this turn alone. What that one
 // disallowed stays so, or a model could shed a restriction by editing the skill and invoking it again.
 func (s *State) Add(e Effect) {
-	var others []Effect
-	for _, old := range s.Effects {
+	earlier := s.Effects
+	s.Effects = nil
+	for _, old := range earlier {
 		if old.ID != e.ID || old.Lasting {
-			others = append(others, old)
+			s.Effects = append(s.Effects, old)
 			continue
 		}
 		for _, rule := range old.Disallowed {
@@ -70,7 +71,7 @@ func (s *State) Add(e Effect) {
 			}
 		}
 	}
-	s.Effects = append(others, e)
+	s.Effects = append(s.Effects, e)
 }
 
 // SetUnanswered notes whether the guards of a use gave no answer. An empty input stands for any.
