@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -110,13 +111,11 @@ func (o offer) everything(ctx context.Context) (choice, error) {
 	return chosen, nil
 }
 
-// shared returns the contents without the skills and plugins that their author would not commit, such as drafts.
+// shared returns the contents without the skills that are only a bad link, and without the skills and plugins that their
+// author would not commit, such as drafts.
 func (o offer) shared(ctx context.Context) (_ *repo.Contents, notes []string, err error) {
-	if !o.isLocalWork {
-		return o.Contents, nil, nil
-	}
 	isIgnored := func(name string, isDir bool) bool {
-		if name == "." || err != nil {
+		if !o.isLocalWork || name == "." || err != nil {
 			return false
 		}
 		var ignored bool
@@ -125,12 +124,20 @@ func (o offer) shared(ctx context.Context) (_ *repo.Contents, notes []string, er
 		}
 		return ignored
 	}
+	top := o.top()
+	isBadLink := func(name string) bool {
+		_, fault := top.Child(name).RealWithin(ctx, top)
+		if fault != nil {
+			notes = append(notes, fmt.Sprintf("%q is left out, since it is a link that leads to no file of the source", name))
+		}
+		return fault != nil
+	}
 	kept := *o.Contents
 	kept.Skills = slices.Clone(o.Skills)
 	kept.Repeats = slices.Clone(o.Repeats)
 	kept.Plugins = slices.DeleteFunc(slices.Clone(o.Plugins), func(p *repo.Plugin) bool { return isIgnored(p.Dir, true) })
-	kept.Drop(func(s repo.Skill) bool { return s.Dir != "" && isIgnored(s.File, false) })
-	return &kept, notes, err
+	kept.Drop(func(s repo.Skill) bool { return s.Dir != "" && (isIgnored(s.File, false) || isBadLink(s.File)) })
+	return &kept, notes, cmp.Or(err, ctx.Err())
 }
 
 // lookUp takes a name for that of a plugin, then for a skill's, then for a path, a command's name, or one in a frontmatter.

@@ -14,6 +14,8 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/folder"
+	"github.com/skills/skills/internal/pathmatch"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 	"github.com/skills/skills/internal/upload"
 )
@@ -114,6 +116,29 @@ func (s *Source) isUnwanted(ctx context.Context, dir, entry tree.Path, isDir boo
 		return upload.IsUnwanted(ctx, &s.ignores, s.root.Name(), entry.Name(), isDir)
 	}
 	return upload.IsUnwanted(ctx, &s.ignores, filepath.Join(s.root.Name(), dir.Name()), name, isDir)
+}
+
+// uncommittable notes the files that a .gitignore among them covers. The source tracks them all the same, but
+// a project that commits its skills would lose them.
+func uncommittable(name string, files []folder.File) []string {
+	var lost []string
+	for _, rules := range files {
+		if path.Base(rules.Path) != ".gitignore" {
+			continue
+		}
+		data, _ := rules.Head(maxTextSize) // copying the file reports a failure
+		patterns := pathmatch.Gitignore(string(text.Decode(data)))
+		dir, _ := path.Split(rules.Path)
+		for _, f := range files {
+			if below, inside := strings.CutPrefix(f.Path, dir); inside && patterns.Match(below) {
+				lost = append(lost, f.Path)
+			}
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("a .gitignore in %s covers files of its own, so commit it with git add --force: %s", name, firstOf(lost))}
 }
 
 func isLFSPointer(f folder.File) bool {

@@ -69,6 +69,21 @@ func TestWhatDidNotArriveIsNamed(t *testing.T) {
 	}
 }
 
+func TestASkillWhoseMainFileIsABadLinkCostsOnlyItself(t *testing.T) {
+	r, p := upstream(t), newProject(t)
+	link(t, r.Dir, "skills/dead/SKILL.md", "gone.md", "skills/out/SKILL.md", "../../../SKILL.md")
+	r.Commit()
+	contains(t, p.add(r.URL()).String(), "skills/dead/SKILL.md", "skills/out/SKILL.md")
+	equal(t, []string{"lint", "pdf"}, p.pins().names())
+}
+
+func TestFilesThatAProjectWouldNotCommitAreNamed(t *testing.T) {
+	r := upstream(t)
+	r.Commit("skills/lint/dist/lint.js", "")
+	r.Commit("skills/lint/.gitignore", "dist/\n")
+	contains(t, newProject(t).add(r.URL()).String(), "git add --force: dist/lint.js")
+}
+
 func TestOfDifferingCopiesTheOneThatWouldLoadIsTaken(t *testing.T) {
 	dir := writeFiles(t, t.TempDir(), ".cursor/skills/a/SKILL.md", "cursor", "skills/a/SKILL.md", "plain", ".claude/skills/a/SKILL.md", "claude")
 	for _, names := range [][]string{nil, {"a"}} {

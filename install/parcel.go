@@ -111,7 +111,7 @@ func (o offer) packAlone(ctx context.Context, skill repo.Skill) (single, error) 
 		s.need = o.needOfPlugin(skill, p.files)
 	}
 	if name := o.namedOutside(skill, ".", p.files); name != "" {
-		s.notes = append(s.notes, fmt.Sprintf("%s names %s, which lies outside its folder and does not come with it", skill.Name, name))
+		s.notes = append(s.notes, fmt.Sprintf("%s names %s, which lies outside its folder and is not a part of it", skill.Name, name))
 	}
 	return s, nil
 }
@@ -128,6 +128,7 @@ func (s *Source) pack(ctx context.Context, name, dir string, plugin *pluginPin) 
 	pinned := &pin{location: s.location, Path: dir, Plugin: plugin}
 	pinned.Download = s.artifacts[pinned.siteFolder()]
 	pinned.record(files)
+	notes = append(notes, uncommittable(name, files)...)
 	return parcel{name: name, pin: pinned, source: s, files: files, notes: notes}, nil
 }
 
