@@ -126,8 +126,8 @@ func stage(ctx context.Context, root *os.Root, steps []*step) error {
 	return disk.Write(filepath.Join(root.Name(), journalName), encodeJSON(record))
 }
 
-// flush makes all that is in dir survive a loss of power. Waiting for many files at once takes
-// little longer than for one.
+// flush makes all that is in dir survive a loss of power. Waiting for several files at once takes little
+// longer than for one, but each wait holds a thread, and more threads than processors can exhaust a capped address space.
 func flush(ctx context.Context, dir string) error {
 	var names []string
 	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
@@ -137,10 +137,7 @@ func flush(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	const workers = 16
-	return parallel.Pool{Workers: workers}.Each(ctx, len(names), func(_ context.Context, i int) error {
-		return disk.SyncDir(names[i])
-	})
+	return parallel.Pool{}.Each(ctx, len(names), func(_ context.Context, i int) error { return disk.SyncDir(names[i]) })
 }
 
 func swap(root *os.Root, s *step) error {

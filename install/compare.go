@@ -91,7 +91,7 @@ func compareFiles(before, after fingerprints, same func(before, after fingerprin
 // A differ shows how texts change, until it has no room left.
 type differ struct{ room int }
 
-func newDiffer() *differ { return &differ{room: 32 << 20} }
+func newDiffer() *differ { return &differ{room: 8 << 20} }
 
 // explain sets the change's Diff, or else its Remark. A file that is not in before is shown whole.
 func (d *differ) explain(change *FileChange, before, after []folder.File) error {
@@ -100,7 +100,7 @@ func (d *differ) explain(change *FileChange, before, after []folder.File) error 
 		old = folder.InMemory(change.Path, nil)
 	}
 	next, _ := fileAt(after, change.Path)
-	if max(old.Size, next.Size) > maxTextSize {
+	if max(old.Size, next.Size) > folder.MaxText {
 		change.Remark = "too large to show"
 		return nil
 	}
@@ -132,7 +132,7 @@ func (d *differ) explain(change *FileChange, before, after []folder.File) error 
 
 // readText decodes a file as the loader would, and gives it LF line endings.
 func readText(f folder.File) ([]byte, error) {
-	data, err := f.Head(maxTextSize)
+	data, err := f.Head(folder.MaxText)
 	return bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n")), err
 }
 

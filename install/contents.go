@@ -20,9 +20,6 @@ import (
 	"github.com/skills/skills/internal/upload"
 )
 
-// maxTextSize is the most of one file that is read into memory, to search it or to show its changes.
-const maxTextSize = 4 << 20
-
 // list returns the files of the source's folder dir as they are installed, unread, and notes on what they lack.
 // plugin is nil for a skill.
 func (s *Source) list(ctx context.Context, dir string, plugin *pluginPin) ([]folder.File, []string, error) {
@@ -126,7 +123,7 @@ func uncommittable(name string, files []folder.File) []string {
 		if path.Base(rules.Path) != ".gitignore" {
 			continue
 		}
-		data, _ := rules.Head(maxTextSize) // copying the file reports a failure
+		data, _ := rules.Head(folder.MaxText) // copying the file reports a failure
 		patterns := pathmatch.Gitignore(string(text.Decode(data)))
 		dir, _ := path.Split(rules.Path)
 		for _, f := range files {

@@ -59,7 +59,7 @@ func (o offer) pluginWords(p *repo.Plugin) []string {
 func heads(files []folder.File) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for _, f := range files {
-			data, _ := f.Head(maxTextSize) // copying the file reports a failure
+			data, _ := f.Head(folder.MaxText) // copying the file reports a failure
 			if !yield(f.Path, data) {
 				return
 			}

@@ -21,6 +21,9 @@ const (
 	MaxBytes = 500_000_000 // the files together must be smaller than this
 )
 
+// MaxText is the most of one file that is read into memory, to search it or to show its changes.
+const MaxText = 4 << 20
+
 // ErrChanged reports a file that changed between listing and reading it.
 var ErrChanged = errors.New("it changed while it was read")
 
@@ -54,7 +57,9 @@ func (f File) Head(limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer content.Close()
-	return io.ReadAll(io.LimitReader(content, limit))
+	head := bytes.NewBuffer(make([]byte, 0, min(f.Size, limit)+bytes.MinRead))
+	_, err = head.ReadFrom(io.LimitReader(content, limit))
+	return head.Bytes(), err
 }
 
 // Stream writes the file's content to w.

@@ -2,7 +2,6 @@ package upload
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"io/fs"
 	"path"
@@ -183,20 +182,15 @@ func (m *Manifest) below(prefix string) ([]folder.File, error) {
 func readAll(listed []folder.File) ([]File, error) {
 	files := make([]File, len(listed))
 	for i, f := range listed {
-		content, err := f.Open()
+		// Asking for one byte more finds a file that has grown, and makes a zip check its entry's CRC.
+		data, err := f.Head(f.Size + 1)
 		if err != nil {
 			return nil, err
 		}
-		// Asking for one byte more finds a file that has grown, and makes a zip check its entry's CRC.
-		data := bytes.NewBuffer(make([]byte, 0, f.Size+bytes.MinRead))
-		size, err := data.ReadFrom(io.LimitReader(content, f.Size+1))
-		if err := cmp.Or(err, content.Close()); err != nil {
-			return nil, err
-		}
-		if size != f.Size {
+		if int64(len(data)) != f.Size {
 			return nil, refuse(f.Path, "changed while it was read")
 		}
-		files[i] = File{Path: f.Path, Data: data.Bytes(), Executable: f.Executable}
+		files[i] = File{Path: f.Path, Data: data, Executable: f.Executable}
 	}
 	return files, nil
 }

@@ -29,7 +29,7 @@ func IsUnwanted(ctx context.Context, ignores *git.Ignores, dir, name string, isD
 // CheckMerged refuses files of which one holds the markers of an unfinished merge.
 func CheckMerged(files []folder.File) error {
 	for _, f := range files {
-		head, err := f.Head(MaxBytes)
+		head, err := f.Head(folder.MaxText)
 		if err != nil {
 			return err
 		}
