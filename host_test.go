@@ -250,7 +250,8 @@ func TestTheZeroSkill(t *testing.T) {
 		for i := range value.NumMethod() {
 			var args []reflect.Value
 			for method, j := value.Method(i).Type(), 0; j < method.NumIn(); j++ {
-				if args = append(args, reflect.Zero(method.In(j))); method.In(j) == reflect.TypeFor[context.Context]() {
+				args = append(args, reflect.Zero(method.In(j)))
+				if method.In(j) == reflect.TypeFor[context.Context]() {
 					args[j] = reflect.ValueOf(t.Context())
 				}
 			}

@@ -214,7 +214,8 @@ func TestFaultsCostNoOtherSkill(t *testing.T) {
 	equal(t, listed(c), "- ok: ok")
 	equal(t, codes(c.Diagnostics()), []string{"unreadable", "unreadable", "unreadable"})
 	_, err := skills.NewSession(c, nil).Invoke(t.Context(), "locked", "")
-	if refused(t, err, skills.ErrUnreadable, "locked/SKILL.md"); !errors.Is(err, fs.ErrPermission) {
+	refused(t, err, skills.ErrUnreadable, "locked/SKILL.md")
+	if !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("%v does not wrap its cause", err)
 	}
 }

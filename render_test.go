@@ -83,7 +83,8 @@ func TestCommandsInBash(t *testing.T) {
 	}
 	_, err := renderer.Render(t.Context(), trusted(t, "!`echo oops; exit 3`"), asUser(""))
 	var failure *skills.Error
-	if refused(t, err, skills.ErrCommand, "exit status 3", "oops"); errors.As(err, &failure) {
+	refused(t, err, skills.ErrCommand, "exit status 3", "oops")
+	if errors.As(err, &failure) {
 		equal(t, []any{failure.Command, failure.Output, failure.ExitCode}, []any{"echo oops; exit 3", "oops", 3})
 	}
 	inv := must(renderer.Render(t.Context(), trusted(t, "!`yes é | head -c 50000000`"), asUser("")))(t)

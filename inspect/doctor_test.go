@@ -85,7 +85,8 @@ func TestTheProposedChangeMakesTheListingFit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, crowd(50))
-			if m.write(c.files); c.setUp != nil {
+			m.write(c.files)
+			if c.setUp != nil {
 				c.setUp(m)
 			}
 			report := doctor(t, m.load(), c.lister)
@@ -146,7 +147,8 @@ func TestDoctorDoesNotCallNothingHealthy(t *testing.T) {
 		"no skill of this project loads": {published: plain, "home/.claude/skills/mine/SKILL.md": plain},
 	} {
 		report := doctor(t, newMachine(t, contents).load(), skills.Lister{})
-		if wantText(t, report.String(), want); report.OK {
+		wantText(t, report.String(), want)
+		if report.OK {
 			t.Errorf("it is OK:\n%s", report)
 		}
 	}

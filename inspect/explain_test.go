@@ -140,7 +140,8 @@ func TestExplainAFileThatDoesNotLoad(t *testing.T) {
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			m := newMachine(t, files{c.file: c.text})
-			if m.write(c.more); c.setUp != nil {
+			m.write(c.more)
+			if c.setUp != nil {
 				c.setUp(m)
 			}
 			if c.cause == "" {
@@ -196,7 +197,8 @@ func TestExplainALinksName(t *testing.T) {
 	m := newMachine(t, files{deploy: plain, "home/.claude/settings.json": `{"permissions": {"deny": ["Skill(d)"]}}`})
 	m.link("repo/.claude/skills/d", "repo/.claude/skills/deploy")
 	e := m.explain("d")
-	if wantText(t, e.String(), "d is another name for it", "Skill(d)", "the same file as"); len(e.Others) > 0 {
+	wantText(t, e.String(), "d is another name for it", "Skill(d)", "the same file as")
+	if len(e.Others) > 0 {
 		t.Errorf("the link is taken for a rival: %v", e.Others)
 	}
 }
@@ -206,7 +208,8 @@ func TestExplainFromALinkedWorkingDirectory(t *testing.T) {
 	m.link("shortcut", "repo/web")
 	m.loader.Dir = m.path("shortcut")
 	e := m.explain("deploy")
-	if wantText(t, e.String(), `set the skill to "on"`); e.Skill.Locked {
+	wantText(t, e.String(), `set the skill to "on"`)
+	if e.Skill.Locked {
 		t.Errorf("the user's own file is taken for a host's: %s", e.Skill.Limit)
 	}
 }
@@ -225,7 +228,8 @@ func TestExplainFoldersThatGiveNoSkill(t *testing.T) {
 	m.link("repo/.claude/skills/gone", "nowhere")
 	for name, want := range map[string]string{"empty": "has no SKILL.md", "far": "Fix: copy the files in", "gone": "Fix: mend or remove it"} {
 		e := m.explain(name)
-		if wantText(t, e.String(), want); len(e.Reasons) != 1 {
+		wantText(t, e.String(), want)
+		if len(e.Reasons) != 1 {
 			t.Errorf("%s has the reasons %v, want one", name, m.causes(e.Reasons))
 		}
 	}
