@@ -62,7 +62,7 @@ func TestAnAgentStartedByName(t *testing.T) {
 			equal(t, []any{use, child.Permit(t.Context(), use).Decision}, []any{use, want})
 		}
 	}
-	equal(t, []string{s.Fork(inv).Turn().Model, s.Turn().Model}, []string{"haiku", ""})
+	equal(t, []string{s.Fork(inv).Turn().Model, resumed.Turn().Model, s.Turn().Model}, []string{"haiku", "haiku", ""})
 }
 
 func TestWhichAgentANameMeans(t *testing.T) {
