@@ -122,6 +122,9 @@ func TestNoProcessOutlivesItsCommand(t *testing.T) {
 }
 
 func TestCommandsInPowerShell(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts PowerShell many times")
+	}
 	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: localShell(t, "pwsh")}}
 	m := newMachine(t, files{
 		"@t":     front("shell: powershell\nallowed-tools: PowerShell(Write-Output *)", "!`Write-Output $ARGUMENTS \"é $0\"`"),

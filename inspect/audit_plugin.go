@@ -140,7 +140,7 @@ func (a *auditor) agents(name string) {
 
 // agent also audits the keys that count only outside a plugin, since a file is easily copied.
 func (a *auditor) agent(file, whole string) {
-	agent, err := skillfile.ReadAgent(file, []byte(whole))
+	agent, err := skillfile.ParseAgent(file, []byte(whole), "plugin") // as a plugin's, which needs no name
 	if err != nil {
 		a.add(RiskMedium, auditNotAudited, file, 0, "the agent's tools and hooks were not audited: %v", err)
 		return

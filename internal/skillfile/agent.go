@@ -202,6 +202,3 @@ func (r *fieldReader) agentTools() []permission.Rule {
 	}
 	return tools
 }
-
-// ReadAgent is ParseAgent for a file that may lack a name.
-func ReadAgent(path string, data []byte) (Agent, error) { return ParseAgent(path, data, "plugin") }
