@@ -118,6 +118,17 @@ func TestMistakesBesideASkill(t *testing.T) {
 			files{"a/SKILL.md": plain, "a/references/b.md": "[c](c.md) [up](../SKILL.md)\n[d](d.md)", "a/references/c.md": ""},
 			[]string{"a/references/b.md:2 dead-link warning"},
 		},
+		"links in a copied manual": {
+			files{
+				"a/SKILL.md":        plain,
+				"a/references/b.md": "[x](x.md)", "a/references/c.md": "[x](x.md)",
+				"a/references/d.md": "[x](x.md)", "a/references/e.md": "[x](x.md)",
+			},
+			[]string{
+				"a/references/b.md:1 dead-link warning", "a/references/c.md:1 dead-link warning",
+				"a/references/d.md:1 dead-link warning", "a/references/e.md:1 dead-link info",
+			},
+		},
 		"link in a template": {files{"a/SKILL.md": body("Copy templates/b.md."), "a/templates/b.md": "[licence](LICENSE.md)"}, nil},
 		"links to one lost folder": {
 			files{"a/SKILL.md": body("[a](r/a.md) [b](r/b.md) [c](r/c.md)", "[d](r/d.md) [e](r/e.md) [f](r/f.md)")},
@@ -151,7 +162,7 @@ func TestScriptsThatCannotRun(t *testing.T) {
 		"in a sentence":    {files{"a/SKILL.md": body("Run ./s/b.sh first."), "a/s/b.sh": script}, at(4)},
 		"executable":       {files{"a/SKILL.md": command("${CLAUDE_SKILL_DIR}/b.sh"), "a/b.sh*": script}, nil},
 		"with its shell":   {files{"a/SKILL.md": command("bash ${CLAUDE_SKILL_DIR}/b.sh"), "a/b.sh": script}, nil},
-		"only named":       {files{"a/SKILL.md": body("´s/b.sh´ does it. Run ´s/c.py´."), "a/s/b.sh": script, "a/s/c.py": script}, nil},
+		"only named":       {files{"a/SKILL.md": body("´s/b.sh´ does it. Run ´s/c.py´, or try ´s/c.py -h´."), "a/s/b.sh": script, "a/s/c.py": script}, nil},
 		"CRLF":             {files{"a/SKILL.md": command("${CLAUDE_SKILL_DIR}/b.py"), "a/b.py*": saved}, at(6)},
 		"CRLF for a shell": {files{"a/SKILL.md": command("bash ${CLAUDE_SKILL_DIR}/b.sh"), "a/b.sh": saved}, at(6)},
 		"CRLF for Python":  {files{"a/SKILL.md": command("python3 ${CLAUDE_SKILL_DIR}/b.py"), "a/b.py": saved}, nil},

@@ -1,21 +1,21 @@
 package rules
 
 import (
-	"maps"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/markdown"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
-// checkLinks reports to f the dead links in the blocks of a document that lies in dir.
-func (r referenceCheck) checkLinks(f *findings, blocks []markdown.Block, dir tree.Path) {
-	dead := map[string][]namedPath{} // by folder
+// deadLinks returns the dead links in the blocks of a document that lies in dir, each once.
+func (r referenceCheck) deadLinks(blocks []markdown.Block, dir tree.Path) []namedPath {
+	var dead []namedPath
 	seen := map[string]bool{}
 	for _, b := range blocks {
 		if b.Fenced {
@@ -29,23 +29,38 @@ func (r referenceCheck) checkLinks(f *findings, blocks []markdown.Block, dir tre
 			}
 			seen[name] = true
 			if !place.From(dir, name).Exists(r.ctx) && !r.exists(content.SkillDir, name) && !r.exists("", name) {
-				dead[path.Dir(name)] = append(dead[path.Dir(name)], namedPath{name: name, line: line})
-				r.reported[name] = true
+				dead = append(dead, namedPath{name: name, line: line})
 			}
 		}
 	}
-	const mostOfOneFolder = 5
-	for _, folder := range slices.Sorted(maps.Keys(dead)) {
-		links := dead[folder]
-		if len(links) > mostOfOneFolder && !place.From(dir, folder).Exists(r.ctx) {
-			f.warn(CodeDeadLink, links[0].line, "the link to %.200q and %d more lead nowhere: add the folder %.200q, or correct the paths",
-				links[0].name, len(links)-1, folder)
-			continue
-		}
-		for _, link := range links {
-			f.warn(CodeDeadLink, link.line, "the link to %.200q leads nowhere: add the file, or correct the path", link.name)
-		}
+	return dead
+}
+
+// checkLinks checks the links of the skill's own body.
+func (r referenceCheck) checkLinks() {
+	dead := r.deadLinks(r.blocks, r.own[0])
+	for _, link := range dead {
+		r.reported[link.name] = true
 	}
+	r.reportDeadLinks(dead, skills.SeverityWarning)
+}
+
+// reportDeadLinks gives one finding for each of a few links. Many have one cause, such as a folder
+// that was not copied, and get one finding.
+func (f *findings) reportDeadLinks(dead []namedPath, severity skills.Severity) {
+	const mostApart = 5
+	if len(dead) <= mostApart {
+		for _, link := range dead {
+			f.add(severity, CodeDeadLink, link.line, "the link to %.200q leads nowhere: add the file, or correct the path", link.name)
+		}
+		return
+	}
+	var names []string
+	for _, link := range dead {
+		names = append(names, link.name)
+	}
+	listed, _ := text.Ellipsize(strings.Join(names, ", "), 300, "…")
+	f.add(severity, CodeDeadLink, dead[0].line, "%d links lead nowhere (%s): add the files, or correct the paths", len(dead), listed)
 }
 
 // linkedFile returns the relative path that a link's target names, or "" if it names none.

@@ -44,7 +44,7 @@ func (s *subject) newReferenceCheck() referenceCheck {
 }
 
 func (r referenceCheck) check() {
-	r.checkLinks(&r.findings, r.blocks, r.own[0])
+	r.checkLinks()
 	r.checkCalls()
 	r.checkAttachments()
 	r.checkPathsFromVariables()

@@ -224,12 +224,23 @@ func commandsInLine(line string, b markdown.Block) []string {
 			for _, match := range runInProse().FindAllStringSubmatch(piece, -1) {
 				commands = append(commands, match[1])
 			}
-		case !strings.Contains(piece, "/") || strings.HasSuffix(before, "!"):
-		case strings.Contains(piece, " "), saysRun().MatchString(before) && !isBareProgram(piece):
+		case isProposed(piece, before):
 			commands = append(commands, asShell(piece))
 		}
 	}
 	return commands
+}
+
+// isProposed reports whether a code span is a command for the model, by the prose before it.
+func isProposed(span, before string) bool {
+	first, _, hasArguments := strings.Cut(span, " ")
+	switch {
+	case !strings.Contains(span, "/") || strings.HasSuffix(before, "!"):
+		return false
+	case isBareProgram(first):
+		return hasArguments && saysRun().MatchString(before)
+	}
+	return hasArguments || saysRun().MatchString(before)
 }
 
 // asShell removes what keeps a proposed command from being shell: a prompt, a line to continue on, and <file>.

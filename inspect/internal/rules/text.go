@@ -101,6 +101,7 @@ func (s *subject) inOutput(line int, before string) bool {
 // checkOtherFiles checks the documents, scripts and settings that would be published with a skill.
 func (r referenceCheck) checkOtherFiles() {
 	folder := r.File.Parent()
+	withDeadLinks := 0 // how many documents
 	isOtherSkill := func(dir tree.Path) bool { return place.HasSkillFile(r.ctx, dir) }
 	for file, entry := range r.Folders.FilesBelow(r.ctx, folder, isOtherSkill) {
 		name := entry.Name()
@@ -118,7 +119,10 @@ func (r referenceCheck) checkOtherFiles() {
 		case place.IsMarkdown(name):
 			other.checkText(source, document)
 			if r.isReference(rel) {
-				r.checkLinks(&other, markdown.Blocks(source, 1), file.Parent())
+				other.reportDeadLinks(r.deadLinks(markdown.Blocks(source, 1), file.Parent()), linkSeverity(withDeadLinks))
+			}
+			if other.has(CodeDeadLink) {
+				withDeadLinks++
 			}
 		default:
 			other.checkText(source, code)
@@ -128,6 +132,16 @@ func (r referenceCheck) checkOtherFiles() {
 		}
 		r.list = append(r.list, other.list...)
 	}
+}
+
+// linkSeverity is that of a document's dead links, when some earlier documents of the skill have had any.
+// A manual that was copied in from elsewhere has them on every page, and a few warnings say that as well as hundreds.
+func linkSeverity(earlier int) skills.Severity {
+	const mostDocuments = 3
+	if earlier < mostDocuments {
+		return skills.SeverityWarning
+	}
+	return skills.SeverityInfo
 }
 
 // makesOutput matches the path of a document whose links are meant for where a copy of it will lie.
