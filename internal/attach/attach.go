@@ -102,7 +102,6 @@ func (t Target) Label() string {
 	return fmt.Sprintf("%s (lines %d-%d)", text.QuoteIfControl(t.Shown), t.first, t.last)
 }
 
-
 // ReadAll returns the attachments, and the text that carries them in a message. One that cannot be
 // attached is named there with the reason, and reported. It fails if together they are too large.
 func ReadAll(ctx context.Context, targets []Target, problems *diag.List) (attachments []Attachment, message string, err error) {

@@ -174,6 +174,9 @@ func (u pathUse) objection() *Verdict {
 	searched := access{File: readonly.File{Access: readonly.Tree, SkipsIgnored: true}, path: u.path}
 	for _, list := range []Decision{Deny, Ask} {
 		rules := u.list(list, u.tool)
+		if len(rules.patterns) == 0 {
+			continue
+		}
 		if verdict := cmp.Or(u.restrictedBelow(rules, searched).verdict(), u.overLimit(rules)); verdict != nil {
 			return verdict
 		}

@@ -54,23 +54,66 @@ func withoutAlias(command string) string {
 	return strings.TrimSuffix(name, ".exe") + command[len(name):]
 }
 
-// asBash returns a command that reads the same files as the words of one in PowerShell.
-func asBash(words []string) []string {
-	name := withoutAlias(strings.ToLower(words[0]))
-	if !slices.Contains([]string{"get-childitem", "get-content", "get-item", "select-string"}, name) {
-		return words
+// asBash returns a command that reads and writes the same files as the words of one in PowerShell.
+func (u *scriptUse) asBash(words []string) []string {
+	paths := powerShellPaths(words[1:])
+	switch cmdlet(words[0]) {
+	case "get-childitem":
+		isRecursive := slices.ContainsFunc(words, func(word string) bool {
+			return len(word) > 1 && strings.HasPrefix("-recurse", strings.ToLower(word))
+		})
+		if isRecursive && u.getsContent { // as in gci -Recurse | sls KEY
+			return append([]string{"grep", "-r", "--", "pattern"}, paths...)
+		}
+		fallthrough
+	case "get-content", "get-item", "select-string":
+		return append([]string{"cat", "--"}, paths...)
+	case "copy-item":
+		return append([]string{"cp", "--"}, paths...)
+	case "move-item", "rename-item":
+		return append([]string{"mv", "--"}, paths...)
+	case "remove-item":
+		return append([]string{"rm", "--"}, paths...)
+	case "add-content", "clear-content", "new-item", "out-file", "set-content", "tee-object":
+		return append([]string{"tee", "--"}, paths[:min(len(paths), 1)]...)
 	}
-	command := []string{"cat", "--"}
-	for _, word := range words[1:] {
+	return words
+}
+
+func cmdlet(name string) string { return withoutAlias(strings.ToLower(name)) }
+
+func getsContent(c shell.Command) bool {
+	return len(c.Words) > 0 && slices.Contains([]string{"get-content", "select-string"}, cmdlet(c.Words[0].Text))
+}
+
+// powerShellPaths returns the arguments of a cmdlet that may be paths: first any that is given as
+// its -Path, and last its -Destination.
+func powerShellPaths(args []string) []string {
+	var first, between, last []string
+	parameter := ""
+	for _, word := range args {
 		if strings.HasPrefix(word, "-") {
-			_, word, _ = strings.Cut(word, ":") // -Path:x
+			parameter, word, _ = strings.Cut(word, ":") // -Path:x
+			parameter = strings.ToLower(parameter)
+		}
+		if word == "" {
+			continue
 		}
 		if strings.ContainsAny(word, "*?[") {
 			word += unknown
 		}
-		command = append(command, strings.Split(strings.ReplaceAll(word, `\`, "/"), ",")...)
+		names := strings.Split(strings.ReplaceAll(word, `\`, "/"), ",")
+		switch {
+		case strings.HasSuffix(parameter, "path"):
+			first = append(first, names...)
+		case strings.HasPrefix(parameter, "-dest"), parameter == "-newname":
+			last = append(last, names...)
+		default:
+			between = append(between, names...)
+		}
+		parameter = ""
 	}
-	return command
+	return slices.Concat(first, between, last)
 }
 
 // isSimplePowerShell reports words that PowerShell hands to a program as bash would.

@@ -16,11 +16,12 @@ import (
 // A scriptUse is one of a tool that takes a command.
 type scriptUse struct {
 	*files
-	tool, also string // a PowerShell command in a skill answers to Bash rules too
-	script     *shell.Script
-	commands   []shell.Command // all that it runs or may run
-	accesses   []access        // nil until they are needed
-	unseen     *Verdict        // set if it reaches into a place that cannot be looked at
+	tool, also  string // a PowerShell command in a skill answers to Bash rules too
+	script      *shell.Script
+	commands    []shell.Command // all that it runs or may run
+	getsContent bool            // one of them is a cmdlet that can read the files which another lists
+	accesses    []access        // nil until they are needed
+	unseen      *Verdict        // set if it reaches into a place that cannot be looked at
 }
 
 func (j *Judge) readScript(ctx context.Context, use Use) *scriptUse {
@@ -28,12 +29,14 @@ func (j *Judge) readScript(ctx context.Context, use Use) *scriptUse {
 	if use.Script == nil {
 		parse := shell.Bash
 		if use.Tool == PowerShell {
-			parse, u.also = shell.PowerShell, PowerShell
+			parse = shell.PowerShell
+			u.also = PowerShell
 		}
 		script, _ := parse([]shell.Segment{{Text: use.Input}}) // one that is past a limit is opaque
 		u.script = &script
 	}
 	u.commands = slices.Concat(u.script.Commands, u.script.Indirect)
+	u.getsContent = u.tool == PowerShell && slices.ContainsFunc(u.commands, getsContent)
 	return u
 }
 

@@ -69,7 +69,7 @@ func (f *files) overLimit(lists ...*ruleList) *Verdict {
 	for _, rules := range lists {
 		if f.entries > maxEntries && len(rules.patterns) > 0 {
 			rule := rules.patterns[0].Placed
-			cause := fmt.Sprintf("it reaches over 200,000 files, too many to check against %s", rule.where())
+			cause := fmt.Sprintf("it names or reaches over 200,000 files, too many to check against %s", rule.where())
 			return &Verdict{Decision: Ask, Rule: *rule, Cause: cause}
 		}
 	}
@@ -175,24 +175,35 @@ func (u *scriptUse) pastOptions(list Decision) *Verdict {
 		if len(rules.patterns) == 0 || u.ctx.Err() != nil {
 			break
 		}
-		words := shell.Texts(withoutGitOptions(c.Words))
-		if len(words) < 2 {
-			continue
-		}
-		definesAlias := words[0] == "git" && slices.ContainsFunc(c.Words[:1+len(c.Words)-len(words)], func(word shell.Word) bool {
-			return strings.Contains(strings.ToLower(word.Text), "alias.")
-		})
-		if u.tool == PowerShell {
-			words = strings.Fields(u.forms(strings.Join(words, " "))[0])
-		}
-		if len(words) == 0 || !definesAlias && !slices.ContainsFunc(words[1:], isOption) {
-			continue
-		}
-		rule := rules.findByStart(words[0]+" ", func(p *pattern) bool {
-			return definesAlias && strings.HasPrefix(p.text, "git ") || matchesPastOptions(p.text, words)
-		})
-		if rule != nil {
+		if rule := u.ruleForOtherReading(rules, c.Words); rule != nil {
 			return withhold(rule, "could match `%s` past its options", shell.Join(c.Words))
+		}
+	}
+	return nil
+}
+
+func (u *scriptUse) ruleForOtherReading(rules *ruleList, written []shell.Word) *Placed {
+	words := shell.Texts(withoutGitOptions(written))
+	if len(words) < 2 {
+		return nil
+	}
+	gitOptions := written[1 : 1+len(written)-len(words)]
+	if strings.Contains(strings.ToLower(shell.Join(gitOptions)), "alias.") { // which can stand for any verb
+		return rules.findByStart("git ", func(p *pattern) bool { return strings.HasPrefix(p.text, "git ") })
+	}
+	if !slices.ContainsFunc(words[1:], isOption) {
+		return nil
+	}
+	if u.tool == PowerShell {
+		for i, word := range words {
+			words[i] = strings.ToLower(word)
+		}
+		words[0] = withoutAlias(words[0])
+	}
+	matches := func(p *pattern) bool { return matchesPastOptions(p.text, words) }
+	for _, verb := range slices.Compact(slices.Sorted(slices.Values(words[1:]))) {
+		if rule := rules.findByStart(words[0]+" "+verb, matches); rule != nil {
+			return rule
 		}
 	}
 	return nil

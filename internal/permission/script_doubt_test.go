@@ -66,6 +66,19 @@ func TestProgramsThatCopyOrWrite(t *testing.T) {
 	})
 }
 
+func TestCmdletsThatCopyOrWrite(t *testing.T) {
+	rules := Rules{Allow: parse(t, "PowerShell"), Deny: parse(t, "Read(./.env),Edit(./go.sum),PowerShell(kubectl delete *)")}
+	expect(t, Places{Dir: tree.InFS(project(), "/p")}, rules, map[Decision][]string{
+		Deny: {
+			`PowerShell Copy-Item .\.env x`, "PowerShell cpi -Destination go.sum a", "PowerShell del -Force go.sum",
+			"PowerShell Set-Content -Value a -Path go.sum", "PowerShell ls | Out-File go.sum",
+		},
+		Ask:   {"PowerShell gci -Recurse | sls KEY"},
+		None:  {"PowerShell Kubectl.exe -n a Delete pod", "PowerShell Import-Csv .env"},
+		Allow: {"PowerShell cpi -Destination a go.sum", "PowerShell Set-Content a go.sum", "PowerShell gci -Recurse"},
+	})
+}
+
 func TestAWordThatNamesADeniedFile(t *testing.T) {
 	expectCommands(t, Places{Dir: tree.InFS(project(), "/p")}, "Read(.env),Read(secrets/**),Read(*.pem)", map[Decision][]string{
 		None: {
@@ -164,7 +177,7 @@ func TestGitVerbsThatShowATrackedFile(t *testing.T) {
 	shows := []string{
 		"git diff", "git diff HEAD", `git diff "$base"`, "git diff --stat -p", "git diff HEAD conf", "git diff -- '*.pe*'", "cd src && git diff",
 		"git -C src show", "git log -p", "git stash show -p", "git status -v", "git grep KEY", "git archive HEAD", "git checkout .",
-		`cd "$top" && git diff`, "git format-patch -1 --stdout",
+		`cd "$top" && git diff`, "git diff --submodule=diff src", "git format-patch -1 --stdout",
 	}
 	places := Places{Dir: tree.Local(dir)}
 	expectCommands(t, places, "Read(*.pem)", map[Decision][]string{

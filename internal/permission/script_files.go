@@ -50,7 +50,7 @@ func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
 			continue
 		}
 		if u.tool == PowerShell {
-			words = asBash(words)
+			words = u.asBash(words)
 		}
 		files, notReadOnly := readonly.Files(words)
 		for _, file := range files {
@@ -125,18 +125,21 @@ func (u *scriptUse) expand(dir string, word shell.Word) []string {
 	return matches
 }
 
+// allAccesses returns the files of all that the script may run. Past maxEntries it leaves the rest out.
 func (u *scriptUse) allAccesses() []access {
-	if u.accesses == nil {
-		u.accesses = []access{}
-		for _, c := range u.commands {
-			if u.ctx.Err() != nil {
-				break
-			}
-			accesses, _ := u.accessesOf(c) // a guess is enough for a restriction
-			for _, a := range accesses {
-				if a.Access != readonly.Lookup {
-					u.accesses = append(append(u.accesses, a), above(a)...)
-				}
+	if u.accesses != nil {
+		return u.accesses
+	}
+	u.accesses = []access{}
+	for _, c := range u.commands {
+		u.entries += len(c.Words) + len(c.Redirects)
+		if u.ctx.Err() != nil || u.entries > maxEntries {
+			break
+		}
+		accesses, _ := u.accessesOf(c) // a guess is enough for a restriction
+		for _, a := range accesses {
+			if a.Access != readonly.Lookup {
+				u.accesses = append(append(u.accesses, a), above(a)...)
 			}
 		}
 	}
@@ -204,6 +207,9 @@ func (u *scriptUse) protectedWrite() *Verdict {
 		if name != "" {
 			return &Verdict{Decision: None, Cause: "it writes to " + name + ", which is protected"}
 		}
+	}
+	if u.entries > maxEntries {
+		return &Verdict{Decision: None, Cause: "it names or reaches over 200,000 files"}
 	}
 	return nil
 }

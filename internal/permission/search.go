@@ -83,15 +83,15 @@ func (s *search) entry(at spot, entry fs.DirEntry, ignores []ignoreFile) bool {
 	followed := isLink(entry) && s.Access == readonly.LinkedTree
 	switch {
 	case followed:
-		real, ok := s.resolve(at.real)
+		target, ok := s.resolve(at.real)
 		s.unsure = s.unsure || !ok
-		if !ok || s.seen[real] {
+		if !ok || s.seen[target] {
 			return true
 		}
-		s.seen[real] = true
-		at.real = real
+		s.seen[target] = true
+		at.real = target
 		if s.source == "" {
-			at.target = real
+			at.target = target
 		}
 	case isLink(entry) && !s.Writes, s.passesOver(at.real, entry, ignores):
 		return true

@@ -37,6 +37,9 @@ func (c *call) gitFiles(command string, args []string) {
 		}
 	}
 	c.write(Content, c.values("--output")...)
+	if command == "grep" && c.gave("--recurse-submodules") || slices.Contains(c.values("--submodule"), "diff") {
+		c.note(File{Access: Tree, SkipsIgnored: true}, []string{"."}) // each submodule has an index of its own
+	}
 }
 
 // as starts the call afresh as one of another program.

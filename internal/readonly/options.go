@@ -135,12 +135,11 @@ func (c *call) long(known options, arg string, rest []string) []string {
 	switch {
 	case !known.takesValue(name) && !lists(known.switches, name):
 		c.refuseWord(name)
-		if strings.Contains(name, "file") && attached { // a restriction should still see it
-			c.read(Content, value)
-		} else if strings.HasSuffix(name, "file") && len(rest) > 0 {
-			c.read(Content, rest[0])
-		} else if name == "--output" && !attached && len(rest) > 0 {
+		if !attached && len(rest) > 0 && (strings.HasSuffix(name, "file") || name == "--output") {
 			value = rest[0]
+		}
+		if strings.Contains(name, "file") { // a restriction should still see it
+			c.read(Content, value)
 		}
 	case known.takesValue(name) && !attached && len(rest) > 0:
 		value, rest = rest[0], rest[1:]

@@ -180,7 +180,8 @@ func (f *bashFiller) variable(of variable, at place) string {
 	if key := (localVariable{at.function, name}); at.function != nil && !f.local[key] {
 		f.local[key] = true
 		start, end := int(at.function.Body.Cmd.Pos().Offset()), int(at.function.Body.Cmd.End().Offset())
-		f.edits = append(f.edits, edit{start: start, end: start, text: "{ " + assignment(name, of, escapeBash) + "; "}, edit{start: end, end: end, text: "; }"})
+		opening := "{ " + assignment(name, of, escapeBash) + "; "
+		f.edits = append(f.edits, edit{start: start, end: start, text: opening}, edit{start: end, end: end, text: "; }"})
 	}
 	return name
 }
