@@ -30,6 +30,9 @@ func TestNestingLimit(t *testing.T) {
 }
 
 func TestDeepNestingTakesLittleMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it measures growth")
+	}
 	for start, unit := range map[string]string{"": "(", "a ": "$(", "((": "!", "[[ ": "! ", " ": "if ", "a $((": "1?", "a $[": "a["} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
