@@ -29,7 +29,8 @@ func (c *call) gitFiles(command string, args []string) {
 		c.read(Lookup, c.operands...)
 		c.files = append(c.files, File{Name: ".", Access: Tracked, Lists: true, Selection: Selection{Pathspecs: c.operands, Here: true}})
 	case "mv":
-		copier("")(c.as("mv"), args)
+		moved, _ := Files(append([]string{"mv"}, args...)) // that it is not read-only is known
+		c.files = append(c.files, moved...)
 	default:
 		c.read(Lookup, c.operands...)
 		if c.err != nil {
@@ -40,12 +41,6 @@ func (c *call) gitFiles(command string, args []string) {
 	if command == "grep" && c.gave("--recurse-submodules") || slices.Contains(c.values("--submodule"), "diff") {
 		c.note(File{Access: Tree, SkipsIgnored: true}, []string{"."}) // each submodule has an index of its own
 	}
-}
-
-// as starts the call afresh as one of another program.
-func (c *call) as(name string) *call {
-	*c = call{name: name, files: c.files, err: c.err}
-	return c
 }
 
 func (c *call) gitGrep() {

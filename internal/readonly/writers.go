@@ -110,7 +110,7 @@ func copier(valued string) parser {
 		c.parse(options{lenient: true, values: valued}, args)
 		sources, target := c.operands, "."
 		folders := c.values("--target-directory")
-		if strings.Contains(valued, "St") {
+		if !has("rsync scp", c.name) { // to which -t means something else
 			folders = append(folders, c.values("t")...)
 		}
 		switch last := len(sources) - 1; {
