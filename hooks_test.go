@@ -338,6 +338,7 @@ func TestAHookWithSeveralRulesGuardsEach(t *testing.T) {
 func TestARuleAsAMatcherIsReported(t *testing.T) {
 	for matcher, want := range map[string][]string{
 		"Bash(rm *)": {"bad-value"}, "Read|Edit(./src/a)": {"bad-value"}, "Web(Fetch|Search)": nil, "mcp__db__(get|put)": nil,
+		"Write|Slack__slack_(send|schedule)": nil,
 	} {
 		inv := must(newMachine(t, files{
 			"@t": front(hookEntry("PreToolUse", matcher, blocks), "x"),

@@ -114,7 +114,7 @@ func (p *parser) report(format string, args ...any) {
 }
 
 // looksLikeRule tells Bash(rm *) from a regular expression such as Web(Fetch|Search).
-var looksLikeRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]\w*\(([a-z/~]|\./)`) })
+var looksLikeRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z][A-Za-z]*\(([a-z/~]|\./)`) })
 
 // readGroup reads one matcher with its handlers.
 func (p *parser) readGroup(event string, value any) {
