@@ -261,6 +261,7 @@ func (r *lintRun) addSkill(file tree.Path) {
 	}
 	if problem, fix := place.Misplacement(r.ctx, file, config, steps); problem != "" {
 		r.report(skills.SeverityError, diag.CodeMisplaced, file, "%s: %s", problem, fix)
+		r.targets[len(r.targets)-1].Misplaced = true
 	}
 }
 

@@ -104,6 +104,9 @@ func TestMistakesInOneFile(t *testing.T) {
 		{"file of the user's repository", body("Fill in [this](.github/pull_request_template.md)."), nil},
 		{"a script's parameter", body("The script takes the path as ´$1´."), nil},
 		{"home in some output", body("´´´", "Error: no repository in /Users/mara/a", "´´´"), nil},
+		{"range of prices", with("argument-hint: n") + "Ads are $1–30 a click.", nil},
+		{"data that the skill keeps", body("Look in ${CLAUDE_SKILL_DIR}/scripts/state.json."), nil},
+		{"default under another spelling", with("user_invocable: true"), nil},
 		{"start of two tools", with("allowed-tools: List"), nil},
 		{"example that needs a grant", body("´´´md", "Tests: !´npm test´", "´´´"), []string{"5 example-command warning"}},
 	})
@@ -136,6 +139,11 @@ func TestMistakesBesideASkill(t *testing.T) {
 		},
 		"file of another skill": {
 			files{"a/SKILL.md": body("See pick-model's references/b.md."), "pick-model/SKILL.md": plain, "pick-model/references/b.md": ""}, nil,
+		},
+		"file of a subproject": {files{".claude/skills/a/SKILL.md": body("Run scripts/b.py."), "api/scripts/b.py": ""}, nil},
+		"name of a skill that does not load": {
+			files{".claude/skills/a/SKILL.md": plain, ".claude/skills/old/a/SKILL.md": body("b")},
+			[]string{".claude/skills/old/a/SKILL.md:0 misplaced error"},
 		},
 		"key in a test":             {files{"a/SKILL.md": plain, "a/tests/b.py": token}, []string{"a/tests/b.py:1 secret info"}},
 		"characters in code":        {files{"a/SKILL.md": plain, "a/b.js": "s.replace(/\u200b/g, '\x1b[0m')"}, nil},
@@ -195,6 +203,9 @@ func TestMistakesInPluginsAndSettings(t *testing.T) {
 		"plugin's agent": {
 			files{pluginManifest: named, "agents/r.md": skillText("description: x", "tools: Reed", "model: sonet", "hooks: {}")},
 			[]string{"agents/r.md:3 misspelt-value warning", "agents/r.md:4 misspelt-value warning", "agents/r.md:5 ignored-key warning"},
+		},
+		"key for the host": {
+			files{pluginManifest: named, "agents/r.md": skillText("isolation: worktree")}, []string{"agents/r.md:2 left-to-host info"},
 		},
 		"project's agent": {files{".claude/agents/r.md": bare}, []string{".claude/agents/r.md:0 bad-agent warning"}},
 		"agent spelt loosely": {

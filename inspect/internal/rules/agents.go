@@ -51,6 +51,9 @@ func checkAgents(
 	for _, d := range problems {
 		if file, ok := Locate(dir, d.Path); ok {
 			d.Path = file.String()
+			if d.Code == diag.CodeLeftToHost { // it is no mistake of the author's
+				d.Severity = skills.SeverityInfo
+			}
 			found = append(found, d)
 		}
 	}

@@ -14,9 +14,11 @@ var (
 	ownParameters = pattern(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`)
 	// numbersItsOwn marks a line of SQL, or one that replaces by a regular expression.
 	numbersItsOwn = pattern(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`)
-	// notAnArgument marks a line of prose whose $1 is money, or the parameter of some code that it speaks of.
-	notAnArgument = pattern(`(?i)\$1(?:[-–+]|/(?:mo|month|day|hr|hour|year|user|seat|[\dKM]\w*)\b` +
-		`| (?:per|each|an?|million|billion|trillion)\b)|\$(?:\d\d|\d[.,]\d|[#@])` +
+	// startsPrice matches a $1 that the text after it shows to be money.
+	startsPrice = pattern(`(?i)^\$1(?:[-–]\$?\d|\+|/(?:mo|month|day|hr|hour|year|user|seat|[\dKM]\w*)\b` +
+		`| (?:per|each|million|billion|trillion)\b)`)
+	// notAnArgument marks a line of prose whose $1 may be money, or the parameter of some code that it speaks of.
+	notAnArgument = pattern(`(?i)\$1(?:[-–]| an?\b)|\$(?:\d\d|\d[.,]\d|[#@])` +
 		`|\b(?:costs?|price|spen[dt]|SQL|SELECT|WHERE|awk|regex\w*|capture group|back-?references?|parameteri[sz]ed)\b` +
 		"|\\b(?:script|function|hook)s?\\b.*`\\$1`")
 	// namedPlaceholder matches what an author may mean as a named argument.
@@ -110,8 +112,11 @@ func (s *subject) checkFirstArgument(placeholders []skills.Span) {
 		if span.Text != "$1" && span.Text != "$ARGUMENTS[1]" || b.Line == judged {
 			continue
 		}
-		judged = b.Line
 		before, after := lineAround(s.body.Text, span.Offset)
+		if startsPrice().MatchString(after) {
+			continue
+		}
+		judged = b.Line
 		inSample := b.Fenced && !isCommandBlock(b) && !strings.Contains(before, "!`")
 		isMeant := s.expectsArguments() || !notAnArgument().MatchString(before+after)
 		if inSample {

@@ -66,7 +66,7 @@ func (s *subject) checkKeys() map[string]bool {
 	}
 	for _, key := range front.Keys {
 		if key.Known != "" {
-			if key.Name != key.Known {
+			if key.Name != key.Known && !s.hasDefault(key.Known) {
 				s.warn(CodeMisspeltKey, key.Line, "%s is read here, but other runtimes may ignore it: write %s", key.Name, key.Known)
 			}
 			continue
@@ -82,6 +82,11 @@ func (s *subject) checkKeys() map[string]bool {
 		}
 	}
 	return missed
+}
+
+// hasDefault reports a switch that is set as it would be anyway, so that it does no harm to ignore it.
+func (s *subject) hasDefault(key string) bool {
+	return key == "user-invocable" && s.front.UserInvocable || key == "disable-model-invocation" && !s.front.DisableModelInvocation
 }
 
 // nearKey returns the known key that name is a slip of the pen for, or "".

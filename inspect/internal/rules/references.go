@@ -168,10 +168,7 @@ func (r referenceCheck) checkPathsFromVariables() {
 		line := lines.At(ref.Offset)
 		before := strings.TrimSuffix(r.source[:ref.Offset], `"`)
 		isRead := strings.HasSuffix(before, "@") || strings.HasSuffix(before, "!`cat ")
-		// Any other file may be one that the skill writes.
-		isInput := isRead || content.HasScriptExtension(ref.Rel) || place.IsMarkdown(ref.Rel) ||
-			slices.Contains([]string{"bin", "scripts", "references", "assets", "templates"}, path.Dir(ref.Rel))
-		if ref.Variable == "" || !isInput || isSample(r.blockAt(line)) {
+		if ref.Variable == "" || !isRead && !isShipped(ref.Rel) || isSample(r.blockAt(line)) {
 			continue
 		}
 		if !slices.ContainsFunc(template.MentionedPaths(ref.Rel), func(name string) bool { return r.exists(ref.Variable, name) }) {
@@ -179,6 +176,19 @@ func (r referenceCheck) checkPathsFromVariables() {
 		}
 	}
 	r.reportUnlessMadeUp(absent)
+}
+
+// isShipped reports the path of a file that comes with a skill. Any other may be one that the skill writes.
+func isShipped(name string) bool {
+	switch path.Dir(name) {
+	case "references", "assets", "templates":
+		return true
+	case "bin", "scripts":
+		if path.Ext(name) == "" {
+			return true
+		}
+	}
+	return content.HasScriptExtension(name) || place.IsMarkdown(name)
 }
 
 var (
@@ -216,7 +226,7 @@ func (r referenceCheck) checkPlainPaths() {
 	clones := len(absent) > 0 && worksElsewhere().MatchString(r.source)
 	r.reportUnlessMadeUp(slices.DeleteFunc(absent, func(p namedPath) bool {
 		hasFolder := r.exists(content.SkillDir, path.Dir(p.name))
-		return !p.isRead && (clones && !hasFolder || r.isOtherSkills(p))
+		return !p.isRead && (clones && !hasFolder || r.isOtherSkills(p) || r.isInSubproject(p.name))
 	}))
 }
 
@@ -238,7 +248,7 @@ var (
 		`|\bin (?:the user's|your|their) (?:project|repo)|を作成|を生成`)
 	// aboutSkills matches the names of the files that a text on writing skills and plugins speaks of.
 	aboutSkills = pattern(`[^/\w](?:SKILL\.md|(?:[\w.-]+/)?(?:plugin|hooks)\.json)`)
-	skillName   = pattern(`[a-z][a-z0-9]*(?:-[a-z0-9]+)+`)
+	skillName   = pattern(`[a-z][a-z0-9-]{2,}`)
 )
 
 // reportUnlessMadeUp reports the absent files that the skill needs. It does not need one that it has the
@@ -263,11 +273,24 @@ func (r referenceCheck) reportUnlessMadeUp(absent []namedPath) {
 	}
 }
 
-// isOtherSkills reports a path that is a file of another skill, which the words before it name.
+// isOtherSkills reports a path that is a file of another skill, which the words around it name.
 func (r referenceCheck) isOtherSkills(p namedPath) bool {
 	const reach = 200
 	around := r.source[max(p.offset-reach, 0):min(p.offset+reach, len(r.source))]
 	return slices.ContainsFunc(skillName().FindAllString(around, -1), func(name string) bool {
 		return r.exists(content.SkillDir, path.Join("..", name, p.name))
+	})
+}
+
+// isInSubproject reports a path that a project's skill may mean from a folder at the top of that project.
+func (r referenceCheck) isInSubproject(name string) bool {
+	if !r.inProject() {
+		return false
+	}
+	config, _, _ := r.Folders.ConfigOf(r.File)
+	project := r.Folders.Owner(config)
+	entries, _ := project.SortedDir(r.ctx) // a folder that cannot be listed shows none
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.IsDir() && project.Child(entry.Name()).Child(name).Exists(r.ctx)
 	})
 }
