@@ -36,7 +36,8 @@ func TestBundleIsTheSameHoweverItArrives(t *testing.T) {
 		"dot and slashes":  files("./", "", "./SKILL.md", demo, "./café.md", "notes", "scripts//run.sh", "echo hi\n"),
 		"lower-case skill": files("skill.md", demo, "café.md", "notes", "scripts/run.sh", "echo hi\n"),
 		"Finder": files("demo/", "", "demo/SKILL.md", demo, "demo/cafe\u0301.md", "notes", "demo/scripts/run.sh", "echo hi\n",
-			"demo/.DS_Store", "x", ".DS_Store", "x", "__MACOSX/demo/._SKILL.md", "x", "demo/._SKILL.md", "x", "demo/Icon\r", "", "demo/.git/config", "x"),
+			"demo/.DS_Store", "x", ".DS_Store", "x", "__MACOSX/demo/._SKILL.md", "x", "demo/._SKILL.md", "x", "demo/Icon\r", "",
+			"demo/.git/config", "x"),
 		"Windows": files(`demo\`, "", `demo\scripts\`, "", `demo\SKILL.md`, demo, `demo\café.md`, "notes",
 			`demo\scripts\run.sh`, "echo hi\n", `demo\Thumbs.db`, "x"),
 	} {
@@ -88,7 +89,8 @@ func TestNameAndDescription(t *testing.T) {
 	} {
 		t.Run(tt.label, func(t *testing.T) {
 			b := ok(hosted.NewBundle(files(tt.path, tt.text)))(t)
-			same(t, "name, description and content", []string{b.Name(), b.Description(), string(b.Files()[0].Data)}, []string{tt.name, tt.description, tt.text})
+			same(t, "name, description and content", []string{b.Name(), b.Description(), string(b.Files()[0].Data)},
+				[]string{tt.name, tt.description, tt.text})
 		})
 	}
 }

@@ -100,7 +100,8 @@ func audit(t *testing.T, w *hosted.Workspace, acknowledged []string) int {
 	ctx := t.Context()
 	visible := map[string]bool{}
 	for _, skill := range everything(t, func(o *hosted.ListOptions) (hosted.Page[hosted.Skill], error) { return w.Skills(ctx, o) }) {
-		for _, v := range everything(t, func(o *hosted.ListOptions) (hosted.Page[hosted.Version], error) { return w.Versions(ctx, skill.ID, o) }) {
+		versions := func(o *hosted.ListOptions) (hosted.Page[hosted.Version], error) { return w.Versions(ctx, skill.ID, o) }
+		for _, v := range everything(t, versions) {
 			ok(w.Archive(ctx, v))(t)
 			visible[skill.ID+" "+v.ID] = true
 		}

@@ -167,7 +167,8 @@ func TestUploadsThatLookLikeSomethingElse(t *testing.T) {
 func TestAttachmentRefusals(t *testing.T) {
 	w, dir := newWorkspace(t)
 	good, tampered := create(t, w, "good", "D."), create(t, w, "tampered", "D.")
-	check(t, os.WriteFile(filepath.Join(dir, "skills", tampered.ID, tampered.LatestVersionID+".zip"), bundle(t, "tampered", "Other.").Zip(), 0o644))
+	check(t, os.WriteFile(filepath.Join(dir, "skills", tampered.ID, tampered.LatestVersionID+".zip"),
+		bundle(t, "tampered", "Other.").Zip(), 0o644))
 	for _, tt := range []struct {
 		attachment hosted.Attachment
 		kind       error

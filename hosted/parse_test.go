@@ -150,7 +150,8 @@ func TestAliasesCannotExplode(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it works at the size of a limit")
 	}
-	text := "x: &s {type: custom, skill_id: a}\ny: &a {name: a, skills: [" + strings.Repeat("*s,", 5000) + "]}\nagents: [" + strings.Repeat("*a,", 5000) + "]"
+	text := "x: &s {type: custom, skill_id: a}\ny: &a {name: a, skills: [" + strings.Repeat("*s,", 5000) + "]}\n" +
+		"agents: [" + strings.Repeat("*a,", 5000) + "]"
 	longKey := "x: &a {name: a, ? " + strings.Repeat("k", 1<<20) + ": v}\nagents: [" + strings.Repeat("*a,", 5000) + "]"
 	for _, text := range []string{text, longKey, "&self {<<: [*self, *self]}"} {
 		_, err := hosted.ParseDefinition([]byte(text))

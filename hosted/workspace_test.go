@@ -37,7 +37,8 @@ func TestBadArguments(t *testing.T) {
 		_, err = w.Create(ctx, bundle(t, "a", "A."), &hosted.CreateOptions{Title: title})
 		wantError(t, err, hosted.ErrInvalid, "one line", "255")
 	}
-	for _, opts := range []hosted.ListOptions{{Limit: -1}, {Limit: 1001}, {Page: "nonsense"}, {Page: create(t, w, "a", "A.").LatestVersionID}} {
+	for _, opts := range []hosted.ListOptions{{Limit: -1}, {Limit: 1001}, {Page: "nonsense"},
+		{Page: create(t, w, "a", "A.").LatestVersionID}} {
 		_, err := w.Skills(ctx, &opts)
 		wantError(t, err, hosted.ErrInvalid)
 	}

@@ -233,7 +233,8 @@ func TestOneMistakeIsForgiven(t *testing.T) {
 		parse(t, "text", "Text.", "A string. A request to pull. Перевод, résumé."),
 	}
 	var index Index
-	for _, query := range []string{"kubrnetes", "kubernnetes", "kubernetas", "kuberentes", "ubernetes", "Kubernetesx", "migartion", "migratoins"} {
+	for _, query := range []string{"kubrnetes", "kubernnetes", "kubernetas", "kuberentes", "ubernetes", "Kubernetesx", "migartion",
+		"migratoins"} {
 		wantFound(t, &index, list, query, "pods")
 	}
 	wantFound(t, &index, list, "перевот", "text")

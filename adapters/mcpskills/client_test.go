@@ -59,12 +59,14 @@ func newFake(t *testing.T) *fake {
 		}
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "unknown"}
 	}))
-	server.AddResourceTemplate(&mcp.ResourceTemplate{Name: "all", URITemplate: "{+uri}"}, func(_ context.Context, r *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.reads = append(f.reads, r.Params.URI)
-		return &mcp.ReadResourceResult{Cacheable: mcp.Cacheable{TTLMs: 3_600_000}, Contents: []*mcp.ResourceContents{{Text: f.contents[r.Params.URI]}}}, nil
-	})
+	server.AddResourceTemplate(&mcp.ResourceTemplate{Name: "all", URITemplate: "{+uri}"},
+		func(_ context.Context, r *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.reads = append(f.reads, r.Params.URI)
+			return &mcp.ReadResourceResult{Cacheable: mcp.Cacheable{TTLMs: 3_600_000},
+				Contents: []*mcp.ResourceContents{{Text: f.contents[r.Params.URI]}}}, nil
+		})
 	client := newClient()
 	f.client = mcpskills.NewClient(client, func(_ context.Context, content mcpskills.Content) (skills.Powers, error) {
 		f.asked = append(f.asked, content)
@@ -89,7 +91,8 @@ func (f *fake) put(root, body string, others files, more ...string) entry {
 	var resources []map[string]any
 	for _, file := range slices.Sorted(maps.Keys(all)) {
 		f.contents[root+"/"+file] = all[file]
-		resources = append(resources, map[string]any{"uri": root + "/" + file, "digest": fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(all[file]))), "size": len(all[file])})
+		resources = append(resources, map[string]any{"uri": root + "/" + file,
+			"digest": fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(all[file]))), "size": len(all[file])})
 	}
 	e.Resources = resources
 	return e
@@ -138,7 +141,8 @@ func refresh(t *testing.T, session *skills.Session) skills.Change {
 
 func TestAFileIsFetchedOnlyWhenItIsNeeded(t *testing.T) {
 	f := newFake(t)
-	f.listed = []entry{f.put("skill://pdf", "Fill $0.", files{"forms/a.md": "A.", "in/SKILL.md": "Nested.", ".claude-plugin/plugin.json": "{}"})}
+	f.listed = []entry{f.put("skill://pdf", "Fill $0.",
+		files{"forms/a.md": "A.", "in/SKILL.md": "Nested.", ".claude-plugin/plugin.json": "{}"})}
 	f.contents["skill://pdf/unlisted.md"] = "Unlisted."
 	session := f.converse(f.load(nil))
 	equal(t, "- docs:pdf: About pdf.", session.Listing().Text)
@@ -227,7 +231,8 @@ func TestApprovalIsBoundToEveryFile(t *testing.T) {
 
 func TestASkillThatWasNeverJudgedIsNotApproved(t *testing.T) {
 	f := newFake(t)
-	f.listed = []entry{f.put("skill://build", "!`make`", nil, "allowed-tools", "Bash"), f.put("skill://ask", "Run make.", nil, "allowed-tools", "Bash")}
+	f.listed = []entry{f.put("skill://build", "!`make`", nil, "allowed-tools", "Bash"),
+		f.put("skill://ask", "Run make.", nil, "allowed-tools", "Bash")}
 	session := skills.NewSession(f.load(nil), &skills.SessionOptions{Renderer: runner("RAN", nil)})
 	_, err := session.Invoke(t.Context(), "docs:build", "")
 	equal(t, true, errors.Is(err, skills.ErrUntrusted))
@@ -269,10 +274,12 @@ func TestWithdrawingASkillDoesNotApproveIt(t *testing.T) {
 
 func TestAServersSkillTakesNoOthersName(t *testing.T) {
 	f := newFake(t)
-	for _, root := range []string{"skill://deploy", "skill://taken", "skill://acme/refunds", "skill://globex/refunds", "skill://twin", "other://twin"} {
+	for _, root := range []string{"skill://deploy", "skill://taken", "skill://acme/refunds", "skill://globex/refunds",
+		"skill://twin", "other://twin"} {
 		f.listed = append(f.listed, f.put(root, "Remote.", nil))
 	}
-	catalog := f.load(fstest.MapFS{"ship/SKILL.md": {Data: []byte(skillText("deploy", "", "Local."))}, "docs:taken/SKILL.md": {Data: []byte("Local.")}})
+	catalog := f.load(fstest.MapFS{"ship/SKILL.md": {Data: []byte(skillText("deploy", "", "Local."))},
+		"docs:taken/SKILL.md": {Data: []byte("Local.")}})
 	for name, scope := range map[string]skills.Scope{
 		"deploy": skills.ScopeBundled, "docs:taken": skills.ScopeBundled,
 		"docs:deploy": skills.ScopeProject, "docs:acme:refunds": skills.ScopeProject, "docs:globex:refunds": skills.ScopeProject,

@@ -109,7 +109,8 @@ func TestAPromptsArgumentsAreOnlyArguments(t *testing.T) {
 
 func TestPrivateFilesStayOnTheServer(t *testing.T) {
 	private := []string{".env", "sub/.env.local", ".git/config", "node_modules/x/y.js", "ignored.json", "denied.txt"}
-	all := files{"tea/SKILL.md": skillText("tea", "", "Brew."), "tea/.gitignore": "ignored.json\n", "tea/a b#.md": "Public.", "tea/.env.example": ""}
+	all := files{"tea/SKILL.md": skillText("tea", "", "Brew."), "tea/.gitignore": "ignored.json\n", "tea/a b#.md": "Public.",
+		"tea/.env.example": ""}
 	for _, name := range private {
 		all["tea/"+name] = "SECRET"
 	}
@@ -127,7 +128,8 @@ func TestPrivateFilesStayOnTheServer(t *testing.T) {
 			private = append(private, link)
 		}
 	}
-	equal(t, []string{"skill://mint/SKILL.md", "skill://tea/SKILL.md", "skill://tea/.env.example", "skill://tea/.gitignore", "skill://tea/a%20b%23.md"}, s.listed())
+	equal(t, []string{"skill://mint/SKILL.md", "skill://tea/SKILL.md", "skill://tea/.env.example", "skill://tea/.gitignore",
+		"skill://tea/a%20b%23.md"}, s.listed())
 	text, _ := s.call("SkillFile", map[string]string{"skill": "tea"})
 	equal(t, "SKILL.md\n.env.example\n.gitignore\na b#.md", text)
 	for _, name := range private {
@@ -160,7 +162,8 @@ func TestAConformingFileIsServedAsItIs(t *testing.T) {
 
 func TestARewrittenFileKeepsItsMeaning(t *testing.T) {
 	s := serve(t, files{"My Tea/SKILL.md": "---\nname: Other\ndescription: Use when: thirsty\nargument-hint: [kind] [cups]\n" +
-		"Disallowed_Tools: Bash(rm *), Write\nuser-invocable: no\ncontext: fork\nowner: me\n---\nBrew $0.\n"}, skills.Loader{}, skills.SessionOptions{})
+		"Disallowed_Tools: Bash(rm *), Write\nuser-invocable: no\ncontext: fork\nowner: me\n---\nBrew $0.\n"}, skills.Loader{},
+		skills.SessionOptions{})
 	text, err := s.read("skill://my-tea/SKILL.md")
 	must(t, err)
 	equal(t, `---
@@ -193,7 +196,8 @@ func TestEverySkillGetsAPlaceOfItsOwn(t *testing.T) {
 
 func TestTheListComesInPagesAndLeavesOutWhatIsTooLarge(t *testing.T) {
 	skipIfShort(t)
-	memory := fstest.MapFS{"big/SKILL.md": {Data: []byte("Big.")}, "heavy/SKILL.md": {Data: []byte("Heavy.")}, "heavy/data": {Data: make([]byte, 16<<20)}}
+	memory := fstest.MapFS{"big/SKILL.md": {Data: []byte("Big.")}, "heavy/SKILL.md": {Data: []byte("Heavy.")},
+		"heavy/data": {Data: make([]byte, 16<<20)}}
 	for i := range 512 {
 		memory[fmt.Sprint("big/", i)] = &fstest.MapFile{}
 	}
@@ -212,7 +216,8 @@ func TestTheListComesInPagesAndLeavesOutWhatIsTooLarge(t *testing.T) {
 }
 
 func TestEditsReachTheClientAndSpareTheHostsOwn(t *testing.T) {
-	s := serve(t, files{"tea/SKILL.md": skillText("tea", "", "Brew."), "gone/SKILL.md": "Gone."}, skills.Loader{}, skills.SessionOptions{HostCommands: []string{"own"}})
+	s := serve(t, files{"tea/SKILL.md": skillText("tea", "", "Brew."), "gone/SKILL.md": "Gone."}, skills.Loader{},
+		skills.SessionOptions{HostCommands: []string{"own"}})
 	s.server.AddPrompt(&mcp.Prompt{Name: "own"}, func(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 		return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: "The host's."}}}}, nil
 	})
@@ -228,8 +233,9 @@ func TestEditsReachTheClientAndSpareTheHostsOwn(t *testing.T) {
 
 func TestWhatCannotBeEnforcedIsSaid(t *testing.T) {
 	s := serve(t, files{
-		"audit/SKILL.md": skillText("audit", "context: fork\ndisallowed-tools: Write\nallowed-tools: Bash(make *)\n", "State: !`make state` See @${CLAUDE_SKILL_DIR}/a.png"),
-		"audit/a.png":    "\x89PNG\r\n\x1a\n\x00",
+		"audit/SKILL.md": skillText("audit", "context: fork\ndisallowed-tools: Write\nallowed-tools: Bash(make *)\n",
+			"State: !`make state` See @${CLAUDE_SKILL_DIR}/a.png"),
+		"audit/a.png": "\x89PNG\r\n\x1a\n\x00",
 	}, skills.Loader{}, skills.SessionOptions{Renderer: runner("clean", nil)})
 	result, err := s.session.CallTool(t.Context(), &mcp.CallToolParams{Name: "Skill", Arguments: map[string]string{"skill": "audit"}})
 	must(t, err)

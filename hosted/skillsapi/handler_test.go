@@ -147,7 +147,8 @@ func TestWireFormat(t *testing.T) {
 	})
 	a.same(a.json(get("/v1/skills?source=custom"), 200)["data"], []any{skill})
 	a.same(a.json(get("/v1/skills?source=anthropic"), 200)["data"], []any{})
-	a.same(a.json(httptest.NewRequest("DELETE", "/v1/skills/"+id, nil), 200), map[string]any{"type": "skill_deleted", "id": id, "skill_id": id})
+	a.same(a.json(httptest.NewRequest("DELETE", "/v1/skills/"+id, nil), 200),
+		map[string]any{"type": "skill_deleted", "id": id, "skill_id": id})
 }
 
 func TestUploadForms(t *testing.T) {
@@ -165,7 +166,8 @@ func TestUploadForms(t *testing.T) {
 		{[]part{inner}, 2, hosted.File{Path: "run.sh", Data: []byte("x"), Executable: true}},
 		{[]part{{"files", "d/SKILL.md", demo}, {"files[]", "d/a/b é.txt", "x"}}, 2, hosted.File{Path: "a/b é.txt", Data: []byte("x")}},
 		{[]part{{"files[]", `d\SKILL.md`, demo}, {"files[]", `d\a\b`, "x"}}, 2, hosted.File{Path: "a/b", Data: []byte("x")}},
-		{[]part{{"files[]", "asset.zip", inner.content}, {"files[]", "SKILL.md", demo}}, 2, hosted.File{Path: "asset.zip", Data: []byte(inner.content)}},
+		{[]part{{"files[]", "asset.zip", inner.content}, {"files[]", "SKILL.md", demo}}, 2,
+			hosted.File{Path: "asset.zip", Data: []byte(inner.content)}},
 		{many, 1501, hosted.File{Path: "f999", Data: []byte("x")}},
 	} {
 		id := a.json(a.form("/v1/skills", tt.parts...), 200)["id"].(string)

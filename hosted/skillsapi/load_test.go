@@ -78,7 +78,8 @@ func TestStalledUploadTimesOut(t *testing.T) {
 	silence, feed := io.Pipe()
 	defer feed.Close()
 	form := a.largeUpload(1 << 20)
-	response, err := http.Post(server.URL+"/v1/skills", form.Header.Get("Content-Type"), io.MultiReader(io.LimitReader(form.Body, 1<<19), silence))
+	response, err := http.Post(server.URL+"/v1/skills", form.Header.Get("Content-Type"),
+		io.MultiReader(io.LimitReader(form.Body, 1<<19), silence))
 	a.check(err)
 	defer response.Body.Close()
 	a.same(response.StatusCode, 408)

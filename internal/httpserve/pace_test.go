@@ -59,13 +59,14 @@ func TestTricklingUploadIsCutOff(t *testing.T) {
 }
 
 func TestSlowHandlerIsNotCutOff(t *testing.T) {
-	conn, result := dial(t, "POST / HTTP/1.1\r\nHost: h\r\nConnection: close\r\nContent-Length: 1\r\n\r\nx", func(w http.ResponseWriter, r *http.Request) error {
-		_, _ = io.ReadAll(r.Body)
-		w.(http.Flusher).Flush()
-		time.Sleep(250 * time.Millisecond)
-		_, err := io.WriteString(w, "event")
-		return errors.Join(err, r.Context().Err())
-	})
+	conn, result := dial(t, "POST / HTTP/1.1\r\nHost: h\r\nConnection: close\r\nContent-Length: 1\r\n\r\nx",
+		func(w http.ResponseWriter, r *http.Request) error {
+			_, _ = io.ReadAll(r.Body)
+			w.(http.Flusher).Flush()
+			time.Sleep(250 * time.Millisecond)
+			_, err := io.WriteString(w, "event")
+			return errors.Join(err, r.Context().Err())
+		})
 	if reply, _ := io.ReadAll(conn); !strings.Contains(string(reply), "event") || <-result != nil {
 		t.Errorf("the reply is %q", reply)
 	}
