@@ -82,7 +82,11 @@ func (c *call) render(ctx context.Context, name string, words []string) error {
 	if err != nil {
 		return err
 	}
-	renderer := c.shared.SessionOptions().Renderer
+	options, err := c.shared.SessionOptions(ctx)
+	if err != nil {
+		return err
+	}
+	renderer := options.Renderer
 	if renderer.SessionID == "" {
 		renderer.SessionID = rand.Text()
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/skills/skills"
 )
 
 func (c *call) searchCommand() *cobra.Command {
@@ -27,11 +29,11 @@ func (c *call) search(ctx context.Context, query string, limit int) error {
 	if limit < 1 || strings.TrimSpace(query) == "" {
 		return usageError("give a query, and a --limit above 0")
 	}
-	session, err := c.shared.Session(ctx)
+	catalog, err := c.shared.Load(ctx)
 	if err != nil {
 		return err
 	}
-	found, err := session.Search(ctx, query, limit)
+	found, err := skills.NewSession(catalog, c.shared.TextOptions()).Search(ctx, query, limit)
 	switch {
 	case err != nil:
 		return err

@@ -64,6 +64,7 @@ func (r request) hookEvent() skills.HookEvent {
 
 type server struct {
 	session *skills.Session
+	options *skills.SessionOptions
 	shared  *cli.Flags
 }
 
@@ -81,11 +82,15 @@ func (c *call) sessionCommand() *cobra.Command {
 }
 
 func (c *call) runSession(ctx context.Context) error {
-	session, err := c.shared.Session(ctx)
+	options, err := c.shared.SessionOptions(ctx)
 	if err != nil {
 		return err
 	}
-	s := server{session: session, shared: &c.shared}
+	catalog, err := c.shared.Load(ctx)
+	if err != nil {
+		return err
+	}
+	s := server{session: skills.NewSession(catalog, options), options: options, shared: &c.shared}
 	defer func() { _ = s.session.Close(ctx) }() // its runner stops what it is told to
 	for line := range readLines(ctx, c.stdin) {
 		answer, err := s.answer(ctx, line)
@@ -241,7 +246,7 @@ func (s *server) resume(ctx context.Context, state []byte) error {
 	if err != nil {
 		return err
 	}
-	session, err := skills.ResumeSession(ctx, catalog, state, s.shared.SessionOptions())
+	session, err := skills.ResumeSession(ctx, catalog, state, s.options)
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,11 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/bundled"
 	"github.com/skills/skills/install"
+	"github.com/skills/skills/sandbox"
 	"github.com/skills/skills/search"
 )
 
-// Flags say where skills are and how they are shown.
+// Flags say where skills are, how they are shown and where their commands run.
 type Flags struct {
 	// Notes, if not nil, is told what --from has passed over.
 	Notes io.Writer
@@ -26,6 +27,9 @@ type Flags struct {
 	trust, openLayout              bool
 	contextTokens                  int
 	effort                         skills.Effort
+
+	sandbox        bool
+	sandboxOptions sandbox.Options
 }
 
 // Register adds the flags to a set.
@@ -52,6 +56,9 @@ func (f *Flags) Register(flags *flag.FlagSet) {
 	flags.Func("context-tokens", "the size of the model's context in `tokens` (default 200000)", f.setContextTokens)
 	flags.StringVar(&f.sessionID, "session-id", "", "the `id` for ${CLAUDE_SESSION_ID} (default a new one)")
 	flags.Func("effort", "the `level` for ${CLAUDE_EFFORT}: low, medium, high, xhigh or max", f.setEffort)
+	flags.BoolVar(&f.sandbox, "sandbox", false, "run commands and hooks in a sandbox, which needs Linux and bubblewrap")
+	flags.BoolVar(&f.sandboxOptions.Network, "sandbox-network", false, "use the sandbox, and give it the network")
+	flags.Func("sandbox-write", "use the sandbox, and let it change a `directory` (repeatable)", appendPath(&f.sandboxOptions.Write))
 }
 
 func (f *Flags) setManagedDir(value string) (err error) {
@@ -119,20 +126,32 @@ func (f *Flags) Repositories() []string { return f.repositories }
 // Lister returns a lister for the context size given.
 func (f *Flags) Lister() skills.Lister { return skills.Lister{ContextTokens: f.contextTokens} }
 
-// SessionOptions returns the options of a session that runs commands on this machine.
-func (f *Flags) SessionOptions() *skills.SessionOptions {
+// Sandboxed reports whether a flag asks for the sandbox.
+func (f *Flags) Sandboxed() bool {
+	return f.sandbox || f.sandboxOptions.Network || len(f.sandboxOptions.Write) > 0
+}
+
+// TextOptions returns the options of a session that runs no command.
+func (f *Flags) TextOptions() *skills.SessionOptions {
 	return &skills.SessionOptions{
 		Lister:   f.Lister(),
-		Renderer: skills.Renderer{Runner: skills.LocalShell{}, SessionID: f.sessionID, Effort: f.effort},
+		Renderer: skills.Renderer{SessionID: f.sessionID, Effort: f.effort},
 		Search:   new(search.Index).Search,
 	}
 }
 
-// Session loads the skills and starts a session over them.
-func (f *Flags) Session(ctx context.Context) (*skills.Session, error) {
-	catalog, err := f.Load(ctx)
+// SessionOptions returns the options of a session that runs commands on this machine. It fails if they are to
+// run in the sandbox and that does not work.
+func (f *Flags) SessionOptions(ctx context.Context) (*skills.SessionOptions, error) {
+	options := f.TextOptions()
+	if !f.Sandboxed() {
+		options.Renderer.Runner = skills.LocalShell{}
+		return options, nil
+	}
+	runner, err := sandbox.New(ctx, f.sandboxOptions)
 	if err != nil {
 		return nil, err
 	}
-	return skills.NewSession(catalog, f.SessionOptions()), nil
+	options.Renderer.Runner = runner
+	return options, nil
 }

@@ -87,7 +87,25 @@ func (c *command) serve(ctx context.Context) error {
 	return listener.Serve(ctx, handler, refuse, c.logger)
 }
 
+func (c *command) sessionOptions(ctx context.Context) (*skills.SessionOptions, error) {
+	if c.textOnly {
+		options := c.shared.TextOptions()
+		options.Renderer.Withhold = skills.PowerCommands | skills.PowerAttachments
+		return options, nil
+	}
+	options, err := c.shared.SessionOptions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options.ScriptTool = c.shared.Sandboxed() // a client chooses the script and its arguments
+	return options, nil
+}
+
 func (c *command) newServer(ctx context.Context) (*mcp.Server, error) {
+	options, err := c.sessionOptions(ctx)
+	if err != nil {
+		return nil, err
+	}
 	catalog, err := c.shared.Load(ctx)
 	if err != nil {
 		return nil, err
@@ -104,11 +122,7 @@ func (c *command) newServer(ctx context.Context) (*mcp.Server, error) {
 	server := mcp.NewServer(about, &mcp.ServerOptions{
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
-	options := &mcpskills.ServerOptions{Session: *c.shared.SessionOptions(), Report: c.report}
-	if c.textOnly {
-		options.Session.Renderer.Withhold = skills.PowerCommands | skills.PowerAttachments
-	}
-	mcpskills.AddSkills(server, catalog, options)
+	mcpskills.AddSkills(server, catalog, &mcpskills.ServerOptions{Session: *options, Report: c.report})
 	server.AddReceivingMiddleware(endWith(ctx))
 	return server, nil
 }
