@@ -154,7 +154,7 @@ func (r *lintRun) addPath(name string) error {
 	case info.IsDir():
 		r.addTree(root.Path)
 	case place.IsSkillFile(root.Base()):
-		r.addSkill(root.Path)
+		r.addSkill(root.Path, false)
 	case place.IsMarkdown(root.Base()):
 		r.add(root.Path, r.isInCommands(root.Parent()))
 	case r.checkJSON(root.Path):
@@ -189,8 +189,11 @@ func (r *lintRun) addTree(dir tree.Path) {
 		r.report(skills.SeverityError, diag.CodeUnreadable, dir.Child(folder.Dir),
 			"the folder cannot be listed: %s", diag.Reason(folder.Err))
 	}
-	for _, rel := range slices.Concat(found.SkillFiles, found.InnerFiles) {
-		r.addSkill(dir.Child(rel))
+	for _, rel := range found.SkillFiles {
+		r.addSkill(dir.Child(rel), false)
+	}
+	for _, rel := range found.InnerFiles {
+		r.addSkill(dir.Child(rel), true)
 	}
 	for _, rel := range found.CommandDirs {
 		r.addCommands(dir.Child(rel))
@@ -241,28 +244,36 @@ func (r *lintRun) add(file tree.Path, command bool) {
 	r.targets = append(r.targets, rules.Target{File: file, Command: command, Plugin: r.pluginOf(file)})
 }
 
-func (r *lintRun) addSkill(file tree.Path) {
-	r.add(file, false)
+// addSkill adds a SKILL.md. An inner one is part of another skill.
+func (r *lintRun) addSkill(file tree.Path, inner bool) {
 	r.checkPlaceInPlugin(file)
+	loads := r.checkPlaceInProject(file)
+	r.targets = append(r.targets, rules.Target{File: file, Plugin: r.pluginOf(file), Nameless: inner || !loads})
+}
+
+// checkPlaceInProject reports a skill that seems meant for a config folder and does not load there, and then returns false.
+func (r *lintRun) checkPlaceInProject(file tree.Path) bool {
 	config, steps, ok := r.folders.ConfigOf(file)
 	if !ok {
 		holder := file.Parent().Parent().Parent().Base()
-		if meant := text.Nearest(holder, r.folders); meant != "" && strings.HasPrefix(holder, ".") {
-			r.report(skills.SeverityWarning, diag.CodeMisplaced, file, "no skill is read from %s: rename that folder to %s", holder, meant)
+		meant := text.Nearest(holder, r.folders)
+		if meant == "" || !strings.HasPrefix(holder, ".") {
+			return true
 		}
-		return
-	}
-	if _, isMaterial := place.Enclosing(r.ctx, file, len(steps)-2); isMaterial || r.folders.Skips(r.ctx, config.Child(steps[0])) {
-		return
+		r.report(skills.SeverityWarning, diag.CodeMisplaced, file, "no skill is read from %s: rename that folder to %s", holder, meant)
+		return false
 	}
 	const mostStepsInOpenLayout = 6 // skills, three categories, the skill's folder and its file
-	if r.OpenLayout && steps[0] == "skills" && len(steps) > 2 && len(steps) <= mostStepsInOpenLayout {
-		return
+	inCategory := r.OpenLayout && steps[0] == "skills" && len(steps) > 2 && len(steps) <= mostStepsInOpenLayout
+	_, isMaterial := place.Enclosing(r.ctx, file, len(steps)-2)
+	if inCategory || isMaterial || r.folders.Skips(r.ctx, config.Child(steps[0])) {
+		return true
 	}
-	if problem, fix := place.Misplacement(r.ctx, file, config, steps); problem != "" {
+	problem, fix := place.Misplacement(r.ctx, file, config, steps)
+	if problem != "" {
 		r.report(skills.SeverityError, diag.CodeMisplaced, file, "%s: %s", problem, fix)
-		r.targets[len(r.targets)-1].Misplaced = true
 	}
+	return problem == ""
 }
 
 // addCommands adds what a load takes from a folder of commands.

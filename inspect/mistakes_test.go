@@ -107,6 +107,10 @@ func TestMistakesInOneFile(t *testing.T) {
 		{"range of prices", with("argument-hint: n") + "Ads are $1–30 a click.", nil},
 		{"data that the skill keeps", body("Look in ${CLAUDE_SKILL_DIR}/scripts/state.json."), nil},
 		{"default under another spelling", with("user_invocable: true"), nil},
+		{"drawn tree", body("´´´", "web/", "└── references/a.md", "´´´"), nil},
+		{"named skill's file", body("See the ´paper´ skill's ´references/a.md´."), nil},
+		{"this skill's file", body("See this skill's ´references/a.md´."), []string{"4 missing-file warning"}},
+		{"usage of a library", body("From https://github.com/a/b:", "´´´sh", "python scripts/train.py", "´´´"), nil},
 		{"start of two tools", with("allowed-tools: List"), nil},
 		{"example that needs a grant", body("´´´md", "Tests: !´npm test´", "´´´"), []string{"5 example-command warning"}},
 	})
@@ -144,6 +148,11 @@ func TestMistakesBesideASkill(t *testing.T) {
 		"name of a skill that does not load": {
 			files{".claude/skills/a/SKILL.md": plain, ".claude/skills/old/a/SKILL.md": body("b")},
 			[]string{".claude/skills/old/a/SKILL.md:0 misplaced error"},
+		},
+		"names within skills": {files{"skills/a/SKILL.md": plain, "skills/a/web/SKILL.md": plain, "skills/web/SKILL.md": body("b")}, nil},
+		"keys in documents": {
+			files{"a/SKILL.md": plain, "a/b.md": "token: " + strings.Repeat("aB3", 8), "a/c.md": token},
+			[]string{"a/b.md:1 secret info", "a/c.md:1 secret warning"},
 		},
 		"key in a test":             {files{"a/SKILL.md": plain, "a/tests/b.py": token}, []string{"a/tests/b.py:1 secret info"}},
 		"characters in code":        {files{"a/SKILL.md": plain, "a/b.js": "s.replace(/\u200b/g, '\x1b[0m')"}, nil},
@@ -206,6 +215,9 @@ func TestMistakesInPluginsAndSettings(t *testing.T) {
 		},
 		"key for the host": {
 			files{pluginManifest: named, "agents/r.md": skillText("isolation: worktree")}, []string{"agents/r.md:2 left-to-host info"},
+		},
+		"server without a command": {
+			files{pluginManifest: named, ".mcp.json": `{"a": {"args": []}}`}, []string{".mcp.json:0 bad-plugin warning"},
 		},
 		"project's agent": {files{".claude/agents/r.md": bare}, []string{".claude/agents/r.md:0 bad-agent warning"}},
 		"agent spelt loosely": {

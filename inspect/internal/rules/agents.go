@@ -40,6 +40,9 @@ func (c *Checker) PluginParts(ctx context.Context, dir tree.Path, entry []byte) 
 	servers, serverProblems, _ := catalog.Servers(ctx)
 	// The manifest's own check has reported the paths in it, each at its line.
 	problems = slices.DeleteFunc(problems, func(d skills.Diagnostic) bool { return d.Code == diag.CodeBadPlugin })
+	for i := range serverProblems {
+		serverProblems[i].Severity = skills.SeverityWarning // as in a manifest: the rest of the plugin works
+	}
 	found, parts = checkAgents(ctx, dir, agents, append(problems, serverProblems...), nil)
 	return found, parts + len(servers)
 }

@@ -35,8 +35,8 @@ type Target struct {
 	File    tree.Path // zero if it is out of reach
 	Command bool
 	Plugin  tree.Path // the folder of its plugin, or zero
-	// Misplaced says that the file does not load where it lies, and so takes no name from another.
-	Misplaced bool
+	// Nameless says that the file takes no name from another, since it is misplaced or is part of another skill.
+	Nameless bool
 }
 
 // A Result is what was found in one skill. It keeps none of the skill's text, since a run may hold many.

@@ -14,7 +14,7 @@ func CheckDuplicateNames(results []Result) {
 	claim := func(r *Result, name string, line int) {
 		k := key{collection: collectionOf(r.File).String(), name: norm.NFC.String(name)}
 		switch first := holders[k]; {
-		case r.Misplaced:
+		case r.Nameless:
 		case first == nil:
 			holders[k] = r
 		case first.digest != r.digest:

@@ -215,7 +215,8 @@ func (r referenceCheck) checkPlainPaths() {
 			continue
 		}
 		runs := strings.Contains(before, "!`") || isCommandBlock(block)
-		isQuoted := citesLine().MatchString(after) // from some report on the user's code
+		// A line's number comes from a report on the user's code, and a branch of a drawn tree starts at some other folder.
+		isQuoted := citesLine().MatchString(after) || strings.HasSuffix(before, "── ")
 		switch isOwn := r.exists(content.SkillDir, name); {
 		case isOwn && runs:
 			r.notInWorkingDirectory(line, name)
@@ -223,10 +224,15 @@ func (r referenceCheck) checkPlainPaths() {
 			absent = append(absent, namedPath{name: name, offset: offset, line: line, isRead: runs})
 		}
 	}
-	clones := len(absent) > 0 && worksElsewhere().MatchString(r.source)
+	if len(absent) == 0 {
+		return
+	}
+	clones := worksElsewhere().MatchString(r.source)
+	describesRepository := strings.Contains(r.source, "github.com/")
 	r.reportUnlessMadeUp(slices.DeleteFunc(absent, func(p namedPath) bool {
-		hasFolder := r.exists(content.SkillDir, path.Dir(p.name))
-		return !p.isRead && (clones && !hasFolder || r.isOtherSkills(p) || r.isInSubproject(p.name))
+		isItsUsage := describesRepository && isShell(r.blockAt(p.line))
+		isUpstream := (clones || isItsUsage) && !r.exists(content.SkillDir, path.Dir(p.name))
+		return !p.isRead && (isUpstream || r.isOtherSkills(p) || r.isInSubproject(p.name))
 	}))
 }
 
@@ -248,7 +254,9 @@ var (
 		`|\bin (?:the user's|your|their) (?:project|repo)|を作成|を生成`)
 	// aboutSkills matches the names of the files that a text on writing skills and plugins speaks of.
 	aboutSkills = pattern(`[^/\w](?:SKILL\.md|(?:[\w.-]+/)?(?:plugin|hooks)\.json)`)
-	skillName   = pattern(`[a-z][a-z0-9-]{2,}`)
+	// namesOwner matches the end of a text such as "see the pdf-tools skill's".
+	namesOwner = pattern("(?:\\w-\\w+|[`*]) skill's \\W?$")
+	skillName  = pattern(`[a-z][a-z0-9-]{2,}`)
 )
 
 // reportUnlessMadeUp reports the absent files that the skill needs. It does not need one that it has the
@@ -275,6 +283,9 @@ func (r referenceCheck) reportUnlessMadeUp(absent []namedPath) {
 
 // isOtherSkills reports a path that is a file of another skill, which the words around it name.
 func (r referenceCheck) isOtherSkills(p namedPath) bool {
+	if before, _ := lineAround(r.source, p.offset); namesOwner().MatchString(before) {
+		return true
+	}
 	const reach = 200
 	around := r.source[max(p.offset-reach, 0):min(p.offset+reach, len(r.source))]
 	return slices.ContainsFunc(skillName().FindAllString(around, -1), func(name string) bool {

@@ -7,6 +7,12 @@ import (
 	"unicode/utf8"
 )
 
+// The kinds of secret that no issuer has marked.
+const (
+	unmarkedSecret = "a key or a password"
+	privateKey     = "a private key"
+)
+
 // secrets yields the offset of the first secret of each kind in a text, with what it is.
 func secrets(source string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
@@ -23,7 +29,7 @@ func secrets(source string) iter.Seq2[int, string] {
 			return
 		}
 		if at := findAssignedSecret(source); at >= 0 {
-			yield(at, "a key or a password")
+			yield(at, unmarkedSecret)
 		}
 	}
 }
@@ -51,7 +57,7 @@ func secretKinds() []secretKind {
 		{"a Slack webhook", "hooks.slack.com/services/", 40},
 		{"an npm token", "npm_", 36},
 		{"a Hugging Face token", "hf_", 34},
-		{"a private key", "PRIVATE KEY-----", 40},
+		{privateKey, "PRIVATE KEY-----", 40},
 	}
 }
 

@@ -30,11 +30,12 @@ func (f *findings) checkText(source string, kind textKind) {
 		f.fail(CodeConflict, line, "%s", conflict.Message)
 	}
 	f.checkInvisible(source, kind)
-	severity := skills.SeverityWarning
-	if kind == testData {
-		severity = skills.SeverityInfo
-	}
 	for offset, what := range secrets(source) { // the message must not copy it into a log
+		severity := skills.SeverityWarning
+		// A document is full of sample requests, so there only a token with its issuer's mark is likely to be real.
+		if kind == testData || kind == document && (what == unmarkedSecret || what == privateKey) {
+			severity = skills.SeverityInfo
+		}
 		f.add(severity, CodeSecret, 1+strings.Count(source[:offset], "\n"),
 			"this looks like %s: revoke it, and read the new one from the environment", what)
 	}
