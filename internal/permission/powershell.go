@@ -60,7 +60,8 @@ func (u *scriptUse) asBash(words []string) []string {
 	switch cmdlet(words[0]) {
 	case "get-childitem":
 		isRecursive := slices.ContainsFunc(words, func(word string) bool {
-			return len(word) > 1 && strings.HasPrefix("-recurse", strings.ToLower(word))
+			const longest = "-recurse" // which may be shortened
+			return len(word) > 1 && strings.HasPrefix(longest, strings.ToLower(word))
 		})
 		if isRecursive && u.getsContent { // as in gci -Recurse | sls KEY
 			return append([]string{"grep", "-r", "--", "pattern"}, paths...)
