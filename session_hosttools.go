@@ -58,11 +58,6 @@ func (s *Session) mapping(name string) toolcall.Mapping {
 	return s.options.HostTools[name].mapping(name)
 }
 
-func (s *Session) hostTool(name string) HostTool {
-	m := s.mapping(name)
-	return HostTool{Tool: m.Tool, Field: m.SubjectField()}
-}
-
 // ToolUses takes from a call's JSON input each path, command or URL that rules are about. It fails with
 // [ErrRequest] for input that a tool might read otherwise than the rules do, which the host should not run.
 func (s *Session) ToolUses(tool string, input []byte) ([]ToolUse, error) {

@@ -84,7 +84,8 @@ func TestCheckNamesWhatRulesWouldNotSee(t *testing.T) {
 		{"view", skills.HostTool{Tool: "Read", Fields: map[string]string{"path": "file"}}, path, `"file" is not a field of Read`},
 		{"weather", skills.HostTool{Tool: skills.ToolOther, Field: "path"}, path, "no Fields"},
 	} {
-		if err := c.tool.Check(c.name, []byte(c.schema)); c.want == "" {
+		err := c.tool.Check(c.name, []byte(c.schema))
+		if c.want == "" {
 			check(t, err)
 		} else {
 			refused(t, err, skills.ErrRequest, c.name, c.want)

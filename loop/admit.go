@@ -14,8 +14,8 @@ import (
 
 // A Question asks the user whether something may run.
 type Question struct {
-	// Tool is the host's name for the tool. For what a skill itself would run or attach, it is Skill,
-	// and Input has the fields skill and command.
+	// Tool is the host's name for the tool. For a skill's own command, script or attachment it is
+	// Skill, and Input has the fields skill and command.
 	Tool   string
 	Input  string // JSON, after any change by a hook
 	Reason string
@@ -152,6 +152,8 @@ func (a *Admitted) decide(hooks answers, rules skills.Permission) (skills.Decisi
 	switch {
 	case hooks.Decision == skills.DecisionDeny:
 		return skills.DecisionDeny, hooks.Reason
+	case rules.Err != nil:
+		return skills.DecisionDeny, rules.Err.Error()
 	case rules.Decision == skills.DecisionDeny:
 		return skills.DecisionDeny, "it is denied by " + strings.TrimPrefix(rules.Rule.String()+" in "+rules.Origin, " in ")
 	case hooks.Decision == skills.DecisionAsk:

@@ -118,11 +118,18 @@ func (l *Loop) runHooks(ctx context.Context, event skills.HookEvent) (skills.Hoo
 		event.AgentType = agent.Name
 	}
 	result, err := l.session.RunHooks(ctx, event)
-	if err == nil && l.options.AfterHooks != nil {
-		err = l.options.AfterHooks(ctx, event, &result)
-	}
 	if err != nil {
 		return skills.HookResult{}, err
+	}
+	return l.afterHooks(ctx, event, result)
+}
+
+// afterHooks shows the host what hooks said, and stops the agent if they want that.
+func (l *Loop) afterHooks(ctx context.Context, event skills.HookEvent, result skills.HookResult) (skills.HookResult, error) {
+	if l.options.AfterHooks != nil {
+		if err := l.options.AfterHooks(ctx, event, &result); err != nil {
+			return skills.HookResult{}, err
+		}
 	}
 	if result.Stop {
 		stopped := strings.TrimSuffix("a hook stopped the agent: "+result.Reason, ": ")

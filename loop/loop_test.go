@@ -81,7 +81,7 @@ func TestWhoIsAsked(t *testing.T) {
 	var asked []string
 	project := files{
 		settings: `{"permissions": {"allow": ["Bash(go test *)"], "ask": ["Read(a)", "Skill(note)"], "deny": ["Edit"]}}`,
-		"build":  "---\nallowed-tools: Bash(make *)\nmodel: opus\neffort: low\n---\n!`ls` !`touch a`",
+		"build":  "---\nallowed-tools: Bash(make *)\nmodel: opus\neffort: low\n---\n!`ls` !`deploy a`",
 		"note":   "Note.",
 	}
 	h := newHost(t, project, func(o *loop.Options) {
@@ -97,7 +97,7 @@ func TestWhoIsAsked(t *testing.T) {
 	h.call(sh("make"))
 	h.call(sh("make"))
 	equal(t, asked, []string{
-		`Skill{"command":"touch a","skill":"build"}`, `Skill{"command":"","skill":"note"}`,
+		`Skill{"command":"deploy a","skill":"build"}`, `Skill{"command":"","skill":"note"}`,
 		sh("no"), `Read{"file_path":"a"}`, sh("make"), sh("make"),
 	})
 	equal(t, h.ran, []string{sh("make && go test ./..."), `Read{"file_path":"a"}`, sh("make"), sh("make")})
@@ -235,6 +235,23 @@ func TestAgents(t *testing.T) {
 	}
 }
 
+func TestBashHooksHaveTheirSayOnAScript(t *testing.T) {
+	var shown []string
+	answer := `{"systemMessage":"Seen.","hookSpecificOutput":{"additionalContext":"Mind the time."}}`
+	hooks := strings.Replace(withHooks("PreToolUse", answer), `{"hooks":[`, `{"matcher":"Bash","hooks":[`, 1)
+	project := files{settings: hooks, "count": "---\nallowed-tools: Bash\n---\nCount.", ".claude/skills/count/run.sh": "wc"}
+	h := newHost(t, project, func(o *loop.Options) {
+		o.Session.ScriptTool = true
+		o.AfterHooks = func(_ context.Context, _ skills.HookEvent, result *skills.HookResult) error {
+			shown = append(shown, result.SystemMessage)
+			return nil
+		}
+	})
+	h.user("/count")
+	equal(t, h.call(`SkillScript{"skill":"count","path":"run.sh"}`).Err, nil)
+	equal(t, []string{h.news(), strings.Join(shown, "")}, []string{"Mind the time.", "Seen."})
+}
+
 func TestImagesComeWithASkill(t *testing.T) {
 	const png = "\x89PNG\r\n\x1a\n\x00\x00"
 	h := newHost(t, files{"brand": "Use @${CLAUDE_SKILL_DIR}/logo.png", ".claude/skills/brand/logo.png": png})
@@ -245,8 +262,8 @@ func TestImagesComeWithASkill(t *testing.T) {
 }
 
 func TestTheSavedSampleOpensWhole(t *testing.T) {
-	project := files{"guard": "---\ndisallowed-tools: Write\nhooks: {PreToolUse: [{hooks: [{type: command, command: block mv}]}]}\n---\nTake care."}
-	h := newHost(t, project, func(o *loop.Options) { o.Saved = must(os.ReadFile("testdata/state-v1.json")) })
+	const guard = "---\ndisallowed-tools: Write\nhooks: {PreToolUse: [{hooks: [{type: command, command: block mv}]}]}\n---\nTake care."
+	h := newHost(t, files{"guard": guard}, func(o *loop.Options) { o.Saved = must(os.ReadFile("testdata/state-v1.json")) })
 	equal(t, h.call(sh("approved")).Content, "OUTPUT")
 	fails(t, h.call(`save{"path":"a"}`).Err, skills.ErrDenied, "disallowed-tools")
 	fails(t, h.call(sh("mv a b")).Err, skills.ErrDenied, "the hook says no")

@@ -66,7 +66,8 @@ func (l *Loop) Request(ctx context.Context) (Request, error) {
 	}
 	for _, tool := range tools {
 		if !l.session.Removes(tool.Name) {
-			request.Tools = append(request.Tools, skills.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema})
+			offered := skills.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema}
+			request.Tools = append(request.Tools, offered)
 		}
 	}
 	l.mu.Lock()

@@ -107,6 +107,14 @@ func (l *Loop) allTools(ctx context.Context) ([]Tool, error) {
 // callSession answers a call of one of the session's tools.
 func (l *Loop) callSession(ctx context.Context, call Call) (string, error) {
 	result, _ := l.session.CallTool(ctx, call.Name, call.Input)
+	if call.Name == skills.ToolSkillScript {
+		result.Hooks.ForHost = nil // the session has decided without them, and let no grant count
+		said, err := l.afterHooks(ctx, skills.HookEvent{Name: "PreToolUse", Tool: "Bash"}, result.Hooks)
+		if err != nil {
+			return "", err
+		}
+		l.add(Message{Text: said.Context})
+	}
 	inv := result.Invocation
 	switch {
 	case result.Err != nil && ctx.Err() != nil:

@@ -37,7 +37,7 @@ func (l *Loop) User(ctx context.Context, text string) error {
 	if len(stack) == 0 {
 		messages, err = l.ordinaryMessage(ctx, text)
 	} else {
-		messages, err = l.invokeTyped(ctx, text, stack, args)
+		messages, err = l.invokeTyped(ctx, text, stack, strings.TrimSpace(args))
 	}
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (l *Loop) invokeTyped(ctx context.Context, text string, stack []*skills.Ski
 		if skill.Frontmatter().Fork && l.options.Subagent == nil {
 			return nil, noSubagent(skill.Name())
 		}
-		event := skills.HookEvent{Name: "UserPromptExpansion", Prompt: text, CommandName: skill.Name(), CommandArgs: strings.TrimSpace(args)}
+		event := skills.HookEvent{Name: "UserPromptExpansion", Prompt: text, CommandName: skill.Name(), CommandArgs: args}
 		if err := l.askPromptHooks(ctx, event); err != nil {
 			return nil, err
 		}

@@ -1,8 +1,12 @@
 package einoskills_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -127,4 +131,22 @@ func TestAForkEndsWithItsOwnStopHooks(t *testing.T) {
 		has(t, c.resume(true, "unfinished", "found", "done")[2].last(), "found")
 		equal(t, c.scripts, "block unfinished", "block unfinished", "main's")
 	})
+}
+
+// The sample was interrupted in a fork, at the question of a hook that runs once and has changed the input.
+func TestACheckpointWithAStateOfVersion1(t *testing.T) {
+	const answer = `{"hookSpecificOutput":{"permissionDecision":"ask","updatedInput":{"command":"safe"}}}`
+	s := auditing()
+	s.skills["ask"] = strings.Replace(hooked("PreToolUse", answer), "hooks: [{", "matcher: Bash\n      hooks: [{once: true, ", 1)
+	s.options.Ask = nil
+	sample := must(os.ReadFile("testdata/checkpoint-v1.gob.gz"))
+	for approved, ran := range map[bool][]string{true: {"safe"}, false: nil} {
+		c := &chat{t: t, runner: s.runner(t), asked: []*adk.InterruptCtx{{ID: "c10a045e-1262-4d5b-a416-043ccd0f90f4"}}}
+		c.checkpoint = must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(sample)))))
+		r := c.resume(approved, "two findings", "done")
+		has(t, r[0].system(), "You audit {code}.")
+		equal(t, r[0].tools, "read_file", "execute")
+		has(t, r[1].all(), "Take care.", "two findings")
+		equal(t, c.ran, ran...)
+	}
 }

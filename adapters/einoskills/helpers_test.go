@@ -85,7 +85,8 @@ func (s scripted) Generate(ctx context.Context, input []*schema.Message, opts ..
 		return nil, fmt.Errorf("no reply is left for\n%s", got.all())
 	}
 	reply := c.replies[0]
-	if c.replies = c.replies[1:]; reply == "FAIL" {
+	c.replies = c.replies[1:]
+	if reply == "FAIL" {
 		return nil, errModelDown
 	} else if !strings.Contains(reply, "{") {
 		return schema.AssistantMessage(reply, nil), nil

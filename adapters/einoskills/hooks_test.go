@@ -49,7 +49,8 @@ func TestAStopHookThatNeverYieldsEndsTheRun(t *testing.T) {
 func TestAHookStopsTheAgent(t *testing.T) {
 	setup{skills: map[string]string{"halt": hooked("PostToolUse", `{"continue":false,"stopReason":"enough"}`)}}.each(t, func(t *testing.T, c *chat) {
 		err := c.try("/halt", execute("a"), "done")
-		if has(t, fmt.Sprint(err), "enough"); !errors.Is(err, skills.ErrDenied) || len(c.requests) != 1 {
+		has(t, fmt.Sprint(err), "enough")
+		if !errors.Is(err, skills.ErrDenied) || len(c.requests) != 1 {
 			t.Errorf("%d requests, and %v", len(c.requests), err)
 		}
 	})

@@ -210,3 +210,42 @@ func TestAnAnswerHoldsForTheInputThatWasShown(t *testing.T) {
 	c.resume(true)
 	equal(t, c.ran)
 }
+
+// A breakingTool fails after the first chunk of its output.
+type breakingTool struct{ named }
+
+func (breakingTool) StreamableRun(context.Context, string, ...tool.Option) (*schema.StreamReader[string], error) {
+	reader, writer := schema.Pipe[string](2)
+	writer.Send("a first chunk", nil)
+	writer.Send("", errors.New("it broke off"))
+	writer.Close()
+	return reader, nil
+}
+
+func TestAToolThatFailsInMidStreamRunsTheFailureHooks(t *testing.T) {
+	s := setup{skills: map[string]string{"failure": hooked("PostToolUseFailure", "log")}, configure: withTool(breakingTool{"own"})}
+	s.each(t, func(t *testing.T, c *chat) {
+		has(t, fmt.Sprint(c.try("/failure", "own{}")), "it broke off")
+		equal(t, c.scripts, "log")
+		has(t, c.stdins[0], "it broke off")
+	})
+}
+
+func TestAWriteDoesNotRaceTheSkillOfItsBatch(t *testing.T) {
+	const write = `write_file{"file_path":"/project/a","content":""}`
+	s := setup{skills: map[string]string{"careful": "---\ndisallowed-tools: Write\n---\nTake care."}}
+	runner := s.runner(t)
+	for range 20 {
+		r := (&chat{t: t, runner: runner}).send("hi", write+" & "+invoke("careful")+" & "+execute("ls"), "done")
+		has(t, r[1].all(), "disallowed-tools of careful", "ran ls")
+	}
+
+	s.configure = func(config *adk.ChatModelAgentConfig) { config.ToolsConfig.ExecuteSequentially = true }
+	r := (&chat{t: t, runner: s.runner(t)}).send("hi", write+" & "+invoke("careful")+" & "+execute("ls"), "done")
+	has(t, r[1].all(), "call the tool again", "Take care.", "ran ls")
+}
+
+func TestAnUnmappedShellToolFailsTheRun(t *testing.T) {
+	c := &chat{t: t, runner: setup{configure: withTool(plainTool{"bash"})}.runner(t)}
+	has(t, fmt.Sprint(c.try("hi")), "the tool bash", `"Bash"`)
+}

@@ -50,6 +50,7 @@ type Options struct {
 
 // An Agent is a fantasy agent with skills, for one conversation. Its calls take turns.
 type Agent struct {
+	catalog *skills.Catalog
 	model   fantasy.LanguageModel
 	options Options
 	loop    *loop.Loop
@@ -89,7 +90,7 @@ func New(ctx context.Context, catalog *skills.Catalog, model fantasy.LanguageMod
 			return nil, &skills.Error{Code: skills.ErrRequest, Message: message, Err: err}
 		}
 	}
-	a := &Agent{model: model, options: options, state: saved.state}
+	a := &Agent{catalog: catalog, model: model, options: options, state: saved.state}
 	tools, err := a.loopTools(options.Tools)
 	if err != nil {
 		return nil, err
@@ -132,13 +133,13 @@ func (a *Agent) Close(ctx context.Context) error { return a.loop.Close(ctx) }
 // Generate runs one turn. The call's Prompt, or else its last message if that is in the user's role,
 // must be what the user typed: it begins a turn, and may invoke skills.
 func (a *Agent) Generate(ctx context.Context, call fantasy.AgentCall) (*fantasy.AgentResult, error) {
-	r := &run{Agent: a, call: call}
+	r := a.newRun(ctx, call)
 	return r.turn(ctx, r.generate)
 }
 
 // Stream is [Agent.Generate] with callbacks.
 func (a *Agent) Stream(ctx context.Context, stream fantasy.AgentStreamCall) (*fantasy.AgentResult, error) {
-	r := &run{Agent: a, call: settingsOf(stream)}
+	r := a.newRun(ctx, settingsOf(stream))
 	if stream.OnAgentStart != nil {
 		stream.OnAgentStart()
 	}

@@ -37,12 +37,29 @@ type runKey struct{}
 // A part is one run of a plain fantasy agent.
 type part func(context.Context) (*fantasy.AgentResult, error)
 
+// newRun returns the run for a call. A call from within a tool of an agent with the same catalog is a
+// subagent's, which must keep that agent's restrictions and hooks.
+func (a *Agent) newRun(ctx context.Context, call fantasy.AgentCall) *run {
+	if outer, _ := ctx.Value(runKey{}).(*run); outer != nil && outer.catalog == a.catalog {
+		a = a.subagent(outer.loop.Fork(""), outer.declared)
+	}
+	return &run{Agent: a, call: call}
+}
+
+// subagent returns an agent like a on a child loop, which has the tools declared.
+func (a *Agent) subagent(child *loop.Loop, declared []loop.Tool) *Agent {
+	return &Agent{
+		catalog:  a.catalog,
+		model:    a.model,
+		options:  a.options,
+		loop:     child,
+		declared: declared,
+		state:    state{Told: map[string]string{}},
+	}
+}
+
 // turn begins the user's turn, and runs it to its end.
 func (r *run) turn(ctx context.Context, next part) (*fantasy.AgentResult, error) {
-	if ctx.Value(r.Agent) != nil {
-		return nil, &skills.Error{Code: skills.ErrRequest, Message: "a tool cannot call its own agent, which is one conversation"}
-	}
-	ctx = context.WithValue(ctx, r.Agent, true)
 	ctx = context.WithValue(ctx, runKey{}, r)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -53,7 +70,9 @@ func (r *run) turn(ctx context.Context, next part) (*fantasy.AgentResult, error)
 	if len(r.history) == 0 {
 		return nil, &skills.Error{Code: skills.ErrRequest, Message: "the call has neither a prompt nor messages"}
 	}
-	if last := r.history[len(r.history)-1]; last.Role == fantasy.MessageRoleUser {
+	last := r.history[len(r.history)-1]
+	isSubagent := r.loop.Agent().Name != "" // its messages are a model's words
+	if last.Role == fantasy.MessageRoleUser && !isSubagent {
 		if err := r.loop.User(ctx, strings.Join(textsOf(last), "\n")); err != nil {
 			return nil, err
 		}
@@ -115,7 +134,7 @@ const placeholder = "-"
 
 func (r *run) generate(ctx context.Context) (*fantasy.AgentResult, error) {
 	call := r.call
-	call.Prompt, call.Files, call.Messages = placeholder, nil, nil
+	call.Prompt = placeholder
 	call.PrepareStep = r.prepareStep
 	call.StopWhen = []fantasy.StopCondition{r.mustStop}
 	call.ModelProvider = nil // a stepModel asks it
@@ -124,12 +143,15 @@ func (r *run) generate(ctx context.Context) (*fantasy.AgentResult, error) {
 
 func (r *run) stream(ctx context.Context, host fantasy.AgentStreamCall) (*fantasy.AgentResult, error) {
 	call := host
-	call.Prompt, call.Files, call.Messages = placeholder, nil, nil
+	call.Prompt = placeholder
 	call.PrepareStep = r.prepareStep
 	call.StopWhen = []fantasy.StopCondition{r.mustStop}
 	call.ModelProvider = nil
 	// These are about the whole call, so Agent.Stream calls them.
-	call.OnAgentStart, call.OnAgentFinish, call.OnFinish, call.OnError = nil, nil, nil, nil
+	call.OnAgentStart = nil
+	call.OnAgentFinish = nil
+	call.OnFinish = nil
+	call.OnError = nil
 	if host.OnStepStart != nil {
 		call.OnStepStart = func(number int) error { return host.OnStepStart(r.offset + number) }
 	}
@@ -143,9 +165,7 @@ func (r *run) stream(ctx context.Context, host fantasy.AgentStreamCall) (*fantas
 // host's PrepareStep and StopWhen bind it too. It is not streamed.
 func runSubagent(ctx context.Context, child *loop.Loop) (string, error) {
 	parent := ctx.Value(runKey{}).(*run)
-	agent := &Agent{model: parent.model, options: parent.options, loop: child, declared: parent.declared}
-	agent.Told = map[string]string{}
-	r := &run{Agent: agent, call: parent.call}
+	r := &run{Agent: parent.subagent(child, parent.declared), call: parent.call}
 	r.call.ToolChoice = nil // it is about the caller's conversation
 	result, err := r.complete(context.WithValue(ctx, runKey{}, r), r.generate)
 	if err != nil {

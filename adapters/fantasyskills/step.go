@@ -15,7 +15,9 @@ import (
 
 // prepareStep gives a step the loop's prompt, messages, tools and model. The host's own PrepareStep
 // comes in between, and the tools that it chooses are guarded like any others.
-func (r *run) prepareStep(ctx context.Context, step fantasy.PrepareStepFunctionOptions) (context.Context, fantasy.PrepareStepResult, error) {
+func (r *run) prepareStep(
+	ctx context.Context, step fantasy.PrepareStepFunctionOptions,
+) (context.Context, fantasy.PrepareStepResult, error) {
 	var prepared fantasy.PrepareStepResult
 	if n := len(step.Steps); n > 0 {
 		r.endStep(step.Steps[n-1])

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -22,7 +23,8 @@ func (a *Agent) loopTools(tools []fantasy.AgentTool) ([]loop.Tool, error) {
 		if err != nil {
 			return nil, err
 		}
-		described = append(described, loop.Tool{Name: info.Name, InputSchema: schema, Preapproved: !slices.Contains(a.options.Ask, info.Name)})
+		preapproved := !slices.Contains(a.options.Ask, info.Name)
+		described = append(described, loop.Tool{Name: info.Name, InputSchema: schema, Preapproved: preapproved})
 	}
 	return described, nil
 }
@@ -49,17 +51,17 @@ func (r *run) setTools(ctx context.Context, prepared *fantasy.PrepareStepResult)
 		if err := json.Unmarshal(offered.InputSchema, &schema); err != nil {
 			return err
 		}
-		info := fantasy.ToolInfo{Name: offered.Name, Description: offered.Description, Parameters: schema.Properties, Required: schema.Required}
+		info := fantasy.ToolInfo{Name: offered.Name, Description: offered.Description}
+		info.Parameters, info.Required = schema.Properties, schema.Required
 		prepared.Tools = append(prepared.Tools, &ownTool{info: info, run: r})
 	}
 	return nil
 }
 
-// declare tells the loop of the host's tools if their names have changed, and takes its new offer.
+// declare tells the loop of the host's tools if they have changed, and takes its new offer.
 func (r *run) declare(ctx context.Context, tools []fantasy.AgentTool) error {
 	described, err := r.loopTools(tools)
-	sameName := func(a, b loop.Tool) bool { return a.Name == b.Name }
-	if err != nil || slices.EqualFunc(described, r.declared, sameName) {
+	if err != nil || reflect.DeepEqual(described, r.declared) {
 		return err
 	}
 	if err := r.loop.SetTools(described); err != nil {
