@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-	"testing/fstest"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/search"
@@ -15,14 +14,18 @@ import (
 
 // hostCatalog has skills with a command, a hook and an agent.
 func hostCatalog() *skills.Catalog {
-	loader := skills.Loader{Dir: "/app", Trust: func(string) bool { return true }, ProjectFS: fstest.MapFS{
-		".claude/settings.json":            {Data: []byte(`{"permissions": {"deny": ["Read(./.env)"]}}`)},
-		".claude/skills/release/SKILL.md":  {Data: []byte("---\ndescription: Tag and publish a release\narguments: version\nmodel: opus\n---\n!`git tag $version`\nFollow @RELEASING.md")},
-		".claude/skills/careful/SKILL.md":  {Data: []byte("---\ndescription: Guard against deletions\nhooks: {PreToolUse: [{matcher: Bash, hooks: [{command: ./guard.sh}]}]}\n---\nBe careful.")},
-		".claude/skills/research/SKILL.md": {Data: []byte("---\ndescription: Study a part of the code, and report how it works and what depends on it\ncontext: fork\nagent: reader\n---\nStudy $ARGUMENTS.")},
-		".claude/agents/reader.md":         {Data: []byte("---\nname: reader\ntools: Read, Grep\n---\nYou read and never write.")},
-		"RELEASING.md":                     {Data: []byte("Write the notes first.")},
-	}}
+	project := mapFS(files{
+		".claude/settings.json": `{"permissions": {"deny": ["Read(./.env)"]}}`,
+		".claude/skills/release/SKILL.md": "---\ndescription: Tag and publish a release\narguments: version\nmodel: opus\n---\n" +
+			"!`git tag $version`\nFollow @RELEASING.md",
+		".claude/skills/careful/SKILL.md": "---\ndescription: Guard against deletions\n" +
+			"hooks: {PreToolUse: [{matcher: Bash, hooks: [{command: ./guard.sh}]}]}\n---\nBe careful.",
+		".claude/skills/research/SKILL.md": "---\ndescription: Study a part of the code, and report how it works and what depends on it\n" +
+			"context: fork\nagent: reader\n---\nStudy $ARGUMENTS.",
+		".claude/agents/reader.md": "---\nname: reader\ntools: Read, Grep\n---\nYou read and never write.",
+		"RELEASING.md":             "Write the notes first.",
+	})
+	loader := skills.Loader{Dir: "/app", ProjectFS: project, Trust: func(string) bool { return true }}
 	catalog, err := loader.Load(context.Background())
 	if err != nil {
 		log.Fatal(err)
@@ -30,8 +33,8 @@ func hostCatalog() *skills.Catalog {
 	return catalog
 }
 
-// sandbox stands in for a real runner. Its guard.sh blocks rm.
-func sandbox() skills.Runner {
+// standInRunner stands in for a real runner. Its guard.sh blocks rm.
+func standInRunner() skills.Runner {
 	return skills.RunnerFunc(func(_ context.Context, command skills.Command) (skills.CommandResult, error) {
 		if strings.Contains(command.Process.Stdin, `"command":"rm `) {
 			return skills.CommandResult{ExitCode: 2, Stderr: "Move it to the trash instead."}, nil
@@ -42,7 +45,7 @@ func sandbox() skills.Runner {
 
 func ExampleSession_RunHooks() {
 	ctx := context.Background()
-	session := skills.NewSession(hostCatalog(), &skills.SessionOptions{Renderer: skills.Renderer{Runner: sandbox()}})
+	session := skills.NewSession(hostCatalog(), &skills.SessionOptions{Renderer: skills.Renderer{Runner: standInRunner()}})
 	if _, err := session.Slash(ctx, "/careful"); err != nil {
 		log.Fatal(err)
 	}
@@ -123,7 +126,7 @@ func ExampleSession_Forget() {
 
 func ExampleSession_Plan() {
 	ctx, approved := context.Background(), map[string]bool{}
-	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: sandbox()}}
+	options := &skills.SessionOptions{Renderer: skills.Renderer{Runner: standInRunner()}}
 
 	options.Renderer.Approve = func(_ context.Context, question skills.Approval) (bool, error) {
 		return question.ReadOnly || approved[question.Command], nil
@@ -148,22 +151,27 @@ func ExampleSession_Plan() {
 }
 
 func ExamplePowers() {
-	vetted := map[string]bool{"44c50d65f586f398a38176579f1785c0d0fbd3b2a45519a1b7b4a84d61433f43": true}
-
-	renderer := skills.Renderer{
-		Runner: sandbox(),
-		Trust: func(_ context.Context, skill *skills.Skill, digest string) (skills.Powers, error) {
-			if skill.Scope() == skills.ScopeManaged || vetted[digest] {
-				return skills.AllPowers &^ skills.PowerModel, nil
-			}
-			return 0, nil
-		},
-	}
-
 	skill, err := hostCatalog().Lookup("release")
 	if err != nil {
 		log.Fatal(err)
 	}
+	reviewed, err := skill.Digest(context.Background()) // when someone has read the folder
+	if err != nil {
+		log.Fatal(err)
+	}
+	vetted := map[string]bool{reviewed: true}
+
+	renderer := skills.Renderer{
+		Runner: standInRunner(),
+		Trust: func(ctx context.Context, skill *skills.Skill, _ string) (skills.Powers, error) {
+			digest, err := skill.Digest(ctx)
+			if err != nil || !vetted[digest] {
+				return 0, err
+			}
+			return skills.AllPowers &^ skills.PowerModel, nil
+		},
+	}
+
 	inv, err := renderer.Render(context.Background(), skill, skills.Request{Args: "v1.2", Caller: skills.CallerUser})
 	if err != nil {
 		log.Fatal(err)
@@ -179,7 +187,7 @@ func ExampleEvent() {
 		}
 		return a
 	}}))
-	renderer := skills.Renderer{Runner: sandbox(), SessionID: "s1"}
+	renderer := skills.Renderer{Runner: standInRunner(), SessionID: "s1"}
 
 	renderer.Observe = func(ctx context.Context, e skills.Event) {
 		attrs := []any{"session", e.SessionID}

@@ -12,11 +12,11 @@ import (
 
 // exampleProject stands in for a project on disk.
 func exampleProject() fstest.MapFS {
-	return fstest.MapFS{
-		".claude/skills/review-pr/SKILL.md": {Data: []byte("---\ndescription: Review a pull request\nallowed-tools: Bash(gh pr *)\n---\nReview #$0.")},
-		".claude/skills/status/SKILL.md":    {Data: []byte("---\ndescription: Sum up the work in progress\n---\nChanged: !`git status --short`")},
-		"web/.claude/skills/style/SKILL.md": {Data: []byte("Style the site")},
-	}
+	return mapFS(files{
+		".claude/skills/review-pr/SKILL.md": "---\ndescription: Review a pull request\nallowed-tools: Bash(gh pr *)\n---\nReview #$0.",
+		".claude/skills/status/SKILL.md":    "---\ndescription: Sum up the work in progress\n---\nChanged: !`git status --short`",
+		"web/.claude/skills/style/SKILL.md": "Style the site",
+	})
 }
 
 func exampleCatalog() *skills.Catalog {
@@ -54,7 +54,8 @@ func Example() {
 }
 
 func ExampleParse() {
-	skill, err := skills.Parse("brew", []byte("---\ndescription: Use when: the user wants tea\n---\nBrew $0."), &skills.ParseOptions{Path: "SKILL.md"})
+	file := []byte("---\ndescription: Use when: the user wants tea\n---\nBrew $0.")
+	skill, err := skills.Parse("brew", file, &skills.ParseOptions{Path: "SKILL.md"})
 	if err != nil {
 		log.Fatal(err)
 	}
