@@ -12,6 +12,7 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/template"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -52,11 +53,7 @@ type Target struct {
 func Find(ctx context.Context, mentions []string, locate func(path string) Place) ([]Target, error) {
 	var targets []Target
 	for _, mention := range mentions {
-		target, ok := find(ctx, mention, locate)
-		if name, fragment, cut := strings.Cut(mention, "#"); !ok && cut && name != "" {
-			target, ok = find(ctx, name, locate)
-			target.first, target.last = lineRange(fragment)
-		}
+		target, ok := findMentioned(ctx, mention, locate)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -68,6 +65,23 @@ func Find(ctx context.Context, mentions []string, locate func(path string) Place
 		}
 	}
 	return targets, nil
+}
+
+// findMentioned returns the target of the longest path that a mention may mean.
+func findMentioned(ctx context.Context, mention string, locate func(string) Place) (Target, bool) {
+	for _, path := range template.MentionedPaths(mention) {
+		if target, ok := find(ctx, path, locate); ok {
+			return target, true
+		}
+	}
+	name, fragment, cut := strings.Cut(mention, "#")
+	if !cut || name == "" {
+		return Target{}, false
+	}
+	target, ok := find(ctx, name, locate)
+	fragments := template.MentionedPaths(fragment) // text may run into a range of lines too
+	target.first, target.last = lineRange(fragments[len(fragments)-1])
+	return target, ok
 }
 
 func find(ctx context.Context, path string, locate func(string) Place) (Target, bool) {
