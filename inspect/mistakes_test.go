@@ -111,6 +111,8 @@ func TestMistakesInOneFile(t *testing.T) {
 		{"named skill's file", body("See the ´paper´ skill's ´references/a.md´."), nil},
 		{"this skill's file", body("See this skill's ´references/a.md´."), []string{"4 missing-file warning"}},
 		{"usage of a library", body("From https://github.com/a/b:", "´´´sh", "python scripts/train.py", "´´´"), nil},
+		{"keys for an editor", with("globs: src", "alwaysApply: false"), nil},
+		{"an editor's key alone", with("globs: src"), []string{"3 misspelt-key warning"}},
 		{"start of two tools", with("allowed-tools: List"), nil},
 		{"example that needs a grant", body("´´´md", "Tests: !´npm test´", "´´´"), []string{"5 example-command warning"}},
 	})
@@ -153,6 +155,10 @@ func TestMistakesBesideASkill(t *testing.T) {
 		"keys in documents": {
 			files{"a/SKILL.md": plain, "a/b.md": "token: " + strings.Repeat("aB3", 8), "a/c.md": token},
 			[]string{"a/b.md:1 secret info", "a/c.md:1 secret warning"},
+		},
+		"command that starts its namesake": {
+			files{"skills/pdf/SKILL.md": plain, "commands/pdf.md": body("Use the pdf skill.")},
+			[]string{"commands/pdf.md:1 duplicate-name info"},
 		},
 		"key in a test":             {files{"a/SKILL.md": plain, "a/tests/b.py": token}, []string{"a/tests/b.py:1 secret info"}},
 		"characters in code":        {files{"a/SKILL.md": plain, "a/b.js": "s.replace(/\u200b/g, '\x1b[0m')"}, nil},
@@ -219,7 +225,8 @@ func TestMistakesInPluginsAndSettings(t *testing.T) {
 		"server without a command": {
 			files{pluginManifest: named, ".mcp.json": `{"a": {"args": []}}`}, []string{".mcp.json:0 bad-plugin warning"},
 		},
-		"project's agent": {files{".claude/agents/r.md": bare}, []string{".claude/agents/r.md:0 bad-agent warning"}},
+		"another host's agent": {files{pluginManifest: named, "agents/r.agent.md": skillText("tools: read")}, nil},
+		"project's agent":      {files{".claude/agents/r.md": bare}, []string{".claude/agents/r.md:0 bad-agent warning"}},
 		"agent spelt loosely": {
 			files{
 				pluginManifest:      named,

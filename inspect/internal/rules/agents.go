@@ -83,6 +83,9 @@ func checkAgent(ctx context.Context, file tree.Path, folders map[string]tree.Pat
 	f := findings{path: file.String(), keyed: string(frontmatter.Split([]byte(source)).Front)}
 	f.keyed = source[:strings.Index(source, f.keyed)+len(f.keyed)]
 	f.checkText(source, instructions)
+	if strings.HasSuffix(file.Base(), ".agent.md") { // it is written for Copilot, which has its own tools and models
+		return f.list
+	}
 	for _, rule := range slices.Concat(agent.Tools, agent.DisallowedTools) {
 		f.checkTool(rule.Tool, f.lineFrom(1, "ools:"))
 	}

@@ -47,6 +47,8 @@ type Result struct {
 	digest   string   // of its file
 	name     string   // in its frontmatter
 	nameLine int
+	// callsNamesake marks a command that speaks of a skill of its own name, and so is likely a way to start it.
+	callsNamesake bool
 }
 
 // A subject is a skill or command that is being checked.
@@ -76,6 +78,9 @@ func (s *subject) result() Result {
 	r.keyed = ""
 	r.digest = text.Digest([]byte(s.source))
 	r.name, r.nameLine = strings.Clone(s.front.Name), s.keyLine("name")
+	if s.Command && !s.File.IsZero() {
+		r.callsNamesake = strings.Contains(s.body.Text, s.ownName()) && strings.Contains(strings.ToLower(s.body.Text), "skill")
+	}
 	if codes, ok := s.front.Metadata["lint-ignore"]; ok {
 		// Whether it is a list or a text, the codes are its words.
 		r.silenced = strings.FieldsFunc(fmt.Sprint(codes), func(r rune) bool { return strings.ContainsRune(" ,[]", r) })

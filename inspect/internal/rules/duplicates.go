@@ -17,6 +17,8 @@ func CheckDuplicateNames(results []Result) {
 		case r.Nameless:
 		case first == nil:
 			holders[k] = r
+		case r.callsNamesake && !first.Command:
+			r.note(CodeDuplicateName, line, "the skill %s has the same name and wins, so this command is not needed", first.path)
 		case first.digest != r.digest:
 			r.warn(CodeDuplicateName, line, "the name %s is also that of %s, and can mean only one of them: rename one",
 				name, first.path)

@@ -73,7 +73,7 @@ func (s *subject) checkKeys() map[string]bool {
 		}
 		meant, severity := nearKey(key.Name), skills.SeverityError
 		if meant == "" {
-			meant, severity = borrowedKey(key.Name, front.Extra[key.Name]), skills.SeverityWarning
+			meant, severity = borrowedKey(key.Name, front.Extra), skills.SeverityWarning
 		}
 		ignored := s.Command && (meant == "name" || meant == "paths")
 		if meant != "" && !present[meant] && !ignored {
@@ -111,17 +111,19 @@ func nearKey(name string) string {
 }
 
 // borrowedKey returns the key that does here what name does in other tools or in a subagent's file.
-func borrowedKey(name string, value any) string {
+func borrowedKey(name string, extra map[string]any) string {
 	switch strings.ReplaceAll(strings.ToLower(name), "_", "-") {
 	case "desc":
 		return "description"
 	case "globs":
-		return "paths"
+		if _, isForCursor := extra["alwaysApply"]; !isForCursor { // there it is meant for that editor alone
+			return "paths"
+		}
 	case "hide-from-slash-command-tool", "disable-model-invoke", "disable-model", "disable-invocation":
 		return "disable-model-invocation"
 	case "tools":
 		// The same key also lists the programs that a skill suits, in lower case.
-		if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(fmt.Sprint(value), "[")); unicode.IsUpper(first) {
+		if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(fmt.Sprint(extra[name]), "[")); unicode.IsUpper(first) {
 			return "allowed-tools"
 		}
 	}
