@@ -34,6 +34,7 @@ func TestMentions(t *testing.T) {
 		{"@a.txt#L2 @a.txt#L3-9 @a.txt#L2, @./a.txt#L2", "", skills.CallerModel, []string{"a.txt=two", "a.txt=three"}},
 		{"(see @docs/b.md#usage) @c#.md! @bom.txt。", "", skills.CallerModel, []string{"b.md=bee", "c#.md=sharp", "bom.txt=text"}},
 		{"`see @a.txt` @\"docs/b.md @ @. @out", "", skills.CallerUser, nil},
+		{"@a.txt#L2-3を読む @docs/b.md를 @docs/説明.md", "", skills.CallerModel, []string{"a.txt=two\r\nthree", "b.md=bee"}},
 		{"@docs/$0", "b.md", skills.CallerUser, []string{"b.md=bee"}},
 		{"@$0 @docs/b.md，然后", `"my notes"`, skills.CallerUser, []string{"my notes=notes", "b.md=bee"}},
 		{"no placeholder", "see @docs/b.md", skills.CallerUser, []string{"b.md=bee"}},
