@@ -20,6 +20,7 @@ import (
 type published struct {
 	root     tree.Path
 	inPlugin map[string]bool // the files of the skills that a plugin loads
+	leftOut  map[string]int  // how many other skills each folder holds
 	*repo.Contents
 }
 
@@ -49,9 +50,16 @@ func (r *lintRun) readPublished(dir tree.Path) *published {
 	if err != nil {
 		return nil // the walk reports a folder that cannot be listed
 	}
-	p := &published{root: dir, inPlugin: map[string]bool{}, Contents: contents}
+	p := &published{root: dir, inPlugin: map[string]bool{}, leftOut: map[string]int{}, Contents: contents}
 	for _, skill := range contents.Skills {
-		p.inPlugin[skill.File] = p.inPlugin[skill.File] || skill.Plugin != nil
+		if skill.Plugin != nil {
+			p.inPlugin[skill.File] = true
+		}
+	}
+	for _, file := range contents.SkillFiles {
+		if !p.inPlugin[file] {
+			p.leftOut[path.Dir(path.Dir(file))]++
+		}
 	}
 	return p
 }
@@ -94,7 +102,17 @@ func (r *lintRun) checkPlaceInPlugin(file tree.Path) {
 	if right := dir.Child("skills/" + folder.Base()); !place.Same(right, folder) && !place.IsSkillsLike(folder.Base()) {
 		fix = place.MoveFolder(r.ctx, file, right) + ", or " + fix
 	}
-	r.report(skills.SeverityWarning, diag.CodeMisplaced, file, "its plugin does not load it from here: %s", fix)
+	severity := skills.SeverityWarning
+	if p.setsAside(inRoot) {
+		severity = skills.SeverityInfo
+	}
+	r.report(severity, diag.CodeMisplaced, file, "its plugin does not load it from here: %s", fix)
+}
+
+// setsAside reports a skill that is one of several in a folder that no plugin loads, while other skills do load.
+// That is how authors keep drafts and translations out of a plugin.
+func (p *published) setsAside(file string) bool {
+	return len(p.inPlugin) > 0 && p.leftOut[path.Dir(path.Dir(file))] > 1
 }
 
 // addPlugins checks the plugin in dir, or the marketplace there with the plugins that it lists, and adds what they load.

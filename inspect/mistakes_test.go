@@ -113,6 +113,8 @@ func TestMistakesInOneFile(t *testing.T) {
 		{"usage of a library", body("From https://github.com/a/b:", "´´´sh", "python scripts/train.py", "´´´"), nil},
 		{"keys for an editor", with("globs: src", "alwaysApply: false"), nil},
 		{"an editor's key alone", with("globs: src"), []string{"3 misspelt-key warning"}},
+		{"paths that any project has", body("Look for ´assets/logo.png´.", "| ´./scripts/test.sh´ | matches |"), nil},
+		{"listed script", body("- ´scripts/init.sh´ - Sets it up"), []string{"4 missing-file warning"}},
 		{"start of two tools", with("allowed-tools: List"), nil},
 		{"example that needs a grant", body("´´´md", "Tests: !´npm test´", "´´´"), []string{"5 example-command warning"}},
 	})
@@ -226,7 +228,15 @@ func TestMistakesInPluginsAndSettings(t *testing.T) {
 			files{pluginManifest: named, ".mcp.json": `{"a": {"args": []}}`}, []string{".mcp.json:0 bad-plugin warning"},
 		},
 		"another host's agent": {files{pluginManifest: named, "agents/r.agent.md": skillText("tools: read")}, nil},
-		"project's agent":      {files{".claude/agents/r.md": bare}, []string{".claude/agents/r.md:0 bad-agent warning"}},
+		"drafts": {
+			files{pluginManifest: named, "skills/a/SKILL.md": plain, "skills/wip/b/SKILL.md": plain, "skills/wip/c/SKILL.md": plain},
+			[]string{"skills/wip/b/SKILL.md:0 misplaced info", "skills/wip/c/SKILL.md:0 misplaced info"},
+		},
+		"no skill loads": {
+			files{pluginManifest: named, "skills/all/b/SKILL.md": plain, "skills/all/c/SKILL.md": plain},
+			[]string{"skills/all/b/SKILL.md:0 misplaced warning", "skills/all/c/SKILL.md:0 misplaced warning"},
+		},
+		"project's agent": {files{".claude/agents/r.md": bare}, []string{".claude/agents/r.md:0 bad-agent warning"}},
 		"agent spelt loosely": {
 			files{
 				pluginManifest:      named,

@@ -230,10 +230,19 @@ func (r referenceCheck) checkPlainPaths() {
 	clones := worksElsewhere().MatchString(r.source)
 	describesRepository := strings.Contains(r.source, "github.com/")
 	r.reportUnlessMadeUp(slices.DeleteFunc(absent, func(p namedPath) bool {
-		isItsUsage := describesRepository && isShell(r.blockAt(p.line))
-		isUpstream := (clones || isItsUsage) && !r.exists(content.SkillDir, path.Dir(p.name))
-		return !p.isRead && (isUpstream || r.isOtherSkills(p) || r.isInSubproject(p.name))
+		isUpstream := clones || describesRepository && isShell(r.blockAt(p.line))
+		isElsewhere := (isUpstream || r.isOnlyNamed(p)) && !r.exists(content.SkillDir, path.Dir(p.name))
+		return !p.isRead && (isElsewhere || r.isOtherSkills(p) || r.isInSubproject(p.name))
 	}))
+}
+
+// isOnlyNamed reports a script or an asset that the text neither lists nor tells the model to use.
+// Most projects have folders of those names too.
+func (r referenceCheck) isOnlyNamed(p namedPath) bool {
+	before, after := lineAround(r.source, p.offset)
+	isCommand := isShell(r.blockAt(p.line)) && !isComment(before)
+	isUsed := isCommand || byMeansOf().MatchString(before) || creates().MatchString(before)
+	return !strings.HasPrefix(p.name, "references/") && !isUsed && !listsFile().MatchString(before+after)
 }
 
 var (
@@ -247,13 +256,16 @@ var (
 		`|(?:^|\s)(?:>>?|-o|--out\w*|tee)` + // in a shell
 		`|创建|生成|新建|保存到` +
 		`)[ :=]*\W{0,2}$`)
-	// byMeansOf matches the end of one whose path is the means, as in "create it with".
-	byMeansOf = pattern(`(?i)\b(?:with|using|via|by|from|run|running|see|per|use|read)(?: \w+)?[ :]*\W{0,2}$`)
+	// byMeansOf matches the end of a text whose next path is something to use, as in "run" or "create it with".
+	byMeansOf = pattern(`(?i)\b(?:with|using|via|by|from|see|per|use|read|load|open|follow|refer` +
+		`|run|running|execute|call|python3?|bash|sh|node)(?: \w+){0,2}[ :]*\W{0,4}$`)
 	// mayBeAbsent marks a sentence whose file is imagined, optional, or the user's.
 	mayBeAbsent = pattern(`(?i)\bwould be\b|\bif (?:it exists|present|available)\b|\bif \S+ exists\b` +
 		`|\bin (?:the user's|your|their) (?:project|repo)|を作成|を生成`)
 	// aboutSkills matches the names of the files that a text on writing skills and plugins speaks of.
 	aboutSkills = pattern(`[^/\w](?:SKILL\.md|(?:[\w.-]+/)?(?:plugin|hooks)\.json)`)
+	// listsFile matches an item of a list that says what a file is.
+	listsFile = pattern(`^\s*[-*] \W*[\w./-]+\W*(?::| [-–—]) \w`)
 	// namesOwner matches the end of a text such as "see the pdf-tools skill's".
 	namesOwner = pattern("(?:\\w-\\w+|[`*]) skill's \\W?$")
 	skillName  = pattern(`[a-z][a-z0-9-]{2,}`)
