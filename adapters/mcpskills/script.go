@@ -19,8 +19,8 @@ func (s *server) runScript(ctx context.Context, o *offer, input []byte) *mcp.Cal
 		return toolFailure(s.forClient(err).Error())
 	}
 	answer, _ := session.CallTool(ctx, skills.ToolSkillScript, input)
-	failures := append(answer.Hooks.Failures, answer.Err, session.Close(ctx))
-	for _, err := range failures {
+	closeErr := session.Close(ctx)
+	for _, err := range append([]error{answer.Err, closeErr}, answer.Hooks.Failures...) {
 		if err != nil {
 			s.report(err.Error())
 		}
