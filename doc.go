@@ -1,35 +1,54 @@
-// Package skills is a runtime for agent skills. It finds SKILL.md folders where Claude Code does,
-// lists them to a model within a context budget, and renders an invocation. It calls no model and
-// starts no subagent: it returns values, and the host acts.
+// Package skills is a runtime for agent skills. It finds SKILL.md folders and plugins where Claude Code
+// does, lists them to a model within a context budget, and renders an invocation. It calls no model: it
+// returns values, and the host acts.
 //
-// # One way through
+// If you are writing an agent harness, load a [Catalog] here and go on with package
+// [github.com/skills/skills/loop], which makes the other calls for you in a safe order.
+//
+// # The parts
 //
 // A [Loader] reads frontmatter and settings into a [Catalog], which never changes. A [Lister] turns
 // the catalog into what the model sees at each turn, and a [Renderer] turns one [Skill] into what it
 // gets when the skill runs. Each works alone. [Parse] reads a skill that has no file.
 //
-// # A conversation
+// A [Session] joins the three, and keeps what happens in one conversation: the turn's grants and
+// restrictions, the hooks, and which skills the model has seen. The loop is built on it.
 //
-// A [Session] joins the three and keeps what happens between turns. In an agent loop:
+// On a server, [Catalog.With] derives each tenant's catalog from a shared one, and [Renderer.Observe]
+// hears of all that happens.
 //
-//   - put [Session.Prompt] in the system prompt and [Session.Tools] among the tools;
-//   - pass each user message to [Session.Slash], and each tool call to [Session.CallTool];
-//   - ask [Session.Turn] before a request, and [Session.Permit] before running a tool of your own;
-//   - report events to [Session.RunHooks], so that skills' hooks can guard your tools;
-//   - run an invocation that has a [Fork] in a subagent, on the session that [Session.Fork] returns;
-//   - call [Session.Touch] when the agent reads or edits a file, and [Session.Compact] after a summary.
+// # Which way to invoke
 //
-// # A server
+// The loop chooses for you. Without it:
 //
-// [Catalog.With] derives each tenant's catalog from a shared one. [Session.Save] and [ResumeSession]
-// carry a conversation between requests, [Session.Plan] says what needs the user's approval before
-// anything runs, and [Renderer.Observe] hears of all that happens.
+//   - [Renderer.Render] suits a tool that has no conversation. It remembers nothing.
+//   - [Session.Slash] takes a line that the user typed, and begins a turn.
+//   - [Session.InvokeAsUser] takes the user's choice from a menu or a form. It also begins a turn, and
+//     looks for no further skill in the arguments.
+//   - [Session.CallTool] takes the model's call of the Skill tool. If you define that tool yourself, call
+//     [Session.Invoke] with its name and arguments.
+//
+// # Where to set trust
+//
+// An untrusted skill gives the model its text, and runs, grants and attaches nothing. Managed and personal
+// skills, installed plugins and [Loader.PluginDirs] are trusted. For the rest, say so where the skill comes in:
+//
+//   - [Loader.Trust] decides for a project, a nested or an added directory, with its settings and plugins.
+//     Most hosts need only this one.
+//   - [Source.Trusted] decides for a source of your own, such as an embedded folder or a database.
+//   - [ParseOptions.Trusted] decides for a skill that has no file.
+//
+// Two more apply when a skill is used:
+//
+//   - [Renderer.Trust] decides skill by skill, in place of those three. Use it with [Skill.Digest] to keep
+//     the user's approvals.
+//   - [Renderer.Withhold] takes powers from every skill, however trusted.
 //
 // # Safe by default
 //
-// Without a [Runner] no command runs. Until [Loader.Trust] says otherwise, a project's skills are
-// text only: they run, grant and attach nothing. An argument never changes how a command parses, and
-// nothing that is put into a body is expanded again. A skill carries the settings it was loaded
+// Without a [Runner] no command or hook runs. [LocalShell] runs them with this process's rights, and package
+// [github.com/skills/skills/sandbox] confines them. An argument never changes how a command parses,
+// and nothing that is put into a body is expanded again. A skill carries the settings it was loaded
 // under, so a Renderer used alone obeys them too.
 //
 // # Bad input

@@ -25,7 +25,8 @@ const maxArgumentsSize = 1 << 20
 type Renderer struct {
 	// Runner runs the skill's commands. Without one, each is replaced by a note that says so.
 	Runner Runner
-	// Approve decides where the rules leave it to the user. Without it, the answer is no.
+	// Approve decides where the rules leave it to the user. Without it, such a command is refused, unless it
+	// only reads. With it, those are asked about too, so return true for [Approval.ReadOnly] to let them run.
 	Approve func(ctx context.Context, question Approval) (bool, error)
 	// Trust, if set, decides what one skill may do, in place of [Skill.Trusted]. It is asked at each
 	// invocation. digest is the SHA-256, in hexadecimal, of the very file that will be rendered.
