@@ -184,7 +184,7 @@ func (in *Installer) sift(ctx context.Context, steps []*step) ([]*step, pins, er
 	var refusals []string
 	for _, s := range steps {
 		if current := locked[s.name]; current.equal(s.pin) {
-			s.before = current // another installer may have done the same
+			s.before = s.pin // another installer may have done the same
 		} else if !current.equal(s.before) {
 			return nil, nil, errorf(ErrConflict, "the pin of %s has just been changed by someone else: try again", s.name)
 		}

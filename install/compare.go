@@ -3,7 +3,6 @@ package install
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,18 +23,22 @@ type fingerprint struct {
 // fingerprints are those of a folder, by path.
 type fingerprints map[string]fingerprint
 
-func fingerprintsOf(files []folder.File) fingerprints {
+func fingerprintOf(f folder.File) fingerprint {
 	const digits = 16
-	prints := fingerprints{}
+	return fingerprint{text: f.Sums.Text[:digits], exact: f.Sums.Exact[:digits], executable: f.Executable}
+}
+
+func fingerprintsOf(files []folder.File) fingerprints {
+	prints := make(fingerprints, len(files))
 	for _, f := range files {
-		prints[f.Path] = fingerprint{text: f.Sums.Text[:digits], exact: f.Sums.Exact[:digits], executable: f.Executable}
+		prints[f.Path] = fingerprintOf(f)
 	}
 	return prints
 }
 
 // fingerprints is empty for a pin that version 1 of the lock holds.
 func (p *pin) fingerprints() fingerprints {
-	prints := fingerprints{}
+	prints := make(fingerprints, len(p.Files))
 	for name, sum := range p.Files {
 		prints[name] = fingerprint{text: sum, exact: cmp.Or(p.CRLF[name], sum)}
 	}
@@ -51,11 +54,10 @@ func (p *pin) fingerprints() fingerprints {
 // record makes the pin that of files, which have their sums.
 func (p *pin) record(files []folder.File) {
 	p.Digest = folder.Digest(files)
-	p.Files = map[string]string{}
+	p.Files = make(map[string]string, len(files))
 	p.CRLF = map[string]string{}
-	prints := fingerprintsOf(files)
 	for _, f := range files {
-		known := prints[f.Path]
+		known := fingerprintOf(f)
 		p.Files[f.Path] = known.text
 		if known.exact != known.text {
 			p.CRLF[f.Path] = known.exact
@@ -70,21 +72,20 @@ func identical(before, after fingerprint) bool { return before == after }
 
 // compareFiles returns the files that are new, gone or not the same, in order of path.
 func compareFiles(before, after fingerprints, same func(before, after fingerprint) bool) []FileChange {
-	all := fingerprints{}
-	maps.Copy(all, before)
-	maps.Copy(all, after)
 	var changes []FileChange
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		was, existed := before[name]
-		switch is, exists := after[name]; {
-		case !existed:
+	for name, is := range after {
+		if was, existed := before[name]; !existed {
 			changes = append(changes, FileChange{Path: name, Action: ActionAdd})
-		case !exists:
-			changes = append(changes, FileChange{Path: name, Action: ActionRemove})
-		case !same(was, is):
+		} else if !same(was, is) {
 			changes = append(changes, FileChange{Path: name, Action: ActionUpdate})
 		}
 	}
+	for name := range before {
+		if _, exists := after[name]; !exists {
+			changes = append(changes, FileChange{Path: name, Action: ActionRemove})
+		}
+	}
+	slices.SortFunc(changes, func(a, b FileChange) int { return strings.Compare(a.Path, b.Path) })
 	return changes
 }
 

@@ -3,7 +3,6 @@ package install
 import (
 	"encoding/json"
 	"fmt"
-	"hash"
 	"regexp"
 
 	"github.com/skills/skills/internal/settings"
@@ -54,8 +53,6 @@ const portableNameRule = "a name has 1 to 64 characters: a-z, 0-9 and single hyp
 func isPortableName(name string) bool {
 	return len(name) <= maxNameLength && portableName.MatchString(name)
 }
-
-func digestFrom(sha256 hash.Hash) string { return fmt.Sprintf("sha256:%x", sha256.Sum(nil)) }
 
 // A siteIndex is an index as it is read.
 type siteIndex struct {

@@ -153,8 +153,16 @@ func (p *pin) siteFolder() string {
 	return name
 }
 
+// equal compares pins as the lock would hold them. Their lists of files may be too long to encode for that.
 func (p *pin) equal(other *pin) bool {
-	return p == other || bytes.Equal(encodeJSON(p), encodeJSON(other))
+	if p == nil || other == nil {
+		return p == other
+	}
+	withoutFiles := func(short pin) []byte {
+		short.Files = nil
+		return encodeJSON(short)
+	}
+	return maps.Equal(p.Files, other.Files) && bytes.Equal(withoutFiles(*p), withoutFiles(*other))
 }
 
 // digest is empty for no pin.

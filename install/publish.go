@@ -96,7 +96,7 @@ func (p *publisher) add(ctx context.Context, skill repo.Skill) error {
 	if err != nil {
 		return err
 	}
-	digest := digestFrom(hash)
+	digest := folder.Named(hash)
 	entry.artifact = artifact{Type: typeArchive, URL: entry.Name + "-" + short(digest) + ".zip", Digest: digest}
 	switch i := slices.IndexFunc(p.entries, func(e indexEntry) bool { return e.Name == entry.Name }); {
 	case i < 0:

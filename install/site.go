@@ -260,7 +260,7 @@ func (s *site) save(ctx context.Context, u *url.URL, store *spool) (*io.SectionR
 	if store.size > maxDownload {
 		return nil, "", errorf(ErrLimit, "%s brings the skill over the limit of 500 MB", withoutUser(u))
 	}
-	return content, digestFrom(hash), err
+	return content, folder.Named(hash), err
 }
 
 func (s *site) fetchArtifact(ctx context.Context, a *artifact, store *spool, m *upload.Manifest) error {

@@ -198,10 +198,8 @@ func (p *pin) lacksExecuteBit(c *content) bool {
 
 // hasLineEndingsOf is for a folder that the pin covers. A pin of version 1 does not record CRLF, and is taken to have none.
 func (p *pin) hasLineEndingsOf(c *content) bool {
-	for name, f := range fingerprintsOf(c.files) {
-		if f.exact != cmp.Or(p.CRLF[name], f.text) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(c.files, func(f folder.File) bool {
+		found := fingerprintOf(f)
+		return found.exact != cmp.Or(p.CRLF[f.Path], found.text)
+	})
 }

@@ -30,12 +30,15 @@ func DigestOf(ctx context.Context, dir, boundary tree.Path) (string, error) {
 // Digest is the SHA-256 of one line for each file, as sha256sum prints it, with CRLF counted as LF in text.
 // The files must be in order of path and have their sums. The result is part of the lock's format.
 func Digest(files []File) string {
-	var lines []byte
+	lines := sha256.New()
 	for _, f := range files {
-		lines = fmt.Appendf(lines, "%s  %s\n", f.Sums.Text, text.QuoteIfControl(f.Path))
+		_, _ = fmt.Fprintf(lines, "%s  %s\n", f.Sums.Text, text.QuoteIfControl(f.Path)) // a hash takes all
 	}
-	return "sha256:" + text.Digest(lines)
+	return Named(lines)
 }
+
+// Named returns what a SHA-256 has summed up, as "sha256:" and hexadecimal digits.
+func Named(sum hash.Hash) string { return "sha256:" + hex.EncodeToString(sum.Sum(nil)) }
 
 // Sums are the SHA-256 of a file, in hexadecimal.
 type Sums struct {
@@ -96,12 +99,12 @@ func (s *summer) Write(piece []byte) (int, error) {
 }
 
 func (s *summer) finish() Sums {
-	exact := hex.EncodeToString(s.exact.Sum(nil))
-	if s.isBinary {
-		return Sums{Exact: exact, Text: exact}
-	}
 	if s.heldCR {
 		s.text.Write([]byte("\r"))
 	}
-	return Sums{Exact: exact, Text: hex.EncodeToString(s.text.Sum(nil))}
+	exact, text := hex.EncodeToString(s.exact.Sum(nil)), hex.EncodeToString(s.text.Sum(nil))
+	if s.isBinary || text == exact {
+		return Sums{Exact: exact, Text: exact} // one string, since a folder may have very many files
+	}
+	return Sums{Exact: exact, Text: text}
 }

@@ -108,4 +108,9 @@ func (f File) IsCache() bool {
 }
 
 // WithoutCaches returns the files that count for the digest.
-func WithoutCaches(files []File) []File { return slices.DeleteFunc(slices.Clone(files), File.IsCache) }
+func WithoutCaches(files []File) []File {
+	if !slices.ContainsFunc(files, File.IsCache) {
+		return files
+	}
+	return slices.DeleteFunc(slices.Clone(files), File.IsCache)
+}

@@ -109,16 +109,16 @@ func (w *walker) take(ctx context.Context, name string, target tree.Path, kind f
 		Path:       name,
 		Size:       info.Size(),
 		Executable: info.Mode()&0o111 != 0,
-		Open:       w.opener(ctx, name, target),
+		Open:       opener(ctx, target, w.boundary),
 	})
 	return "", nil
 }
 
-func (w *walker) opener(ctx context.Context, name string, target tree.Path) func() (io.ReadCloser, error) {
+func opener(ctx context.Context, target, boundary tree.Path) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) {
-		content, err := target.Stream(ctx, w.boundary)
+		content, err := target.Stream(ctx, boundary)
 		if err != nil {
-			return nil, fmt.Errorf("%q: %w", name, err)
+			return nil, fmt.Errorf("%q: %w", target, err)
 		}
 		return content, nil
 	}
