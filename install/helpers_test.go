@@ -127,9 +127,9 @@ func (p project) differs(want ...string) []Difference {
 	return differences
 }
 
-func (p project) update(names ...string) *Plan {
+func (p project) update() *Plan {
 	p.t.Helper()
-	plan, err := p.Update(p.t.Context(), names...)
+	plan, err := p.Update(p.t.Context())
 	must(p.t, err)
 	return plan
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect"
 	"github.com/skills/skills/internal/folder"
-	"github.com/skills/skills/internal/junk"
 	"github.com/skills/skills/internal/marketplace"
 )
 
@@ -133,10 +132,7 @@ func (p *Plan) explain(ctx context.Context, targets []*target) error {
 		key := s.name + " " + s.pin.Digest
 		if audits[key] == nil {
 			audit, err := auditFolder(ctx, s.name, s.files)
-			// A plugin may hold nothing that acts. The audit does not enter a folder with the name of a tool's.
-			if isIdle := errors.Is(err, skills.ErrUnknown) && s.pin.Plugin != nil && !junk.IsFolder(s.name); isIdle {
-				audit = new(inspect.AuditResult)
-			} else if err != nil {
+			if err != nil {
 				return fmt.Errorf("%s cannot be audited: %w", s.name, err)
 			}
 			audits[key] = audit

@@ -175,7 +175,10 @@ func (c *content) holds(digest string) bool {
 	if c == nil || len(c.strangers) > 0 {
 		return false
 	}
-	return folder.Digest(c.files) == digest || len(c.withCaches) > len(c.files) && folder.Digest(c.withCaches) == digest
+	if folder.Digest(c.files) == digest {
+		return true
+	}
+	return len(c.withCaches) > len(c.files) && folder.Digest(c.withCaches) == digest
 }
 
 func (c *content) fingerprints() fingerprints {

@@ -74,7 +74,9 @@ func Read(data []byte) (m Marketplace, problems []*settings.SyntaxError) {
 	// The plugins can be read without these, so one of the wrong type counts as absent.
 	var owner struct{ Name string }
 	var metadata struct{ PluginRoot string }
-	_, _, _ = json.Unmarshal(file.Name, &m.Name), json.Unmarshal(file.Owner, &owner), json.Unmarshal(file.Metadata, &metadata)
+	_ = json.Unmarshal(file.Name, &m.Name)
+	_ = json.Unmarshal(file.Owner, &owner)
+	_ = json.Unmarshal(file.Metadata, &metadata)
 	m.Owner = owner.Name
 
 	offset, line := 0, 1
@@ -85,7 +87,8 @@ func Read(data []byte) (m Marketplace, problems []*settings.SyntaxError) {
 		}
 		entry, err := readEntry(raw, metadata.PluginRoot)
 		if err != nil {
-			problems = append(problems, &settings.SyntaxError{Line: line, Message: fmt.Sprintf("the plugin %q is left out: %v", entry.Name, err)})
+			message := fmt.Sprintf("the plugin %q is left out: %v", entry.Name, err)
+			problems = append(problems, &settings.SyntaxError{Line: line, Message: message})
 			continue
 		}
 		entry.Line = line

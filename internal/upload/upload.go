@@ -17,7 +17,7 @@ import (
 
 // The limits of one upload.
 const (
-	MaxFiles = 10_000     // the most files, and the most folders
+	MaxFiles = 10_000                // the most files, and the most folders
 	MaxBytes = folder.MaxUploadBytes // the files together must be smaller than this
 )
 

@@ -27,7 +27,7 @@ func New(t testing.TB, name string) Repo {
 	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("git is not installed")
 	}
-	r := Repo{t.TempDir(), Env(t), t}
+	r := Repo{Dir: t.TempDir(), Env: Env(t), t: t}
 	r.Git("init", "--initial-branch=trunk", name)
 	r.Dir = filepath.Join(r.Dir, name)
 	return r
