@@ -150,8 +150,9 @@ func TestLintOfWholeRepositories(t *testing.T) {
 		files files
 		want  []string
 	}{
-		"links from a linked folder": {files{".claude/skills/a": "-> ../../lib/a", "lib/a/SKILL.md": plain + "[x](../x.md)", "lib/x.md": ""}, nil},
-		"links from a linked file":   {files{".claude/skills/a/SKILL.md": "-> ../../../lib/a.md", "lib/a.md": plain + "[x](x.md)", "lib/x.md": ""}, nil},
+		"links from a linked folder": {files{".claude/skills/a": "-> ../../lib/a", "lib/a/SKILL.md": plain + "[x](../x.md)", "lib/x.md": ""},
+			nil},
+		"links from a linked file": {files{".claude/skills/a/SKILL.md": "-> ../../../lib/a.md", "lib/a.md": plain + "[x](x.md)", "lib/x.md": ""}, nil},
 		"link to a command": {files{".other/skills/a/SKILL.md": "-> ../../../commands/a.md", "commands/a.md": bare},
 			[]string{"commands/a.md:1 no-description"}},
 		"duplicate names": {files{
@@ -163,10 +164,11 @@ func TestLintOfWholeRepositories(t *testing.T) {
 		"command that the project allows": {files{
 			".claude/settings.json": `{"permissions": {"allow": ["Bash(npm test)"]}}`, ".claude/commands/a.md": plain + "!`npm test`\n!`npm ci`",
 		}, []string{".claude/commands/a.md:6 missing-grant"}},
-		"secret in a script":      {files{"a/SKILL.md": plain, "a/s/a.py": "\nkey = 'AKIA" + "Q7W2E8R4T6Y1U3I5'"}, []string{"a/s/a.py:2 secret"}},
-		"misspelt config folder":  {files{".cluade/skills/a/SKILL.md": plain}, []string{".cluade/skills/a/SKILL.md:0 misplaced"}},
-		"plugin's root elsewhere": {files{".claude/skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}"}, []string{".claude/skills/a/SKILL.md:5 bad-variable"}},
-		"plugin's files":          {files{manifest: named, "bin/x": "", "skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}/bin/x\n${CLAUDE_PLUGIN_ROOT}/bin/y"}, []string{"skills/a/SKILL.md:6 missing-file"}},
+		"secret in a script":     {files{"a/SKILL.md": plain, "a/s/a.py": "\nkey = 'AKIA" + "Q7W2E8R4T6Y1U3I5'"}, []string{"a/s/a.py:2 secret"}},
+		"misspelt config folder": {files{".cluade/skills/a/SKILL.md": plain}, []string{".cluade/skills/a/SKILL.md:0 misplaced"}},
+		"plugin's root elsewhere": {files{".claude/skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}"},
+			[]string{".claude/skills/a/SKILL.md:5 bad-variable"}},
+		"plugin's files": {files{manifest: named, "bin/x": "", "skills/a/SKILL.md": plain + "${CLAUDE_PLUGIN_ROOT}/bin/x\n${CLAUDE_PLUGIN_ROOT}/bin/y"}, []string{"skills/a/SKILL.md:6 missing-file"}},
 		"misspelt agent of the project": {files{
 			".claude/agents/team/r.md": skillText("name: reviewer"), ".claude/skills/a/SKILL.md": skillText("description: x", "context: fork", "agent: reviwer"),
 		}, []string{".claude/skills/a/SKILL.md:4 misspelt-value"}},
@@ -174,7 +176,8 @@ func TestLintOfWholeRepositories(t *testing.T) {
 		"manifest with a comment":   {files{manifest: "{\n// p\n\"name\": \"p\"}"}, []string{manifest + ":2 bad-plugin"}},
 		"manifest's mistakes": {files{manifest: "{\n\"comands\": \"./c\",\n\"agents\": [\"./gone\"],\n\"hooks\": \"../h.json\"}"},
 			[]string{manifest + ":1 bad-plugin", manifest + ":2 bad-plugin", manifest + ":3 bad-plugin", manifest + ":4 bad-plugin"}},
-		"commands that a manifest names": {files{manifest: `{"name": "p", "commands": "./prompts"}`, "prompts/a.md": bare}, []string{"prompts/a.md:1 no-description"}},
+		"commands that a manifest names": {files{manifest: `{"name": "p", "commands": "./prompts"}`, "prompts/a.md": bare},
+			[]string{"prompts/a.md:1 no-description"}},
 		"skills that a plugin does not load": {files{
 			manifest: `{"name": "p", "skills": "./skills/listed"}`, "skills/listed/a/SKILL.md": plain, "skills/group/b/SKILL.md": plain,
 			".claude-plugin/skills/c/SKILL.md": plain, "examples/d/SKILL.md": plain, "skills/e/SKILL.md": plain, "skills/e/template/SKILL.md": plain,

@@ -124,7 +124,8 @@ func TestMistakesBesideASkill(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3", 12)
 	runTreeCases(t, map[string]treeCase{
 		"conflict in a script": {files{"a/SKILL.md": plain, "a/b.py": unmerged}, []string{"a/b.py:1 conflict-marker error"}},
-		"home in a script":     {files{"a/SKILL.md": plain, "a/b.py": "# /Users/mara/a\nopen('/Users/mara/b')"}, []string{"a/b.py:2 home-path warning"}},
+		"home in a script": {files{"a/SKILL.md": plain, "a/b.py": "# /Users/mara/a\nopen('/Users/mara/b')"},
+			[]string{"a/b.py:2 home-path warning"}},
 		"link in a reference": {
 			files{"a/SKILL.md": plain, "a/references/b.md": "[c](c.md) [up](../SKILL.md)\n[d](d.md)", "a/references/c.md": ""},
 			[]string{"a/references/b.md:2 dead-link warning"},

@@ -99,12 +99,14 @@ func TestBodyRules(t *testing.T) {
 			[]string{"4 dead-link warning", "5 dead-link warning", "6 dead-link warning", "7 dead-link warning"}},
 		{"live links", body("[a](refs/a%20b.md#x) [b](<refs/a b.md>) [c](./refs/) [d](refs/a(1).md) [e](../demo/SKILL.md)"), nil},
 		{"links to no file", body("[a](https://example.com/a.md) [b](#b) [c](mailto:a@example.com) [d](/d.md) [e](url) [f]({name}.md)", "[^1]: note.txt"), nil},
-		{"links in code and comments", body("´[a](a.md)´", "´´´", "[b](b.md)", "´´´", "<!--", "[c](c.md)", "--> [´d´](d.md)"), []string{"10 dead-link warning"}},
+		{"links in code and comments", body("´[a](a.md)´", "´´´", "[b](b.md)", "´´´", "<!--", "[c](c.md)", "--> [´d´](d.md)"),
+			[]string{"10 dead-link warning"}},
 		{"link in a nested sample", body("´´´markdown", "´´´sh", "ls", "´´´", "[a](a.md)", "´´´", "[b](b.md)"), []string{"10 dead-link warning"}},
 
 		{"SQL", body("´´´sql", "select * from t where a = $1 and b = $2", "´´´"), []string{"5 shell-parameter warning"}},
 		{"SQL in Go", body("$ARGUMENTS", "´´´go", `db.Query("SELECT a FROM t WHERE id = $1")`, "´´´"), []string{"6 shell-parameter warning"}},
-		{"shell function", body("$ARGUMENTS", "- Run:", "  ~~~bash", "  greet() {", `    echo "$1"`, "  }", "  ~~~"), []string{"8 shell-parameter warning"}},
+		{"shell function", body("$ARGUMENTS", "- Run:", "  ~~~bash", "  greet() {", `    echo "$1"`, "  }", "  ~~~"),
+			[]string{"8 shell-parameter warning"}},
 		{"shell in a skill without arguments", body("´´´sh", `cp "$1" /tmp`, "´´´"), []string{"5 shell-parameter warning"}},
 		{"the skill's own argument", body("Review $0.", "´´´sh", "gh pr view $0", "´´´"), nil},
 		{"protected", body("´´´sh", `f() { echo \$1 ${2}; }`, "awk '{print $1}'", "´´´"), nil},
@@ -131,7 +133,8 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 		{"other models", with("model: claude-sonnet-4-5[1m]"), nil},
 		{"agent", with("context: fork", "agent: Explorer"), []string{"4 misspelt-value warning"}},
 		{"model as in prose", with("model: Claude Sonnet 4.5"), []string{"3 misspelt-value warning"}},
-		{"half a name", with("context: fork", "agent: general", "allowed-tools: AskUser"), []string{"4 misspelt-value warning", "5 misspelt-value warning"}},
+		{"half a name", with("context: fork", "agent: general", "allowed-tools: AskUser"),
+			[]string{"4 misspelt-value warning", "5 misspelt-value warning"}},
 		{"a host's agent", with("context: fork", "agent: reviewer"), nil},
 
 		{"variables", body("${CLAUDE_SKIL_DIR} ${CLAUDE_SKIL_DIR}", "${CLAUDE_PLUGIN_DIR}", "$CLAUDE_SKILL_DIR", "${ARGUMENTS}"),
@@ -140,7 +143,8 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 			[]string{"4 bad-variable warning", "5 bad-variable warning", "6 bad-variable warning", "7 bad-variable warning", "8 bad-variable warning"}},
 		{"a sample's own variable", body("´´´php", "f($arguments);", "´´´"), nil},
 		{"variable in a rule", with("allowed-tools: Bash(${CLAUDE_SKILL_ROOT}/a *)"), []string{"3 bad-variable warning"}},
-		{"variables of the environment", body("${CLAUDE_CONFIG_DIR} $CLAUDE_ENV_FILE ${CLAUDE_PLUGIN_ROOT} ${CLAUDE_SKILL_DIR:-.} $ARGUMENTS"), nil},
+		{"variables of the environment", body("${CLAUDE_CONFIG_DIR} $CLAUDE_ENV_FILE ${CLAUDE_PLUGIN_ROOT} ${CLAUDE_SKILL_DIR:-.} $ARGUMENTS"),
+			nil},
 
 		{"first argument", body("Fix issue $1, as $2."), []string{"4 first-argument warning"}},
 		{"first argument in a fence", with("argument-hint: n") + "```sh\ngh pr view $1\n```\n", []string{"7 first-argument warning"}},
@@ -151,13 +155,15 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 		{"hook event", with("hooks:", "  PreTooUse:", "    - hooks: [{type: command, command: ls}]"), []string{"4 misspelt-value warning"}},
 		{"hook's parts", with("hooks:", "  PreToolUse:", "    - matcher: Edit|Wrte", "      hooks:", "        - {type: comand, command: ls}", "        - command: if x"),
 			[]string{"5 misspelt-value warning", "7 bad-hook warning", "8 shell-syntax warning"}},
-		{"hook's key", with("hooks:", "  PreToolUse:", "    - matchers: Bash", "      hooks:", "        - {command: ls, timout: 5}"), []string{"5 bad-hook warning", "7 bad-hook warning"}},
+		{"hook's key", with("hooks:", "  PreToolUse:", "    - matchers: Bash", "      hooks:", "        - {command: ls, timout: 5}"),
+			[]string{"5 bad-hook warning", "7 bad-hook warning"}},
 		{"hook event twice", with("hooks:", "  Stop: [{command: a}]", "  Stop: [{command: b}]"), []string{"5 bad-hook warning"}},
 		{"rule as a matcher", with("hooks:", "  PreToolUse: [{matcher: 'Bash(rm:*)', command: a}]"), []string{"3 bad-hook warning"}},
 		{"hook without a command", with("hooks: {Stop: [{hooks: [{type: command}]}]}"), []string{"3 bad-hook warning"}},
 		{"good hook", with("hooks:", "  PreToolUse:", "    - matcher: Notebook.*|Bash", "      hooks: [{command: 'ls $CLAUDE_SKILL_DIR'}]"), nil},
 
-		{"no grant", body("!´git diff HEAD´ !´cat README.md ${CLAUDE_SKILL_DIR}/SKILL.md´", "!´gh pr view $0´"), []string{"5 missing-grant warning"}},
+		{"no grant", body("!´git diff HEAD´ !´cat README.md ${CLAUDE_SKILL_DIR}/SKILL.md´", "!´gh pr view $0´"),
+			[]string{"5 missing-grant warning"}},
 		{"no grant behind paths", with("paths: src/**/*.{ts,tsx}") + "!`npm test`", []string{"6 missing-grant warning"}},
 		{"grants", with("allowed-tools: Bash(gh pr view * --json *) Bash(${CLAUDE_PLUGIN_ROOT}/SKILL.md *)") + "!`gh pr view $0 --json a` !`${CLAUDE_PLUGIN_ROOT}/SKILL.md`", nil},
 		{"for the user alone", with("disable-model-invocation: true") + "!`npm test`", nil},
@@ -180,7 +186,8 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 		{"stand-ins", body("ghp_"+strings.Repeat("x", 36), "AKIAIOSFODNN7EXAMPLE", "task-"+strings.Repeat("a1", 30), "-----BEGIN PRIVATE KEY-----", "..."), nil},
 		{"invisible", with("when_to_use: a\u200bb"), []string{"3 invisible-characters warning"}},
 
-		{"silenced", with("model: sonet", "metadata:", "  lint-ignore: dead-link, secret") + "[a](a.md) " + token, []string{"3 misspelt-value warning"}},
+		{"silenced", with("model: sonet", "metadata:", "  lint-ignore: dead-link, secret") + "[a](a.md) " + token,
+			[]string{"3 misspelt-value warning"}},
 		{"silenced by a list", with("model: sonet", "metadata: {lint-ignore: [misspelt-value]}"), nil},
 	})
 }
@@ -190,7 +197,8 @@ func TestStrict(t *testing.T) {
 		return skillText(append([]string{"name: " + name, "description: x"}, more...)...)
 	}
 	runRuleCases(t, "demo/SKILL.md", true, []ruleCase{
-		{"every key", named("demo", "license: MIT", "compatibility: "+strings.Repeat("é", 500), "metadata:", "  a: b", "allowed-tools: Read"), nil},
+		{"every key", named("demo", "license: MIT", "compatibility: "+strings.Repeat("é", 500), "metadata:", "  a: b", "allowed-tools: Read"),
+			nil},
 		{"other keys", named("demo", "model: opus", "version: 1"), []string{"4 spec-key error", "5 spec-key error"}},
 		{"another folder", named("other"), []string{"2 spec-name error"}},
 		{"no frontmatter", "Do it.\n", []string{"1 spec-name error", "1 spec-description error"}},
@@ -211,7 +219,8 @@ func TestStrict(t *testing.T) {
 		{"tab after the fence", strings.Replace(named("demo"), "---", "---\t", 1), []string{"1 spec-yaml error"}},
 		{"tabs that are text", named("demo", "license: 'a\tb'", "compatibility: |", "  a\tb"), nil},
 		{"operator", named("demo", "license: ="), []string{"4 spec-yaml error"}},
-		{"block with its newline", skillText("name: demo", "description: |", "  "+strings.Repeat("a", 1024)), []string{"3 spec-description error"}},
+		{"block with its newline", skillText("name: demo", "description: |", "  "+strings.Repeat("a", 1024)),
+			[]string{"3 spec-description error"}},
 		{"block without it", skillText("name: demo", "description: |-", "  "+strings.Repeat("a", 1024)), nil},
 		{"byte order mark", "\uFEFF" + named("demo"), []string{"1 spec-yaml error"}},
 		{"blank first line", "\n" + named("demo"), []string{"1 spec-yaml error"}},
