@@ -48,7 +48,7 @@ func (d Document) Strays() (strays []Stray, complete bool) {
 			}
 		case markdown.StartsComment(trimmed) && !openComment:
 			if _, after, closed := markdown.CutComment(bytes.TrimLeftFunc(rest, unicode.IsSpace)); closed {
-				below = after
+				below = skipComments(after) // at once, since each round looks for the end of the line
 			} else {
 				openComment = true
 			}
