@@ -2,18 +2,21 @@ package skills
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/skills/skills/internal/confine"
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/tree"
 )
 
 // commandNeeds say what some commands must reach, beside the working and added directories, and what
 // restricts them beside the settings. An empty path is passed over.
 type commandNeeds struct {
-	read   []string // a skill's folder or a plugin
-	write  []string // a plugin's data, or the file for a hook's variables; it must exist when the command runs
-	limits permission.Rules
+	read    []string // a skill's folder or a plugin
+	scripts []string // those of a hook that lie elsewhere
+	write   []string // a plugin's data, or the file for a hook's variables; it must exist when the command runs
+	limits  permission.Rules
 }
 
 // needs returns what the skill's commands and scripts must reach.
@@ -26,22 +29,53 @@ func (s *Skill) needs(limits permission.Rules) commandNeeds {
 	}
 }
 
+// needs returns what the hook must reach. The personal and managed folders are not in the sandbox, so a hook
+// that is declared there gets their folder of hooks, and one of their settings also the scripts that it names.
+func (c *hookCall) needs() commandNeeds {
+	needs := commandNeeds{read: []string{c.owner.skill.Dir(), c.plugin.Root.Shown()}, write: []string{c.plugin.Data}}
+	layout, source := c.catalog.found.Layout, c.owner.source
+	for _, folder := range []tree.Path{layout.Personal, layout.Managed} {
+		file, below := tree.Below(tree.Slash(folder.Shown()), tree.Slash(source.Path))
+		if !below || folder.IsZero() || c.plugin.Name != "" {
+			continue
+		}
+		needs.scripts = append(needs.scripts, folder.Child("hooks").Shown())
+		isOwnSettings := file == "settings.json" || c.owner.scope == ScopeManaged // and not those of a project below it
+		if source.Kind == HookOfSettings && isOwnSettings {
+			for _, script := range c.Scripts(c.values.Hidden()) {
+				needs.scripts = append(needs.scripts, layout.Places().Absolute(script))
+			}
+		}
+	}
+	return needs
+}
+
 // confined returns the context in which a [Runner] gets those commands. It tells package sandbox what to
 // show and to hide, which is worked out once for all the commands that share the context.
 func (c *Catalog) confined(ctx context.Context, needs commandNeeds) context.Context {
 	return confine.With(ctx, func() *confine.Scope {
 		layout, policy := c.found.Layout, c.found.Policy
-		folders := []string{layout.Dir, layout.ProjectDir}
+		scope := &confine.Scope{
+			Places:   layout.Places(),
+			Rules:    permission.Rules{Deny: slices.Concat(policy.Deny, needs.limits.Deny), Ask: policy.Ask},
+			Work:     []string{layout.Dir, layout.ProjectDir},
+			Read:     slices.Clone(needs.read),
+			Programs: needs.scripts,
+			Own:      needs.write,
+		}
 		for _, name := range layout.AddedDirs {
-			folders = append(folders, layout.OnDisk(name).Shown())
+			scope.Work = append(scope.Work, layout.OnDisk(name).Shown())
 		}
-		return &confine.Scope{
-			Places: layout.Places(),
-			Rules:  permission.Rules{Deny: slices.Concat(policy.Deny, needs.limits.Deny), Ask: policy.Ask},
-			Read:   append(folders, needs.read...),
-			Bins:   c.found.PluginBins(),
-			Own:    needs.write,
+		for _, bin := range c.found.PluginBins() { // such a program may use any file of its plugin
+			scope.Read = append(scope.Read, filepath.Dir(bin))
 		}
+		if roots := layout.Roots(ctx); roots.Top.IsLocal() {
+			scope.Repository = []string{roots.Top.Shown()}
+			if !roots.Main.IsZero() {
+				scope.Repository = append(scope.Repository, roots.Main.Child(".git").Shown())
+			}
+		}
+		return scope
 	})
 }
 

@@ -160,7 +160,7 @@ func (c *hookCall) execute(ctx context.Context, event *Event) (answer hook.Answe
 		return hook.NoAnswer(), false, err
 	}
 	makeDataFolder(c.plugin.Data)
-	needs := commandNeeds{read: []string{c.owner.skill.Dir(), c.plugin.Root.Shown()}, write: []string{c.plugin.Data}}
+	needs := c.needs()
 	if c.event.Name == hook.SessionStart {
 		keepExports := c.offerEnvFile(ctx, command.Process, &needs)
 		defer func() { err = cmp.Or(keepExports(), err) }()

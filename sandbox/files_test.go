@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skills/skills"
 	"github.com/skills/skills/sandbox"
 )
 
@@ -92,6 +93,65 @@ func TestTheHomeDirectoryIsEmpty(t *testing.T) {
 	}
 }
 
+func TestARepositoryThatHoldsTheHomeDirectoryIsNotShown(t *testing.T) {
+	for _, top := range []string{"home", "."} {
+		m := newMachine(t, files{top + "/.git/HEAD": "", top + "/dotfile": secret, "home/work/a": "a"})
+		loader := m.loader()
+		loader.Dir = m.path("home/work")
+		session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
+		prints(t, session, "cat a", "a")
+		fails(t, session, "cat "+m.path(top+"/dotfile"))
+	}
+}
+
+func TestTheSandboxHidesWhatPermitDenies(t *testing.T) {
+	names := []string{
+		"project/a.key", "project/B.KEY", "project/web/a.key", "project/web/Secrets/x", "project/secrets/deep/x", "project/caf\u00e9",
+		"home/added/a.key", "home/added/secrets/x", "home/.tool/bin/a.key", "home/.claude/skills/s/a.key", "home/.claude/skills/s/b",
+	}
+	content := files{"home/.claude/skills/s/SKILL.md": "Go."}
+	for _, name := range names {
+		content[name] = "text"
+	}
+	m := newMachine(t, content)
+	t.Setenv("PATH", m.path("home/.tool/bin")+":"+os.Getenv("PATH"))
+	runner, loader := newRunner(t, sandbox.Options{}), m.loader()
+	loader.AddedDirs = []string{m.path("home/added")}
+	for _, pattern := range []string{
+		"./a.key", "./*.key", "./*.{key,KEY}", "{web,secrets}/**", "secrets/**", "./secrets/", "web/Secrets", "./cafe\u0301", "./[ab].key",
+		"/skills/s/b", "~/added/**", "~/**/a.key", "~/{added,.tool}/**", "$HOME/added/a.key", "../added/secrets/x",
+		"/{root}/home/added/a.key", "/{root}/**/secrets/**",
+	} {
+		m.write(files{"home/.claude/settings.json": rules("deny", "Read("+pattern+")")})
+		session := sessionOn(t, loader, runner)
+		_, err := session.Invoke(t.Context(), "s", "")
+		check(t, err)
+		var script, want strings.Builder
+		for _, name := range names {
+			fmt.Fprintf(&script, "read -r <'%s' line; test -n \"$line\" || echo %s; line=; ", m.path(name), name)
+			if session.Permit(t.Context(), skills.ToolUse{Tool: "Read", Input: m.path(name)}).Decision == skills.DecisionDeny {
+				fmt.Fprintln(&want, name)
+			}
+		}
+		got, err := session.RunShell(t.Context(), "exec 2>/dev/null; "+script.String())
+		if err != nil || got == "" || got != strings.TrimSpace(want.String()) {
+			t.Errorf("Read(%s) hides %q with %v, and denies %q", pattern, got, err, want.String())
+		}
+	}
+}
+
+func TestARuleAgainstAllReadsLeavesOnlyTheSkill(t *testing.T) {
+	m := newMachine(t, files{
+		"project/.claude/skills/s/SKILL.md": "---\ndisallowed-tools: Read\n---\nGo.",
+		"project/.claude/skills/s/own":      "own",
+	})
+	session := m.session(sandbox.Options{})
+	_, err := session.Invoke(t.Context(), "s", "")
+	check(t, err)
+	fails(t, session, "cat notes.txt", "touch new")
+	prints(t, session, "cat .claude/skills/s/own", "own")
+}
+
 func TestOnlyTheHostsFoldersAreWritable(t *testing.T) {
 	m := newMachine(t, files{"project/out/.keep": "", "data/table": "rows"})
 	session := m.session(sandbox.Options{Write: []string{m.path("project/out")}, Read: []string{m.path("data")}})
@@ -158,6 +218,30 @@ func TestProgramsOnThePathComeWithoutTheirNeighbours(t *testing.T) {
 	session := m.session(sandbox.Options{})
 	prints(t, session, "greet", "hello")
 	fails(t, session, "cat ~/.tool/credentials", "cat ~/.ssh/id", "cat ~/../elsewhere")
+}
+
+func TestAProgramThatIsLinkedOrInACondaEnvironmentRuns(t *testing.T) {
+	const show = "#!/bin/sh\ncat \"$(dirname \"$(readlink -f \"$0\")\")/../"
+	m := newMachine(t, files{
+		"home/bin/installed":       "->../.venvs/a/bin/run",
+		"home/.venvs/a/bin/run":    show + `lib/text"`,
+		"home/.venvs/a/lib/text":   "a",
+		"home/bin/alone":           "->../scripts/run",
+		"home/scripts/run":         "#!/bin/sh\nprintf b",
+		"home/scripts/key":         secret,
+		"home/env/conda-meta/x":    "",
+		"home/env/bin/conda-run":   show + `share/text"`,
+		"home/env/share/text":      "c",
+		"project/.venv/bin/python": "->{root}/home/.ssh/id",
+		"way":                      "->home/project",
+	})
+	path := []string{m.path("home/bin"), m.path("home/env/bin"), m.path("project/.venv/bin"), os.Getenv("PATH")}
+	t.Setenv("PATH", strings.Join(path, ":"))
+	loader := m.loader()
+	loader.Dir = m.path("way")
+	session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
+	prints(t, session, "installed; alone; conda-run", "abc")
+	fails(t, session, "cat ~/scripts/key", "cat ~/.ssh/id")
 }
 
 func TestTooManyHiddenFilesRunNothing(t *testing.T) {

@@ -77,11 +77,18 @@ func newHost(opts Options) (*confine.Host, error) {
 		return nil, err
 	}
 	home := homeDir()
-	system := slices.Concat(systemFolders(), programFolders(os.Getenv("PATH"), home))
+	system := systemFolders()
 	if opts.Network {
 		system = append(system, "/etc/resolv.conf") // it is often a link into /run
 	}
-	return &confine.Host{Home: home, System: system, Read: read, Write: write, Hide: privateFiles("/etc")}, nil
+	return &confine.Host{
+		Home:     home,
+		System:   system,
+		Programs: programsOn(os.Getenv("PATH"), home),
+		Read:     read,
+		Write:    write,
+		Hide:     privateFiles("/etc"),
+	}, nil
 }
 
 func existingFolders(names []string) ([]string, error) {
@@ -104,7 +111,7 @@ func existingFolders(names []string) ([]string, error) {
 
 // try runs an empty command, without the host's folders, which may be large.
 func (r *Runner) try(ctx context.Context) error {
-	mounts, err := new(confine.Scope).Mounts(ctx, &confine.Host{System: r.host.System})
+	mounts, err := new(confine.Scope).Mounts(ctx, &confine.Host{System: r.host.System, Programs: r.host.Programs})
 	if err == nil {
 		_, err = r.run(ctx, skills.Command{Script: ":"}, mounts)
 	}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -104,6 +106,64 @@ func TestAPluginsHookRunsInside(t *testing.T) {
 		t.Errorf("the hook said %q and kept %q", result.Context, state)
 	}
 	prints(t, session, "echo $MODE", "fast")
+}
+
+func TestAHookFromEachSourceFindsItsScript(t *testing.T) {
+	entry := func(command string) string {
+		return `{"PreToolUse": [{"hooks": [{"type": "command", "command": "` + command + `"}]}]}`
+	}
+	says := func(word string) string {
+		return `echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "` + word + `"}}'`
+	}
+	m := newMachine(t, files{
+		"home/.claude/settings.json":     `{"hooks": ` + entry("sh $HOME/guards/own.sh") + `}`,
+		"home/guards/own.sh":             "cat ~/guards/key ~/.claude/settings.json; sh ~/.claude/hooks/personal.sh",
+		"home/guards/key":                secret,
+		"home/.claude/hooks/personal.sh": says("personal"),
+		"managed/managed-settings.json":  `{"hooks": ` + entry("{root}/managed/guard") + `}`,
+		"managed/guard":                  "#!/bin/sh\n" + says("managed"),
+		"project/.claude/settings.json":  `{"hooks": ` + entry("sh ~/.ssh/id || sh $CLAUDE_PROJECT_DIR/.claude/project.sh") + `}`,
+		"project/.claude/project.sh":     "test -e ~/.ssh/id || " + says("project"),
+		"home/.claude/skills/s/SKILL.md": "---\nhooks: " + entry("sh ${CLAUDE_SKILL_DIR}/skill.sh") + "\ncontext: fork\nagent: a\n---\nGo.",
+		"home/.claude/skills/s/skill.sh": says("skill"),
+		"home/.claude/agents/a.md":       "---\nname: a\ndescription: A.\nhooks: " + entry("sh ~/.claude/hooks/agent.sh") + "\n---\nGo.",
+		"home/.claude/hooks/agent.sh":    says("agent"),
+	})
+	session := m.session(sandbox.Options{})
+	inv, err := session.Invoke(t.Context(), "s", "")
+	check(t, err)
+	result, err := session.Fork(inv).RunHooks(t.Context(), skills.HookEvent{Name: "PreToolUse", Tool: "Glob", ToolInput: []byte("{}")})
+	check(t, errors.Join(append(result.Failures, err)...))
+	if said := slices.Sorted(strings.FieldsSeq(result.Context)); strings.Join(said, " ") != "agent managed personal project skill" {
+		t.Errorf("the hooks said %q", said)
+	}
+}
+
+func TestAPluginsProgramFindsItsPlugin(t *testing.T) {
+	m := newMachine(t, files{
+		"plugin/.claude-plugin/plugin.json": `{"name": "p"}`,
+		"plugin/bin/greet":                  "#!/bin/sh\ncat \"$(dirname \"$0\")/../greeting\"",
+		"plugin/greeting":                   "hello",
+	})
+	loader := m.loader()
+	loader.PluginDirs = []string{m.path("plugin")}
+	prints(t, sessionOn(t, loader, newRunner(t, sandbox.Options{})), "greet", "hello")
+}
+
+func TestGitWorksInASubfolderAndInALinkedWorktree(t *testing.T) {
+	m := newMachine(t, files{"home/repo/a": "a", "home/repo/web/b": "b"})
+	setUp := exec.Command("sh", "-c", "git init -q && git add . && git -c user.name=T -c user.email=t@example.com commit -qm first && "+
+		"git worktree add -q ../linked && echo x >.git/info/exclude && echo "+secret+" >x")
+	setUp.Dir = m.path("home/repo")
+	if output, err := setUp.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	runner, loader := newRunner(t, sandbox.Options{}), m.loader()
+	for _, dir := range []string{"repo", "repo/web", "linked", "linked/web"} {
+		loader.Dir = m.path("home/" + dir)
+		prints(t, sessionOn(t, loader, runner), "git status --short && git log --format=%s", "first")
+	}
+	fails(t, sessionOn(t, loader, runner), "cat ~/repo/x")
 }
 
 func TestALongScriptRuns(t *testing.T) {

@@ -4,9 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-
-	"github.com/skills/skills/internal/tree"
 )
 
 // systemFolders hold programs and what they need. /run and /var are left out, since they hold sockets.
@@ -32,36 +29,7 @@ func baseEnv(home string) []string {
 	}
 }
 
-// programFolders returns the folders on a PATH, with what their programs need from beside them. That is not the
-// whole parent folder, since ~/.cargo and ~/.local also hold credentials.
-func programFolders(path, home string) []string {
-	var folders []string
-	for _, folder := range filepath.SplitList(path) {
-		folder = filepath.Clean(folder)
-		if !filepath.IsAbs(folder) || isShared(folder, home) {
-			continue
-		}
-		folders = append(folders, folder)
-		switch parent := filepath.Dir(folder); {
-		case isShared(parent, home):
-		case filepath.Base(folder) == "shims": // of pyenv, rbenv, asdf and their like, which lead to the versions beside them
-			folders = append(folders, parent)
-		case filepath.Base(folder) == "bin": // of a virtual environment, or of Node
-			for _, name := range []string{"lib", "lib64", "libexec", "pyvenv.cfg"} {
-				folders = append(folders, filepath.Join(parent, name))
-			}
-		}
-	}
-	return folders
-}
-
-// isShared reports whether a folder holds much besides programs.
-func isShared(folder, home string) bool {
-	_, holdsHome := tree.Below(folder, home)
-	return holdsHome || slices.Contains([]string{"/tmp", "/run", "/var", "/var/run", "/var/tmp"}, folder)
-}
-
-// privateFiles returns what this user can read in a folder and others cannot. For root that includes /etc/shadow.
+// privateFiles returns what a command could read in a folder and others cannot. For root that includes /etc/shadow.
 func privateFiles(folder string) []string {
 	const readByOthers = 0o004
 	var private []string
@@ -73,8 +41,7 @@ func privateFiles(folder string) []string {
 		if err != nil || info.Mode()&readByOthers != 0 || !entry.IsDir() && info.Size() == 0 {
 			return nil //nolint:nilerr // it has just been removed
 		}
-		if file, err := os.Open(name); err == nil {
-			_ = file.Close()
+		if isOpenToCommands(name, info) {
 			private = append(private, name)
 		}
 		if entry.IsDir() {

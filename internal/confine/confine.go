@@ -16,9 +16,12 @@ import (
 type Scope struct {
 	Places permission.Places
 	Rules  permission.Rules
-	Read   []string // the working and added directories, and the folders of skills and plugins
-	Bins   []string // the plugins' folders of programs
-	Own    []string // what the library itself gives a command to write, such as a plugin's data
+	Work   []string // the working and added directories
+	// Repository is what git needs beside them. A folder that holds the home directory is left out.
+	Repository []string
+	Read       []string // the folders of skills and plugins
+	Programs   []string // the scripts of a hook that the user has set up
+	Own        []string // what the library itself gives a command to write, such as a plugin's data
 
 	mu   sync.Mutex
 	last *plan // looking through a tree is slow, so the next command uses this again
@@ -33,9 +36,11 @@ type plan struct {
 // A Host is what a sandbox shows to every command.
 type Host struct {
 	Home string // appears empty
-	// System are the system's folders and those of its programs. They are too large to look through,
+	// System are the system's folders. They are too large to look through,
 	// so only a rule that spells out a place in one applies there.
-	System      []string
+	System []string
+	// Programs gives what each folder on PATH needs, itself included. Rules apply as in System.
+	Programs    map[string][]string
 	Read, Write []string
 	Hide        []string
 }
@@ -63,7 +68,8 @@ type Mount struct {
 // Mounts returns the files of a command's sandbox, each folder before what is in it.
 func (s *Scope) Mounts(ctx context.Context, host *Host) ([]Mount, error) {
 	rules := s.Rules
-	if judged := callIn(ctx).judged; judged != nil {
+	judged := callIn(ctx).judged
+	if judged != nil {
 		rules.Ask = permission.Unasked(ctx, s.Places, rules.Ask, *judged)
 	}
 	s.mu.Lock()
@@ -72,7 +78,10 @@ func (s *Scope) Mounts(ctx context.Context, host *Host) ([]Mount, error) {
 	if s.last != nil && s.last.host == host && slices.EqualFunc(s.last.ask, rules.Ask, sameRule) {
 		return s.last.mounts, nil
 	}
-	mounts, err := newPlanner(ctx, permission.NewFileRules(ctx, s.Places, rules)).plan(s, host)
+	fileRules := permission.NewFileRules(ctx, s.Places, rules)
+	planner := newPlanner(ctx, fileRules)
+	planner.hidesWork = judged != nil && fileRules.ForbidAllReads() // a hook would lose its own script
+	mounts, err := planner.plan(s, host)
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,8 @@ type planner struct {
 	mounts   map[string]Mount
 	own      []string       // as in Scope, with their links resolved
 	searched map[place]bool // folders
+	// hidesWork leaves a command only the system, its programs and its skill or plugin.
+	hidesWork bool
 }
 
 // A place is a file under the name by which it was reached, and where that leads. A rule may match either.
@@ -32,17 +34,25 @@ func newPlanner(ctx context.Context, rules *permission.FileRules) *planner {
 }
 
 func (p *planner) plan(scope *Scope, host *Host) ([]Mount, error) {
-	work := slices.Concat(scope.Read, host.Read, host.Write, scope.Own)
-	p.add(Readable, outside(work, slices.Concat(host.System, scope.Bins))...)
-	needed := p.add(Readable, scope.Read...)
-	p.add(Empty, host.Home, scope.Places.Home.Shown())
-	named := slices.Concat(p.add(Readable, host.Read...), p.add(Writable, host.Write...))
+	homes := withTargets(host.Home, scope.Places.Home.Shown())
+	work := slices.Concat(scope.Work, slices.DeleteFunc(slices.Clone(scope.Repository), func(folder string) bool {
+		return holdsAny(withTargets(folder), append(homes, "/tmp"))
+	}))
+	p.addPrograms(scope, host, withTargets(slices.Concat(work, scope.Read, host.Read, host.Write, scope.Own)...))
+
+	readable, writable := Readable, Writable
+	if p.hidesWork {
+		readable, writable = Empty, Empty
+	}
+	needed := slices.Concat(p.add(readable, work...), p.add(Readable, scope.Read...))
+	p.add(Empty, homes...)
+	named := slices.Concat(p.add(readable, host.Read...), p.add(writable, host.Write...))
 	own := p.add(Writable, scope.Own...)
 	for _, folder := range own {
 		p.own = append(p.own, folder.real)
 	}
 	for _, folder := range needed {
-		if folder.real == "/" || p.mounts[folder.real].Kind == Empty {
+		if folder.real == "/" || slices.Contains(homes, folder.real) && p.mounts[folder.real].Kind == Empty {
 			return nil, fmt.Errorf("the sandbox hides the home directory, so it cannot show %s: work in a project's folder", folder.name)
 		}
 	}
@@ -62,10 +72,31 @@ func (p *planner) plan(scope *Scope, host *Host) ([]Mount, error) {
 	return p.sorted()
 }
 
-// outside returns the names that lie in none of the folders. Whoever can write to a project could make
-// its .venv/bin a link to any folder, which must not be mounted for being on the PATH.
-func outside(folders, names []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return isBelowAny(folders, name) })
+// addPrograms mounts the system and the programs, but follows nothing that lies in one of the folders.
+// Whoever can write to a project could make its .venv/bin, or a file there, a link to anything.
+func (p *planner) addPrograms(scope *Scope, host *Host, folders []string) {
+	names := slices.Concat(host.System, scope.Programs)
+	for folder, needs := range host.Programs {
+		if !isBelowAny(folders, folder) {
+			names = append(names, needs...)
+		}
+	}
+	p.add(Readable, slices.DeleteFunc(names, func(name string) bool { return isBelowAny(folders, name) })...)
+}
+
+// withTargets returns the names, and where those lead that hold a link.
+func withTargets(names ...string) []string {
+	all := slices.Clone(names)
+	for _, name := range names {
+		if resolved, err := filepath.EvalSymlinks(name); err == nil && filepath.IsAbs(name) && resolved != name {
+			all = append(all, resolved)
+		}
+	}
+	return all
+}
+
+func holdsAny(folders, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return isBelowAny(folders, name) })
 }
 
 func isBelowAny(folders []string, name string) bool {

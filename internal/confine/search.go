@@ -57,7 +57,11 @@ func (p *planner) visitEntries(folder place, writable bool) {
 		p.hide(folder.real)
 		return
 	}
+	checksAll := writable || folder.matches(p.rules.MayForbidRead)
 	for _, entry := range entries {
+		if !checksAll && entry.Type().IsRegular() && !p.rules.MayForbidRead(entry.Name()) {
+			continue // as nearly every file does
+		}
 		child := folder.child(entry.Name())
 		if _, isMount := p.mounts[child.real]; isMount {
 			p.search(child)

@@ -15,7 +15,7 @@ import (
 // Python and uv then exit with 2, which would otherwise block every call for good. A hook that blocks
 // with a reason of its own keeps its say. isMissing gets a path that may be relative, or start with ~.
 func (h Hook) MissingScript(v Values, said Answer, isMissing func(name string) bool) string {
-	for _, script := range h.scripts(v) {
+	for _, script := range h.Scripts(v) {
 		explains := said.Reason == "" || strings.Contains(said.Reason, path.Base(script))
 		if explains && isMissing(script) {
 			return script
@@ -24,8 +24,8 @@ func (h Hook) MissingScript(v Values, said Answer, isMissing func(name string) b
 	return ""
 }
 
-// scripts returns the files that the hook starts, as far as its text tells.
-func (h Hook) scripts(v Values) []string {
+// Scripts returns the files that the hook starts, as far as its text tells.
+func (h Hook) Scripts(v Values) []string {
 	var scripts []string
 	for _, command := range h.commands(v) {
 		word := scriptOf(command.Words)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 )
 
 // FileRules say of one file after another what [Decide] would say of a command that names it. A sandbox
@@ -11,6 +12,7 @@ import (
 type FileRules struct {
 	files       *files
 	read, write []*ruleList // those that have a pattern
+	noReads     bool
 	noWrites    bool
 }
 
@@ -25,16 +27,34 @@ func NewFileRules(ctx context.Context, places Places, rules Rules) *FileRules {
 		if list := judge.list(decision, write); len(list.patterns) > 0 {
 			f.write = append(f.write, list)
 		}
+		f.noReads = f.noReads || judge.list(decision, Read).allFiles != nil
 		f.noWrites = f.noWrites || judge.list(decision, Edit).all != nil
 	}
 	return f
 }
 
-// ForbidRead reports whether a rule restricts reading an absolute path. It follows no link.
+// ForbidRead reports whether a rule with a pattern restricts reading an absolute path. It follows no link.
 func (f *FileRules) ForbidRead(name string) bool { return f.matches(f.read, name) }
 
 // ForbidWrite reports whether a rule with a pattern restricts writing to an absolute path.
 func (f *FileRules) ForbidWrite(name string) bool { return f.matches(f.write, name) }
+
+// MayForbidRead is a quick test of a folder's path or of a file's name. If it is false for both,
+// so is ForbidRead for that file in that folder.
+func (f *FileRules) MayForbidRead(part string) bool {
+	anyPattern := func(*pattern) bool { return true }
+	for _, list := range f.read {
+		for _, spelling := range f.files.spellings(part) {
+			if list.findPattern(strings.ToLower(spelling), anyPattern) != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ForbidAllReads reports whether a rule restricts Read as a whole.
+func (f *FileRules) ForbidAllReads() bool { return f.noReads }
 
 // ForbidAllWrites reports whether a rule restricts Edit as a whole.
 func (f *FileRules) ForbidAllWrites() bool { return f.noWrites }
