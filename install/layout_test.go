@@ -114,7 +114,7 @@ func TestAPluginIsInstalledWhole(t *testing.T) {
 	named.add(r.URL(), "kit", "guard")
 	equal(t, []string{"kit:kit", "kit:more", "kit:own"}, namesIn(named.catalog()))
 	alone := newProject(t)
-	alone.add(r.URL(), "kit:kit")
+	contains(t, alone.add(r.URL(), "kit:kit").String(), "a skill of kit comes alone, without any hooks")
 	equal(t, []string{"kit"}, namesIn(alone.catalog()))
 }
 

@@ -109,6 +109,8 @@ func (o offer) packAlone(ctx context.Context, skill repo.Skill) (single, error) 
 	s := single{parcel: p, skill: skill}
 	if skill.Plugin != nil {
 		s.need = o.needOfPlugin(skill, p.files)
+		const alone = "a skill of %s comes alone, without any hooks, agents or servers of that plugin: name the plugin to have them"
+		s.notes = append(s.notes, fmt.Sprintf(alone, skill.Plugin.Name))
 	}
 	if name := o.namedOutside(skill, ".", p.files); name != "" {
 		s.notes = append(s.notes, fmt.Sprintf("%s names %s, which lies outside its folder and is not a part of it", skill.Name, name))
