@@ -10,7 +10,6 @@ import (
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
-	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -69,12 +68,13 @@ func (f *File) Contents(ctx context.Context, boundary tree.Path, problems *diag.
 		data, err = open.Rest(nil, tree.MaxConfigSize)
 		open.Close()
 	}
-	unchanged := err == nil && f.holds(ctx, boundary, open.Stamp, data)
+	decoded := f.decode(data, problems)
+	unchanged := err == nil && f.holds(ctx, boundary, open.Stamp, data, decoded)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case unchanged:
-		return f.decode(data, problems), nil
+		return decoded, nil
 	case err == nil, tree.IsMissing(err):
 	case errors.Is(err, tree.ErrLink), errors.Is(err, tree.ErrNotRegular), errors.Is(err, tree.ErrTooLarge):
 	default:
@@ -97,7 +97,7 @@ func (f *File) changed() *diag.Failure {
 }
 
 // holds reports whether data, which was read after the stamp before was taken, is what was loaded.
-func (f *File) holds(ctx context.Context, boundary tree.Path, before tree.Stamp, data []byte) bool {
+func (f *File) holds(ctx context.Context, boundary tree.Path, before tree.Stamp, data, decoded []byte) bool {
 	if f.sum != nil {
 		return sha256.Sum256(data) == *f.sum
 	}
@@ -110,12 +110,12 @@ func (f *File) holds(ctx context.Context, boundary tree.Path, before tree.Stamp,
 			again.Close()
 		}
 	}
-	return err == nil && before == f.stamp && after == f.stamp && f.hasFrontOf(data)
+	return err == nil && before == f.stamp && after == f.stamp && f.hasFrontOf(decoded)
 }
 
 // hasFrontOf keeps a body from running under the grants of another where a file system's stamps tell too little.
-func (f *File) hasFrontOf(data []byte) bool {
-	document := frontmatter.Split(text.Decode(data))
+func (f *File) hasFrontOf(decoded []byte) bool {
+	document := frontmatter.Split(decoded)
 	if document.Form != frontmatter.Closed {
 		return f.front == ""
 	}
