@@ -232,6 +232,17 @@ func TestWhatCountsAsContext(t *testing.T) {
 	equal(t, []any{result.Decision, result.Context}, []any{skills.DecisionNone, example})
 }
 
+func TestTextBesideJSONForAPrompt(t *testing.T) {
+	const block = `{"decision": "block"}`
+	for output, blocks := range map[string]bool{
+		block + "\ndone": true, "v22\n" + block: true, "To block, print " + block: false, "{team} rules apply": false,
+	} {
+		m := pluginMachine(t, files{"kit/hooks/hooks.json": hooksJSON("UserPromptSubmit", "echo '"+output+"'")})
+		result := resultOf(t, hookedSession(m, skills.SessionOptions{}), promptEvent)
+		equal(t, []any{output, result.Decision == skills.DecisionDeny, result.Context == output}, []any{output, blocks, !blocks})
+	}
+}
+
 func TestWhatASessionStartHookExports(t *testing.T) {
 	m := pluginMachine(t, files{
 		"kit/hooks/hooks.json": hooksJSON("SessionStart",

@@ -86,6 +86,11 @@ func TestWhatAHookSays(t *testing.T) {
 		},
 		"a line after an ask": {hookEntry("PreToolUse", "", says(`"permissionDecision": "ask"`)+"; echo done"), "ask", "", ""},
 		"a log in JSON":       {hookEntry("PreToolUse", "", `echo '{"level": 1}'; printf '{\n "decision": "block"\n}'`), "deny", "", ""},
+		"a note on the line of a block": {
+			hookEntry("PreToolUse", "", "printf 'checking... '; "+says(`"permissionDecision": "deny"`)), "deny", "", "",
+		},
+		"a log that is cut short": {hookEntry("PreToolUse", "", `echo '{"log": ['; `+says(`"permissionDecision": "ask"`)), "ask", "", ""},
+		"two objects on a line":   {hookEntry("PreToolUse", "", `echo '{"level": 1}{"decision": "block"}'`), "deny", "", ""},
 		"a line before an allow": {
 			hookEntry("PreToolUse", "", "echo v22; "+says(`"permissionDecision": "allow"`)), "none", "", "beside its JSON",
 		},

@@ -64,8 +64,7 @@ func (h Hook) Read(e Event, exitCode int, stdout, stderr string) (Answer, error)
 
 // readOutput reads what a hook that succeeded has printed.
 func readOutput(e Event, stdout string) (Answer, error) {
-	startsAsJSON := strings.HasPrefix(stdout, "{")
-	if startsAsJSON && json.Valid([]byte(stdout)) {
+	if isObject(stdout) {
 		return readJSON(e, stdout)
 	}
 	// Other lines stand beside the JSON, if there is any. A restriction counts all the same.
@@ -73,7 +72,8 @@ func readOutput(e Event, stdout string) (Answer, error) {
 	answer := NoAnswer()
 	var lost error
 	for _, object := range objectsIn(stdout) {
-		if takesText && !strings.HasSuffix(stdout, object) {
+		standsApart := strings.HasPrefix(stdout, object) || strings.HasSuffix(stdout, "\n"+object)
+		if takesText && !standsApart {
 			continue // an example in a text for the model
 		}
 		said, _ := readJSON(e, object) // it may be anything, such as a line of a log
@@ -87,7 +87,7 @@ func readOutput(e Event, stdout string) (Answer, error) {
 	switch {
 	case answer.restricts():
 		return answer, nil
-	case startsAsJSON:
+	case isMeantAsJSON(stdout):
 		_, err := readJSON(e, stdout) // to say what is wrong with it
 		return answer, err
 	case takesText:
@@ -97,26 +97,50 @@ func readOutput(e Event, stdout string) (Answer, error) {
 	return answer, lost
 }
 
-// objectsIn returns the JSON objects that start a line of output. It reads each part of the output about once.
+func isObject(output string) bool {
+	return strings.HasPrefix(output, "{") && json.Valid([]byte(output))
+}
+
+// isMeantAsJSON tells a broken object from a text such as "{team} rules".
+func isMeantAsJSON(output string) bool {
+	rest, opens := strings.CutPrefix(output, "{")
+	startsWithKey := strings.IndexAny(strings.TrimSpace(rest), `"'`) == 0
+	return opens && (startsWithKey || strings.HasSuffix(rest, "}"))
+}
+
+// objectsIn returns the JSON objects that start a line of output, and one that ends the last line,
+// where it may follow a progress note or a colour code.
 func objectsIn(output string) []string {
+	objects := objectsStartingLines(output)
+	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
+	last := lastLine[max(0, strings.IndexByte(lastLine, '{')):]
+	isNew := len(objects) == 0 || !strings.HasSuffix(output, objects[len(objects)-1])
+	if isNew && isObject(last) {
+		objects = append(objects, last)
+	}
+	return objects
+}
+
+// objectsStartingLines also takes an object that directly follows another. It reads each part of the output about once.
+func objectsStartingLines(output string) []string {
 	var objects []string
 	for output != "" {
 		output = strings.TrimLeft(output, " \t\r\n")
-		read := 0
 		if strings.HasPrefix(output, "{") {
 			var object json.RawMessage
 			var syntax *json.SyntaxError
 			switch err := json.NewDecoder(strings.NewReader(output)).Decode(&object); {
 			case err == nil:
 				objects = append(objects, string(object))
-				read = len(object)
+				output = output[len(object):]
+				continue
 			case errors.As(err, &syntax): // go on with the line of the fault, unless that is this one
-				read = max(0, strings.LastIndexByte(output[:syntax.Offset], '\n'))
+				output = output[max(0, strings.LastIndexByte(output[:syntax.Offset], '\n')):]
 			default: // it never ends
 				return objects
 			}
 		}
-		_, output, _ = strings.Cut(output[read:], "\n")
+		_, output, _ = strings.Cut(output, "\n")
 	}
 	return objects
 }
