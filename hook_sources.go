@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skills/skills/internal/diag"
@@ -47,7 +48,7 @@ func (o *hookOwner) parse(declared any, line int, problems *diag.List) []hook.Ho
 		problems.Add(diag.Error, code, o.source.Path, line, "%s", fault).About(o.source.Name)
 	}
 	for _, h := range hooks {
-		if doubt := h.Doubt(); doubt != nil {
+		if doubt := cmp.Or(h.Doubt(), h.MisspeltTool()); doubt != nil {
 			problems.Add(diag.Warning, code, o.source.Path, line, "a hook of %s: %v", h.Event, doubt).About(o.source.Name)
 		}
 	}

@@ -340,10 +340,10 @@ func TestAHookWithSeveralRulesGuardsEach(t *testing.T) {
 	}
 }
 
-func TestARuleAsAMatcherIsReported(t *testing.T) {
+func TestAMatcherThatMissesItsToolIsReported(t *testing.T) {
 	for matcher, want := range map[string][]string{
 		"Bash(rm *)": {"bad-value"}, "Read|Edit(./src/a)": {"bad-value"}, "Web(Fetch|Search)": nil, "mcp__db__(get|put)": nil,
-		"Write|Slack__slack_(send|schedule)": nil,
+		"Write|Slack__slack_(send|schedule)": nil, "Edit|bash": {"bad-value"}, "web_fetch": {"bad-value"}, "Bash|bash": nil,
 	} {
 		inv := must(newMachine(t, files{
 			"@t": front(hookEntry("PreToolUse", matcher, blocks), "x"),

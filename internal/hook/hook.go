@@ -145,7 +145,7 @@ func readHandler(event, matcher string, fields map[string]any) Hook {
 	h := Hook{
 		Event:   event,
 		Matcher: matcher,
-		Type:    cmp.Or(strings.ToLower(asText(fields["type"])), TypeCommand),
+		Type:    cmp.Or(strings.ToLower(strings.TrimSpace(asText(fields["type"]))), TypeCommand),
 		Command: asText(fields["command"]),
 		If:      asText(fields["if"]),
 		Timeout: defaultTimeout,

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/skills/skills/internal/permission"
+	"github.com/skills/skills/internal/toolcall"
 )
 
 // Matches reports whether the hook's event and matcher fit. A matcher that cannot be read matches
@@ -37,7 +38,7 @@ func readMatcher(matcher string) (func(subject string) bool, error) {
 	if matcher == "" || matcher == "*" {
 		return func(string) bool { return true }, nil
 	}
-	names := strings.FieldsFunc(matcher, func(r rune) bool { return r == '|' || r == ',' || r == ' ' })
+	names := matcherNames(matcher)
 	if !slices.ContainsFunc(names, isPattern) {
 		return func(subject string) bool { return slices.Contains(names, subject) }, nil
 	}
@@ -46,6 +47,22 @@ func readMatcher(matcher string) (func(subject string) bool, error) {
 		return nil, fmt.Errorf("its matcher cannot be read, so it runs every time and cannot allow: %w", err)
 	}
 	return pattern.MatchString, nil
+}
+
+func matcherNames(matcher string) []string {
+	return strings.FieldsFunc(matcher, func(r rune) bool { return r == '|' || r == ',' || r == ' ' })
+}
+
+// MisspeltTool returns an error if the matcher has a tool's name in another case, which only a host's own tool can match.
+func (h Hook) MisspeltTool() error {
+	names := matcherNames(h.Matcher)
+	for _, name := range names {
+		tool := toolcall.Spelling(name)
+		if tool != "" && !slices.Contains(names, tool) && events[h.Event].subject == "" {
+			return fmt.Errorf("names are compared exactly, so the matcher %s does not match the tool %s", name, tool)
+		}
+	}
+	return nil
 }
 
 func isPattern(word string) bool {
