@@ -137,6 +137,12 @@ func TestAResumeFindsAGuardInAMovedProject(t *testing.T) {
 	s = resumeOn(m, s)
 	check(t, os.RemoveAll(m.path("moved/.claude")))
 	equal(t, decisionOn(t, resumeOn(m, s), beforeBash("ls")), skills.DecisionAsk)
+
+	old := resumeOn(m, must(skills.ResumeSession(t.Context(), m.load(), version2, options))(t))
+	equal(t, decisionOn(t, old, beforeBash("ls")), skills.DecisionAsk)
+	m.write(files{"moved/.claude/skills/t/SKILL.md": front(hookEntry("PreToolUse", "Write", blocks), "x")})
+	must(old.Refresh(t.Context()))(t)
+	equal(t, decisionOn(t, old, beforeBash("ls")), skills.DecisionNone)
 }
 
 func TestAResumedForksSkillMustStillBeTrusted(t *testing.T) {

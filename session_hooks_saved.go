@@ -3,7 +3,9 @@ package skills
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/hook"
@@ -24,9 +26,19 @@ type savedHooks struct {
 
 // A savedGuard says which calls a hook guarded, so that they can be asked about while it is absent.
 type savedGuard struct {
-	Key     string `json:"key"`
+	Key     string `json:"key"` // empty if it stands for whatever hooks its skill had
 	Matcher string `json:"matcher,omitempty"`
 	If      string `json:"if,omitempty"`
+}
+
+// upgraded fills in what version 2 did not save. The id has to give the names, and any tool may have been guarded.
+func (saved savedHooks) upgraded() savedHooks {
+	saved.Name = strings.TrimSuffix(path.Base(saved.ID), ".md")
+	if origin, _, _ := strings.Cut(saved.ID, "/"); strings.HasPrefix(origin, "plugin:") {
+		saved.Plugin = origin
+	}
+	saved.Guards = []savedGuard{{}}
+	return saved
 }
 
 // saveHooks returns one entry for each owner.
@@ -120,10 +132,11 @@ func (s *Session) findSavedHooks(ctx context.Context, c *Catalog, saved savedHoo
 // stopWaitingFor ends the wait for an owner that has hooks again, unless one of its guards is still absent. s.mu is held.
 func (s *Session) stopWaitingFor(id string, hooks []hook.Hook) {
 	keys := convert(hooks, hook.Hook.Key)
+	isBack := func(guard savedGuard) bool { return guard.Key == "" || slices.Contains(keys, guard.Key) }
 	var absent []savedHooks
 	for _, saved := range s.absentHooks {
 		if saved.ID == id && len(hooks) > 0 {
-			saved.Guards = slices.DeleteFunc(slices.Clone(saved.Guards), func(g savedGuard) bool { return slices.Contains(keys, g.Key) })
+			saved.Guards = slices.DeleteFunc(slices.Clone(saved.Guards), isBack)
 			if len(saved.Guards) == 0 {
 				continue
 			}

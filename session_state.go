@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/history"
@@ -121,8 +119,8 @@ func readState(saved []byte, owner string) (state savedState, _ error) {
 	}
 	state.IsFork = state.IsFork || len(state.ForkedFor) > 0 // version 1 says only what it was forked for
 	for i, hooks := range state.Hooks {
-		if hooks.Name == "" { // before version 3, so the folder or the file has to give it
-			state.Hooks[i].Name = strings.TrimSuffix(path.Base(hooks.ID), ".md")
+		if state.Version < 3 {
+			state.Hooks[i] = hooks.upgraded()
 		}
 	}
 	return state, nil
