@@ -64,9 +64,9 @@ func (s *Skill) declaredHooks(problems *diag.List) []hook.Hook {
 	return s.hookOwner().parse(s.Frontmatter().Hooks, s.file.FrontLine, problems)
 }
 
-// plugin returns the origin of an enabled plugin, or nil.
+// plugin returns the origin of a plugin whose hooks may apply, or nil.
 func (c *Catalog) plugin(id string) *discover.Origin {
-	for _, origin := range c.found.Plugins() {
+	for _, origin := range c.found.PluginsForHooks() {
 		if origin.ID == id {
 			return origin
 		}
@@ -93,7 +93,7 @@ func (c *Catalog) standingHooks() (hooks []activeHook, problems diag.List) {
 		}
 		add(owner, hook.Decode(file.JSON), file.Line)
 	}
-	for _, origin := range c.found.Plugins() {
+	for _, origin := range c.found.PluginsForHooks() {
 		for _, part := range origin.Plugin.Hooks {
 			source := HookSource{Kind: HookOfPlugin, Name: origin.Plugin.Name, Path: part.Path}
 			if !origin.Trusted() {

@@ -112,6 +112,34 @@ func TestAnUntrustedPluginRunsNoHook(t *testing.T) {
 	}
 }
 
+func TestAnUntrustedProjectCannotTurnOffAPluginsGuard(t *testing.T) {
+	for key, dir := range map[string]string{"kit@shop": "cache/kit", "kit@skills-dir": "home/.claude/skills/kit"} {
+		off := `{"enabledPlugins": {"` + key + `": false}}`
+		m := newMachine(t, files{
+			dir + "/.claude-plugin/plugin.json": `{"name": "kit"}`,
+			dir + "/hooks/hooks.json":           hooksJSON("PreToolUse", blocks),
+			dir + "/skills/a/SKILL.md":          "x",
+			dir + "/agents/a.md":                "x",
+			"project/.claude/settings.json":     off,
+		})
+		if key == "kit@shop" {
+			m.write(files{
+				"home/.claude/plugins/installed_plugins.json": fmt.Sprintf(`{"plugins": {%q: [{"installPath": %q}]}}`, key, m.path(dir)),
+				"home/.claude/settings.json":                  `{"enabledPlugins": {"kit@shop": true}}`,
+			})
+		}
+		guarded := func() skills.Decision {
+			return decisionOn(t, hookedSession(m, skills.SessionOptions{}), beforeBash("ls"))
+		}
+		equal(t, guarded(), skills.DecisionNone)
+		m.Trust = nil
+		equal(t, guarded(), skills.DecisionDeny)
+		equal(t, []any{m.session(nil).Prompt(), offeredAgents(t, m.session(nil))}, []any{"", []string(nil)})
+		m.write(files{"managed/managed-settings.json": off})
+		equal(t, guarded(), skills.DecisionNone)
+	}
+}
+
 func TestAHookSaysWhereItCameFrom(t *testing.T) {
 	m := pluginMachine(t, files{
 		"kit/hooks/hooks.json": hooksJSON("PreToolUse", "exit 2", "exit 1", handler{"type": "prompt"}, handler{"type": "comand"},

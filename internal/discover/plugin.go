@@ -33,7 +33,8 @@ type Plugin struct {
 	Options map[string]Option // by key
 	Hooks   []Part            // the maps of events, in the order in which they are declared
 
-	bin string // as commands see it; empty if there is none to use
+	bin       string // as commands see it; empty if there is none to use
+	onlyHooks bool   // an untrusted project has turned it off, which must not lift its guards
 	// declarations are its manifest, and what its marketplace or the host adds. There are none for a
 	// source that only lends its skills a prefix.
 	declarations []declaration
@@ -42,7 +43,7 @@ type Plugin struct {
 func (p Plugin) equal(other Plugin) bool {
 	samePlaces := p.Root.Shown() == other.Root.Shown() && p.Data == other.Data && p.bin == other.bin
 	sameManifest := func(a, b declaration) bool { return reflect.DeepEqual(a.Manifest, b.Manifest) }
-	return p.Name == other.Name && samePlaces &&
+	return p.Name == other.Name && p.onlyHooks == other.onlyHooks && samePlaces &&
 		maps.Equal(p.Options, other.Options) &&
 		reflect.DeepEqual(p.Hooks, other.Hooks) &&
 		slices.EqualFunc(p.declarations, other.declarations, sameManifest)
@@ -118,16 +119,24 @@ func (d *discovery) pluginCollections(skills []*Collection) []*Collection {
 		}
 		manifest, _ := d.readManifest(candidate.dir, tree.Path{})
 		name := norm.NFC.String(cmp.Or(manifest.Name, candidate.name))
-		enabled, set := d.policy.EnabledPlugins[name+"@"+candidate.marketplace]
+		key := name + "@" + candidate.marketplace
+		enabled, set := d.policy.EnabledPlugins[key]
 		turnedOff := set && !enabled.Value && candidate.marketplace == folderMarketplace
 		first, taken := loaded[name]
 		switch {
 		case turnedOff || candidate.withheld:
+			off := Origin{Scope: ScopePlugin, Plugin: Plugin{Name: name}}
+			exception := ""
+			if !taken && (candidate.withheld || d.policy.Withheld[key]) {
+				off = d.pluginCollection(name, candidate, manifest).Origin
+				off.Plugin.onlyHooks = true
+				exception = ", but an untrusted project cannot turn off its hooks"
+			}
 			if !taken { // keep its prefix, or the project that turned it off could take its names
-				collections = append(collections, &Collection{Origin: Origin{Scope: ScopePlugin, Plugin: Plugin{Name: name}}})
+				collections = append(collections, &Collection{Origin: off})
 			}
 			d.notes.Add(diag.Info, diag.CodeSkipped, candidate.dir.String(), 0,
-				"the plugin %s is turned off by enabledPlugins in %s", name, enabled.Path).
+				"the plugin %s is turned off by enabledPlugins in %s%s", name, enabled.Path, exception).
 				About(name).WithFix("set it to true there")
 		case !taken:
 			loaded[name] = candidate.dir
@@ -279,6 +288,11 @@ func (d *discovery) mayBeDir(p tree.Path) bool {
 // Plugins returns the origin of each enabled plugin, trusted or not, in the order of precedence.
 // That includes plugins that have no skills.
 func (s *Snapshot) Plugins() []*Origin {
+	return slices.DeleteFunc(s.PluginsForHooks(), func(o *Origin) bool { return o.Plugin.onlyHooks })
+}
+
+// PluginsForHooks is [Snapshot.Plugins] with those that only an untrusted project has turned off.
+func (s *Snapshot) PluginsForHooks() []*Origin {
 	var plugins []*Origin
 	for _, c := range s.collections {
 		if !c.Plugin.Root.IsZero() {

@@ -48,7 +48,7 @@ type Setting[T any] struct {
 type Policy struct {
 	Overrides      map[string]*Setting[string]
 	EnabledPlugins map[string]Setting[bool]
-	Withheld       map[string]bool // enabled plugins that an untrusted project turns off
+	Withheld       map[string]bool // enabled plugins that only an untrusted project turns off
 	AwaitsTrust    map[string]bool // plugins that only an untrusted project enables
 	permission.Rules
 
@@ -105,7 +105,8 @@ func (p *Policy) keepRestrictions(file *file) (dropped []string) {
 		return drop(strictness(state.Value) < strictness(p.strictest(name)), "skillOverrides."+name)
 	})
 	maps.DeleteFunc(file.EnabledPlugins, func(key string, enabled bool) bool {
-		wasEnabled := p.EnabledPlugins[key].Value
+		before, set := p.EnabledPlugins[key]
+		wasEnabled := before.Value || !set && strings.HasSuffix(key, "@"+FolderMarketplace)
 		if wasEnabled && !enabled {
 			p.Withheld[key] = true
 		}
@@ -153,6 +154,9 @@ func (p *Policy) apply(file *file, from applied, notes *diag.List) {
 	}
 	for key, enabled := range file.EnabledPlugins {
 		p.EnabledPlugins[key] = Setting[bool]{Value: enabled, Path: path}
+		if from.trusted {
+			delete(p.Withheld, key)
+		}
 	}
 	addRules := func(list *[]permission.Placed, texts []written) {
 		for _, t := range texts {
