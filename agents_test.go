@@ -161,6 +161,11 @@ func TestABadAgentCostsOnlyItself(t *testing.T) {
 	equal(t, must(s.InvokeAgent(t.Context(), "kit:good", ""))(t).Fork.Definition.Hooks, nil)
 	_, err = s.Invoke(t.Context(), "kit:t", "")
 	refused(t, err, skills.ErrUnreadable, "empty.md", "it is empty")
+	for _, name := range []string{"gone", "kit:out", "link", "picture"} {
+		m.write(files{"kit/skills/t/SKILL.md": forksInto(name), "kit/team/picture.md": "\x89PNG\r\n\x1a\n\x00"})
+		_, err = m.session(nil).Invoke(t.Context(), "kit:t", "")
+		refused(t, err, skills.ErrUnreadable, strings.TrimPrefix(name, "kit:")+".md")
+	}
 }
 
 func TestAnAgentsFolderPastItsLimitFailsAFork(t *testing.T) {

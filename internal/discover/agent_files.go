@@ -3,6 +3,7 @@ package discover
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -92,10 +93,13 @@ func (w *agentWalk) readPlugin() {
 	for _, d := range p.declarations {
 		for _, written := range d.Agents {
 			rel, ok := scanner.locate(d, written)
-			if _, isFile := commandName(path.Base(rel)); ok && isFile {
+			switch stem, isFile := commandName(path.Base(rel)); {
+			case ok && isFile:
 				w.readFile(p.Root.Child(rel), nil)
-			} else if ok {
+			case ok:
 				w.readFolder(p.Root.Child(rel), nil)
+			case isFile:
+				w.failDeclared(stem, written)
 			}
 		}
 	}
@@ -140,6 +144,14 @@ func (w *agentWalk) failFolder(dir tree.Path, err error) {
 	a := &Agent{Origin: w.origin, fault: err}
 	a.Path = dir.String()
 	a.Problems.Add(diag.Error, diag.CodeUnreadable, a.Path, 0, "its agents cannot be read: %s", diag.Reason(err))
+	w.faulty = append(w.faulty, a)
+}
+
+// failDeclared keeps the name of a declared file that cannot be had. The diagnostic of its path says why.
+func (w *agentWalk) failDeclared(stem, written string) {
+	a := &Agent{Origin: w.origin, local: stem, fault: fmt.Errorf("%w: it is missing, or outside its plugin", skillfile.ErrNotAgent)}
+	a.Name = w.origin.Plugin.Name + ":" + stem
+	a.Path = written
 	w.faulty = append(w.faulty, a)
 }
 

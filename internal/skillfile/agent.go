@@ -67,10 +67,10 @@ func ParseAgent(path string, data []byte, plugin string) (Agent, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return Agent{}, fmt.Errorf("%w: it is empty", ErrNotAgent)
 	}
-	if bytes.IndexByte(data[:min(2, len(data))], 0) >= 0 {
+	document := frontmatter.Split(data)
+	if document.Form == frontmatter.Absent && bytes.IndexByte(data, 0) >= 0 {
 		return Agent{}, errNotText
 	}
-	document := frontmatter.Split(data)
 	entries, err := frontmatter.Read(nil, string(document.Front), nil)
 	if err != nil {
 		return Agent{}, err
