@@ -31,6 +31,7 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect"
 	"github.com/skills/skills/internal/repo"
+	"github.com/skills/skills/internal/settings"
 )
 
 const projectDir = "/project"
@@ -60,7 +61,8 @@ type Case struct {
 // accept a lint finding by listing the code under lint-ignore in its metadata.
 func Golden(t testing.TB, dir string, cases ...Case) {
 	t.Helper()
-	linted, err := inspect.Lint(t.Context(), []string{dir}, nil)
+	shared := &inspect.LintOptions{Filter: &inspect.LintFilter{Exclude: []string{settings.LocalName}}}
+	linted, err := inspect.Lint(t.Context(), []string{dir}, shared)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,10 +129,16 @@ func load(ctx context.Context, dir string) (*skills.Catalog, error) {
 type sharedFiles struct{ files fs.FS }
 
 func (s sharedFiles) Open(name string) (fs.File, error) {
-	if path.Base(name) == "settings.local.json" {
+	if path.Base(name) == settings.LocalName {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
 	return s.files.Open(name)
+}
+
+// ReadDir leaves the file out too. One that is listed and cannot be read would count as broken settings.
+func (s sharedFiles) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(s.files, name)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == settings.LocalName }), err
 }
 
 // render invokes the skill, and returns the text of its golden file.

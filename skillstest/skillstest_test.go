@@ -105,6 +105,7 @@ func TestAnotherMachineGetsTheSameFiles(t *testing.T) {
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))
 	files := project()
 	files[".claude/settings.local.json"] = deny
+	files["web/.claude/settings.local.json"] = "{"
 	goldens, _ := filepath.Glob("testdata/TestProject/*.golden")
 	for _, name := range goldens {
 		data, err := os.ReadFile(name)
