@@ -146,7 +146,11 @@ func (r *lintRun) addPlugin(dir tree.Path, entry []byte) {
 func (r *lintRun) addPublished(dir tree.Path) {
 	p := r.publishedAround(dir)
 	for _, skill := range p.Skills {
-		if file := p.root.Child(skill.File); skill.Plugin != nil && skill.Inline == nil && dir.Contains(file) {
+		switch file := p.root.Child(skill.File); {
+		case skill.Plugin == nil || !dir.Contains(file):
+		case skill.Inline != nil:
+			r.addChecked(r.checker.InlineCommand(r.ctx, p.root.Child(skill.Plugin.Dir), file, *skill.Inline), 1)
+		default:
 			r.add(file, skill.Dir == "")
 		}
 	}

@@ -237,6 +237,10 @@ func TestMistakesInPluginsAndSettings(t *testing.T) {
 			files{pluginManifest: named, "skills/all/b/SKILL.md": plain, "skills/all/c/SKILL.md": plain},
 			[]string{"skills/all/b/SKILL.md:0 misplaced warning", "skills/all/c/SKILL.md:0 misplaced warning"},
 		},
+		"command in a manifest": {
+			files{pluginManifest: `{"name": "p", "commands": {` + "\n" + `"fix": {"description": "x", "content": "Fix $1."}}}`},
+			[]string{pluginManifest + ":2 first-argument warning"},
+		},
 		"project's agent": {files{".claude/agents/r.md": bare}, []string{".claude/agents/r.md:0 bad-agent warning"}},
 		"agent spelt loosely": {
 			files{

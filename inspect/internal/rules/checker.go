@@ -16,6 +16,7 @@ import (
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/markdown"
+	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
@@ -106,6 +107,26 @@ func (c *Checker) Unloaded(ctx context.Context, t Target, strict bool) Result {
 		s.warn(diag.CodeMisplaced, 1, "%s is read here, but not by Claude Code on Linux: rename it to %s", name, skillfile.FileName)
 	}
 	return s.result()
+}
+
+// InlineCommand checks a command whose text stands in file, the manifest or the marketplace of the plugin in dir.
+func (c *Checker) InlineCommand(ctx context.Context, dir, file tree.Path, command plugin.Command) []skills.Diagnostic {
+	s := c.newSubject(ctx, Target{File: file, Command: true, Plugin: dir}, file.String())
+	var err error
+	if s.skill, err = skills.Parse("", []byte(command.Content), &skills.ParseOptions{CommandFile: true}); err != nil {
+		return nil // it has been loaded before
+	}
+	s.check([]byte(command.Content))
+	found := slices.DeleteFunc(Gather(nil, s.result()), func(d skills.Diagnostic) bool {
+		return d.Code == CodeNoDescription && command.Description != ""
+	})
+	manifest, _ := place.ReadFile(ctx, file) // without it, the line is 1
+	line := content.LineOfWord(decoded(manifest), command.Name)
+	for i, d := range found {
+		found[i].Line = line
+		found[i].Message = fmt.Sprintf("in the command %.80q, %s", command.Name, d.Message)
+	}
+	return found
 }
 
 // parse reads the subject's file as a skill, or reports why it cannot.
