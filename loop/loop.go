@@ -51,8 +51,8 @@ type Loop struct {
 	origin  *skills.Catalog // as it was given to New
 	asking  *sync.Mutex     // held while the user is asked; subagents share it
 
-	mu sync.Mutex // guards the rest
-	state
+	mu         sync.Mutex // guards the rest
+	state      state
 	tools      []Tool
 	ownTools   []Tool // nil when they are out of date
 	skillCalls map[string]*skillCall

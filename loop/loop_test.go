@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/loop"
@@ -115,13 +115,27 @@ func TestNoGrantAnswersForASilentGuard(t *testing.T) {
 	}
 }
 
+func TestAfterHooksCannotLiftARule(t *testing.T) {
+	h := newHost(t, files{settings: `{"permissions": {"deny": ["Read(a)"], "ask": ["Read(b)"]}}`}, func(o *loop.Options) {
+		o.AfterHooks = func(_ context.Context, _ skills.HookEvent, result *skills.HookResult) error {
+			result.Decision = skills.DecisionAllow
+			return nil
+		}
+	})
+	fails(t, h.call(`Read{"file_path":"a"}`).Err, skills.ErrDenied, "denied by Read(a)")
+	fails(t, h.call(`Read{"file_path":"b"}`).Err, skills.ErrDenied, "nobody can be asked")
+}
+
 func TestParallelToolsRunTogether(t *testing.T) {
-	var together sync.WaitGroup
-	together.Add(2)
+	meeting := make(chan bool)
 	h := newHost(t, files{"greet": "Hello."}, func(o *loop.Options) {
 		o.Tools[2].Run = func(context.Context, loop.Call) (string, error) {
-			together.Done()
-			together.Wait()
+			select {
+			case meeting <- true:
+			case <-meeting:
+			case <-time.After(20 * time.Second):
+				return "alone", nil
+			}
 			return "read", nil
 		}
 	})
@@ -211,7 +225,7 @@ func TestAgents(t *testing.T) {
 		".claude/agents/costly.md":   agent("costly", ""),
 	}, func(o *loop.Options) {
 		o.Subagent = func(ctx context.Context, child *loop.Loop) (string, error) {
-			for {
+			for range 5 {
 				request, err := child.Request(ctx)
 				if err != nil {
 					return "", err
@@ -219,6 +233,7 @@ func TestAgents(t *testing.T) {
 				requests = append(requests, request)
 				child.Calls(ctx, batch(`Read{"file_path":"a"}`, delegate("reviewer")))
 			}
+			return "done", nil
 		}
 	})
 	tools := must(h.Request(t.Context())).Tools

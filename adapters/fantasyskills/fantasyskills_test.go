@@ -129,18 +129,23 @@ func equal(t *testing.T, got any, want string) {
 func TestCallbacksSeeOneCallThroughAStopHook(t *testing.T) {
 	var events []any
 	var kept []fantasy.Message
-	note := func(event any) error {
-		events = append(events, event)
-		return nil
-	}
 	model := &scripted{replies: []string{"unfinished", "finished"}}
 	agent := newAgent(t, hooked("Stop", "block unfinished"), model, fantasyskills.Options{})
 	result := must(agent.Stream(t.Context(), fantasy.AgentStreamCall{
-		Prompt:        "/s",
-		OnAgentStart:  func() { _ = note("start") },
-		OnStepStart:   func(number int) error { return note(number) },
-		OnTextDelta:   func(_, text string) error { return note(text) },
-		OnAgentFinish: func(result *fantasy.AgentResult) error { return note(result.TotalUsage.TotalTokens) },
+		Prompt:       "/s",
+		OnAgentStart: func() { events = append(events, "start") },
+		OnStepStart: func(number int) error {
+			events = append(events, number)
+			return nil
+		},
+		OnTextDelta: func(_, text string) error {
+			events = append(events, text)
+			return nil
+		},
+		OnAgentFinish: func(result *fantasy.AgentResult) error {
+			events = append(events, result.TotalUsage.TotalTokens)
+			return nil
+		},
 		OnStepFinish: func(step fantasy.StepResult) error {
 			kept = append(kept, step.Messages...)
 			return nil

@@ -66,15 +66,16 @@ func (m Mapping) Uses(input []byte) ([]Use, error) {
 			name = key
 		}
 		unchanged = unchanged && name == key && !isList
-		if m.holdsSubject(key) {
+		switch {
+		case m.holdsSubject(key):
 			found, err := subjectsIn(key, members[key], isList)
 			if err != nil {
 				return nil, err
 			}
 			uses = append(uses, found...)
-		} else if translated[name] != nil {
+		case translated[name] != nil:
 			return nil, diag.Fail(diag.Request, "the tool's input must have %q once", name)
-		} else {
+		default:
 			translated[name] = members[key]
 		}
 	}
