@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -30,17 +31,19 @@ func crowdedLoop(ctx context.Context) *loop.Loop {
 	}}))
 }
 
-// byHand makes the calls of a session that the loop makes for one call of a tool.
-func byHand(ctx context.Context, s *skills.Session, call loop.Call) {
-	event := skills.HookEvent{Name: "PreToolUse", Tool: call.Name, ToolInput: call.Input}
-	must(s.RunHooks(ctx, event))
-	use := must(s.ToolUse(call.Name, call.Input))
-	s.Decide(ctx, use)
-	event.Name = "PostToolUse"
-	event.ToolResponse = must(json.Marshal("ok"))
-	must(s.RunHooks(ctx, event))
-	if call.Name == "Read" {
-		must(s.Touch(ctx, use.Input))
+// byHand makes the calls of a session that the loop makes for each call of a tool.
+func byHand(ctx context.Context, s *skills.Session, calls []loop.Call) {
+	for _, call := range calls {
+		event := skills.HookEvent{Name: "PreToolUse", Tool: call.Name, ToolInput: call.Input}
+		must(s.RunHooks(ctx, event))
+		use := must(s.ToolUse(call.Name, call.Input))
+		s.Decide(ctx, use)
+		event.Name = "PostToolUse"
+		event.ToolResponse = must(json.Marshal("ok"))
+		must(s.RunHooks(ctx, event))
+		if call.Name == "Read" {
+			must(s.Touch(ctx, use.Input))
+		}
 	}
 }
 
@@ -52,8 +55,9 @@ func throughLoop(b *testing.B, l *loop.Loop, calls []loop.Call) {
 	}
 }
 
-func median(times []time.Duration) float64 {
-	return float64(slices.Sorted(slices.Values(times))[len(times)/2])
+// typical returns the lower quartile, which leaves out the times that a collection or another program lengthened.
+func typical(times []time.Duration) float64 {
+	return float64(slices.Sorted(slices.Values(times))[len(times)/4])
 }
 
 func timed(work func()) time.Duration {
@@ -62,21 +66,22 @@ func timed(work func()) time.Duration {
 	return time.Since(start)
 }
 
-// BenchmarkCall alternates the two ways, so that a busy machine slows both alike. It reports medians.
+// BenchmarkCall mixes the two ways at random, so that a busy machine slows both alike.
 func BenchmarkCall(b *testing.B) {
 	l, calls := crowdedLoop(b.Context()), batch(sh("go test ./..."), `Read{"file_path":"src/main.go"}`)
 	var hand, looped []time.Duration
-	for b.Loop() {
-		looped = append(looped, timed(func() { throughLoop(b, l, calls) }))
-		hand = append(hand, timed(func() {
-			for _, call := range calls {
-				byHand(b.Context(), l.Session(), call)
-			}
-		}))
+	ways := []func(){
+		func() { looped = append(looped, timed(func() { throughLoop(b, l, calls) })) },
+		func() { hand = append(hand, timed(func() { byHand(b.Context(), l.Session(), calls) })) },
 	}
-	b.ReportMetric(median(hand)/float64(len(calls)), "ns/call-by-hand")
-	b.ReportMetric(median(looped)/float64(len(calls)), "ns/call-in-loop")
-	b.ReportMetric(median(looped)/median(hand), "loop/hand")
+	for b.Loop() {
+		for _, i := range rand.Perm(len(ways)) {
+			ways[i]()
+		}
+	}
+	b.ReportMetric(typical(hand)/float64(len(calls)), "ns/call-by-hand")
+	b.ReportMetric(typical(looped)/float64(len(calls)), "ns/call-in-loop")
+	b.ReportMetric(typical(looped)/typical(hand), "loop/hand")
 }
 
 // BenchmarkLongConversation compares the calls in the last 1,000 of 10,000 turns with those in the first 1,000.
@@ -93,6 +98,6 @@ func BenchmarkLongConversation(b *testing.B) {
 			must(l.Request(b.Context()))
 			times = append(times, timed(func() { throughLoop(b, l, calls) }))
 		}
-		b.ReportMetric(median(times[turns-compared:])/median(times[:compared]), "last/first")
+		b.ReportMetric(typical(times[turns-compared:])/typical(times[:compared]), "last/first")
 	}
 }
