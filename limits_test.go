@@ -26,7 +26,15 @@ func aliasBomb() string {
 	return entries
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("its input is as large as a limit")
+	}
+}
+
 func TestPastALimit(t *testing.T) {
+	skipIfShort(t)
 	for name, c := range map[string]struct{ text, args, limit string }{
 		"file":          {strings.Repeat("x", 4*mib+1), "", "4 MiB"},
 		"frontmatter":   {front("a: "+strings.Repeat("x", 64<<10), ""), "", "64 KiB"},
@@ -105,6 +113,7 @@ func renderWorstCase(tb testing.TB, text, args string) {
 }
 
 func TestJustBelowTheLimits(t *testing.T) {
+	skipIfShort(t)
 	for name, c := range worstCases(4 * mib) {
 		t.Run(name, func(t *testing.T) { renderWorstCase(t, c.text, c.args) })
 	}

@@ -35,7 +35,9 @@ func fold[T any](line string, literal func(string) T, join, either func(a, b T) 
 			top.alternatives, current = append(top.alternatives, current), literal("")
 			continue
 		}
-		for _, alternative := range top.alternatives {
+		top.alternatives = append(top.alternatives, current)
+		current = top.alternatives[0]
+		for _, alternative := range top.alternatives[1:] {
 			current = either(current, alternative)
 		}
 		open, current = open[:len(open)-1], join(top.before, current)
@@ -47,6 +49,14 @@ func countAlternatives(line string) (int, bool) {
 	return fold(line, func(string) int { return 1 },
 		func(a, b int) int { return a * b }, func(a, b int) int { return a + b },
 		func(n int) bool { return n <= MaxPatterns })
+}
+
+// Alternatives returns the texts that the braces in a line stand for, or nil if there are more than limit.
+func Alternatives(line string, limit int) []string {
+	if n, ok := countAlternatives(line); !ok || n > limit {
+		return nil
+	}
+	return expand(line)
 }
 
 func expand(line string) []string {

@@ -107,6 +107,18 @@ func (l *ruleList) reachesInto(folder file) bool {
 	return false
 }
 
+// spelledOutBelow returns a rule that names a place in a folder, as Read(conf/key.pem) does for conf.
+func (l *ruleList) spelledOutBelow(folder file) *Placed {
+	for _, p := range l.patterns {
+		for _, s := range p.scopes {
+			if slices.ContainsFunc(folder.given, func(name string) bool { return strings.HasPrefix(s.literalStart(), name+"/") }) {
+				return p.Placed
+			}
+		}
+	}
+	return nil
+}
+
 // granting returns a rule that matches the file both as given and where it leads.
 func (l *ruleList) granting(f file) *Placed {
 	for _, name := range f.given {

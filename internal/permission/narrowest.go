@@ -35,11 +35,13 @@ func namingWords(words []string) int {
 	const (
 		// These do what their next word says: it is a verb of their own, or a script.
 		withVerb = `. apt apt-get brew bundle bunx cargo composer conda docker dotnet gem git go gradle helm just kubectl launchctl
-			mvn npm npx pip pip3 pipx pnpm podman poetry rustup source svn systemctl terraform uvx yarn`
+			make mvn npm npx pip pip3 pipx pnpm podman poetry rustup source svn systemctl terraform uvx yarn`
 		withTwoVerbs = "aws gh glab"
 		// After one of these, the next word says whether the command reads or changes something.
 		groups = `auth bisect branch buildx cache compose config container context env exec image lfs mod network notes pip plugin
 			reflog remote repo rollout run secret sparse-checkout stash state submodule system tag tool volume workspace worktree`
+		// With one more word or option, these change what they would otherwise show.
+		showOrChange = "gh api,git branch,git config,git symbolic-ref,git tag,glab api"
 	)
 	among := func(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 	name := path.Base(words[0])
@@ -47,6 +49,8 @@ func namingWords(words []string) int {
 	n := 1
 	switch {
 	case kind == program.Wrapper, kind == program.Remote, among("awk eval gawk sed", name):
+		return 0
+	case len(words) > 1 && slices.Contains(strings.Split(showOrChange, ","), name+" "+words[1]):
 		return 0
 	case among("az gcloud", name): // whose groups nest to any depth
 		n = slices.IndexFunc(append(slices.Clip(words), "-"), isOption)

@@ -71,8 +71,9 @@ func (u *scriptUse) restriction(list Decision) *Placed {
 		if rules.isEmpty() || u.ctx.Err() != nil {
 			break
 		}
-		for _, words := range [][]shell.Word{c.Words, slices.Concat(c.Assignments, c.Words), withoutGitOptions(c.Words)} {
-			command := shell.Join(words)
+		words := shell.Join(c.Words)
+		assigned := strings.TrimSpace(shell.Join(c.Assignments) + " " + words)
+		for _, command := range []string{words, assigned, shell.Join(withoutGitOptions(c.Words))} {
 			if seen[command] || command == "" {
 				continue
 			}

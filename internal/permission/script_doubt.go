@@ -22,7 +22,25 @@ func (u *scriptUse) objection() *Verdict {
 			return verdict
 		}
 	}
+	if rule := u.anyRestriction(); rule != nil && u.script.Incomplete {
+		return &Verdict{Decision: Ask, Rule: *rule, Cause: "it has too many words to check against " + rule.where()}
+	}
 	return cmp.Or(u.mentionedFile(Deny), u.mentionedFile(Ask), u.pastOptions(Deny), u.pastOptions(Ask))
+}
+
+// anyRestriction returns a rule that could match some script, or nil.
+func (u *scriptUse) anyRestriction() *Placed {
+	for _, list := range []Decision{Deny, Ask} {
+		for _, rules := range []*ruleList{u.commandRules(list), u.fileRules(list, false), u.fileRules(list, true)} {
+			if len(rules.patterns) > 0 {
+				return rules.patterns[0].Placed
+			}
+			if rules.allFiles != nil {
+				return rules.allFiles
+			}
+		}
+	}
+	return nil
 }
 
 func withhold(rule *Placed, format string, args ...any) *Verdict {
@@ -52,11 +70,11 @@ func (u *scriptUse) reachedFile(list Decision) *Verdict {
 			continue
 		}
 		found := u.find(rules, a)
-		if found.rule != nil {
+		if found.rule != nil && !a.Perhaps {
 			return found.verdict()
 		}
-		if found.unsure && u.unseen == nil {
-			u.unseen = withhold(rules.patterns[0].Placed, "could match a file that it reaches through %s", a.Name)
+		if (found.rule != nil || found.unsure) && u.unseen == nil {
+			u.unseen = withhold(cmp.Or(found.rule, rules.patterns[0].Placed), "could match a file that it reaches through %s", a.Name)
 		}
 	}
 	return u.overLimit(u.fileRules(list, false), u.fileRules(list, true))
@@ -76,7 +94,7 @@ func (f *files) overLimit(lists ...*ruleList) *Verdict {
 
 func (u *scriptUse) find(rules *ruleList, a access) finding {
 	switch {
-	case a.Lists: // names alone are no secret
+	case a.Lists, a.Access == readonly.Mention: // names alone are no secret, and a mention is not known to be read
 		return finding{}
 	case a.Access == readonly.Tracked:
 		return u.restrictedTracked(rules, a)
@@ -97,10 +115,10 @@ func (u *scriptUse) likelyAccesses() []access {
 	var likely []access
 	reach := map[bool]readonly.Access{} // the furthest of the computed reads, and of the writes
 	for _, a := range u.allAccesses() {
-		if a.path != "" || a.Access > readonly.LinkedTree {
+		if a.path != "" || a.Access == readonly.Tracked {
 			continue
 		}
-		if !a.Outline {
+		if !a.Outline && a.Access != readonly.Mention {
 			reach[a.Writes] = max(reach[a.Writes], a.Access)
 		}
 		if folder := computedFolder.FindString(a.Name); folder != "" {
@@ -152,7 +170,7 @@ func (u *scriptUse) mentionedFile(list Decision) *Verdict {
 	if len(rules.patterns) == 0 {
 		return nil
 	}
-	for _, a := range u.allAccesses() {
+	for _, a := range slices.Concat(u.allAccesses(), u.likelyAccesses()) {
 		if a.Access != readonly.Mention || a.path == "" || u.ctx.Err() != nil {
 			continue
 		}

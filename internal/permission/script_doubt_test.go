@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -44,6 +45,7 @@ func TestProgramsThatCopyOrWrite(t *testing.T) {
 			"tar czf a.tgz src", "tar czf a.tgz --exclude .env .", "tar -xf a.tar -C out.d", "tar tf a.tar", "unzip -l a.zip", "gzip -c go.sum",
 			`mkdir -p "$d"`, "chmod +x a.txt", "rsync -a --exclude=.env ./ host:app", "ln -s go.sum a", "find . -name '*.o' -delete",
 			"git rm --cached .env", "git checkout -b go.sum", "perl -ne print go.sum", "bash .claude/skills/t/run.sh", "cp -r new out.d",
+			"touch -r go.sum a.txt", "cp {a,b}.txt out.d", "curl -O https://a.test/a.zip", "sed 's/new go.sum/x/' a.txt", "yq . go.sum",
 		},
 		Deny: {
 			"cp .env x", "cp -t out.d .e*", "cp a.txt go.sum", "cp new/go.sum .", "cp -f new/go.sum lock", "mv .env x", "mv go.sum x", "rm -f go.sum",
@@ -53,15 +55,18 @@ func TestProgramsThatCopyOrWrite(t *testing.T) {
 			"truncate -s 0 go.sum", "chmod 600 go.sum", "gzip go.sum", "tar cf a.tar .env", "tar cf go.sum src", "tar -C src -cf a.tar ../.env",
 			"tar xf a.tar go.sum", "zip a.zip .env", "curl -so go.sum x", "wget -O go.sum x", "patch go.sum a", "find src -fprint go.sum",
 			"git checkout -- go.sum", "git restore go.sum", "git -C lock rm go.sum", "git mv a go.sum", "git diff --output go.sum",
-			"sudo rm go.sum", "cd lock && rm go.sum",
+			"sudo rm go.sum", "cd lock && rm go.sum", "touch -m go.sum", "gsed -i p go.sum", "sed -n 'w go.sum' a.txt", "sed '1r .env' a.txt",
+			"yq -i . go.sum", "sponge go.sum", "curl -sO https://a.test/go.sum", "wget https://a.test/go.sum", "ln -s ../.env src/x",
+			"mv go.sum{,.bak}", "cp {a.txt,go.sum}", "cp a.txt go.sum {,}",
 		},
 		Ask: {
 			"cp -r . /p/out.d", "rm -rf lock", "mv lock x", "cp -r new/. lock", "rsync -a new/ lock", "tar czf a.tgz .", "zip -r a.zip .",
-			"chmod -R 700 lock", "find . -name go.sum -delete", "find lock -exec rm {} +", "unzip a.zip -d lock", "git clean -fdx",
+			"chmod -R 700 lock", "find . -name go.sum -delete", "find lock -exec rm {} +", "git clean -fdx",
 		},
 		None: {
 			"~ tee .claude/settings.json", "~ mv x .vscode/tasks.json", "~ cp kit/.npmrc .", "~ cp -r kit/. out.d", "~ rm -rf kit",
 			"~ sed -i p .git/config", "~ ln -s a hook", "~ tar xf a.tar -C .git", `~ cp "$f" x`, `~ rm "$f"`,
+			"~ git clone url .claude/skills/a", "~ tee .{mcp.json,a}", "~ unzip a.zip -d lock", "~ tar xf a.tar",
 		},
 	})
 }
@@ -84,10 +89,11 @@ func TestAWordThatNamesADeniedFile(t *testing.T) {
 		None: {
 			"source .env", "tool .e*", "tool alias", "node --env-file=.env a.js", "python3 a.py key.pem", "curl -d @.env x", "curl -d@.env x",
 			"curl -F a=@.env x", "git add .env", "tool deep/secrets", "tool new.pem",
+			`source "$root/.env"`, `tool "$PWD/.env"`, "docker run -v ./.env:/e a", "docker run -v $PWD/.env:/e a", "tool a,.env", "curl -F 'a=<.env' x",
 		},
 		Allow: {
 			"[[ -f .env ]]", "echo .env >> .gitignore", "git check-ignore .env", "kubectl get secrets", "git commit -m 'renew key.pem'",
-			"curl https://a.test/key.pem", `tool "$f"`, "tool . a.txt",
+			"curl https://a.test/key.pem", `tool "$f"`, "tool . a.txt", "npm run test:secrets", `tool "$root/src"`,
 		},
 	})
 }
@@ -105,12 +111,18 @@ func TestSearchesThatReachADeniedFile(t *testing.T) {
 			"find . -exec cat {} +", "find . -name '.e*' -print0 | xargs -0 grep KEY", "cat $(find deep -type f)", `f=.env; cat "$f"`,
 			`for f in *.pem; do head "$f"; done`, "git grep --no-index KEY", "git diff --no-index src deep",
 			`grep -r KEY "$(pwd)"`, `grep -r KEY ${1:-.}`, `cat "$root/.env"`, `find $PWD | xargs cat`,
+			"grep -r KEY {.,src}", "rgrep KEY", "ggrep -r KEY .", "ack KEY", "ag -u KEY", "grep -r --include=*.{go,pem} KEY", "rg -g '**/*.p[ae]m' KEY",
+			"grep -r --exclude='*.md' --include='*.go' KEY", "find . -ipath './*.PEM' -exec cat {} +", "find . -path './d?ep/*' -exec cat {} +",
 		},
 		Allow: {
 			"grep -r KEY src", "grep -r --include='*.go' KEY .", "rg KEY", "rg KEY deep", "rg -g '*.go' KEY", "find .", "find . | wc -l", "ls -R",
-			"f=.env; test -f $f",
+			"f=.env; test -f $f", "grep -r --include=*.{go,js} KEY", "grep -r --include='*.[ch]' KEY", "rg -g '**/*.{go,js}' KEY",
+			"grep -r --include='*.go' --exclude='*_test.go' KEY",
 		},
-		None: {"~ find . -name '*.go' | xargs cat", `~ for f in *.txt; do cat "$f"; done`, "~ grep -r KEY /elsewhere", `~ grep -r KEY "$root/src"`},
+		None: {
+			"~ find . -name '*.go' | xargs cat", `~ for f in *.txt; do cat "$f"; done`, "~ grep -r KEY /elsewhere", `~ grep -r KEY "$root/src"`,
+			"~ find . -path '*/docs/a.json' -exec cat {} +", "~ find . -iname '*.GO' -exec cat {} +", "~ cat {.e'n'v,a}",
+		},
 	})
 	expect(t, places, Rules{Allow: parse(t, "Read"), Deny: parse(t, deny)}, map[Decision][]string{
 		Ask:   {"Grep ", "Grep ."},
@@ -132,11 +144,12 @@ func TestASearchOfTooManyFilesIsAskedAbout(t *testing.T) {
 }
 
 func TestOptionsBeforeAVerb(t *testing.T) {
-	expectCommands(t, Places{}, "Bash(git push *),Bash(kubectl delete:*),Bash(docker compose down *),Bash(npm publish)", map[Decision][]string{
+	expectCommands(t, Places{}, "Bash(git push *),Bash(kubectl delete:*),Bash(docker compose down *),Bash(npm publish)"+
+		",Bash(cargo publish *)", map[Decision][]string{
 		Deny: {"git -C . push", "git -c a=b --no-pager -C web push origin", "/usr/bin/git --git-dir=x push", `sudo git -C "$d" push`},
 		None: {
 			"kubectl -n prod delete pod a", "kubectl --context=a delete", "docker -D compose -f a.yml down", "npm --silent publish",
-			"git -c alias.p=push p", "~ git -C web $verb",
+			"git -c alias.p=push p", "~ git -C web $verb", "cargo +nightly publish",
 		},
 		Allow: {
 			"git -C web log --grep push", "git --no-pager grep push", "git -C push status", "kubectl -n prod get delete",
@@ -214,6 +227,54 @@ func TestEveryFormOfGitsIndexIsRead(t *testing.T) {
 	}
 	broken := fstest.MapFS{".git/index": {Data: []byte("DIRC" + strings.Repeat("\x02", 99))}}
 	expectCommands(t, Places{Dir: tree.InFS(broken, "/p")}, "Read(.env)", map[Decision][]string{Ask: {"git diff"}})
+}
+
+func TestASparseIndexStillTracksWhatItLeavesOut(t *testing.T) {
+	dir := newRepository(t)
+	runGit(t, dir, "commit", "-m", "first")
+	runGit(t, dir, "sparse-checkout", "set", "--cone", "--sparse-index", "src")
+	places := Places{Dir: tree.Local(dir)}
+	expectCommands(t, places, "Read(conf/key.pem)", map[Decision][]string{Ask: {"git show"}, Allow: {"git show src"}})
+	expectCommands(t, places, "Read(.env)", map[Decision][]string{Allow: {"git diff HEAD"}})
+}
+
+func TestCheckingOutAComputedBranch(t *testing.T) {
+	expectCommands(t, Places{Dir: tree.Local(newRepository(t))}, "Edit(*.pem)", map[Decision][]string{
+		Allow: {`git checkout "$branch"`},
+		Ask:   {`git checkout "$branch" conf`, `git checkout -- "$file"`},
+	})
+}
+
+func TestTextThatIsPipedIntoAShell(t *testing.T) {
+	expectCommands(t, Places{}, "Bash(rm *)", map[Decision][]string{
+		Deny:  {"echo 'rm x' | sh", `printf '%s\n' 'rm x' | sudo bash`, `echo -e 'ls\nrm x' | sh`, "cat <<E | sh\nrm x\nE"},
+		Allow: {"echo 'rm x' | wc", "echo 'rm x' | sh a.sh", "echo 'rm x' | wc; sh", "echo ls | sh"},
+	})
+}
+
+func TestCommandsJustBelowTheLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is as large as a limit")
+	}
+	long := func(unit string) string { return strings.Repeat(unit, (MaxInput-20)/len(unit)) }
+	var distinct strings.Builder
+	for i := int64(0); distinct.Len() < MaxInput-20; i++ {
+		distinct.WriteString(strconv.FormatInt(i, 16) + ";")
+	}
+	rules := Rules{Allow: parse(t, "Bash"), Deny: parse(t, "Bash(rm *),Read(.env)")}
+	for command, want := range map[string]Decision{
+		long("a;"):                      Allow,
+		long("a;") + "rm x":             Deny,
+		"echo " + long("a ") + "; rm x": Deny,
+		"sudo " + long("a/b "):          Ask,
+		"cat " + long("a ") + ".env":    Ask,
+		distinct.String() + "rm x":      Ask,
+	} {
+		use := Use{Tool: Bash, Input: command, ByUser: true}
+		if got := Decide(t.Context(), Places{}, rules, use); got.Decision != want {
+			t.Errorf("%.20s...: %+v; want %s", command, got, want)
+		}
+	}
 }
 
 func TestHomeVariableInARule(t *testing.T) {

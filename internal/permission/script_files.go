@@ -22,8 +22,7 @@ type access struct {
 	likely        bool   // the command does not name it, but a word that it computes may
 }
 
-// unknown ends a word that is only known when the command runs.
-const unknown = "\x00"
+const unknown = readonly.Unknown
 
 // accessesOf returns the files of a command, in each folder where it may run. The error says why
 // its program is not read-only.
@@ -99,6 +98,19 @@ var homeVariable = regexp.MustCompile(`^\$(HOME|\{HOME\})(/|$)`)
 
 // expand returns what a shell in dir makes of a word.
 func (u *scriptUse) expand(dir string, word shell.Word) []string {
+	alternatives := []shell.Word{word}
+	if u.entries <= maxEntries {
+		alternatives = word.Alternatives()
+		u.entries += len(alternatives) - 1
+	}
+	var names []string
+	for _, alternative := range alternatives {
+		names = append(names, u.expandWithoutBraces(dir, alternative)...)
+	}
+	return names
+}
+
+func (u *scriptUse) expandWithoutBraces(dir string, word shell.Word) []string {
 	if len(word.Expansions) == 1 && homeVariable.MatchString(word.Text) && homeVariable.MatchString(word.Expansions[0]) {
 		word.Text, word.Glob = homeVariable.ReplaceAllString(word.Text, "~$2"), homeVariable.ReplaceAllString(word.Glob, "~$2")
 		word.Home, word.Expansions = true, nil
@@ -208,8 +220,8 @@ func (u *scriptUse) protectedWrite() *Verdict {
 			return &Verdict{Decision: None, Cause: "it writes to " + name + ", which is protected"}
 		}
 	}
-	if u.entries > maxEntries {
-		return &Verdict{Decision: None, Cause: "it names or reaches over 200,000 files"}
+	if u.entries > maxEntries || u.script.Incomplete {
+		return &Verdict{Decision: None, Cause: "it names or reaches too many files to rule out a protected one"}
 	}
 	return nil
 }

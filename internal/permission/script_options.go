@@ -51,7 +51,8 @@ func (u *scriptUse) ruleForOtherReading(rules *ruleList, written []shell.Word) *
 	return nil
 }
 
-func isOption(word string) bool { return strings.HasPrefix(word, "-") }
+// isOption also reports a word such as the +nightly of cargo.
+func isOption(word string) bool { return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+") }
 
 // matchesPastOptions reports whether a pattern matches words without the options, and their values,
 // that stand before the pattern's verbs.

@@ -76,8 +76,14 @@ func (f *files) matchIndex(rules *ruleList, top string) []finding {
 	}
 	var found []finding
 	for _, name := range names {
+		isFolder := strings.HasSuffix(name, "/") // a sparse index leaves out the files below it
 		name = path.Join(top, name)
-		if rule := rules.restricting(file{given: f.spellings(name)}); rule != nil {
+		entry := file{given: f.spellings(name)}
+		rule := rules.restricting(entry)
+		if rule == nil && isFolder {
+			rule = rules.spelledOutBelow(entry)
+		}
+		if rule != nil {
 			found = append(found, finding{rule: rule, name: name})
 		}
 		if f.ctx.Err() != nil {

@@ -95,7 +95,7 @@ func (r *reader) readInterpreter() {
 	}
 	switch {
 	case r.hasModule || len(r.Code) > 0:
-	case r.codeFirst && r.more():
+	case r.more() && (r.codeFirst || strings.HasPrefix(r.args[r.Rest], "<(")):
 		r.Code = append(r.Code, Code{From: r.Rest, To: r.Rest + 1})
 		r.Rest++
 	case !r.more() || r.args[r.Rest] == "-" || IsInput(r.args[r.Rest]):

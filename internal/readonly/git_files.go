@@ -28,6 +28,11 @@ func (c *call) gitFiles(command string, args []string) {
 	case "ls-files":
 		c.read(Lookup, c.operands...)
 		c.files = append(c.files, File{Name: ".", Access: Tracked, Lists: true, Selection: Selection{Pathspecs: c.operands, Here: true}})
+	case "clone":
+		c.mention(args...)
+		if len(c.operands) > 1 {
+			c.write(Content, c.operands[len(c.operands)-1])
+		}
 	case "mv":
 		moved, _ := Files(append([]string{"mv"}, args...)) // that it is not read-only is known
 		c.files = append(c.files, moved...)
@@ -108,9 +113,14 @@ func (c *call) gitChange(command string) {
 		if c.gave("xX") { // it removes ignored files too
 			c.write(Tree, orHere(paths)...)
 		}
-	case len(paths) > 0:
+	default:
 		c.write(Content, paths...)
-		c.files = append(c.files, File{Name: ".", Access: Tracked, Writes: true, Selection: Selection{Pathspecs: paths}})
+		if command == "checkout" && c.afterDashes == nil { // a computed word is then most likely a branch
+			paths = slices.DeleteFunc(slices.Clone(paths), func(word string) bool { return strings.Contains(word, Unknown) })
+		}
+		if len(paths) > 0 {
+			c.files = append(c.files, File{Name: ".", Access: Tracked, Writes: true, Selection: Selection{Pathspecs: paths}})
+		}
 	}
 }
 

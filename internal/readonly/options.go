@@ -67,14 +67,31 @@ func (c *call) note(file File, names []string) {
 	}
 }
 
-// mention notes words that may name files, also in the forms --option=file, @file and field=@file.
+// mention notes words that may name files, also in forms such as --option=file, field=@file and file:/mount.
 func (c *call) mention(words ...string) {
 	for _, word := range words {
 		if !strings.HasPrefix(word, "-") {
 			c.read(Mention, word)
 		}
-		if i := strings.LastIndexAny(word, "=@"); i >= 0 {
-			c.read(Mention, word[i+1:])
+		if i := strings.LastIndexAny(word, "=@<"); i >= 0 {
+			word = word[i+1:]
+			c.read(Mention, word)
+		}
+		if strings.ContainsAny(word, ":,") && !strings.Contains(word, "://") && !strings.ContainsAny(word, " \n") {
+			c.mentionParts(word)
+		}
+	}
+}
+
+func (c *call) mentionParts(word string) {
+	const maxParts = 8
+	text, computed := strings.CutSuffix(word, Unknown)
+	for _, part := range strings.SplitN(strings.ReplaceAll(text, ",", ":"), ":", maxParts) {
+		if computed && strings.Contains(part, "$") {
+			part += Unknown
+		}
+		if strings.ContainsAny(part, "./") { // in test:secrets, neither part is a file
+			c.read(Mention, part)
 		}
 	}
 }

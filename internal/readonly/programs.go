@@ -90,7 +90,7 @@ func particularProgram(name string) parser {
 		return find
 	case "git":
 		return git
-	case "grep", "egrep", "fgrep":
+	case "grep", "egrep", "fgrep", "rgrep":
 		return grep
 	case "hostname":
 		return hostname

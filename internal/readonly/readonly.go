@@ -14,6 +14,9 @@ import (
 	"github.com/skills/skills/internal/shell"
 )
 
+// Unknown ends a word that is only known when the command runs.
+const Unknown = "\x00"
+
 // An Access says how far a command looks into a path.
 type Access uint8
 
@@ -43,6 +46,8 @@ type File struct {
 	Outline bool
 	// Lists says that it only prints the names of the files below the path, which another may then open.
 	Lists bool
+	// Perhaps says that the program may well leave the files below the path alone, as when it unpacks there.
+	Perhaps bool
 	// FromTop says that the name starts at the top of the repository, which is the folder or one above it.
 	FromTop bool
 
@@ -66,6 +71,10 @@ type Selection struct {
 // is nil, the command may do more than read, and the files are a best guess.
 func Files(words []string) ([]File, error) {
 	c := call{name: words[0]}
+	if has("gcp gfind ggrep gmv grm gsed gtar", c.name) { // as GNU's programs are called beside BSD's
+		c.refuse("%s is not a read-only program", c.name)
+		c.name = c.name[1:]
+	}
 	parse := programNamed(c.name)
 	if parse == nil {
 		c.refuse("%s is not a read-only program", c.name)

@@ -1,11 +1,13 @@
 package readonly
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/shell"
 )
 
@@ -37,7 +39,7 @@ func grep(c *call, args []string) {
 	switch files := c.searched("ef --file --regexp"); {
 	case c.gave("R --dereference-recursive"):
 		c.read(LinkedTree, orHere(files)...)
-	case c.gave("dr --directories --recursive"):
+	case c.gave("dr --directories --recursive"), c.name == "rgrep":
 		c.read(Tree, orHere(files)...)
 	default:
 		c.read(Content, files...)
@@ -45,27 +47,42 @@ func grep(c *call, args []string) {
 	include := c.values("--include")
 	exclude := c.values("--exclude")
 	excludeDir := c.values("--exclude-dir")
+	// The last of these options that matches a file decides. If none does, the first says what becomes of it.
+	first := slices.IndexFunc(c.given, func(o option) bool { return has("--exclude --exclude-from --include", o.name) })
+	onlyIncluded := first >= 0 && c.given[first].name == "--include"
 	c.skip(func(name string, isDir bool) bool {
-		switch {
-		case isDir:
-			return matchesAny(excludeDir, name, false)
-		case len(include) == 0:
-			return matchesAny(exclude, name, false)
+		if isDir {
+			return excludes(excludeDir, name)
 		}
-		// With both kinds of option their order decides, so every file may be read.
-		return len(exclude) == 0 && !c.gave("--exclude-from") && !matchesAny(include, name, true)
+		return !mayInclude(include, name) && (onlyIncluded || excludes(exclude, name))
 	})
 }
 
-// matchesAny gives unsure for a pattern that is more than letters and stars, which greps read differently.
-func matchesAny(patterns []string, name string, unsure bool) bool {
+// excludes reports whether one of patterns is sure to match a name. Programs agree only on letters and stars.
+func excludes(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		if strings.ContainsAny(pattern, "[]{}?/\\\x00") {
-			return unsure
-		}
-		return shell.Glob(pattern, name)
+		return !strings.ContainsAny(pattern, `[]{}?/\`+Unknown) && shell.Glob(pattern, name)
 	})
 }
+
+// mayInclude reports whether one of patterns could match a file of that name, in any folder and in any case.
+func mayInclude(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		const maxAlternatives = 64
+		alternatives := pathmatch.Alternatives(pattern, maxAlternatives)
+		if alternatives == nil || strings.ContainsAny(pattern, `\`+Unknown) {
+			return true
+		}
+		return slices.ContainsFunc(alternatives, func(alternative string) bool {
+			last := strings.ToLower(alternative[strings.LastIndexByte(alternative, '/')+1:])
+			matched, _ := path.Match(last, strings.ToLower(name)) // a bad pattern is no plain one
+			return matched || !plainPattern.MatchString(last)
+		})
+	})
+}
+
+// plainPattern matches those whose brackets, such as [ch] or [0-9], every program reads as [path.Match] does.
+var plainPattern = regexp.MustCompile(`^(?:[^\[\]]|\[(?:\w(?:-\w)?)+\])*$`)
 
 func ripgrep(c *call, args []string) {
 	c.parse(options{switches: `.0abcFHiIlLnNopPqsSuUvwx --byte-offset --case-sensitive --column --count --count-matches --crlf --files
@@ -109,9 +126,9 @@ func (c *call) ripgrepSkips() {
 	}
 	c.skip(func(name string, isDir bool) bool {
 		if len(include) > 0 {
-			return !isDir && !matchesAny(include, name, true)
+			return !isDir && !mayInclude(include, name)
 		}
-		return matchesAny(exclude, name, false)
+		return excludes(exclude, name)
 	})
 	unrestricted := c.gave("u --no-ignore --no-ignore-dot --no-ignore-parent --no-ignore-vcs --unrestricted")
 	for i := range c.files {
@@ -163,26 +180,30 @@ func find(c *call, args []string) {
 	c.skip(skips)
 }
 
-// findSkips returns the test for the files that an expression of find cannot select. It knows -name,
+// findSkips returns the test for the files that an expression of find cannot select. It knows -name, -path,
 // -type d and a choice between names, as in -name a -o -name b.
 func findSkips(args []string) func(name string, isDir bool) bool {
+	const byName = "-iname -ipath -name -path"
 	var names []string
 	onlyFolders := false
 	for i, word := range args[:max(len(args)-1, 0)] {
 		negated := i > 0 && has("! -not", args[i-1])
 		switch {
-		case has("-o -or ,", word) && (i < 2 || args[i-2] != "-name" || args[i+1] != "-name"), negated && word == "(":
+		case has("-o -or ,", word) && (i < 2 || !has(byName, args[i-2]) || !has(byName, args[i+1])), negated && word == "(":
 			return nil
-		case word == "-name" && negated && slices.Contains(args, "-o"):
+		case has(byName, word) && negated && slices.Contains(args, "-o"):
 			return nil
-		case word == "-name" && !negated:
+		case has("-iname -name", word) && !negated:
 			names = append(names, args[i+1])
+		case has(byName, word) && !negated: // here a wildcard also matches a slash
+			pattern := strings.ReplaceAll(args[i+1], "?", "*")
+			names = append(names, pattern[max(strings.LastIndexByte(pattern, '*'), 0):])
 		case word == "-type" && !negated:
 			onlyFolders = args[i+1] == "d" && !slices.Contains(args, "-o")
 		}
 	}
 	return func(name string, isDir bool) bool {
-		return !isDir && (onlyFolders || len(names) > 0 && !matchesAny(names, name, true))
+		return !isDir && (onlyFolders || len(names) > 0 && !mayInclude(names, name))
 	}
 }
 
@@ -202,8 +223,12 @@ func sed(c *call, args []string) {
 		c.refuse("sed is read-only only with -n, and with its options first")
 	}
 	for _, script := range scripts {
-		if !printingScript().MatchString(script) {
-			c.refuse("the sed script %s may do more than print", script)
+		if printingScript().MatchString(script) {
+			continue
+		}
+		c.refuse("the sed script %s may do more than print", script)
+		for _, found := range sedFile.FindAllStringSubmatch(script, -1) {
+			c.note(File{Access: Content, Writes: strings.EqualFold(found[1], "w")}, found[2:])
 		}
 	}
 	c.read(Content, files...)
@@ -211,6 +236,9 @@ func sed(c *call, args []string) {
 		c.write(Content, files...)
 	}
 }
+
+// sedFile finds the commands with which a sed script reads or writes a file, as in "1r a.txt" and "s/a/b/w out".
+var sedFile = regexp.MustCompile(`(?m)(?:^|[\d$/;{]) *([rRwW]) +([^\s$]+)$`)
 
 // printingScript matches the sed scripts that only select, substitute and print. The seds differ on
 // whether a delimiter or a backslash counts within [ ], so neither may stand there.

@@ -20,8 +20,12 @@ func otherProgram(name string) parser {
 		return filter("fsw")
 	case "xxd":
 		return filter("cglos")
-	case "awk", "gawk", "perl", "ruby":
+	case "awk", "gawk", "mawk", "perl", "ruby":
 		return editor
+	case "ack", "ag":
+		return searcher
+	case "yq":
+		return yq
 	case ":", "declare", "exit", "export", "local", "read", "readlink", "return", "set", "type", "unset":
 		return func(*call, []string) {} // they open no file
 
@@ -34,11 +38,11 @@ func otherProgram(name string) parser {
 	case "scp":
 		return copier("cFiJloPS")
 	case "rm", "shred", "unlink":
-		return writer(Tree, "ns")
-	case "tee", "truncate":
-		return writer(Content, "rs --reference --size")
-	case "mkdir", "rmdir", "touch":
-		return writer(Content, "dmrt --date --mode --reference")
+		return writer(Tree)
+	case "mkdir", "rmdir", "sponge", "tee", "truncate":
+		return writer(Content)
+	case "touch":
+		return touch
 	case "chgrp", "chmod", "chown":
 		return changeMode
 	case "bunzip2", "bzip2", "gunzip", "gzip", "unxz", "xz", "zstd":
@@ -87,12 +91,33 @@ func editor(c *call, args []string) {
 	}
 }
 
-// writer is a program that changes or removes its operands.
-func writer(access Access, valued string) parser {
+// searcher is a program that searches a folder as rg does, but for ack, which passes over nothing.
+func searcher(c *call, args []string) {
+	c.parse(options{lenient: true, values: "ABCGm --ignore --ignore-dir"}, args)
+	obeysIgnores := c.name == "ag" && !c.gave("auU --all-types --skip-vcs-ignores --unrestricted")
+	c.note(File{Access: Tree, SkipsIgnored: obeysIgnores}, orHere(c.searched("")))
+}
+
+func yq(c *call, args []string) {
+	c.parse(options{lenient: true, values: "Iop"}, args)
+	c.mention(args...)
+	if c.gave("i --in-place --inplace") {
+		c.write(Content, c.searched("")...)
+	}
+}
+
+// writer is a program that changes or removes its operands. An option's value, such as a size or a mode,
+// counts as one too, which does no harm.
+func writer(access Access) parser {
 	return func(c *call, args []string) {
-		c.parse(options{lenient: true, values: valued}, args)
+		c.parse(options{lenient: true}, args)
 		c.write(access, c.operands...)
 	}
+}
+
+func touch(c *call, args []string) {
+	c.parse(options{lenient: true, values: "r --reference"}, args)
+	c.write(Content, c.operands...)
 }
 
 func changeMode(c *call, args []string) {
@@ -155,6 +180,9 @@ func (c *call) copy(source, target string) {
 	} else {
 		c.read(access, source)
 	}
+	if c.name == "ln" && c.gave("s --symbolic") { // whose source is relative to the link
+		c.read(Content, within(path.Dir(target), []string{source})...)
+	}
 	if c.name == "mv" {
 		c.write(Tree, source)
 	}
@@ -168,7 +196,7 @@ func (c *call) copy(source, target string) {
 
 // excluding passes over the entries whose names match one of patterns.
 func excluding(patterns []string) func(string, bool) bool {
-	return func(name string, _ bool) bool { return matchesAny(patterns, name, false) }
+	return func(name string, _ bool) bool { return excludes(patterns, name) }
 }
 
 func compress(c *call, args []string) {
@@ -185,6 +213,17 @@ func download(written string) parser {
 	return func(c *call, args []string) {
 		c.parse(options{lenient: true, values: written + " dFHTuX"}, args)
 		c.write(Content, c.values(written)...)
+		keepsName := c.gave("O --remote-name")
+		if c.name == "wget" {
+			keepsName = !c.gave("OP --directory-prefix --output-document")
+		}
+		if keepsName {
+			for _, url := range c.operands {
+				if !strings.Contains(url, Unknown) {
+					c.write(Content, path.Base(url))
+				}
+			}
+		}
 		c.mention(args...)
 		c.mention(c.values("dFT")...) // which may share a word with their option
 	}
@@ -271,7 +310,7 @@ func within(folder string, names []string) []string {
 // extract writes the members of an archive or, if none is named, any file in the folder.
 func (c *call) extract(folder string, members []string) {
 	if len(members) == 0 {
-		members = []string{folder}
+		c.note(File{Access: Tree, Writes: true, Perhaps: true}, []string{folder})
 	}
 	c.write(Tree, members...)
 }

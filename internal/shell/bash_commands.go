@@ -13,6 +13,7 @@ type analyzer struct {
 	*probe
 	script Script
 	budget *parseBudget
+	piped  string // what the last command wrote into the pipe that is being read, as far as that is known
 }
 
 // analyzeBash describes a script that starts in one of dirs.
@@ -142,8 +143,38 @@ func (a *analyzer) binary(node *syntax.BinaryCmd, within string, dirs []string) 
 		succeeded, failed = a.statement(node.Y, within, leftFailed)
 		return union(leftSucceeded, succeeded), failed
 	}
+	if n := len(a.script.Commands); n > 0 {
+		a.piped = printed(a.script.Commands[n-1])
+	}
 	a.statement(node.Y, within, dirs) // each side of a pipe has a shell of its own
+	a.piped = ""
 	return dirs, dirs
+}
+
+// printed returns the text that echo, printf or a cat of a here-document writes, and "" for any other command.
+func printed(c Command) string {
+	words := Texts(c.Words)
+	switch {
+	case len(words) > 0 && (words[0] == "echo" || words[0] == "printf"):
+		isText := func(word string) bool { return !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "%") }
+		if first := slices.IndexFunc(words[1:], isText); first >= 0 {
+			return strings.ReplaceAll(strings.Join(words[1+first:], " "), `\n`, "\n")
+		}
+	case slices.Equal(words, []string{"cat"}):
+		return inputText(c)
+	}
+	return ""
+}
+
+// inputText returns the here-documents and here-strings of a command.
+func inputText(c Command) string {
+	var texts []string
+	for _, r := range c.Redirects {
+		if !r.Reads && !r.Writes {
+			texts = append(texts, r.Target.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 func construct(node syntax.Command) string {
@@ -181,10 +212,8 @@ func (a *analyzer) command(c Command) {
 			continue
 		}
 		a.evaluated(e.code(words), c.Dirs)
-		for _, r := range c.Redirects {
-			if e.input && !r.Reads && !r.Writes {
-				a.evaluated(r.Target.Text, c.Dirs)
-			}
+		if e.input {
+			a.evaluated(cmp.Or(inputText(c), a.piped), c.Dirs)
 		}
 	}
 }
@@ -198,13 +227,13 @@ func (a *analyzer) evaluated(code string, dirs []string) {
 		a.script.addUnparsed(code)
 		if a.budget.spent() { // the guess sees no deeper, so anything may run
 			anything := Command{Words: []Word{anyWords()}, Redirects: []Redirect{{Target: anyWords(), Reads: true}}, Dirs: dirs}
-			a.script.Indirect = append(a.script.Indirect, anything)
+			a.script.addIndirect(anything)
 		}
 		return
 	}
 	p, _ := newProbe([]Segment{{Text: code}}) // only a value can be refused
 	inner := analyzeBash(&p, file, dirs, a.budget)
-	a.script.addIndirect(inner)
+	a.script.addScript(inner)
 	a.script.readsIndexes = a.script.readsIndexes || inner.readsIndexes
 }
 

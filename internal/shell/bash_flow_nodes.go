@@ -108,6 +108,8 @@ func (f *flow) readStatement(stmt *syntax.Stmt, c *course) {
 			texts = append(texts, redirect.Hdoc)
 		} else if redirect.Op == syntax.WordHdoc || redirect.Op == syntax.RdrIn && isProcess {
 			texts = append(texts, redirect.Word)
+		} else if strings.HasPrefix(f.source(redirect.Word), ">(") { // which is a pipe too
+			f.send(stmt.Cmd, c.input, derived)
 		}
 	}
 	node, isCall := stmt.Cmd.(*syntax.CallExpr)

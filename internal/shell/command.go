@@ -2,9 +2,11 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/program"
 )
 
@@ -45,6 +47,33 @@ type Redirect struct {
 
 // IsFixed reports whether the program will get the word as it is written.
 func (w Word) IsFixed() bool { return len(w.Expansions) == 0 && w.Glob == "" }
+
+// plainList matches the braces that [Word.Alternatives] can read, as in {a,b}/{c,d}.
+var plainList = regexp.MustCompile(`^(?:\{[\w./*=-]*(?:,[\w./*=-]*)+\}[\w./*=-]*)+$`)
+
+// Alternatives returns the words that bash makes of a.{go,js}. It returns the word itself if that has
+// no such list, or one with more than plain names in it.
+func (w Word) Alternatives() []Word {
+	const maxAlternatives, maxLength = 64, 512
+	i := slices.IndexFunc(w.Expansions, plainList.MatchString)
+	if i < 0 || len(w.Text) > maxLength || !w.Home && strings.Contains(w.Text, "~") {
+		return []Word{w}
+	}
+	list := w.Expansions[i] // which lacks what is quoted, and has "..." for a value
+	isWhole := strings.Count(w.Text, list) == 1 && (w.Glob == "" || strings.Count(w.Glob, list) == 1)
+	choices := pathmatch.Alternatives(list, maxAlternatives)
+	if !isWhole || choices == nil {
+		return []Word{w}
+	}
+	others := slices.DeleteFunc(slices.Clone(w.Expansions), func(expansion string) bool { return expansion == list })
+	var words []Word
+	for _, choice := range choices {
+		if text := strings.Replace(w.Text, list, choice, 1); text != "" {
+			words = append(words, Word{Text: text, Glob: strings.Replace(w.Glob, list, choice, 1), Expansions: others, Home: w.Home})
+		}
+	}
+	return words
+}
 
 // Texts returns the Text of each word.
 func Texts(words []Word) []string {
@@ -108,82 +137,6 @@ const maxWrapperWords = 16
 
 // IsWrapper reports a program that runs a command given somewhere in its words.
 func IsWrapper(name string) bool { return program.Named(name).Kind == program.Wrapper }
-
-// add records a command, with those that it may be a disguise for.
-func (s *Script) add(c Command) {
-	s.Commands = append(s.Commands, c)
-	words := c.Unwrapped()
-	if len(words) == 0 {
-		return
-	}
-	if words[0].Text != c.Words[0].Text {
-		s.Indirect = append(s.Indirect, Command{Words: words, Dirs: c.Dirs})
-	}
-	s.addWithoutFolder(words, c.Dirs)
-	guesses := 0
-	for i := 1; i < len(words) && guesses < maxWrapperWords; i++ {
-		// A computed word further on is more likely an operand than the command.
-		wrapped := IsWrapper(words[0].Text) && (i == 1 || words[i].IsFixed() || words[i].known > 0)
-		if found := slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, words[i-1].Text); wrapped || found {
-			run := words[i:]
-			if found {
-				run = withFoundFiles(run)
-			} else if words[0].Text == "xargs" {
-				run = append(slices.Clip(run), anyWords())
-			}
-			s.Indirect = append(s.Indirect, Command{Words: run, Dirs: c.Dirs})
-			guesses++
-			s.addWithoutFolder(run, c.Dirs)
-		}
-	}
-}
-
-// withFoundFiles marks the {} in the command of a find as computed.
-func withFoundFiles(words []Word) []Word {
-	words = slices.Clone(words)
-	for i, word := range words {
-		if at := strings.Index(word.Text, "{}"); at >= 0 && word.IsFixed() {
-			words[i].Expansions, words[i].known = []string{"{}"}, at
-		}
-	}
-	return words
-}
-
-// addWithoutFolder records /bin/rm as rm.
-func (s *Script) addWithoutFolder(words []Word, dirs []string) {
-	if slash := strings.LastIndexByte(words[0].Text, '/'); slash >= 0 {
-		s.Indirect = append(s.Indirect, Command{Words: append([]Word{{Text: words[0].Text[slash+1:]}}, words[1:]...), Dirs: dirs})
-	}
-}
-
-// addIndirect records all that another script runs.
-func (s *Script) addIndirect(other Script) {
-	s.Indirect = append(append(s.Indirect, other.Commands...), other.Indirect...)
-	s.Assigned = append(s.Assigned, other.Assigned...)
-}
-
-// addUnparsed records the commands that text seems to hold, for restrictions to match.
-func (s *Script) addUnparsed(text string) {
-	var guess Script
-	keywords := []string{"if", "then", "else", "do", "while", "!", "eval"}
-	text = strings.NewReplacer(`"`, "", "'", "", `\`, "", ">>", " > ", ">", " > ", "<", " < ").Replace(text)
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|(){}`\n", r) }) {
-		c, before := Command{Dirs: []string{""}}, ""
-		for field := range strings.FieldsSeq(line) {
-			word := Word{Text: field, Home: strings.HasPrefix(field, "~/")}
-			switch {
-			case field == "<" || field == ">":
-			case before == "<" || before == ">":
-				c.Redirects = append(c.Redirects, Redirect{Operator: before, Target: word, Reads: before == "<", Writes: before == ">"})
-			case len(c.Words) > 0 || !strings.Contains(field, "=") && !slices.Contains(keywords, field):
-				c.Words = append(c.Words, word)
-			}
-			before = field
-		}
-		guess.add(c)
-	}
-	s.addIndirect(guess)
-}
 
 func exitOneIsAnswer(words []string) bool {
 	switch path.Base(words[0]) {

@@ -24,7 +24,7 @@ func TestValuesAreFollowedToWhereTheyAreEvaluated(t *testing.T) {
 		`f() { echo §; }; eval "echo $(f)"`, `f() { echo "$x"; }; g() { f; }; x=§; y=$(g); sh -c "echo $y"`,
 		`echo echo § | sh`, `printf 'echo %s' § | tr a b | sudo bash`, `x=§; { echo "echo $x"; } | bash -s`, `f() { echo "echo $1"; }; f § | sh`,
 		`echo § | xargs -I % sh -c 'echo %'`, `echo echo § | su`, `ssh -p 22 host echo §`, `watch -n 1 echo §`, `su --command="echo §"`,
-		`e=eval; $e "echo §"`, `run="sh -c"; $run "echo §"`, `S=$(command -v bash); echo echo § | "$S"`,
+		`echo echo § > >(sh)`, `e=eval; $e "echo §"`, `run="sh -c"; $run "echo §"`, `S=$(command -v bash); echo echo § | "$S"`,
 		`RANDOM=§`, `x=§; OPTIND=$x`, `read SECONDS <<< §`, `for RANDOM in §; do :; done`, `declare -i n; n=§`, `n=§; echo $((n+1))`, `n=§; [[ n -gt 1 ]]`, `n=§; let "n+1"`,
 		`x=§; echo ${a[x]}`, `x=§; echo >&$x`, `bash -c -- "echo §"`, `bash -c -e "echo §"`, `bash $options -c "echo §"`, `find . -exec sh -c a \; -exec sh -c "b §" \;`,
 	} {
@@ -43,6 +43,7 @@ func TestAValueIsNoCodeToAnInterpreter(t *testing.T) {
 		`python3.12 -uc 'print("§")'`, `x=§; node -pe "'$x'"`, `uv run --frozen python -c "print('§')"`, `perl -lane "print '§'" a`,
 		"python3 - a <<'E'\nprint('§')\nE", `ruby <<< "puts '§'"`, `echo "print('§')" | python3`, `sudo -u a php -r "echo '§';"`,
 		`PY=${PYTHON:-python3}; $PY -c "print('§')"`, `sh -c 'node --eval="f(\"$1\")"' _ "§"`, `find . -exec ruby -e "p '§'" {} +`,
+		`python3 <(echo "print('§')")`,
 	}
 	for _, name := range program.Names(program.Interpreter) {
 		scripts = append(scripts, strings.Join(program.Example(name, `"f('§')"`), " "))

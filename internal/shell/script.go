@@ -36,6 +36,8 @@ type Script struct {
 	// Indirect are commands that those may run in turn, such as the "rm x" of "sudo rm x". Some are
 	// guesses. A restriction matches these too; a grant does not.
 	Indirect []Command
+	// Incomplete says that the script is too long for Indirect to hold all that it may run.
+	Incomplete bool
 	// Assigned are the words that it gives to variables, by an assignment or in a loop.
 	Assigned []Word
 	// Opaque, unless empty, says why it does more than its commands show, so that no pattern can
@@ -45,7 +47,8 @@ type Script struct {
 	ExitOneIsAnswer bool
 
 	// readsIndexes says that bash will take some text as a variable's name, and run what is in its [index].
-	readsIndexes bool
+	readsIndexes  bool
+	indirectWords int
 }
 
 // Reasons for which a value cannot be put into a command.
