@@ -22,7 +22,9 @@ func baseEnv(home string) []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + home,
-		"LANG=C.UTF-8",
+		// With LANG, or without SHELL, bash looks through a dozen more files before each command.
+		"LC_CTYPE=C.UTF-8",
+		"SHELL=/bin/sh",
 		// Many programs stop if they cannot write to these, which would otherwise be in the home directory.
 		"XDG_CACHE_HOME=/tmp/.cache",
 		"XDG_CONFIG_HOME=/tmp/.config",

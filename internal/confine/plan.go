@@ -19,6 +19,7 @@ const maxMounts = 1500
 type planner struct {
 	ctx      context.Context
 	rules    *permission.FileRules
+	links    resolver
 	mounts   map[string]Mount
 	own      []string       // as in Scope, with their links resolved
 	searched map[place]bool // folders
@@ -30,15 +31,19 @@ type planner struct {
 type place struct{ name, real string }
 
 func newPlanner(ctx context.Context, rules *permission.FileRules) *planner {
-	return &planner{ctx: ctx, rules: rules, mounts: map[string]Mount{}, searched: map[place]bool{}}
+	return &planner{ctx: ctx, rules: rules, links: resolver{}, mounts: map[string]Mount{}, searched: map[place]bool{}}
 }
 
 func (p *planner) plan(scope *Scope, host *Host) ([]Mount, error) {
-	homes := withTargets(host.Home, scope.Places.Home.Shown())
-	work := slices.Concat(scope.Work, slices.DeleteFunc(slices.Clone(scope.Repository), func(folder string) bool {
-		return holdsAny(withTargets(folder), append(homes, "/tmp"))
-	}))
-	p.addPrograms(scope, host, withTargets(slices.Concat(work, scope.Read, host.Read, host.Write, scope.Own)...))
+	homes := p.links.withTargets(host.Home, scope.Places.Home.Shown())
+	work := slices.Clone(scope.Work)
+	for _, folder := range scope.Repository {
+		holds := func(name string) bool { return isBelowAny(p.links.withTargets(folder), name) }
+		if !slices.ContainsFunc(homes, holds) && !holds("/tmp") {
+			work = append(work, folder)
+		}
+	}
+	p.addPrograms(scope, host, p.links.withTargets(slices.Concat(work, scope.Read, host.Read, host.Write, scope.Own)...))
 
 	readable, writable := Readable, Writable
 	if p.hidesWork {
@@ -84,21 +89,6 @@ func (p *planner) addPrograms(scope *Scope, host *Host, folders []string) {
 	p.add(Readable, slices.DeleteFunc(names, func(name string) bool { return isBelowAny(folders, name) })...)
 }
 
-// withTargets returns the names, and where those lead that hold a link.
-func withTargets(names ...string) []string {
-	all := slices.Clone(names)
-	for _, name := range names {
-		if resolved, err := filepath.EvalSymlinks(name); err == nil && filepath.IsAbs(name) && resolved != name {
-			all = append(all, resolved)
-		}
-	}
-	return all
-}
-
-func holdsAny(folders, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return isBelowAny(folders, name) })
-}
-
 func isBelowAny(folders []string, name string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool {
 		_, below := tree.Below(folder, name)
@@ -110,9 +100,9 @@ func isBelowAny(folders []string, name string) bool {
 func (p *planner) add(kind Kind, names ...string) []place {
 	var added []place
 	for _, name := range names {
-		resolved, err := filepath.EvalSymlinks(name)
+		resolved := p.links.resolve(name)
 		isOwnMount := kind == Empty && (resolved == "/" || resolved == "/tmp") // as a service's home may be
-		if err != nil || !filepath.IsAbs(name) || isOwnMount {
+		if resolved == "" || isOwnMount {
 			continue
 		}
 		if resolved != name {

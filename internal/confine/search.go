@@ -21,8 +21,8 @@ func (p *planner) search(at place) {
 func (p *planner) searchWhereRulesPoint() {
 	mounted := slices.Sorted(maps.Keys(p.mounts))
 	for _, root := range p.rules.Roots() {
-		resolved, err := filepath.EvalSymlinks(root)
-		if err != nil {
+		resolved := p.links.resolve(root)
+		if resolved == "" {
 			continue
 		}
 		p.search(place{name: root, real: resolved})
@@ -81,8 +81,8 @@ func (p *planner) staysReadOnly(at place) bool {
 
 // hide masks a file or, for a link, what it leads to.
 func (p *planner) hide(name string) {
-	resolved, err := filepath.EvalSymlinks(name)
-	if err != nil || !p.isVisible(resolved) {
+	resolved := p.links.resolve(name)
+	if resolved == "" || !p.isVisible(resolved) {
 		return
 	}
 	info, err := os.Stat(resolved)
@@ -91,7 +91,7 @@ func (p *planner) hide(name string) {
 
 // protect makes a file read-only or, for a link, what it leads to.
 func (p *planner) protect(name string) {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil && p.kindAt(resolved) == Writable {
+	if resolved := p.links.resolve(name); resolved != "" && p.kindAt(resolved) == Writable {
 		p.mounts[resolved] = Mount{Path: resolved, Kind: Readable}
 	}
 }
