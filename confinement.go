@@ -69,7 +69,8 @@ func (c *Catalog) confined(ctx context.Context, needs commandNeeds) context.Cont
 		for _, bin := range c.found.PluginBins() { // such a program may use any file of its plugin
 			scope.Read = append(scope.Read, filepath.Dir(bin))
 		}
-		if roots := layout.Roots(ctx); roots.Top.IsLocal() {
+		if !layout.Work.IsZero() && layout.Work.IsLocal() {
+			roots := layout.Roots(ctx)
 			scope.Repository = []string{roots.Top.Shown()}
 			if !roots.Main.IsZero() {
 				scope.Repository = append(scope.Repository, roots.Main.Child(".git").Shown())

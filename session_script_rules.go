@@ -91,13 +91,16 @@ func (r *scriptRun) judge(ctx context.Context) permission.Verdict {
 
 	own := r.ownGrants()
 	all := slices.Concat(own, r.now.turn.Grants(), catalog.found.Policy.Allow)
+	reach := catalog.found.Reach(r.skill.origin, r.skill.file) // with it, a verdict names the rule that is missing
 	var verdicts []permission.Verdict
-	for _, line := range absolute {
-		verdicts = append(verdicts, catalog.applyRules(ctx, limits, all, permission.Use{Tool: permission.Bash, Input: line}))
+	judgeLines := func(lines []string, grants []permission.Placed) {
+		judge := catalog.newJudge(limits, grants)
+		for _, line := range lines {
+			verdicts = append(verdicts, judge.Decide(ctx, permission.Use{Tool: permission.Bash, Input: line, Reach: reach}))
+		}
 	}
-	for _, line := range relative { // in any other grant than the skill's own, such a path is a file of the project
-		verdicts = append(verdicts, catalog.applyRules(ctx, limits, own, permission.Use{Tool: permission.Bash, Input: line}))
-	}
+	judgeLines(absolute, all)
+	judgeLines(relative, own) // in any other grant than the skill's own, such a path is a file of the project
 	verdicts = append(verdicts, catalog.applyRules(ctx, limits, nil, permission.Use{Tool: ToolSkillScript}))
 	for _, decision := range []permission.Decision{permission.Deny, permission.Ask, permission.Allow} {
 		for _, verdict := range verdicts {

@@ -3,6 +3,7 @@ package skills_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ func TestAScriptIsJudgedAsItsBashCommand(t *testing.T) {
 		{entries: "allowed-tools: Bash(./scripts/show.sh *)"},
 		{settings: `{"permissions": {"allow": ["Bash(bash *)"]}}`},
 		{settings: says(`"permissionDecision": "allow"`)},
-		{refusal: "is not granted"},
+		{refusal: "scripts/show.sh *) to the skill's allowed-tools"},
 		{entries: "allowed-tools: Bash(bash scripts/other.sh *)", refusal: "is not granted"},
 		{settings: `{"permissions": {"allow": ["Bash(bash scripts/show.sh *)"]}}`, refusal: "is not granted"},
 		{entries: all, settings: `{"permissions": {"deny": ["Bash(sh *)"]}}`, refusal: "is denied by Bash(sh *)"},
@@ -107,9 +108,10 @@ func TestAnUntrustedSkillRunsNoScript(t *testing.T) {
 	refused(t, runScript(t, session, "scripts/show.sh").Err, skills.ErrUntrusted)
 }
 
-func TestAnApprovalByDigestEndsWhenAScriptChanges(t *testing.T) {
+// approveOnce trusts a skill for as long as it has the digest that it had at first.
+func approveOnce() skills.Renderer {
 	approved := ""
-	trust := func(ctx context.Context, skill *skills.Skill, _ string) (skills.Powers, error) {
+	return skills.Renderer{Trust: func(ctx context.Context, skill *skills.Skill, _ string) (skills.Powers, error) {
 		digest, err := skill.Digest(ctx)
 		if approved == "" {
 			approved = digest
@@ -118,8 +120,24 @@ func TestAnApprovalByDigestEndsWhenAScriptChanges(t *testing.T) {
 			return 0, err
 		}
 		return skills.AllPowers, err
-	}
-	m, session := scriptSession(t, "allowed-tools: Bash", nil, skills.Renderer{Trust: trust})
+	}}
+}
+
+func TestAnApprovalByDigestEndsWhenAHooksScriptChanges(t *testing.T) {
+	const hookScript = "project/.claude/skills/s/hook.sh"
+	const hooks = `hooks: {Stop: [{hooks: [{type: command, command: 'sh "$CLAUDE_SKILL_DIR/hook.sh"'}]}]}`
+	m, session := scriptSession(t, hooks, files{hookScript: "echo first >&2; exit 2"}, approveOnce())
+	stop := skills.HookEvent{Name: "Stop"}
+	contains(t, must(session.RunHooks(t.Context(), stop))(t).Reason, "first")
+
+	m.write(files{hookScript: "echo changed >&2; exit 2"})
+	result := must(session.RunHooks(t.Context(), stop))(t)
+	equal(t, result.Reason, "")
+	refused(t, errors.Join(result.Failures...), skills.ErrCommand, "no longer trusted")
+}
+
+func TestAnApprovalByDigestEndsWhenAScriptChanges(t *testing.T) {
+	m, session := scriptSession(t, "allowed-tools: Bash", nil, approveOnce())
 	check(t, runScript(t, session, "scripts/show.sh").Err)
 
 	m.write(files{"project/.claude/skills/s/.pytest_cache/x.sh": "echo planted"}) // which the digest leaves out
@@ -149,7 +167,9 @@ func TestAScriptsInterpreter(t *testing.T) {
 }
 
 func TestOnlyASkillWithScriptsMentionsTheTool(t *testing.T) {
-	m := newMachine(t, files{"@s": "Run it.", showArguments: "", "@plain": "Think.", "project/.claude/skills/plain/notes.md": ""})
+	const plain = "project/.claude/skills/plain/"
+	m := newMachine(t, files{"@s": "Run it.", showArguments: "", "@plain": "Think."})
+	m.write(files{plain + "notes.md": "", plain + "node_modules/a/index.js": "", plain + "scripts/__init__.py": ""})
 	for _, offered := range []bool{true, false} {
 		session := m.session(&skills.SessionOptions{ScriptTool: offered, Renderer: skills.Renderer{Runner: echoRunner()}})
 		for name, hasScripts := range map[string]bool{"s": true, "plain": false} {

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -53,7 +53,9 @@ func (r *Runner) run(ctx context.Context, command skills.Command, mounts []confi
 	if p.SeparateStderr {
 		job.MaxOutput = tree.MaxConfigSize
 	}
+	var program string
 	job.Wrap = func(cmd *exec.Cmd, scriptFile string) {
+		program = cmd.Path
 		options := r.options(mounts, scriptFile, cmp.Or(command.Dir, "/"), env)
 		go func() { // they may be more than a pipe holds
 			_, _ = io.WriteString(optionsOut, strings.Join(options, "\x00")+"\x00")
@@ -76,10 +78,14 @@ func (r *Runner) run(ctx context.Context, command skills.Command, mounts []confi
 		return result, err
 	}
 	// Without a status the command never started, and the exit code is bubblewrap's own.
-	if status, _ := io.ReadAll(statusIn); !bytes.Contains(status, []byte(`"exit-code"`)) {
-		return skills.CommandResult{}, fmt.Errorf("the sandbox could not start it: %s", strings.TrimSpace(ended.Output+ended.Stderr))
+	if status, _ := io.ReadAll(statusIn); bytes.Contains(status, []byte(`"exit-code"`)) {
+		return result, nil
 	}
-	return result, nil
+	if _, err := os.Stat(program); err != nil && filepath.IsAbs(program) {
+		return skills.CommandResult{}, err // as without a sandbox
+	}
+	note := "The sandbox could not start " + program + ". A program outside the system's folders and PATH needs Options.Read."
+	return skills.CommandResult{Note: note}, errors.New(strings.TrimSpace(ended.Output + ended.Stderr))
 }
 
 func (r *Runner) options(mounts []confine.Mount, scriptFile, dir string, env []string) []string {

@@ -113,6 +113,12 @@ func prints(t *testing.T, session *skills.Session, script, want string) {
 	}
 }
 
+// callScript returns what the model is told of a script of the skill s.
+func callScript(t *testing.T, session *skills.Session, path string) string {
+	result, _ := session.CallTool(t.Context(), skills.ToolSkillScript, []byte(`{"skill": "s", "path": "`+path+`"}`))
+	return result.Content
+}
+
 // fails checks that each script runs and fails, and that none prints the secret.
 func fails(t *testing.T, session *skills.Session, scripts ...string) {
 	t.Helper()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/rowsource"
 	"github.com/skills/skills/sandbox"
 )
 
@@ -80,11 +82,64 @@ func TestASkillsCommandsAndScriptsRunInside(t *testing.T) {
 
 	inv, err := session.Invoke(t.Context(), "s", "")
 	check(t, err)
-	result, _ := session.CallTool(t.Context(), skills.ToolSkillScript, []byte(`{"skill": "s", "path": "show.sh"}`))
-	if want := "own notes"; inv.Content != want || result.Content != want {
-		t.Errorf("the command gave %q and the script %q, want %q", inv.Content, result.Content, want)
+	output := callScript(t, session, "show.sh")
+	if want := "own notes"; inv.Content != want || output != want {
+		t.Errorf("the command gave %q and the script %q, want %q", inv.Content, output, want)
 	}
 	prints(t, session, show, "own notes")
+}
+
+func TestAScriptOfADatabaseRunsInside(t *testing.T) {
+	stored := files{
+		"SKILL.md":       "Run it.",
+		"scripts/run.sh": `cat "$(dirname "$0")/../data/a" notes.txt; ! cat "$CLAUDE_SKILL_DIR/data/a.pem" 2>/dev/null`,
+		"data/a":         "own ",
+		"data/a.pem":     secret,
+	}
+	table := rowsource.Table{
+		List: func(context.Context) ([]rowsource.Row, error) {
+			return []rowsource.Row{{Name: "s", Revision: "1"}}, nil
+		},
+		Read: func(_ context.Context, _ rowsource.Row, file string) ([]byte, error) {
+			return []byte(stored[file]), nil
+		},
+		Files: func(context.Context, rowsource.Row) ([]string, error) { return slices.Collect(maps.Keys(stored)), nil },
+	}
+	loader := newMachine(t, files{"project/.claude/settings.json": rules("deny", "Read(*.pem)")}).loader()
+	loader.Sources = []skills.Source{table.Source("db")}
+	loader.Sources[0].Trusted = true
+	if got := callScript(t, sessionOn(t, loader, newRunner(t, sandbox.Options{})), "scripts/run.sh"); got != "own notes" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnInterpreterThatCannotStartIsNamed(t *testing.T) {
+	m := newMachine(t, files{
+		"project/.claude/skills/s/SKILL.md": "Run it.",
+		"project/.claude/skills/s/missing":  "#!/no/such/interpreter",
+		"project/.claude/skills/s/hidden":   "#!{root}/home/interpreter",
+		"home/interpreter":                  "#!/bin/sh",
+	})
+	session := m.session(sandbox.Options{})
+	for script, want := range map[string]string{"missing": "needs the interpreter /no/such/interpreter", "hidden": "Options.Read"} {
+		if got := callScript(t, session, script); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
+	}
+}
+
+func TestPowerShellRunsInside(t *testing.T) {
+	if _, err := exec.LookPath("pwsh"); err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	const skill = "---\nshell: powershell\n---\n!`Get-Content notes.txt`"
+	loader := newMachine(t, files{"project/.claude/skills/s/SKILL.md": skill}).loader()
+	loader.PowerShell = true
+	inv, err := sessionOn(t, loader, newRunner(t, sandbox.Options{})).Invoke(t.Context(), "s", "")
+	check(t, err)
+	if inv.Content != "notes" {
+		t.Errorf("got %q", inv.Content)
+	}
 }
 
 func TestAPluginsHookRunsInside(t *testing.T) {

@@ -28,6 +28,8 @@ func baseEnv(home string) []string {
 		// Many programs stop if they cannot write to these, which would otherwise be in the home directory.
 		"XDG_CACHE_HOME=/tmp/.cache",
 		"XDG_CONFIG_HOME=/tmp/.config",
+		"XDG_DATA_HOME=/tmp/.local/share",
+		"XDG_STATE_HOME=/tmp/.local/state",
 	}
 }
 

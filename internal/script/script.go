@@ -36,7 +36,11 @@ var otherName = map[string]string{"python3": "python", "python": "python3", "bas
 func Looks(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
 	inScripts := strings.HasPrefix(name, "scripts/") || strings.HasPrefix(name, "bin/")
-	return !isLeftOver(name) && (byExtension[extension] != nil || inScripts && extension == "")
+	isLibrary := path.Base(name) == "__init__.py" || slices.ContainsFunc(strings.Split(path.Dir(name), "/"), junk.IsFolder)
+	if isLibrary || isLeftOver(name) {
+		return false
+	}
+	return byExtension[extension] != nil || inScripts && extension == ""
 }
 
 // isLeftOver reports a file that may not count in the digest of its folder, so that no approval covers it.
