@@ -122,6 +122,18 @@ func TestAgentsThatTheRulesDeny(t *testing.T) {
 	must(m.session(nil).Invoke(t.Context(), "safe", ""))(t) // a fork needs no tool
 }
 
+func TestARestrictionHoldsForEverySpellingOfAnAgent(t *testing.T) {
+	m := newMachine(t, files{
+		"home/.claude/agents/a.md":   agentFile("code-vet", ""),
+		"home/.claude/settings.json": `{"permissions": {"ask": ["Agent(code-vet)"], "deny": ["Agent(explore)"]}}`,
+	})
+	s := m.session(nil)
+	equal(t, permitted(t, s, "Agent", "Code Vet").Decision, skills.DecisionAsk)
+	equal(t, permitted(t, s, "Agent", "code-vet-2").Decision, skills.DecisionNone)
+	_, err := s.InvokeAgent(t.Context(), "Explore", "")
+	refused(t, err, skills.ErrDenied, "Agent(explore)")
+}
+
 func TestExploreAndPlanOnlyRead(t *testing.T) {
 	m := newMachine(t, files{"@t": forksInto("plan"), "project/a": ""})
 	m.Trust = nil

@@ -64,10 +64,10 @@ func (s *Snapshot) Agents(ctx context.Context) ([]*Agent, diag.List, error) {
 // cannot be listed. A fork would otherwise run without the limits that its agent sets.
 func (s *Snapshot) Agent(ctx context.Context, name, asker string) (*Agent, error) {
 	name = text.CleanName(name)
-	loose := skillfile.LooseName(name)
-	search := s.newAgentSearch(ctx, func(a *Agent) bool { return strings.HasSuffix(loose, skillfile.LooseName(a.local)) })
+	loose := text.LooseName(name)
+	search := s.newAgentSearch(ctx, func(a *Agent) bool { return strings.HasSuffix(loose, text.LooseName(a.local)) })
 	search.readPlugins(func(plugin string) bool {
-		return plugin == asker || strings.HasPrefix(loose, skillfile.LooseName(plugin)+":")
+		return plugin == asker || strings.HasPrefix(loose, text.LooseName(plugin)+":")
 	})
 	search.readConfigFolders()
 	if err := ctx.Err(); err != nil {
@@ -95,7 +95,7 @@ func (s *Snapshot) Agent(ctx context.Context, name, asker string) (*Agent, error
 // matchAgents returns the agents that fit a name best, each with a name of its own. An exact fit beats a loose one.
 func matchAgents(agents []*Agent, name, asker string) []*Agent {
 	exact := func(name string) string { return name }
-	for _, form := range []func(string) string{exact, skillfile.LooseName} {
+	for _, form := range []func(string) string{exact, text.LooseName} {
 		wanted := form(name)
 		local := strings.TrimPrefix(wanted, form(asker)+":")
 		isOwn := func(a *Agent) bool { return asker != "" && a.Origin.Plugin.Name == asker }

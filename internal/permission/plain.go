@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -18,10 +19,24 @@ type plainUse struct {
 }
 
 func (u plainUse) restriction(list Decision) *Placed {
-	if u.Tool != Skill || u.Names == nil {
-		return u.find(list, u.Input)
+	switch {
+	case u.Tool == Skill && u.Names != nil:
+		return u.SkillRestriction(list, u.Names)
+	case family(u.Tool) == agent:
+		return cmp.Or(u.find(list, u.Input), u.findLoosely(list))
 	}
-	return u.SkillRestriction(list, u.Names)
+	return u.find(list, u.Input)
+}
+
+// findLoosely matches the name of an agent in every spelling that would start it.
+func (u plainUse) findLoosely(list Decision) *Placed {
+	name := text.LooseName(text.CleanName(u.Input))
+	for _, p := range u.list(list, u.Tool).patterns {
+		if shell.Match(text.LooseName(p.text), name) {
+			return p.Placed
+		}
+	}
+	return nil
 }
 
 // SkillRestriction returns a rule of the Deny or the Ask list that matches any of a skill's names.

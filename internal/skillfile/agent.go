@@ -52,13 +52,8 @@ func BuiltinAgent(name string) Agent {
 
 // IsBuiltinAgent reports whether name is one of [BuiltinAgents], however it is spelt.
 func IsBuiltinAgent(name string) bool {
-	return slices.ContainsFunc(BuiltinAgents(), func(builtin string) bool { return LooseName(builtin) == LooseName(name) })
+	return slices.ContainsFunc(BuiltinAgents(), func(builtin string) bool { return text.LooseName(builtin) == text.LooseName(name) })
 }
-
-var withoutSeparators = strings.NewReplacer("-", "", "_", "", " ", "")
-
-// LooseName returns the name of an agent, or one of its keys, without case, spaces, - and _.
-func LooseName(name string) string { return strings.ToLower(withoutSeparators.Replace(name)) }
 
 // ParseAgent reads an agent's file, whose frontmatter is as forgiving as a skill's. plugin is the one
 // that the file belongs to, if any. Only there may it lack a name.
@@ -128,7 +123,7 @@ func (a *Agent) set(r *fieldReader, plugin string) {
 		}
 	case "permissionmode", "isolation", "mcpservers", "memory", "background":
 		severity := diag.Info
-		if key == "isolation" || slices.Contains([]string{"plan", "dontask"}, LooseName(r.word())) { // these restrict
+		if key == "isolation" || slices.Contains([]string{"plan", "dontask"}, text.LooseName(r.word())) { // these restrict
 			severity = diag.Warning
 		}
 		r.report(severity, diag.CodeLeftToHost,
@@ -139,7 +134,7 @@ func (a *Agent) set(r *fieldReader, plugin string) {
 const keyTools, keyDisallowed, keyHooks = "tools", "disallowedtools", "hooks"
 
 func agentKey(written string) string {
-	key := LooseName(strings.TrimSpace(written))
+	key := text.LooseName(strings.TrimSpace(written))
 	if key == "allowedtools" { // a skill's key, and a common slip
 		return keyTools
 	}

@@ -97,12 +97,12 @@ func nearKey(name string) string {
 		"mode", "modes", "modal", "models", "module", "content", "contents", "contact", "concept", "connect", "contexts", "convert",
 		"export", "effect", "agents", "agency", "agenda", "books", "game", "names", "spell", "smell", "shelf", "maths", "licenses",
 	}
-	if name = skillfile.LooseName(name); slices.Contains(ordinary, name) {
+	if name = text.LooseName(name); slices.Contains(ordinary, name) {
 		return ""
 	}
 	squeezed := make([]string, len(known))
 	for i, key := range known {
-		squeezed[i] = skillfile.LooseName(key)
+		squeezed[i] = text.LooseName(key)
 	}
 	if i := slices.Index(squeezed, text.Nearest(name, squeezed)); i >= 0 {
 		return known[i]

@@ -94,7 +94,7 @@ func (f *findings) checkModel(model string, line int) {
 func (s *subject) checkAgentName() {
 	name := s.front.Agent[strings.LastIndexByte(s.front.Agent, ':')+1:]
 	known := s.agentNames()
-	if !slices.ContainsFunc(known, func(k string) bool { return skillfile.LooseName(k) == skillfile.LooseName(name) }) {
+	if !slices.ContainsFunc(known, func(k string) bool { return text.LooseName(k) == text.LooseName(name) }) {
 		s.misspelt("agent", name, s.keyLine("agent"), known)
 	}
 }
