@@ -121,9 +121,7 @@ func (h Hook) Program(v Values) (Program, error) {
 		return p, err
 	}
 	if h.Args != nil {
-		for _, word := range words {
-			p.Args = append(p.Args, v.fillWord(word))
-		}
+		p.Args = v.fillWords(h)
 		p.Script = quote(p.Args, v.PowerShell)
 		return p, nil
 	}
@@ -179,6 +177,15 @@ func splitWords(node syntax.Node) []*syntax.Word {
 		}
 	}
 	return nil
+}
+
+// fillWords returns the program and the arguments of a hook that has no shell.
+func (v Values) fillWords(h Hook) []string {
+	words := []string{v.fillWord(h.Command)}
+	for _, arg := range h.Args {
+		words = append(words, v.fillWord(arg))
+	}
+	return words
 }
 
 func (v Values) fillWord(written string) string {

@@ -1,10 +1,12 @@
 package hook
 
 import (
-	"os"
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skills/skills/internal/program"
 	"github.com/skills/skills/internal/shell"
@@ -26,36 +28,54 @@ func (h Hook) MissingScript(v Values, said Answer, isMissing func(name string) b
 
 // Scripts returns the files that the hook starts, as far as its text tells.
 func (h Hook) Scripts(v Values) []string {
+	written, restore := h.withStandIns(v)
+	parse := shell.Bash
+	if v.PowerShell && h.Args == nil {
+		parse = shell.PowerShell
+	}
+	parsed, _ := parse([]shell.Segment{{Text: written}}) // one that cannot be read has no commands
 	var scripts []string
-	for _, command := range h.commands(v) {
+	for _, command := range slices.Concat(parsed.Commands, parsed.Indirect) {
 		word := scriptOf(command.Words)
-		known := word.Text != "" && word.Glob == ""
-		name := os.Expand(word.Text, func(variable string) string {
-			if variable == "HOME" {
-				return "~"
-			}
-			value, isFolder := v.variable(variable)
-			known = known && isFolder
-			return value
-		})
-		hasMoved := slices.ContainsFunc(command.Dirs, func(dir string) bool { return dir != "" })
-		isPlaced := tree.IsAbs(name) || strings.HasPrefix(name, "~/") || !hasMoved
-		if known && isPlaced && !strings.ContainsAny(word.Text, "`(") {
-			scripts = append(scripts, name)
+		if word.Text == "" || !word.IsFixed() {
+			continue
+		}
+		dir := cmp.Or(command.Dirs...) // it is where a cd was meant to lead
+		switch {
+		case dir == "" || word.Home || tree.IsAbs(word.Text):
+			scripts = append(scripts, restore.Replace(word.Text))
+		case dir != shell.UnknownDir:
+			scripts = append(scripts, restore.Replace(path.Join(dir, word.Text)))
 		}
 	}
 	return scripts
 }
 
-func (h Hook) commands(v Values) []shell.Command {
-	parse, written := shell.Bash, h.Command
+// shellVariable matches $NAME, ${NAME} and ${NAME:-default}.
+var shellVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+)|\$\{(\w+)(?::?-[^{}]*)?\}`) })
+
+// withStandIns returns the command with a plain absolute path for each known folder, which reads the same
+// inside and outside quotes. restore puts the folders in their place.
+func (h Hook) withStandIns(v Values) (script string, restore *strings.Replacer) {
 	if h.Args != nil {
-		written = quote(append([]string{h.Command}, h.Args...), false)
-	} else if v.PowerShell {
-		parse = shell.PowerShell
+		return quote(v.fillWords(h), false), strings.NewReplacer()
 	}
-	script, _ := parse([]shell.Segment{{Text: written}}) // one that cannot be read has no commands
-	return slices.Concat(script.Commands, script.Indirect)
+	var pairs []string
+	script = shellVariable().ReplaceAllStringFunc(h.Command, func(written string) string {
+		groups := shellVariable().FindStringSubmatch(written)
+		name := groups[1] + groups[2]
+		folder, known := v.variable(name)
+		if name == "HOME" {
+			folder, known = "~", true
+		}
+		if !known {
+			return written
+		}
+		standIn := "/@" + name + "@"
+		pairs = append(pairs, standIn, folder)
+		return standIn
+	})
+	return script, strings.NewReplacer(pairs...)
 }
 
 // scriptOf returns the word that names the file which a command runs, or the zero Word.
@@ -63,24 +83,36 @@ func scriptOf(words []shell.Word) shell.Word {
 	if len(words) == 0 {
 		return shell.Word{}
 	}
-	args := shell.Texts(words[1:])
-	runner := program.Named(words[0].Text)
-	switch runner.Kind {
-	case program.Interpreter:
-		if call := runner.Read(args); call.Script && path.Ext(args[call.Rest]) != "" { // not the tool in "uv run ruff"
-			return words[1+call.Rest]
+	name, args := words[0].Text, shell.Texts(words[1:])
+	at := len(args)
+	switch runner := program.Named(name); {
+	case runner.Kind == program.Interpreter:
+		if call := runner.Read(args); call.Script && strings.ContainsAny(args[call.Rest], "./") { // not the tool in "uv run ruff"
+			at = call.Rest
 		}
-	case program.Shell, program.PowerShell:
-		if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-			return words[1]
+	case runner.Kind == program.Shell, runner.Kind == program.PowerShell, name == ".", name == "source":
+		at = shellScriptIndex(args)
+	case runner.Kind == program.Other && strings.Contains(name, "/"):
+		return words[0]
+	}
+	if at >= len(args) {
+		return shell.Word{}
+	}
+	return words[1+at]
+}
+
+// shellScriptIndex returns where the script stands among a shell's arguments, or their number if that is not plain.
+func shellScriptIndex(args []string) int {
+	if i := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "-File") }); i >= 0 {
+		return i + 1
+	}
+	for i, arg := range args {
+		if !strings.HasPrefix(arg, "-") {
+			return i
 		}
-		if i := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "-File") }); i >= 0 && i+1 < len(args) {
-			return words[i+2]
-		}
-	case program.Other:
-		if strings.Contains(words[0].Text, "/") {
-			return words[0]
+		if isSwitch := strings.Trim(arg, "-elux") == ""; !isSwitch {
+			break
 		}
 	}
-	return shell.Word{}
+	return len(args)
 }
