@@ -98,22 +98,45 @@ func isSkillFile(entry fs.DirEntry) bool {
 }
 
 func (w *walker) isConfig(dir string) bool {
-	whole := "/" + tree.Slash(w.root.Child(dir).Name())
-	return slices.ContainsFunc(w.configFolders, func(name string) bool { return strings.HasSuffix(whole, "/"+name) })
+	return ConfigName(w.root.Child(dir), w.configFolders) != ""
 }
 
-// skips reports a folder that a tool fills. A skill may still have such a name, as in skills/venv.
 func (w *walker) skips(dir string) bool {
-	if junk.IsFolder(path.Base(dir)) {
-		mayBeSkill := path.Base(path.Dir(dir)) == skillsFolder || !strings.ContainsAny(path.Base(dir), "._")
-		return !mayBeSkill || !w.holds(dir, skillfile.FileName)
-	}
-	for _, filled := range []string{"worktrees", "projects", "file-history", "plugins/cache", "plugins/marketplaces", "skills/synced"} {
-		if holder, ok := strings.CutSuffix("./"+dir, "/"+filled); ok && w.isConfig(path.Clean(holder)) {
-			return !w.holds(dir, skillfile.FileName)
+	return IsFilledByTool(w.ctx, w.root.Child(dir), w.configFolders)
+}
+
+// ConfigName returns the one of the names by which dir is a config folder, or "".
+func ConfigName(dir tree.Path, names []string) string {
+	for _, name := range names {
+		if strings.HasSuffix("/"+tree.Slash(dir.Name()), "/"+name) {
+			return name
 		}
 	}
-	return false
+	return ""
+}
+
+// IsFilledByTool reports a folder that holds nobody's own skills. A skill may still have such a name, as in skills/venv.
+func IsFilledByTool(ctx context.Context, dir tree.Path, configFolders []string) bool {
+	name, parent := dir.Base(), dir.Parent()
+	var isFilled bool
+	switch name {
+	case "worktrees", "projects", "file-history":
+		isFilled = ConfigName(parent, configFolders) != ""
+	case "cache", "marketplaces":
+		isFilled = parent.Base() == "plugins" && ConfigName(parent.Parent(), configFolders) != ""
+	case "synced":
+		isFilled = parent.Base() == skillsFolder && ConfigName(parent.Parent(), configFolders) != ""
+	default:
+		isFilled = junk.IsFolder(name)
+	}
+	if !isFilled {
+		return false
+	}
+	if mayBeSkill := parent.Base() == skillsFolder || !strings.ContainsAny(name, "._"); !mayBeSkill {
+		return true
+	}
+	_, isSkill := dir.AnyCase(ctx, skillfile.FileName)
+	return !isSkill
 }
 
 // mayHoldCommands tells the home of a folder of commands from source code, a manual or a skill that has one of that name.

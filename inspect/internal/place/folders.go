@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skills/skills/internal/junk"
 	"github.com/skills/skills/internal/plugin"
+	"github.com/skills/skills/internal/repo"
 	"github.com/skills/skills/internal/skillfile"
 	"github.com/skills/skills/internal/tree"
 	"github.com/skills/skills/internal/upload"
@@ -29,14 +29,7 @@ func (f Folders) With(personal tree.Path) Folders {
 }
 
 // NameOf returns the name by which dir is a config folder, or "".
-func (f Folders) NameOf(dir tree.Path) string {
-	for _, name := range f {
-		if strings.HasSuffix("/"+tree.Slash(dir.Name()), "/"+name) {
-			return name
-		}
-	}
-	return ""
-}
+func (f Folders) NameOf(dir tree.Path) string { return repo.ConfigName(dir, f) }
 
 // IsConfig reports whether dir is a config folder.
 func (f Folders) IsConfig(dir tree.Path) bool { return f.NameOf(dir) != "" }
@@ -60,18 +53,9 @@ func (f Folders) Owner(config tree.Path) tree.Path {
 	return config
 }
 
-// Skips reports a folder that tools fill, which holds nobody's own skills.
+// Skips reports a folder that [repo.Walk] leaves out, or the one of the installed plugins, which a load finds by their record.
 func (f Folders) Skips(ctx context.Context, dir tree.Path) bool {
-	if junk.IsFolder(dir.Base()) { // a skill may still have such a name, as in skills/venv
-		return dir.Parent().Base() != "skills" || !HasSkillFile(ctx, dir)
-	}
-	switch dir.Base() {
-	case "plugins", "worktrees", "projects", "file-history":
-		return f.IsConfig(dir.Parent())
-	case "synced":
-		return dir.Parent().Base() == "skills" && !dir.Child(skillfile.FileName).Exists(ctx)
-	}
-	return false
+	return repo.IsFilledByTool(ctx, dir, f) || dir.Base() == "plugins" && f.IsConfig(dir.Parent())
 }
 
 // IsPlugin also takes a marketplace, which keeps its list in the same folder.
