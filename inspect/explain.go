@@ -71,9 +71,6 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 	if skill == nil {
 		e.Reasons = append(e.Reasons, others...)
 		e.Candidates = s.candidates(name)
-		if len(e.Reasons) == 0 {
-			e.Reasons = append(e.Reasons, s.absentPlugins(name)...)
-		}
 	} else {
 		e.Others = append(e.Others, others...)
 		e.describe(s, lister, skill)
@@ -83,6 +80,9 @@ func Explain(ctx context.Context, catalog *skills.Catalog, lister skills.Lister,
 		return nil, err
 	}
 	e.addParts(s, parts)
+	if !e.Found() && len(e.Reasons) == 0 {
+		e.Reasons = append(e.Reasons, s.absentPlugins(name)...)
+	}
 	return e, nil
 }
 

@@ -180,7 +180,7 @@ func describeHook(h skills.Hook) string {
 		event += " (" + h.Matcher + ")"
 	}
 	if h.Type != hook.TypeCommand {
-		return event + " has a " + h.Type + " hook, for the host"
+		return event + " has a hook of the type " + h.Type + ", for the host"
 	}
 	command, _ := text.Ellipsize(strings.Join(append([]string{h.Command}, h.Args...), " "), pageWidth, "…")
 	return event + " runs " + command

@@ -45,17 +45,17 @@ func TestDoctorShowsWhatAPluginBrings(t *testing.T) {
 
 func TestExplainAPluginOrItsParts(t *testing.T) {
 	m := machineWithKit(t)
-	m.write(files{"kit/skills/go/SKILL.md": plain})
+	m.write(files{"kit/skills/go/SKILL.md": plain, "kit/.claude-plugin/plugin.json": `{"name": "kit", "hooks": "./gone.json"}`})
 	for name, wants := range map[string]string{
 		"kit":     "The plugin kit is at kit, with 1 skill",
 		"kit:go":  "The user can type /kit:go",
 		"kit:vet": "The agent kit:vet is at kit/agents/vet.md",
 	} {
 		e, err := inspect.Explain(t.Context(), m.load(), skills.Lister{}, name)
-		if err != nil || !e.Found() {
+		if err != nil || !e.Found() || len(e.Others) > 0 {
 			t.Fatalf("%s: got %v and %v", name, e, err)
 		}
-		wantText(t, m.short(e.String()), wants, "servers: plugin:kit:db", "Stop has a prompt hook", "workflows", "maxTurns")
+		wantText(t, m.short(e.String()), wants, "servers: plugin:kit:db", "Stop has a hook of the type prompt", "workflows", "maxTurns")
 	}
 	if e, err := inspect.Explain(t.Context(), m.load(), skills.Lister{}, "kit:none"); err != nil || e.Found() {
 		t.Errorf("got %v and %v", e, err)
@@ -71,4 +71,16 @@ func TestDoctorInTheOpenLayout(t *testing.T) {
 	m.loader.OpenLayout = true
 	report := doctor(t, m.load(), skills.Lister{})
 	wantText(t, report.String(), "set policy.allow_implicit_invocation to true", "inner: it is not loaded yet", "No problems found.")
+}
+
+func TestExplainASkillInACategory(t *testing.T) {
+	m := newMachine(t, files{"repo/.agents/skills/a/b/c/d/deep/SKILL.md": plain})
+	for open, want := range map[bool]string{false: "--open-layout", true: "move its folder to repo/.agents/skills/a/b/c/deep"} {
+		m.loader.OpenLayout = open
+		e, err := inspect.Explain(t.Context(), m.load(), skills.Lister{}, "deep")
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, m.short(e.String()), want)
+	}
 }

@@ -157,7 +157,13 @@ func (s *survey) reads(dir tree.Path) bool {
 // wrongInConfig is [place.Misplacement] for any file that a survey finds.
 func (s *survey) wrongInConfig(file, config tree.Path, steps []string, name string) (problem, fix string) {
 	right := config.Child("skills/" + name)
+	inCategory := s.OpenLayout && steps[0] == "skills" && len(steps) > 3 && place.IsSkillFile(file.Base())
 	switch {
+	case inCategory && len(steps)-2 <= discover.MaxSkillDepth:
+		return "", ""
+	case inCategory:
+		categories := path.Join(steps[:discover.MaxSkillDepth]...)
+		return "the skill lies below more than three categories", place.MoveFolder(s.ctx, file, config.Child(categories+"/"+name))
 	case place.IsSkillFile(file.Base()):
 		return place.Misplacement(s.ctx, file, config, steps)
 	case isArchive(file.Base()):
@@ -207,7 +213,11 @@ func (s *survey) outsideConfig(file tree.Path, name string) (severity skills.Sev
 		severity, fix = forDir(holder)
 		return severity, problem, fix
 	}
-	return "", problem, "copy or link its folder to " + path.Join(tree.Slash(s.roots.Top.String()), s.folders[0], "skills", name)
+	fix = "copy or link its folder to " + path.Join(tree.Slash(s.roots.Top.String()), s.folders[0], "skills", name)
+	if strings.Contains(tree.Slash(file.String()), "/"+discover.OpenFolder+"/skills/") {
+		fix += ", or read the open layout (skillctl: --open-layout)"
+	}
+	return "", problem, fix
 }
 
 // answersTo reports whether a user who asks for name may mean a file that would be listed as own.

@@ -12,7 +12,8 @@ import (
 // OpenFolder holds the skills of the open layout, which other agents read.
 const OpenFolder = ".agents"
 
-const maxSkillDepth = 4 // a skill's own folder, and the categories above it
+// MaxSkillDepth counts a skill's own folder, and the categories above it.
+const MaxSkillDepth = 4
 
 // FoldersWithSkills returns the names of the config folders, and that of the open layout if it is read.
 func (l *Layout) FoldersWithSkills() []string {
@@ -24,7 +25,7 @@ func (l *Layout) FoldersWithSkills() []string {
 
 // isCategory reports whether a folder that is no skill may hold skills. It lies below depth other categories.
 func (s scanner) isCategory(folder resolved, depth int) bool {
-	if !s.OpenLayout || depth+1 >= maxSkillDepth || junk.IsFolder(folder.path.Base()) {
+	if !s.OpenLayout || depth+1 >= MaxSkillDepth || junk.IsFolder(folder.path.Base()) {
 		return false
 	}
 	return !s.anchor.Holds(s.ctx, folder.target, plugin.ManifestPath)
