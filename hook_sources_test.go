@@ -252,6 +252,16 @@ func TestAnEventsOwnFields(t *testing.T) {
 	}
 }
 
+func TestAStackedSkillMeetsItsExpansionHook(t *testing.T) {
+	settings := `{"hooks": {"UserPromptExpansion": [{"matcher": "ship", "hooks": [{"command": "cat >&2; exit 2"}]}]}}`
+	m := newMachine(t, files{"@plan": "x", "@ship": "x", "home/.claude/settings.json": settings})
+	s := hookedSession(m, skills.SessionOptions{})
+	result := resultOf(t, s, skills.HookEvent{Name: "UserPromptExpansion", Prompt: "/plan /ship now"})
+	equal(t, result.Decision, skills.DecisionDeny)
+	contains(t, result.Reason, `"command_name":"ship","command_args":"now"`)
+	equal(t, decisionOn(t, s, skills.HookEvent{Name: "UserPromptExpansion", Prompt: "/plan ship"}), skills.DecisionNone)
+}
+
 func TestWhatCountsAsContext(t *testing.T) {
 	example := "Print this:\n{\"decision\": \"block\"}\nto block."
 	m := pluginMachine(t, files{"kit/hooks/hooks.json": hooksJSON("UserPromptSubmit",

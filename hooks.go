@@ -93,7 +93,7 @@ type HookEvent struct {
 	// Prompt is the user's line, for UserPromptSubmit and UserPromptExpansion.
 	Prompt string
 	// CommandName and CommandArgs are the skill's full name and its arguments, for UserPromptExpansion.
-	// If the name is empty, both are taken from Prompt.
+	// If the name is empty, both are taken from Prompt, and the hooks run for each skill that it stacks.
 	CommandName, CommandArgs string
 
 	Source  string // for SessionStart: startup, which is the default, resume, clear or compact

@@ -22,6 +22,34 @@ func (s *Session) RunHooks(ctx context.Context, event HookEvent) (HookResult, er
 		return HookResult{}, newError(ErrRequest, "", "%.40q is not an event: use one of %s", event.Name, strings.Join(hook.Events(), ", "))
 	}
 	event.Name = name
+	if name == hook.UserPromptExpansion && event.CommandName == "" {
+		return s.runForEachTypedSkill(ctx, event)
+	}
+	return s.runEvent(ctx, event)
+}
+
+// runForEachTypedSkill reports the expansion of each skill that the user's line starts with, until one is blocked.
+func (s *Session) runForEachTypedSkill(ctx context.Context, event HookEvent) (HookResult, error) {
+	stack, args, _ := s.ParseSlash(event.Prompt) // it is for Slash to refuse a name
+	typed := convert(stack, (*Skill).Name)
+	if len(typed) == 0 {
+		event.CommandName, args = cutSlash(event.Prompt)
+		typed = []string{event.CommandName}
+	}
+	event.CommandArgs = strings.TrimSpace(args)
+	all := HookResult{Decision: DecisionNone}
+	for i := 0; i < len(typed) && all.Decision != DecisionDeny; i++ {
+		event.CommandName = typed[i]
+		result, err := s.runEvent(ctx, event)
+		if err != nil {
+			return HookResult{}, err
+		}
+		all = joinHookResults(all, result)
+	}
+	return all, nil
+}
+
+func (s *Session) runEvent(ctx context.Context, event HookEvent) (HookResult, error) {
 	return s.runForEachUse(event, func(event HookEvent) (HookResult, error) {
 		now := s.snapshot()
 		r := &hookRun{
@@ -68,13 +96,6 @@ func (s *Session) internalEvent(c *Catalog, event HookEvent) hook.Event {
 	}
 	if e.Name == hook.SessionStart && e.Source == "" && e.Extra["source"] == nil {
 		e.Source = "startup"
-	}
-	if e.Name == hook.UserPromptExpansion && e.CommandName == "" {
-		e.CommandName, e.CommandArgs = cutSlash(e.Prompt)
-		e.CommandArgs = strings.TrimSpace(e.CommandArgs)
-		if skill := c.named(e.CommandName); skill != nil {
-			e.CommandName = skill.name
-		}
 	}
 	return e
 }
