@@ -429,6 +429,15 @@ func TestAnEventThatMatchesNoHookTouchesNoFile(t *testing.T) {
 	}
 }
 
+func TestSlipsInAHooksFileLoseNoGuardInSilence(t *testing.T) {
+	const guard = `[{"hooks": [{"command": "exit 2"}]}]`
+	m := pluginMachine(t, files{"kit/hooks/hooks.json": `{"hooks": {"PreToolUse": ` + guard + `, "PreToolUse": []}, "Stop": ` + guard + `}`})
+	s := hookedSession(m, skills.SessionOptions{})
+	equal(t, decisionOn(t, s, beforeBash("ls")), skills.DecisionDeny)
+	equal(t, codes(s.Catalog().Diagnostics()), []string{"bad-plugin"})
+	contains(t, s.Catalog().Diagnostics()[0].Message, `"Stop" is ignored`)
+}
+
 func TestMisplacedHooksInSettingsAreReported(t *testing.T) {
 	for settings, want := range map[string]string{
 		`{"hook": {}}`:                  `write "hooks"`,

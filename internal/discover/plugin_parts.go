@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/skills/skills/internal/diag"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/plugin"
 	"github.com/skills/skills/internal/settings"
 	"github.com/skills/skills/internal/tree"
@@ -80,7 +81,22 @@ func (s scanner) readPartFile(kind partKind, file tree.Path) json.RawMessage {
 		return nil
 	}
 	settings.WarnOfComments(file.String(), data, &s.into.Diagnostics, diag.CodeBadPlugin)
+	if kind.key == hookParts.key {
+		s.reportEventsBesideHooks(file, data)
+	}
 	return object
+}
+
+// reportEventsBesideHooks points at what a misplaced brace has left outside the key that wraps the events.
+func (s scanner) reportEventsBesideHooks(file tree.Path, data []byte) {
+	var members map[string]json.RawMessage
+	_ = settings.Unmarshal(data, &members) // it has just been read as an object
+	for _, event := range hook.Events() {
+		if members[event] != nil && members[hookParts.key] != nil {
+			s.into.Diagnostics.Add(diag.Error, diag.CodeBadPlugin, file.String(), 0, "%q is ignored", event).
+				About(s.into.Plugin.Name).WithFix(`put it inside "hooks"`)
+		}
+	}
 }
 
 // UnsupportedParts returns the keys of those [plugin.UnsupportedParts] that the plugin has.

@@ -65,12 +65,25 @@ func (h Hook) Doubt() error {
 	return err
 }
 
-// Decode turns a map of events, in valid JSON, into the value that [Parse] takes.
-func Decode(data []byte) (value any) {
+// Decode turns a map of events, in valid JSON, into the value that [Parse] takes. An event that stands
+// twice, as when a second guard was pasted in, keeps the hooks of both.
+func Decode(data []byte) any {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	_ = decoder.Decode(&value) // whoever read the file has checked it
-	return value
+	if first, _ := decoder.Token(); first != json.Delim('{') {
+		return first
+	}
+	declared := map[string]any{}
+	for decoder.More() {
+		key, _ := decoder.Token()
+		var groups any
+		if decoder.Decode(&groups) != nil {
+			break // whoever read the file has checked it
+		}
+		name := fmt.Sprint(key)
+		declared[name] = append(asList(declared[name]), asList(groups)...)
+	}
+	return declared
 }
 
 // NamedEvents returns the events that are keys of a declaration, even if they have no hook there.
