@@ -152,6 +152,15 @@ func TestAResumeFindsAGuardInAMovedProject(t *testing.T) {
 	equal(t, decisionOn(t, old, beforeBash("ls")), skills.DecisionNone)
 }
 
+func TestAVersion2GuardEndsWithItsPlugin(t *testing.T) {
+	m := pluginMachine(t, files{"kit/skills/t/SKILL.md": front(hookEntry("PreToolUse", "", blocks), "x")})
+	version2 := must(json.Marshal(handler{"version": 2, "hooks": []handler{{"id": must(m.load().Lookup("kit:t"))(t).ID()}}}))(t)
+	resumed := func() *skills.Session { return resumeOn(m, must(skills.ResumeSession(t.Context(), m.load(), version2, nil))(t)) }
+	equal(t, decisionOn(t, resumed(), beforeBash("ls")), skills.DecisionDeny)
+	m.PluginDirs = nil
+	equal(t, decisionOn(t, resumed(), beforeBash("ls")), skills.DecisionNone)
+}
+
 func TestAResumedForksSkillMustStillBeTrusted(t *testing.T) {
 	m := newMachine(t, files{"@t": front("context: fork\n"+hookEntry("PreToolUse", "", blocks), "x")})
 	encoded := must(json.Marshal(must(m.session(nil).Invoke(t.Context(), "t", ""))(t)))(t)
