@@ -16,6 +16,7 @@ import (
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/folder"
+	"github.com/skills/skills/internal/junk"
 	"github.com/skills/skills/internal/script"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/text"
@@ -169,7 +170,8 @@ func (s *Skill) copyTo(ctx context.Context, dir string) error {
 // that has nothing to run.
 func (s *Skill) scriptsNote(ctx context.Context) string {
 	const most = 20
-	names, _ := s.Files(ctx) // a command file has none
+	isInstalled := func(_ string, entry fs.DirEntry) bool { return entry.IsDir() && junk.IsFolder(entry.Name()) }
+	names, _ := s.FilesExcept(ctx, isInstalled) // a command file has none
 	names = slices.DeleteFunc(names, func(name string) bool { return !script.Looks(name) })
 	if len(names) == 0 {
 		return ""

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/skills/skills"
+	"github.com/skills/skills/rowsource"
 )
 
 const showArguments = "project/.claude/skills/s/scripts/show.sh"
@@ -144,6 +145,23 @@ func TestAnApprovalByDigestEndsWhenAScriptChanges(t *testing.T) {
 	refused(t, runScript(t, session, ".pytest_cache/x.sh").Err, skills.ErrDenied, "not one of the skill's own files")
 	m.write(files{showArguments: "echo changed"})
 	refused(t, runScript(t, session, "scripts/show.sh").Err, skills.ErrUntrusted)
+}
+
+func TestASkillHasTheSameDigestOnDiskAndInADatabase(t *testing.T) {
+	stored := files{"SKILL.md": "Run it.", "scripts/show.sh": "echo first"}
+	table := rowsource.Table{
+		List:  func(context.Context) ([]rowsource.Row, error) { return []rowsource.Row{{Name: "s", Revision: "1"}}, nil },
+		Read:  func(_ context.Context, _ rowsource.Row, file string) ([]byte, error) { return []byte(stored[file]), nil },
+		Files: func(context.Context, rowsource.Row) ([]string, error) { return []string{"SKILL.md", "scripts/show.sh"}, nil },
+	}
+	digest := func(session *skills.Session) string {
+		return must(must(session.Invoke(t.Context(), "s", ""))(t).Skill.Digest(t.Context()))(t)
+	}
+	onDisk := digest(newMachine(t, files{"@s": stored["SKILL.md"], showArguments: stored["scripts/show.sh"]}).session(nil))
+	inDatabase := skills.NewSession(loadSources(t, table.Source("db")), nil)
+	equal(t, digest(inDatabase), onDisk)
+	stored["scripts/show.sh"] = "echo changed"
+	equal(t, digest(inDatabase) == onDisk, false)
 }
 
 func TestAScriptsInterpreter(t *testing.T) {

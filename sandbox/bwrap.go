@@ -127,6 +127,9 @@ func mountOptions(mounts []confine.Mount) []string {
 		case m.Kind == confine.Empty:
 			options = append(options, "--tmpfs", m.Path)
 			last = append(last, "--remount-ro", m.Path)
+		case m.Kind == confine.Unlisted:
+			options = append(options, "--perms", "0111", "--tmpfs", m.Path)
+			last = append(last, "--remount-ro", m.Path)
 		case m.IsDir:
 			options = append(options, "--perms", "0000", "--tmpfs", m.Path, "--remount-ro", m.Path)
 		default: // a device cannot be opened on such a mount, so the file does not pass for an empty one

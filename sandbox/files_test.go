@@ -75,6 +75,18 @@ func TestASkillsDisallowedToolsHideFilesForItsTurn(t *testing.T) {
 	prints(t, session, "cat notes.txt", "notes")
 }
 
+func TestAnAgentsDisallowedToolsHideFilesInItsFork(t *testing.T) {
+	m := newMachine(t, files{
+		"project/.claude/skills/s/SKILL.md": "---\ncontext: fork\nagent: a\n---\nGo.",
+		"project/.claude/agents/a.md":       "---\nname: a\ndescription: A.\ndisallowedTools: Read(./notes.txt)\n---\nGo.",
+	})
+	session := m.session(sandbox.Options{})
+	inv, err := session.Invoke(t.Context(), "s", "")
+	check(t, err)
+	fails(t, session.Fork(inv), "cat notes.txt")
+	prints(t, session, "cat notes.txt", "notes")
+}
+
 func TestTheHomeDirectoryIsEmpty(t *testing.T) {
 	m := newMachine(t, files{"project/key": "->../.ssh/id", "elsewhere/file": secret})
 	session := m.session(sandbox.Options{})
@@ -148,7 +160,7 @@ func TestARuleAgainstAllReadsLeavesOnlyTheSkill(t *testing.T) {
 	session := m.session(sandbox.Options{})
 	_, err := session.Invoke(t.Context(), "s", "")
 	check(t, err)
-	fails(t, session, "cat notes.txt", "touch new")
+	fails(t, session, "cat notes.txt", "ls", "touch new")
 	prints(t, session, "cat .claude/skills/s/own", "own")
 }
 
@@ -242,6 +254,11 @@ func TestAProgramThatIsLinkedOrInACondaEnvironmentRuns(t *testing.T) {
 	session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
 	prints(t, session, "installed; alone; conda-run", "abc")
 	fails(t, session, "cat ~/scripts/key", "cat ~/.ssh/id")
+}
+
+func TestThePrivateFilesOfTheSystemCannotBeOpened(t *testing.T) {
+	const count = `find /etc -type f -size +0 ! -perm -o=r -readable 2>/dev/null | wc -l`
+	prints(t, newMachine(t, nil).session(sandbox.Options{}), count, "0")
 }
 
 func TestTooManyHiddenFilesRunNothing(t *testing.T) {

@@ -52,8 +52,9 @@ type Kind uint8
 const (
 	Readable Kind = iota + 1
 	Writable
-	Empty  // a folder with nothing in it but further mounts
-	Hidden // it is there, and cannot be opened
+	Empty    // a folder with nothing in it but further mounts
+	Unlisted // like Empty, but it cannot be listed, so it does not pass for an empty folder
+	Hidden   // it is there, and cannot be opened
 	Link
 )
 

@@ -35,6 +35,28 @@ func newPlanner(ctx context.Context, rules *permission.FileRules) *planner {
 }
 
 func (p *planner) plan(scope *Scope, host *Host) ([]Mount, error) {
+	folders, err := p.addFolders(scope, host)
+	if err != nil {
+		return nil, err
+	}
+	p.dropRedundant()
+	for _, folder := range folders {
+		p.search(folder)
+	}
+	p.searchWhereRulesPoint()
+	for _, name := range host.Hide {
+		p.hide(name)
+	}
+	if err := p.ctx.Err(); err != nil { // the search was cut short
+		return nil, err
+	}
+	p.pinParents()
+	return p.sorted()
+}
+
+// addFolders mounts all that a command sees before the rules take from it, and returns the folders to search.
+// Of two mounts of one folder, the later counts.
+func (p *planner) addFolders(scope *Scope, host *Host) ([]place, error) {
 	homes := p.links.withTargets(host.Home, scope.Places.Home.Shown())
 	work := slices.Clone(scope.Work)
 	for _, folder := range scope.Repository {
@@ -47,7 +69,7 @@ func (p *planner) plan(scope *Scope, host *Host) ([]Mount, error) {
 
 	readable, writable := Readable, Writable
 	if p.hidesWork {
-		readable, writable = Empty, Empty
+		readable, writable = Unlisted, Unlisted
 	}
 	needed := slices.Concat(p.add(readable, work...), p.add(Readable, scope.Read...))
 	p.add(Empty, homes...)
@@ -57,24 +79,11 @@ func (p *planner) plan(scope *Scope, host *Host) ([]Mount, error) {
 		p.own = append(p.own, folder.real)
 	}
 	for _, folder := range needed {
-		if folder.real == "/" || slices.Contains(homes, folder.real) && p.mounts[folder.real].Kind == Empty {
+		if folder.real == "/" || p.mounts[folder.real].Kind == Empty {
 			return nil, fmt.Errorf("the sandbox hides the home directory, so it cannot show %s: work in a project's folder", folder.name)
 		}
 	}
-	p.dropRedundant()
-
-	for _, folder := range slices.Concat(needed, named, own) {
-		p.search(folder)
-	}
-	p.searchWhereRulesPoint()
-	for _, name := range host.Hide {
-		p.hide(name)
-	}
-	if err := p.ctx.Err(); err != nil { // the search was cut short
-		return nil, err
-	}
-	p.pinParents()
-	return p.sorted()
+	return slices.Concat(needed, named, own), nil
 }
 
 // addPrograms mounts the system and the programs, but follows nothing that lies in one of the folders.

@@ -2,6 +2,7 @@ package folder
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -21,10 +22,31 @@ func DigestOf(ctx context.Context, dir, boundary tree.Path) (string, error) {
 		return "", err
 	}
 	files = WithoutCaches(files)
-	if err := Sum(ctx, files); err != nil {
-		return "", err
+	room := int64(MaxBytes) // counted again, since a database gives no size before a file is read
+	for i := range files {
+		size, err := files[i].sumWithin(room)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return "", err
+		}
+		room -= size
 	}
 	return Digest(files), nil
+}
+
+// sumWithin sets the sums of a file that is smaller than limit, whatever its Size says, and returns its true size.
+func (f *File) sumWithin(limit int64) (int64, error) {
+	content, err := f.Open()
+	if err != nil {
+		return 0, err
+	}
+	defer content.Close()
+	sums := summer{exact: sha256.New(), text: sha256.New()}
+	size, err := io.Copy(&sums, io.LimitReader(content, limit))
+	if size == limit {
+		return 0, ErrTooLarge
+	}
+	f.Sums = sums.finish()
+	return size, err
 }
 
 // Digest is the SHA-256 of one line for each file, as sha256sum prints it, with CRLF counted as LF in text.

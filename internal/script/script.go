@@ -36,11 +36,8 @@ var otherName = map[string]string{"python3": "python", "python": "python3", "bas
 func Looks(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
 	inScripts := strings.HasPrefix(name, "scripts/") || strings.HasPrefix(name, "bin/")
-	isLibrary := path.Base(name) == "__init__.py" || slices.ContainsFunc(strings.Split(path.Dir(name), "/"), junk.IsFolder)
-	if isLibrary || isLeftOver(name) {
-		return false
-	}
-	return byExtension[extension] != nil || inScripts && extension == ""
+	isRunnable := byExtension[extension] != nil || inScripts && extension == ""
+	return isRunnable && path.Base(name) != "__init__.py" && !isLeftOver(name)
 }
 
 // isLeftOver reports a file that may not count in the digest of its folder, so that no approval covers it.
