@@ -73,6 +73,8 @@ func TestAGuardWhoseScriptIsGoneAsks(t *testing.T) {
 		". $CLAUDE_SKILL_DIR/gone.sh":                           "ask",
 		"cd bin && ./python3 ../here.py":                        "deny",
 		"bin/python3 $ELSEWHERE/gone.py":                        "deny",
+		"sh bin/launch $CLAUDE_SKILL_DIR/gone.py":               "ask",
+		"sh bin/launch $CLAUDE_SKILL_DIR/gone.lock":             "deny",
 		"bin/python3 here.py":                                   "deny",
 		"bin/python3 here.py gone.py":                           "deny",
 		"bin/python3 -m gone.py":                                "deny",
@@ -86,6 +88,7 @@ func TestAGuardWhoseScriptIsGoneAsks(t *testing.T) {
 			"@t":                  front(hookEntry("PreToolUse", "", command), "x"),
 			"project/here.py":     "",
 			"project/bin/python3": python,
+			"project/bin/launch":  python,
 			"project/bin/uv":      python,
 		})
 		result := resultOf(t, hookedSession(m, skills.SessionOptions{}, "t"), beforeBash("ls"))
@@ -155,7 +158,9 @@ func TestAResumeFindsAGuardInAMovedProject(t *testing.T) {
 func TestAVersion2GuardEndsWithItsPlugin(t *testing.T) {
 	m := pluginMachine(t, files{"kit/skills/t/SKILL.md": front(hookEntry("PreToolUse", "", blocks), "x")})
 	version2 := must(json.Marshal(handler{"version": 2, "hooks": []handler{{"id": must(m.load().Lookup("kit:t"))(t).ID()}}}))(t)
-	resumed := func() *skills.Session { return resumeOn(m, must(skills.ResumeSession(t.Context(), m.load(), version2, nil))(t)) }
+	resumed := func() *skills.Session {
+		return resumeOn(m, must(skills.ResumeSession(t.Context(), m.load(), version2, nil))(t))
+	}
 	equal(t, decisionOn(t, resumed(), beforeBash("ls")), skills.DecisionDeny)
 	m.PluginDirs = nil
 	equal(t, decisionOn(t, resumed(), beforeBash("ls")), skills.DecisionNone)

@@ -36,16 +36,15 @@ func (h Hook) Scripts(v Values) []string {
 	parsed, _ := parse([]shell.Segment{{Text: written}}) // one that cannot be read has no commands
 	var scripts []string
 	for _, command := range slices.Concat(parsed.Commands, parsed.Indirect) {
-		word := scriptOf(command.Words)
-		if word.Text == "" || !word.IsFixed() {
-			continue
-		}
 		dir := cmp.Or(command.Dirs...) // it is where a cd was meant to lead
-		switch {
-		case dir == "" || word.Home || tree.IsAbs(word.Text):
-			scripts = append(scripts, restore.Replace(word.Text))
-		case dir != shell.UnknownDir:
-			scripts = append(scripts, restore.Replace(path.Join(dir, word.Text)))
+		for _, word := range scriptWords(command.Words) {
+			switch {
+			case !word.IsFixed():
+			case dir == "" || word.Home || tree.IsAbs(word.Text):
+				scripts = append(scripts, restore.Replace(word.Text))
+			case dir != shell.UnknownDir:
+				scripts = append(scripts, restore.Replace(path.Join(dir, word.Text)))
+			}
 		}
 	}
 	return scripts
@@ -78,27 +77,32 @@ func (h Hook) withStandIns(v Values) (script string, restore *strings.Replacer) 
 	return script, strings.NewReplacer(pairs...)
 }
 
-// scriptOf returns the word that names the file which a command runs, or the zero Word.
-func scriptOf(words []shell.Word) shell.Word {
+// scriptWords returns the word that names the file which a command runs, if any. Where that file is a
+// launcher, as in "bash find-python.sh hooks/guard.py", it also returns the script after it.
+func scriptWords(words []shell.Word) []shell.Word {
 	if len(words) == 0 {
-		return shell.Word{}
+		return nil
 	}
 	name, args := words[0].Text, shell.Texts(words[1:])
-	at := len(args)
 	switch runner := program.Named(name); {
 	case runner.Kind == program.Interpreter:
 		if call := runner.Read(args); call.Script && strings.ContainsAny(args[call.Rest], "./") { // not the tool in "uv run ruff"
-			at = call.Rest
+			return words[1+call.Rest:][:1]
 		}
+		return nil
 	case runner.Kind == program.Shell, runner.Kind == program.PowerShell, name == ".", name == "source":
-		at = shellScriptIndex(args)
-	case runner.Kind == program.Other && strings.Contains(name, "/"):
-		return words[0]
+		words = words[1+shellScriptIndex(args):]
+	case runner.Kind != program.Other || !strings.Contains(name, "/"):
+		return nil
 	}
-	if at >= len(args) {
-		return shell.Word{}
+	if len(words) > 1 && isScriptPath(words[1].Text) {
+		return words[:2]
 	}
-	return words[1+at]
+	return words[:min(1, len(words))]
+}
+
+func isScriptPath(name string) bool {
+	return strings.Contains(name, "/") && slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".sh"}, path.Ext(name))
 }
 
 // shellScriptIndex returns where the script stands among a shell's arguments, or their number if that is not plain.
