@@ -244,7 +244,8 @@ func TestAProgramThatIsLinkedOrInACondaEnvironmentRuns(t *testing.T) {
 		"home/env/conda-meta/x":    "",
 		"home/env/bin/conda-run":   show + `share/text"`,
 		"home/env/share/text":      "c",
-		"project/.venv/bin/python": "->{root}/home/.ssh/id",
+		"project/.venv/bin/python": "->{root}/home/other/bin/run",
+		"home/other/bin/run":       secret,
 		"way":                      "->home/project",
 	})
 	path := []string{m.path("home/bin"), m.path("home/env/bin"), m.path("project/.venv/bin"), os.Getenv("PATH")}
@@ -253,7 +254,7 @@ func TestAProgramThatIsLinkedOrInACondaEnvironmentRuns(t *testing.T) {
 	loader.Dir = m.path("way")
 	session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
 	prints(t, session, "installed; alone; conda-run", "abc")
-	fails(t, session, "cat ~/scripts/key", "cat ~/.ssh/id")
+	fails(t, session, "cat ~/scripts/key", "cat ~/other/bin/run")
 }
 
 func TestThePrivateFilesOfTheSystemCannotBeOpened(t *testing.T) {
