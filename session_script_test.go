@@ -150,9 +150,15 @@ func TestAnApprovalByDigestEndsWhenAScriptChanges(t *testing.T) {
 func TestASkillHasTheSameDigestOnDiskAndInADatabase(t *testing.T) {
 	stored := files{"SKILL.md": "Run it.", "scripts/show.sh": "echo first"}
 	table := rowsource.Table{
-		List:  func(context.Context) ([]rowsource.Row, error) { return []rowsource.Row{{Name: "s", Revision: "1"}}, nil },
-		Read:  func(_ context.Context, _ rowsource.Row, file string) ([]byte, error) { return []byte(stored[file]), nil },
-		Files: func(context.Context, rowsource.Row) ([]string, error) { return []string{"SKILL.md", "scripts/show.sh"}, nil },
+		List: func(context.Context) ([]rowsource.Row, error) {
+			return []rowsource.Row{{Name: "s", Revision: "1"}}, nil
+		},
+		Read: func(_ context.Context, _ rowsource.Row, file string) ([]byte, error) {
+			return []byte(stored[file]), nil
+		},
+		Files: func(context.Context, rowsource.Row) ([]string, error) {
+			return []string{"SKILL.md", "scripts/show.sh"}, nil
+		},
 	}
 	digest := func(session *skills.Session) string {
 		return must(must(session.Invoke(t.Context(), "s", ""))(t).Skill.Digest(t.Context()))(t)
