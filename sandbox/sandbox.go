@@ -16,8 +16,12 @@ import (
 	"github.com/skills/skills/internal/confine"
 )
 
-// ErrUnavailable is the error of [New] on a machine where bubblewrap is missing or does not work.
-var ErrUnavailable = errors.New("the sandbox is not available")
+// ErrUnavailable is the code of the error of [New] on a machine where bubblewrap is missing or does not work.
+const ErrUnavailable = skills.ErrUnavailable
+
+func unavailable(why string) error {
+	return &skills.Error{Code: ErrUnavailable, Message: "the sandbox is not available: " + why}
+}
 
 // Options open the sandbox further. The zero value opens nothing.
 type Options struct {
@@ -45,11 +49,11 @@ type Runner struct {
 // New returns a Runner, once it has seen a command run in it.
 func New(ctx context.Context, opts Options) (*Runner, error) {
 	if runtime.GOOS != "linux" {
-		return nil, fmt.Errorf("%w: it needs Linux, so use a container, or a Runner of your own", ErrUnavailable)
+		return nil, unavailable("it needs Linux, so use a container, or a Runner of your own")
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, fmt.Errorf("%w: bwrap is not on the PATH: install the package bubblewrap", ErrUnavailable)
+		return nil, unavailable("bwrap is not on the PATH: install the package bubblewrap")
 	}
 	host, err := newHost(opts)
 	if err != nil {
@@ -118,8 +122,8 @@ func (r *Runner) try(ctx context.Context) error {
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("%w: %w. It needs user namespaces: on Ubuntu 24.04 and later, give bwrap an AppArmor profile "+
-		"that allows them, and in a container, allow them in its seccomp profile", ErrUnavailable, err)
+	return unavailable(err.Error() + ". It needs user namespaces: on Ubuntu 24.04 and later, give bwrap an AppArmor profile " +
+		"that allows them, and in a container, allow them in its seccomp profile")
 }
 
 // Run runs a command that a [skills.Renderer] or a [skills.Session] hands to it. It refuses any other, whose
@@ -127,7 +131,7 @@ func (r *Runner) try(ctx context.Context) error {
 func (r *Runner) Run(ctx context.Context, command skills.Command) (skills.CommandResult, error) {
 	scope := confine.From(ctx)
 	if r == nil || r.bwrap == "" {
-		return skills.CommandResult{}, fmt.Errorf("%w: make the Runner with sandbox.New", ErrUnavailable)
+		return skills.CommandResult{}, unavailable("make the Runner with sandbox.New")
 	}
 	if scope == nil {
 		return skills.CommandResult{}, errors.New("the sandbox does not know this command's rules: run it with Session.RunShell")
