@@ -54,7 +54,8 @@ func (m *scripted) Stream(ctx context.Context, call fantasy.Call) (fantasy.Strea
 		{Type: fantasy.StreamPartTypeTextEnd},
 	}
 	for _, c := range response.Content.ToolCalls() {
-		parts = []fantasy.StreamPart{{Type: fantasy.StreamPartTypeToolCall, ID: c.ToolCallID, ToolCallName: c.ToolName, ToolCallInput: c.Input}}
+		part := fantasy.StreamPart{Type: fantasy.StreamPartTypeToolCall, ID: c.ToolCallID, ToolCallName: c.ToolName, ToolCallInput: c.Input}
+		parts = []fantasy.StreamPart{part}
 	}
 	finish := fantasy.StreamPart{Type: fantasy.StreamPartTypeFinish, FinishReason: response.FinishReason, Usage: response.Usage}
 	return slices.Values(append(parts, finish)), nil
@@ -188,13 +189,16 @@ func TestASummaryInPrepareStepKeepsTheSkill(t *testing.T) {
 	var ran []string
 	model := &scripted{replies: []string{`Bash{"command":"ls"}`, "done"}}
 	call := fantasy.AgentCall{Prompt: "/s"}
-	call.PrepareStep = func(ctx context.Context, step fantasy.PrepareStepFunctionOptions) (context.Context, fantasy.PrepareStepResult, error) {
+	call.PrepareStep = func(
+		ctx context.Context, step fantasy.PrepareStepFunctionOptions,
+	) (context.Context, fantasy.PrepareStepResult, error) {
 		if step.StepNumber == 0 {
 			return ctx, fantasy.PrepareStepResult{}, nil
 		}
 		return ctx, fantasy.PrepareStepResult{Messages: []fantasy.Message{fantasy.NewUserMessage("SUMMARY")}}, nil
 	}
-	must(newAgent(t, "Take care.", model, fantasyskills.Options{Tools: []fantasy.AgentTool{bash("Bash", &ran)}}).Generate(t.Context(), call))
+	agent := newAgent(t, "Take care.", model, fantasyskills.Options{Tools: []fantasy.AgentTool{bash("Bash", &ran)}})
+	must(agent.Generate(t.Context(), call))
 	has(t, model.sent(1), "The following skills", "SUMMARY", "invoked earlier")
 }
 

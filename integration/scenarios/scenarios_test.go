@@ -67,7 +67,10 @@ func scenarios() map[string]scenario {
 			},
 		},
 		"a grant lasts one turn, and permissions.allow always": {
-			project: project{"build": "---\nallowed-tools: Bash(make *)\n---\nBuild.", settings: `{"permissions": {"allow": ["Bash(go test *)"]}}`},
+			project: project{
+				"build":  "---\nallowed-tools: Bash(make *)\n---\nBuild.",
+				settings: `{"permissions": {"allow": ["Bash(go test *)"]}}`,
+			},
 			turns: []turn{
 				{line: "/build", replies: replies(execute("make a"), execute("yes"), "done")},
 				{line: "next", replies: replies(execute("make b"), execute("go test ./..."), "done"), sees: sees{1: {"the user declined"}}},
@@ -190,10 +193,16 @@ func scenarios() map[string]scenario {
 				{
 					line:    "review it",
 					replies: replies(`Agent{"subagent_type":"kit:reviewer","description":"d","prompt":"Look."}`, "one finding", "done"),
-					sees:    sees{1: {"You only review.", "Look.", "<read_file>", "!<execute>", "!<Agent>", "!" + system}, 2: {"one finding"}},
-					once:    "Use the kit.",
+					sees: sees{
+						1: {"You only review.", "Look.", "<read_file>", "!<execute>", "!<Agent>", "!" + system},
+						2: {"one finding"},
+					},
+					once: "Use the kit.",
 				},
-				{summarize: true, line: "go on", replies: replies("done"), sees: sees{0: {"invoked earlier", "!review it"}}, once: "Use the kit."},
+				{
+					summarize: true, line: "go on", replies: replies("done"),
+					sees: sees{0: {"invoked earlier", "!review it"}}, once: "Use the kit.",
+				},
 				{line: "more", replies: replies(execute("rm yes"), "done"), sees: sees{1: {"Keep the files."}}, once: "Use the kit."},
 			},
 			ran: []string{execute("ls")},

@@ -41,7 +41,7 @@ func newChat(baseURL, model string) agent.Chat {
 	if baseURL != "" {
 		options = append(options, option.WithBaseURL(baseURL))
 	}
-	return &chat{client: openai.NewClient(options...), model: cmp.Or(model, openai.ChatModelGPT5)}
+	return &chat{client: openai.NewClient(options...), model: cmp.Or(model, openai.ChatModelGPT6_2Sol)}
 }
 
 // Send leaves the request's Model aside, since skills name Anthropic's models.

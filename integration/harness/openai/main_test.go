@@ -11,7 +11,8 @@ import (
 func encode(reply string) string {
 	var calls []string
 	for _, call := range fixture.Calls(reply) {
-		calls = append(calls, fmt.Sprintf(`{"type":"function","id":%q,"function":{"name":%q,"arguments":%q}}`, call.ID, call.Name, call.Input))
+		const form = `{"type":"function","id":%q,"function":{"name":%q,"arguments":%q}}`
+		calls = append(calls, fmt.Sprintf(form, call.ID, call.Name, call.Input))
 	}
 	message := fmt.Sprintf(`"content":%q`, reply)
 	if calls != nil {
