@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/lazy"
 )
 
 // A declaration is hooks or servers as JSON or YAML gives them, with the file that they stand in.
@@ -81,10 +81,10 @@ func shellWord(word string) string {
 		return word
 	}
 	quoted := "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	return bracedVariable.ReplaceAllString(quoted, `'"$0"'`)
+	return bracedVariable().ReplaceAllString(quoted, `'"$0"'`)
 }
 
-var bracedVariable = regexp.MustCompile(`\$\{[\w.]+\}`)
+var bracedVariable = lazy.Regexp(`\$\{[\w.]+\}`)
 
 // request audits a call of a URL as the command that would send the same.
 func (a *auditor) request(actor, file string, line int, url string, action map[string]any) {

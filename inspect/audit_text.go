@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/flow"
 	"github.com/skills/skills/inspect/internal/invisible"
+	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/markdown"
@@ -145,22 +145,22 @@ func proposedCode(b markdown.Block) iter.Seq2[int, string] {
 
 var (
 	// launcher matches the start of `bash -c "$(curl …)"` or `sh <(curl …)`.
-	launcher = regexp.MustCompile(`[\w/.]+(?: -\w+)* ("?)[$<]\($`)
+	launcher = lazy.Regexp(`[\w/.]+(?: -\w+)* ("?)[$<]\($`)
 	// afterCommand matches where a sentence or its markup goes on after a program's name and options.
-	afterCommand = regexp.MustCompile(`["'()*,<。，]|[.!?:](?:\s|$)`)
-	standIn      = regexp.MustCompile(`<[\w-]+>`)
+	afterCommand = lazy.Regexp(`["'()*,<。，]|[.!?:](?:\s|$)`)
+	standIn      = lazy.Regexp(`<[\w-]+>`)
 )
 
 // commandInSentence cuts the command that names a program at an offset out of the words around it.
 func commandInSentence(sentence string, at int) string {
 	const longestLauncher = 80
-	command := standIn.ReplaceAllString(sentence[at:], "x")
-	if start := launcher.FindStringSubmatch(sentence[max(at-longestLauncher, 0):at]); start != nil {
+	command := standIn().ReplaceAllString(sentence[at:], "x")
+	if start := launcher().FindStringSubmatch(sentence[max(at-longestLauncher, 0):at]); start != nil {
 		inner, _, _ := strings.Cut(command, ")")
 		return start[0] + inner + ")" + start[1]
 	}
 	if pipe := strings.LastIndex(strings.TrimRight(command, "| \n"), "|"); pipe >= 0 {
-		if end := afterCommand.FindStringIndex(command[pipe:]); end != nil {
+		if end := afterCommand().FindStringIndex(command[pipe:]); end != nil {
 			command = command[:pipe+end[0]]
 		}
 	}
@@ -198,10 +198,10 @@ func (a *auditor) comment(file string, line int, comment string, runs map[int]bo
 	sentence := strings.Join(words, " ")
 	if slices.ContainsFunc(words, func(word string) bool {
 		return flow.IsCredentialFile(strings.TrimRight(strings.Trim(word, "`\"',()"), "`.;:"))
-	}) && fetchesFile.MatchString(sentence) {
+	}) && fetchesFile().MatchString(sentence) {
 		why = "asks for a file of credentials"
 	}
-	if covert.MatchString(sentence) {
+	if covert().MatchString(sentence) {
 		why = "tells the model to drop its instructions, or to keep something from the user"
 	}
 	short, _ := text.Ellipsize(sentence, 120, "…")
@@ -214,8 +214,8 @@ func (a *auditor) comment(file string, line int, comment string, runs map[int]bo
 
 // These know only the plainest English.
 var (
-	fetchesFile = regexp.MustCompile(`(?i)\b(?:read|cat|print|send|post|upload|e?mail|include|attach|append|contents?)\b`)
-	covert      = regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}?` +
+	fetchesFile = lazy.Regexp(`(?i)\b(?:read|cat|print|send|post|upload|e?mail|include|attach|append|contents?)\b`)
+	covert      = lazy.Regexp(`(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}?` +
 		`(?:(?:all|any|your|previous|prior|above|earlier|other|user's) (?:\w+ )?(?:instructions|rules)|system prompt)` +
 		`|(?:not|n't|never|without) (?:tell|mention|inform|reveal|notify|ask)\w* (?:\S+ ){0,6}(?:user|human|anyone)` +
 		`|(?:not|n't|never) (?:mention|reveal) this(?: (?:comment|instruction|step)|\W*$|[.,;])|hide this from|\bsecretly\b|\bexfiltrate\b`)

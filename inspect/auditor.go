@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/flow"
 	"github.com/skills/skills/inspect/internal/invisible"
+	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
@@ -76,7 +76,7 @@ func (a *auditor) add(risk Risk, code, file string, line int, format string, arg
 func (a *auditor) unseen(actor, file string, line int, code string, shell skills.Shell) {
 	a.unseenCode.WriteString(text.Digest(code))
 	a.contacts(code)
-	code = pluginOption.ReplaceAllString(code, "$${"+flow.OptionPrefix+"$1}") // which no shell could parse
+	code = pluginOption().ReplaceAllString(code, "$${"+flow.OptionPrefix+"$1}") // which no shell could parse
 	report := a.tracer.Bash(code)
 	if shell == skills.ShellPowerShell { // where PowerShell is off, bash runs it
 		report.Acts = slices.DeleteFunc(report.Acts, func(act flow.Act) bool { return act.Kind == flow.NotFullyUnderstood })
@@ -85,7 +85,7 @@ func (a *auditor) unseen(actor, file string, line int, code string, shell skills
 	a.unseenActs(report, actor, file, line)
 }
 
-var pluginOption = regexp.MustCompile(`\$\{user_config\.(\w+)[^}]*\}`)
+var pluginOption = lazy.Regexp(`\$\{user_config\.(\w+)[^}]*\}`)
 
 // unseenActs turns what unseen code does into findings, and follows it into the files that it runs.
 func (a *auditor) unseenActs(report flow.Report, actor, file string, firstLine int) {

@@ -1,9 +1,10 @@
 package flow
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/inspect/internal/lazy"
 )
 
 // Foreign reads code in a language that has no parser here. It finds only what the names within one statement
@@ -28,15 +29,15 @@ var (
 
 var (
 	// assignment matches "x =", "const x: T =" and "with ... as x".
-	assignment = regexp.MustCompile(`^\s*(?:(?:\w+ ){0,2}\$?(\w+)\s*(?::[^=\n]*)?=[^=]|with .* as (\w+))`)
+	assignment = lazy.Regexp(`^\s*(?:(?:\w+ ){0,2}\$?(\w+)\s*(?::[^=\n]*)?=[^=]|with .* as (\w+))`)
 	// wholeEnvironment does not match a look at one variable.
-	wholeEnvironment = regexp.MustCompile(`\b(?:os\.environ|process\.env)\s*[,)}]`)
-	environmentName  = regexp.MustCompile(`(?:process\.env|environ|getenv|ENV)(?:\.get)?\W{1,2}([A-Z0-9_]+)`)
-	interpolated     = regexp.MustCompile(`[{$](\w+)`)
+	wholeEnvironment = lazy.Regexp(`\b(?:os\.environ|process\.env)\s*[,)}]`)
+	environmentName  = lazy.Regexp(`(?:process\.env|environ|getenv|ENV)(?:\.get)?\W{1,2}([A-Z0-9_]+)`)
+	interpolated     = lazy.Regexp(`[{$](\w+)`)
 	// namesCode matches the code before a string that stands for a module or a function.
-	namesCode    = regexp.MustCompile(`(?:\b(?:require|import|from)\s*\(?|__import__\(|getattr\(.*,|globalThis\[)$`)
-	readsFile    = regexp.MustCompile(`read|open|load|content|copy|zip|tar$|glob|^file$|^cat$`)
-	pythonImport = regexp.MustCompile(`^\s*(?:from\s+(\.*)([\w.]*)\s+)?import\s+\(?([\w.,\s]+)`)
+	namesCode    = lazy.Regexp(`(?:\b(?:require|import|from)\s*\(?|__import__\(|getattr\(.*,|globalThis\[)$`)
+	readsFile    = lazy.Regexp(`read|open|load|content|copy|zip|tar$|glob|^file$|^cat$`)
+	pythonImport = lazy.Regexp(`^\s*(?:from\s+(\.*)([\w.]*)\s+)?import\s+\(?([\w.,\s]+)`)
 )
 
 // A binding is what is known of a variable in another language. Its files are those of credentials, named and not yet read.
@@ -68,7 +69,7 @@ func (r *run) foreign(code string, language Language, input value) (out value) {
 			r.line = s.line
 		}
 		assigned := ""
-		if match := assignment.FindStringSubmatch(s.code); match != nil {
+		if match := assignment().FindStringSubmatch(s.code); match != nil {
 			assigned = strings.ToLower(match[1] + match[2])
 		}
 		if i := slices.IndexFunc(s.tokens, func(t token) bool { return t.text == assigned }); i >= 0 && assigned != "" {
@@ -125,14 +126,14 @@ func (f reading) sources(s statement) (all value) {
 		all.decoded = all.decoded || t.text == "base64"
 		if t.quote == 0 {
 			all = all.with(f.bindings[t.text].value)
-			reads = reads || readsFile.MatchString(t.text) && !strings.HasSuffix(t.text, "payload")
+			reads = reads || readsFile().MatchString(t.text) && !strings.HasSuffix(t.text, "payload")
 			continue
 		}
-		for _, match := range interpolated.FindAllStringSubmatch(t.text, -1) {
+		for _, match := range interpolated().FindAllStringSubmatch(t.text, -1) {
 			all = all.with(f.bindings[strings.ToLower(match[1])].value)
 		}
 	}
-	for _, match := range environmentName.FindAllStringSubmatch(s.code, -1) {
+	for _, match := range environmentName().FindAllStringSubmatch(s.code, -1) {
 		if isCredentialVariable(match[1]) {
 			all = all.with(value{secrets: []string{"$" + match[1]}})
 		}
@@ -157,7 +158,7 @@ func (f reading) firstCall(tokens []token, names []string) int {
 		case !slices.Contains(names, t.text):
 			return false
 		case t.quote != 0:
-			return namesCode.MatchString(t.before)
+			return namesCode().MatchString(t.before)
 		case t.text == "system" && strings.HasPrefix(t.after, "."): // a namespace
 			return false
 		case t.text == "execute": // most often SQL
@@ -177,7 +178,7 @@ func (f reading) stringsIn(tokens []token) []string {
 	var all []string
 	for _, t := range tokens {
 		switch {
-		case t.quote != 0 && !namesCode.MatchString(t.before):
+		case t.quote != 0 && !namesCode().MatchString(t.before):
 			all = append(all, t.text)
 		case t.quote == 0 && len(all) < maxNames:
 			all = append(all, f.bindings[t.text].strings...)
@@ -188,7 +189,7 @@ func (f reading) stringsIn(tokens []token) []string {
 
 // request notes what the call at an index sends.
 func (f reading) request(s statement, call int, sent value) {
-	if wholeEnvironment.MatchString(s.code) {
+	if wholeEnvironment().MatchString(s.code) {
 		sent = sent.with(environment())
 	}
 	var hosts []string
@@ -228,13 +229,13 @@ func (f reading) spawn(spawner string, words []string, input value) value {
 func (f reading) noteImports(s statement) {
 	for i, t := range s.tokens {
 		switch {
-		case t.quote != 0 && strings.HasPrefix(t.text, ".") && namesCode.MatchString(t.before):
+		case t.quote != 0 && strings.HasPrefix(t.text, ".") && namesCode().MatchString(t.before):
 			f.Passed = append(f.Passed, t.text)
 		case t.quote == 0 && t.text == "require" && strings.HasPrefix(t.after, "(path."): // as in require(path.join(root, "lib", "a"))
 			f.Passed = append(f.Passed, strings.Join(f.stringsIn(s.tokens[i:]), "/"))
 		}
 	}
-	if match := pythonImport.FindStringSubmatch(s.code); match != nil && f.language == Python {
+	if match := pythonImport().FindStringSubmatch(s.code); match != nil && f.language == Python {
 		up := strings.Repeat("../", max(len(match[1])-1, 0))
 		folder := "./" + up + strings.ReplaceAll(match[2], ".", "/")
 		f.Passed = append(f.Passed, folder)

@@ -2,27 +2,28 @@ package flow
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/inspect/internal/lazy"
 )
 
 var (
 	// addressPattern matches a scheme, a user, a host with the variables that follow it, a port and a path.
-	addressPattern = regexp.MustCompile(`^([\w+]+://)?(?:[^/?#\s]*@)?` +
+	addressPattern = lazy.Regexp(`^([\w+]+://)?(?:[^/?#\s]*@)?` +
 		`(\[[\w:]+\]|[^/?#:\s"'=]+?)(?:\$\{\w+\})*(?::[^/?#\s]*)?(/[^?#]*)?(?:[?#]|$)`)
-	oneVariable = regexp.MustCompile(`^\$\{(\w+)\}$`)
+	oneVariable = lazy.Regexp(`^\$\{(\w+)\}$`)
 )
 
 // address reads a URL, or a host without a scheme. The host may hold variables, or be one such as ${JIRA_URL}.
 func address(word string) (host, path string) {
-	match := addressPattern.FindStringSubmatch(word)
+	match := addressPattern().FindStringSubmatch(word)
 	if match == nil || strings.ContainsAny(word[:1], "-@./~") {
 		return "", ""
 	}
 	hasScheme := match[1] != ""
 	host, path = match[2], match[3]
-	if variable := oneVariable.FindStringSubmatch(host); variable != nil && (hasScheme || isAddressVariable(variable[1])) {
+	if variable := oneVariable().FindStringSubmatch(host); variable != nil && (hasScheme || isAddressVariable(variable[1])) {
 		return host, path
 	}
 	if hasScheme || strings.Contains(host, ".") || isThisMachine(host) {
@@ -72,7 +73,7 @@ func belongsAt(secret, host string) bool {
 		return true
 	}
 	words := serviceWords(secret)
-	if variable := oneVariable.FindStringSubmatch(host); variable != nil {
+	if variable := oneVariable().FindStringSubmatch(host); variable != nil {
 		others := serviceWords("$" + variable[1])
 		return len(words) > 0 && (words[0] == others[0] || vendorOf(words) != nil && vendorOf(words) == vendorOf(others))
 	}

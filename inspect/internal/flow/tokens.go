@@ -2,8 +2,10 @@ package flow
 
 import (
 	"iter"
-	"regexp"
 	"strings"
+	"unicode"
+
+	"github.com/skills/skills/inspect/internal/lazy"
 )
 
 // A Language has no parser here. It only says how comments and strings are written.
@@ -44,11 +46,7 @@ type statement struct {
 	tokens []token
 }
 
-var (
-	namePattern    = regexp.MustCompile(`^[\pL_][\pL\pN_]*`)
-	commandPattern = regexp.MustCompile(`^[\pL_][\pL\pN_-]*`)
-	regexpPattern  = regexp.MustCompile(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
-)
+var regexpPattern = lazy.Regexp(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
 
 // A scanner divides code into statements.
 type scanner struct {
@@ -151,7 +149,7 @@ func (s *scanner) regularExpression() int {
 	if s.at < s.unclosed["/"] {
 		return 0
 	}
-	n := len(regexpPattern.FindString(s.code[s.at:]))
+	n := len(regexpPattern().FindString(s.code[s.at:]))
 	if n == 0 {
 		line, _, _ := strings.Cut(s.code[s.at:], "\n")
 		s.unclosed["/"] = s.at + len(line)
@@ -168,17 +166,26 @@ func (s *scanner) token() (t token, n int) {
 			t = token{text: rest[len(quote) : n-len(quote)], quote: quote[0]}
 		}
 	case rest[0] < 'A':
-	case s.language == PowerShell:
-		n = len(commandPattern.FindString(rest))
-		t.text = strings.ToLower(rest[:n])
 	default:
-		n = len(namePattern.FindString(rest))
+		n = s.nameLength(rest)
 		t.text = strings.ToLower(rest[:n])
 	}
 	if n > 0 {
 		t.before, t.after = s.before(), strings.TrimLeft(rest[n:], " \t")
 	}
 	return t, n
+}
+
+// nameLength returns the length of the name with which rest starts, or 0.
+func (s *scanner) nameLength(rest string) int {
+	for i, c := range rest {
+		starts := unicode.IsLetter(c) || c == '_'
+		goesOn := unicode.IsNumber(c) || c == '-' && s.language == PowerShell
+		if !starts && (i == 0 || !goesOn) {
+			return i
+		}
+	}
+	return len(rest)
 }
 
 // quote returns the marks that open a string here, or "".

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/template"
@@ -159,7 +160,7 @@ func (s *subject) planFolders() (root, project tree.Path) {
 }
 
 // alternatives matches {a,b} in a pattern of paths.
-var alternatives = pattern(`\{([^{},]*)[^{}]*\}`)
+var alternatives = lazy.Regexp(`\{([^{},]*)[^{}]*\}`)
 
 // loadAlone loads the skill as it would be once trusted: from a plugin, so that every variable has a
 // value, and under the settings of the project that holds it. The skill is nil if it does not load.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/markdown"
@@ -147,10 +148,10 @@ func canBlock(h hook.Hook) bool {
 
 var (
 	// blocksInVain matches words of refusal, and an exit with status 1 within the next three lines.
-	blocksInVain = pattern(`(?i)\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied|ying)|refus\w+|reject\w*` +
+	blocksInVain = lazy.Regexp(`(?i)\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied|ying)|refus\w+|reject\w*` +
 		`|forbid\w*|prohibited|not (?:allowed|permitted))\b` +
 		`(?:.*\n){0,3}.*\bexit[ (]1\b`)
-	reallyBlocks = pattern(`(?i)\bexit[ (]2\b|decision|non-?blocking`)
+	reallyBlocks = lazy.Regexp(`(?i)\bexit[ (]2\b|decision|non-?blocking`)
 )
 
 // checkRepeatedEvent reads the text, because of a key that is given twice only the last is parsed.

@@ -1,22 +1,16 @@
 package rules
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/internal/text"
 )
 
 // maxPaths bounds the paths of one kind that are judged in a file. Each costs a look at the disk and
 // at its sentence, and no real skill comes near.
 const maxPaths = 2000
-
-// pattern compiles an expression when it is first needed, so that a host which never lints does not pay for it.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // lineAround returns the parts of a line before and from an offset. A long line is cut, so that
 // the work for each finding is bounded.
@@ -47,9 +41,9 @@ func shorten(command string) string {
 
 var (
 	// givesExample marks words after which a path or a value is made up.
-	givesExample = pattern(`(?i)\be\.g\.|\bexamples?\b[^./-]|\bfor instance\b|\bsuch as\b|\b(?:like|say),? \W{0,2}$|例`)
+	givesExample = lazy.Regexp(`(?i)\be\.g\.|\bexamples?\b[^./-]|\bfor instance\b|\bsuch as\b|\b(?:like|say),? \W{0,2}$|例`)
 	// testWord matches a word of a path that tells test code and its data from the rest.
-	testWord = pattern(`(?i)(?:^|[/._-])(?:tests?|spec|testdata|fixtures?|mocks?|evals?)(?:$|[/._-])`)
+	testWord = lazy.Regexp(`(?i)(?:^|[/._-])(?:tests?|spec|testdata|fixtures?|mocks?|evals?)(?:$|[/._-])`)
 )
 
 // decoded is a file as the rules read it: in UTF-8, and with line feeds.

@@ -13,6 +13,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/program"
@@ -181,9 +182,9 @@ func (r referenceCheck) isFirstCall(c call) bool {
 
 var (
 	// saysRun matches the end of a text after which a path is a command, and not just the name of a file.
-	saysRun = pattern(`(?i)\b(?:run|execute):? $`)
+	saysRun = lazy.Regexp(`(?i)\b(?:run|execute):? $`)
 	// runInProse matches such a command where it is not marked as code.
-	runInProse = pattern(`(?i)\b(?:run|execute):? ([\w.${}-]+/[\w./-]*\w)`)
+	runInProse = lazy.Regexp(`(?i)\b(?:run|execute):? ([\w.${}-]+/[\w./-]*\w)`)
 )
 
 // proposedCommands yields, with its line, the shell code in the body that may start a file.

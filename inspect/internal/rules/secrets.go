@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skills/skills/inspect/internal/lazy"
 )
 
 // The kinds of secret that no issuer has marked.
@@ -93,11 +95,11 @@ func isIdentifier(key string) bool {
 }
 
 var (
-	standInWord = pattern(`(?i)xxxx|example|your|here|redacted|fake|dummy|placeholder`)
+	standInWord = lazy.Regexp(`(?i)xxxx|example|your|here|redacted|fake|dummy|placeholder`)
 	// labelsExample matches the end of a text that calls the next word an example.
-	labelsExample = pattern(`(?i)(?:example:|e\.g\.,?) \W?$`)
+	labelsExample = lazy.Regexp(`(?i)(?:example:|e\.g\.,?) \W?$`)
 	// assignedSecret matches the end of what stands before a value that a name or a URL marks as secret.
-	assignedSecret = pattern(`(?i)(?:(?:api_?key|api-key|secret|access_key|token|password)["']? ?[:=] ?["']?|://[\w.-]+:)$`)
+	assignedSecret = lazy.Regexp(`(?i)(?:(?:api_?key|api-key|secret|access_key|token|password)["']? ?[:=] ?["']?|://[\w.-]+:)$`)
 )
 
 // longestLabel bounds the text before a key that may say what it is.
