@@ -79,6 +79,7 @@ func TestMistakesInOneFile(t *testing.T) {
 		{"home on macOS", body("Read /Users/mara/notes/a.md."), []string{"4 home-path warning"}},
 		{"home on Linux", body("´´´sh", "cd /home/mara/src", "´´´"), []string{"5 home-path warning"}},
 		{"home on Windows", body(`Open ´C:\Users\mara\a.txt´.`), []string{"4 home-path warning"}},
+		{"home in WSL", body("Open /mnt/c/Users/mara/a.txt."), []string{"4 home-path warning"}},
 		{"nobody's home", body("/home/user/a /Users/<name>/a /home/runner/work https://a.test/home/b/", "e.g. /Users/mara/a"), nil},
 
 		{"bang inside", body("Status: ´!git status´"), []string{"4 inert-command warning"}},
@@ -89,15 +90,21 @@ func TestMistakesInOneFile(t *testing.T) {
 		{"code's own names", with("arguments: file") + "$file\n```sh\nls $files $FILE $HOME\n```\n\\$fil", nil},
 
 		{"allowed and disallowed", with("allowed-tools: Read Bash(ls)", "disallowed-tools: Bash"), []string{"3 denied-grant warning"}},
+		{"start disallowed", with("allowed-tools: Bash(git push *), Bash(gitk *)", "disallowed-tools: Bash(git:*)"),
+			[]string{"3 denied-grant warning"}},
 		{"part disallowed", with("allowed-tools: Bash", "disallowed-tools: Bash(rm *)"), nil},
 
 		{"guard that exits with 1", hook("PreToolUse", "echo Blocked >&2; exit 1"), []string{"6 bad-hook warning"}},
+		{"guard that explains after", hook("PreToolUse", "'exit 1 # block it'"), []string{"6 bad-hook warning"}},
+		{"blocks of code", hook("PreToolUse", "echo Formats code blocks; cd a || exit 1"), nil},
+		{"handler without a command", with("hooks:", "  SubagentStop: []", "  Stop:", "    - type: command"), []string{"5 bad-hook warning"}},
 		{"guard that exits with 2", hook("PreToolUse", "test -f a || exit 1; echo Blocked >&2; exit 2"), nil},
 		{"failure that claims nothing", hook("PreToolUse", "make lint || exit 1"), nil},
 		{"event that cannot block", hook("SessionStart", "echo Access denied; exit 1"), nil},
 
 		{"file to create", body("Create ´scripts/seed.py´ for them.", "Then run ´python scripts/seed.py´."), nil},
 		{"file to save", body("Save the result as assets/chart.png, or ´plot > assets/b.png´."), nil},
+		{"link to a file to save", body("Save the result as [a](a.md).", "Write it according to [b](b.md)."), []string{"5 dead-link warning"}},
 		{"file that makes others", body("To create the report, run ´scripts/report.py´."), []string{"4 missing-file warning"}},
 		{"file that writes others", body("Generate it with ´scripts/report.py´."), []string{"4 missing-file warning"}},
 		{"examples of files", body("Keep helpers such as ´scripts/a.py´.", "A ´references/b.md´ would be useful.", "| scripts/c.ts:8 |"), nil},
@@ -123,6 +130,9 @@ func TestMistakesInOneFile(t *testing.T) {
 func TestMistakesBesideASkill(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3", 12)
 	runTreeCases(t, map[string]treeCase{
+		"script that is made executable": {
+			files{"a/SKILL.md": body("´´´sh", "chmod +x b.sh", "./b.sh", "´´´"), "a/b.sh": "#!/bin/sh\n"}, nil,
+		},
 		"conflict in a script": {files{"a/SKILL.md": plain, "a/b.py": unmerged}, []string{"a/b.py:1 conflict-marker error"}},
 		"home in a script": {files{"a/SKILL.md": plain, "a/b.py": "# /Users/mara/a\nopen('/Users/mara/b')"},
 			[]string{"a/b.py:2 home-path warning"}},
@@ -314,4 +324,18 @@ func TestLintSeesAllThatLoads(t *testing.T) {
 	if diff := cmp.Diff(slices.Compact(want), got); diff != "" || len(got) != 9 {
 		t.Errorf("%d files (-loaded +linted):\n%s", len(got), diff)
 	}
+}
+
+func TestAServerThatCannotRun(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no execute bit here")
+	}
+	const server = `{"command": "${CLAUDE_PLUGIN_ROOT}/serve.sh"}`
+	with := func(script string) files {
+		return serverIs(server, files{pluginManifest: `{"name": "p"}`, script: "#!/bin/sh\n"})
+	}
+	runTreeCases(t, map[string]treeCase{
+		"without the bit": {with("serve.sh"), []string{".mcp.json:0 unrunnable-script warning"}},
+		"with the bit":    {with("serve.sh*"), nil},
+	})
 }

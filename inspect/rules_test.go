@@ -158,7 +158,7 @@ func TestMistakesInNamesAndCommands(t *testing.T) {
 		{"hook's key", with("hooks:", "  PreToolUse:", "    - matchers: Bash", "      hooks:", "        - {command: ls, timout: 5}"),
 			[]string{"5 bad-hook warning", "7 bad-hook warning"}},
 		{"hook event twice", with("hooks:", "  Stop: [{command: a}]", "  Stop: [{command: b}]"), []string{"5 bad-hook warning"}},
-		{"rule as a matcher", with("hooks:", "  PreToolUse: [{matcher: 'Bash(rm:*)', command: a}]"), []string{"3 bad-hook warning"}},
+		{"rule as a matcher", with("hooks:", "  PreToolUse: [{matcher: 'Bash(rm:*)', command: a}]"), []string{"4 bad-hook warning"}},
 		{"hook without a command", with("hooks: {Stop: [{hooks: [{type: command}]}]}"), []string{"3 bad-hook warning"}},
 		{"good hook", with("hooks:", "  PreToolUse:", "    - matcher: Notebook.*|Bash", "      hooks: [{command: 'ls $CLAUDE_SKILL_DIR'}]"), nil},
 

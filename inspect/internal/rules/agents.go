@@ -40,11 +40,28 @@ func (c *Checker) PluginParts(ctx context.Context, dir tree.Path, entry []byte) 
 	servers, serverProblems, _ := catalog.Servers(ctx)
 	// The manifest's own check has reported the paths in it, each at its line.
 	problems = slices.DeleteFunc(problems, func(d skills.Diagnostic) bool { return d.Code == diag.CodeBadPlugin })
-	for i := range serverProblems {
-		serverProblems[i].Severity = skills.SeverityWarning // as in a manifest: the rest of the plugin works
+	for i, d := range serverProblems {
+		if d.Severity == skills.SeverityError {
+			serverProblems[i].Severity = skills.SeverityWarning // as in a manifest: the rest of the plugin works
+		}
+	}
+	for _, server := range servers {
+		serverProblems = append(serverProblems, checkServer(ctx, dir, server)...)
 	}
 	found, parts = checkAgents(ctx, dir, agents, append(problems, serverProblems...), nil)
 	return found, parts + len(servers)
+}
+
+// checkServer finds a script of the plugin in dir that cannot run as the server starts it.
+func checkServer(ctx context.Context, dir tree.Path, server skills.Server) []skills.Diagnostic {
+	script, isOwn := Locate(dir, server.Command)
+	if !isOwn {
+		return nil
+	}
+	f := findings{path: server.Path}
+	rel, _ := dir.Rel(script)
+	f.checkRunnable(ctx, call{rel: rel, direct: true}, script, 0)
+	return f.list
 }
 
 // checkAgents keeps to the agents and the problems below dir. folders are for the agents' hooks, and nil in a plugin.

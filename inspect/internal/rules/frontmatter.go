@@ -50,11 +50,24 @@ func (s *subject) checkDeniedGrants() {
 		denied[rule] = true
 	}
 	for _, rule := range s.front.AllowedTools {
-		if denied[rule] || denied[skills.Rule{Tool: rule.Tool}] || denied[skills.Rule{Tool: rule.Tool, Pattern: "*"}] {
+		isDenied := func(pattern string) bool { return denied[skills.Rule{Tool: rule.Tool, Pattern: pattern}] }
+		if slices.ContainsFunc(coveringPatterns(rule.Pattern), isDenied) {
 			s.warn(CodeDeniedGrant, s.lineFrom(s.keyLine("allowed-tools"), rule.Tool),
 				"%s is allowed, but disallowed-tools forbids it and wins: remove it from one of them", rule)
 		}
 	}
+}
+
+// coveringPatterns returns patterns that match all that one does, such as "git *" for "git push *".
+func coveringPatterns(pattern string) []string {
+	const mostWords = 8
+	covering := []string{pattern, "", "*"}
+	words := strings.Fields(strings.TrimSuffix(pattern, ":*"))
+	for i := range min(len(words), mostWords) {
+		start := strings.Join(words[:i+1], " ")
+		covering = append(covering, start+" *", start+":*")
+	}
+	return covering
 }
 
 // checkKeys returns the known keys that were meant and missed.

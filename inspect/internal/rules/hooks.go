@@ -59,9 +59,29 @@ func (f *findings) hooksIn(ctx context.Context, line int, folders map[string]tre
 }
 
 func (c hookCheck) check(declared any) {
-	if events, ok := declared.(map[string]any); ok {
-		declared = c.checkEvents(events)
+	events, ok := declared.(map[string]any)
+	if !ok {
+		c.checkParsed(declared)
+		return
 	}
+	for _, name := range slices.Sorted(maps.Keys(events)) {
+		inEvent := c
+		inEvent.line = c.lineOfKey(name)
+		inEvent.checkEvent(name, events[name])
+	}
+}
+
+// lineOfKey returns the first line of the declaration that gives a key, and not a longer one such as SubagentStop for Stop.
+func (c hookCheck) lineOfKey(key string) int {
+	for number, line := range (markdown.Block{Text: c.keyed, Line: 1}).Lines() {
+		if number >= c.line && (strings.Contains(line, `"`+key+`"`) || strings.HasPrefix(strings.TrimSpace(line), key+":")) {
+			return number
+		}
+	}
+	return c.lineFrom(c.line, key)
+}
+
+func (c hookCheck) checkParsed(declared any) {
 	hooks, problems := hook.Parse(declared)
 	for _, problem := range problems {
 		c.warn(CodeBadHook, c.line, "%s", problem)
@@ -71,23 +91,17 @@ func (c hookCheck) check(declared any) {
 	}
 }
 
-// checkEvents returns the events under the names that were meant, so that their hooks are checked too.
-func (c hookCheck) checkEvents(events map[string]any) map[string]any {
-	mended := map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(events)) {
-		meant := cmp.Or(hook.KnownEvent(name), text.Nearest(name, hook.Events()), name)
-		if meant != name {
-			c.warn(CodeMisspeltValue, c.lineFrom(c.line, name), "there is no hook event %q: write %s", name, meant)
-		}
-		if hook.KnownEvent(meant) != "" {
-			c.checkRepeatedEvent(name)
-			c.checkKeys(events[name])
-		}
-		if name == meant || events[meant] == nil {
-			mended[meant] = events[name]
-		}
+// checkEvent checks the hooks of an event under the name that was meant.
+func (c hookCheck) checkEvent(name string, groups any) {
+	meant := cmp.Or(hook.KnownEvent(name), text.Nearest(name, hook.Events()), name)
+	if meant != name {
+		c.warn(CodeMisspeltValue, c.line, "there is no hook event %q: write %s", name, meant)
 	}
-	return mended
+	if hook.KnownEvent(meant) != "" {
+		c.checkRepeatedEvent(name)
+		c.checkKeys(groups)
+	}
+	c.checkParsed(map[string]any{meant: groups})
 }
 
 func (c hookCheck) checkHook(h hook.Hook) {
@@ -123,13 +137,14 @@ func (c hookCheck) checkCommand(h hook.Hook) {
 	}
 	code := h.Command
 	for _, started := range calls {
+		started.direct = started.direct && !makesExecutable(h.Command, started.rel)
 		c.checkCall(started, line)
 		if script, found := c.find(started.variable, started.rel); found {
 			data, _ := place.ReadFile(c.ctx, script) // one that cannot be read says nothing of blocking
 			code += "\n" + decoded(data)
 		}
 	}
-	if canBlock(h) && blocksInVain().MatchString(code) && !reallyBlocks().MatchString(code) {
+	if canBlock(h) && blocksInVain(code) {
 		c.warn(CodeBadHook, line, "the hook says that it blocks, but exit status 1 is only reported and blocks nothing: exit with 2")
 	}
 }
@@ -146,13 +161,21 @@ func canBlock(h hook.Hook) bool {
 	return !h.Async && slices.Contains(events, h.Event)
 }
 
+const (
+	refusal    = `\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied|ying)|refus\w+|reject\w*|forbid\w*|prohibited|not (?:allowed|permitted))\b`
+	exitsWith1 = `\bexit[ (]1\b`
+)
+
 var (
-	// blocksInVain matches words of refusal, and an exit with status 1 within the next three lines.
-	blocksInVain = lazy.Regexp(`(?i)\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied|ying)|refus\w+|reject\w*` +
-		`|forbid\w*|prohibited|not (?:allowed|permitted))\b` +
-		`(?:.*\n){0,3}.*\bexit[ (]1\b`)
+	// refusesWith1 matches an exit with status 1 that has words of refusal on its line, or within three lines before it.
+	refusesWith1 = lazy.Regexp(`(?i)` + refusal + `(?:.*\n){0,3}.*` + exitsWith1 + `|` + exitsWith1 + `.*` + refusal)
+	blockAsNoun  = lazy.Regexp(`(?i)\b(?:code|text|content|fenced|comment)[ -]blocks?\b`)
 	reallyBlocks = lazy.Regexp(`(?i)\bexit[ (]2\b|decision|non-?blocking`)
 )
+
+func blocksInVain(code string) bool {
+	return refusesWith1().MatchString(blockAsNoun().ReplaceAllString(code, "")) && !reallyBlocks().MatchString(code)
+}
 
 // checkRepeatedEvent reads the text, because of a key that is given twice only the last is parsed.
 func (c hookCheck) checkRepeatedEvent(event string) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
+	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/text"
@@ -28,12 +29,23 @@ func (r referenceCheck) deadLinks(blocks []markdown.Block, dir tree.Path) []name
 				continue
 			}
 			seen[name] = true
-			if !place.From(dir, name).Exists(r.ctx) && !r.exists(content.SkillDir, name) && !r.exists("", name) {
+			exists := place.From(dir, name).Exists(r.ctx) || r.exists(content.SkillDir, name) || r.exists("", name)
+			if !exists && !isSavedTo(b.Text, target) {
 				dead = append(dead, namedPath{name: name, line: line})
 			}
 		}
 	}
 	return dead
+}
+
+// savesToLink matches the end of a text such as "save the result as [report](".
+var savesToLink = lazy.Regexp(`(?i)\b(?:write|save|store) (?:it|them|(?:the|your) \w+) (?:to|as|into) \[[^\]]*\]\($`)
+
+// isSavedTo reports a link whose file the text tells the model to write.
+func isSavedTo(prose, target string) bool {
+	at := strings.Index(prose, "("+target)
+	before, _ := lineAround(prose, at+1)
+	return savesToLink().MatchString(before)
 }
 
 // checkLinks checks the links of the skill's own body.

@@ -118,6 +118,16 @@ func (f *findings) checkRunnable(ctx context.Context, c call, script tree.Path, 
 	}
 }
 
+// setsExecuteBit matches a chmod, and takes its operands.
+var setsExecuteBit = lazy.Regexp(`\bchmod (?:-R )?(?:[ugoa]*\+\w*x|0?7\d\d) ([^\n;&|]*)`)
+
+// makesExecutable reports a text that itself sets the execute bit of a script.
+func makesExecutable(source, script string) bool {
+	return slices.ContainsFunc(setsExecuteBit().FindAllStringSubmatch(source, maxPaths), func(match []string) bool {
+		return strings.Contains(match[1], path.Base(script)) || strings.Contains(match[1], "*"+path.Ext(script))
+	})
+}
+
 // lacksExecuteBit is false where a file's mode says nothing: on Windows, for its scripts, and in
 // a file system such as an embedded one, whose files cannot be written either.
 func lacksExecuteBit(ctx context.Context, script tree.Path) bool {
@@ -149,6 +159,7 @@ func (r referenceCheck) checkCalls() {
 			// The model takes a plain path from the skill's folder.
 			script, found := r.find(cmp.Or(c.variable, content.SkillDir), c.rel)
 			if found && r.isFirstCall(c) {
+				c.direct = c.direct && !makesExecutable(r.source, c.rel)
 				r.checkRunnable(r.ctx, c, script, line)
 			}
 		}

@@ -58,7 +58,7 @@ func (f *findings) checkInvisible(source string, kind textKind) {
 var (
 	// homePath matches a path into a person's home directory, and captures the person's name.
 	homePath = lazy.Regexp("(?:^|[\\s\"'`(=@]|file://)" +
-		`((?:/Users/|/home/|[A-Za-z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/))([\pL\d][\pL\d._-]*))[/\\]`)
+		`((?:(?:/mnt)?(?:/[a-z])?/Users/|/home/|[A-Za-z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/))([\pL\d][\pL\d._-]*))[/\\]`)
 	// nobodysName matches a stand-in for a name, and the accounts of containers and build machines.
 	nobodysName = lazy.Regexp(`(?i)^(?:.|x+|me|you|foo|dev|test|demo|(?:my|your|some)?[_-]?(?:user|name|user_?name|one)\d*|example|shared` +
 		`|public|default|admin|app|appuser|agent|claude|deploy|ec2-user|git|jenkins|jovyan|linuxbrew|node` +
