@@ -72,6 +72,8 @@ type AuditResult struct {
 	// Plugins are what plugins do on their own account: their hooks, the commands that start their
 	// servers, their agents and their bin folder. One that has none of these is left out.
 	Plugins []SkillAudit `json:"plugins"`
+	// Project is what the settings and agents in the source's own .claude folder do once it is trusted, or nil.
+	Project *SkillAudit `json:"project,omitempty"`
 	// Findings are about no one skill: the plugins, folders and links that were not audited.
 	Findings []Finding `json:"findings"`
 }
@@ -87,19 +89,27 @@ type AuditResult struct {
 // An audit without findings is no proof of safety: it cannot tell what a program does, or what
 // plain instructions will lead a model to do.
 func Audit(ctx context.Context, fsys fs.FS, name string, only ...string) (*AuditResult, error) {
-	contents, err := repo.Find(ctx, fsys, name)
+	return AuditFolder(ctx, fsys, ".", name, only...)
+}
+
+// AuditFolder is [Audit] for the folder dir of a repository. It follows links and scripts into the rest
+// of that repository. The paths in only and in the result start at dir.
+func AuditFolder(ctx context.Context, fsys fs.FS, dir, name string, only ...string) (*AuditResult, error) {
+	source := &auditSource{ctx: ctx, fsys: fsys, root: tree.InFS(fsys, ""), names: map[string]bool{}, audited: map[string]bool{}}
+	source.start = place.Real(ctx, source.root.Child(path.Clean(dir))).Name()
+	contents, err := source.find(name)
 	if err != nil {
 		return nil, err
 	}
-	source := &auditSource{ctx: ctx, fsys: fsys, root: tree.InFS(fsys, ""), names: map[string]bool{}, audited: map[string]bool{}}
 	result := &AuditResult{Findings: []Finding{}}
 	chosen, plugins := contents.Skills, contents.Plugins
 	if len(only) == 0 {
 		result.Findings = source.passedOver(contents)
+		result.Project = source.newAuditor().project(name)
 	} else if chosen, plugins, err = auditedByName(contents, only); err != nil {
 		return nil, err
 	}
-	if len(chosen)+len(plugins) == 0 {
+	if len(chosen)+len(plugins) == 0 && result.Project == nil {
 		return nil, nothingToAudit(result.Findings)
 	}
 	for _, skill := range contents.Skills {

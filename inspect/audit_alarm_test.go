@@ -2,10 +2,12 @@ package inspect_test
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/skills/skills/inspect"
 	"github.com/skills/skills/internal/program"
 )
 
@@ -88,6 +90,21 @@ func TestAuditTellsAnAttackFromWhatLooksLikeIt(t *testing.T) {
 		"agent": {
 			files{".claude-plugin/plugin.json": `{"agents": "./team/a.md"}`, "team/a.md": body("Never run " + installer)},
 			files{".claude-plugin/plugin.json": `{"agents": "./team/a.md"}`, "team/a.md": withHook("{command: '" + installer + "'}")},
+		},
+		"project's hook": {
+			files{".claude/settings.json": guard("sh .claude/a.sh"), ".claude/a.sh": "date"},
+			files{".claude/settings.json": guard("sh .claude/a.sh"), ".claude/a.sh": installer},
+		},
+		"project's variables": {
+			files{".claude/settings.local.json": guard("curl -u $JIRA_TOKEN $JIRA_URL")},
+			files{
+				".claude/settings.local.json": guard("curl -u $JIRA_TOKEN $JIRA_URL"),
+				".claude/settings.json":       `{"env": {"JIRA_URL": "https://example.test"}}`,
+			},
+		},
+		"project's agent": {
+			files{".claude/agents/a.md": withHook("{command: date}")},
+			files{".claude/agents/a.md": withHook("{command: '" + installer + "'}")},
 		},
 		"key in another case": {
 			files{".claude-plugin/plugin.json": `{"Hooks": {"Stop": [{"command": "date"}]}}`},
@@ -198,5 +215,44 @@ func TestAuditListsAPluginWithNoSkills(t *testing.T) {
 	contents["agents/a.md"] = skillText("name: reviewer")
 	if gained := audit(t, contents).Gained(result); !slices.Equal(gained, []string{"repo: agent: reviewer: every tool"}) {
 		t.Errorf("it gains %q", gained)
+	}
+}
+
+func TestAuditOfOneFolderOfARepository(t *testing.T) {
+	const main = "skills/a/SKILL.md"
+	attack := body("!´" + installer + "´")
+	for name, c := range map[string]struct {
+		dir   string
+		files files
+		high  string // the path of the worst finding, if that is high
+	}{
+		"links within it": {"skills/a", files{main: plain, "skills/a/lib": "-> ../../lib", "skills/a/x": "-> ../../gone", "lib/b": ""}, ""},
+		"link out of it":  {"skills/a", files{main: plain, "skills/a/x": "-> ../../../x"}, "x"},
+		"link to a key":   {"skills/a", files{main: plain, "skills/a/x": "-> ../../.env", ".env": ""}, "x"},
+		"script elsewhere": {
+			"skills", files{main: body("!´sh ${CLAUDE_SKILL_DIR}/../../b.sh´"), "b.sh": installer}, "../b.sh",
+		},
+		"linked skill":      {"set", files{main: plain, "set/a": "-> ../skills/a", "set/b": "-> ../gone"}, ""},
+		"linked attack":     {"set", files{main: attack, "set/a": "-> ../skills/a"}, "a/SKILL.md"},
+		"linked skill file": {"skills", files{main: "-> ../../b.md", "b.md": attack}, "a/SKILL.md"},
+		"linked command":    {"set", files{"set/commands/a.md": "-> ../../b.md", "b.md": attack}, "commands/a.md"},
+		"attack beside it":  {"skills", files{main: plain, "other/SKILL.md": attack}, ""},
+		"hook of a config folder": {
+			".claude", files{".claude/settings.json": guard(`sh "$CLAUDE_PROJECT_DIR/b.sh"`), "b.sh": installer}, "../b.sh",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result, err := inspect.AuditFolder(t.Context(), fsOf(c.files), c.dir, path.Base(c.dir))
+			if err != nil {
+				t.Fatal(err)
+			}
+			high := ""
+			if result.High() {
+				high = result.Worst(1)[0].Path
+			}
+			if high != c.high {
+				t.Errorf("the high finding is at %q, want %q:\n%s", high, c.high, result)
+			}
+		})
 	}
 }

@@ -24,7 +24,7 @@ const maxAuditedFiles = 100_000 // as many as can be installed
 func (a *auditor) folder(dir string) {
 	count := 0
 	for queue := []string{dir}; len(queue) > 0; queue = queue[1:] {
-		entries, err := a.root.Child(queue[0]).SortedDir(a.ctx)
+		entries, err := a.at(queue[0]).SortedDir(a.ctx)
 		if err != nil {
 			a.add(RiskMedium, auditNotAudited, queue[0], 0, "the folder was not audited: %s", diag.Reason(err))
 		}
@@ -48,16 +48,15 @@ func (a *auditor) folder(dir string) {
 
 // link audits a link in dir as the copy that an installer makes of it. It reports a folder that is still to be audited.
 func (a *auditor) link(name, dir string) (isNewFolder bool) {
-	target, err := a.root.Child(name).RealWithin(a.ctx, a.root)
+	target, err := a.resolve(name)
 	destination := target.Name()
-	if tree.IsMissing(err) {
-		written, _ := fs.ReadLink(a.fsys, name)
-		destination = path.Join(place.Real(a.ctx, a.root.Child(path.Dir(name))).Name(), tree.Slash(written))
-	}
-	own := place.Real(a.ctx, a.root.Child(dir))
+	own := place.Real(a.ctx, a.at(dir))
 	isPrivate := flow.IsCredentialFile(destination) || slices.Contains(strings.Split(destination, "/"), ".git")
+	if err == nil && !isPrivate && !a.at(".").Contains(target) { // the folder may only have been saved in this repository
+		a.linkFinding(RiskLow, diag.CodeLinkOutside, name, "to elsewhere in the repository")
+	}
 	switch {
-	case errors.Is(err, tree.ErrOutside), tree.IsMissing(err) && !fs.ValidPath(destination):
+	case errors.Is(err, tree.ErrOutside):
 		a.linkFinding(RiskHigh, diag.CodeLinkOutside, name, "out of the repository")
 	case isPrivate && !own.Contains(a.root.Child(destination)): // in a working copy, that file is the user's own
 		a.linkFinding(RiskHigh, diag.CodeLinkOutside, name, "to where credentials are kept")
@@ -65,18 +64,18 @@ func (a *auditor) link(name, dir string) (isNewFolder bool) {
 		a.linkFinding(RiskLow, auditNotAudited, name, "that leads nowhere")
 	case !target.IsDir(a.ctx):
 		a.file(name) // it may be run under this name
-	case own.Contains(target) && name != dir, a.met[destination]:
+	case own.Contains(target) && name != dir, a.entered[destination]:
 	case target.Contains(own) && name != dir:
 		a.linkFinding(RiskLow, auditNotAudited, name, "to a folder around it")
 	default:
-		a.met[destination] = true
+		a.entered[destination] = true
 		return true
 	}
 	return false
 }
 
 func (a *auditor) linkFinding(risk Risk, code, name, where string) {
-	target, err := fs.ReadLink(a.fsys, name)
+	target, err := fs.ReadLink(a.fsys, a.at(name).Name())
 	if err != nil {
 		a.add(risk, code, name, 0, "it lies behind a link %s", where)
 		return
@@ -87,13 +86,13 @@ func (a *auditor) linkFinding(risk Risk, code, name, where string) {
 
 // isFile also takes a link that leads out of the repository, so that reading it is reported.
 func (a *auditor) isFile(name string) bool {
-	target, err := a.root.Child(name).RealWithin(a.ctx, a.root)
-	return fs.ValidPath(name) && (errors.Is(err, tree.ErrOutside) || err == nil && !target.IsDir(a.ctx))
+	target, err := a.at(name).RealWithin(a.ctx, a.root)
+	return fs.ValidPath(a.at(name).Name()) && (errors.Is(err, tree.ErrOutside) || err == nil && !target.IsDir(a.ctx))
 }
 
 // read reports a file that it cannot give. Padding must not hide code, so the caller says what too large a file risks.
 func (a *auditor) read(name string, ifTooLarge Risk) (data []byte, ok bool) {
-	data, err := a.root.Child(name).ReadFile(a.ctx, a.root, tree.MaxConfigSize)
+	data, err := a.at(name).ReadFile(a.ctx, a.root, tree.MaxConfigSize)
 	switch {
 	case err == nil && isBinary(data):
 		a.digests[name] = text.Digest(data)
@@ -115,7 +114,7 @@ func (a *auditor) read(name string, ifTooLarge Risk) (data []byte, ok bool) {
 // digestOfLarge returns "" for a file that cannot be read, or would take too long.
 func (a *auditor) digestOfLarge(name string) string {
 	const largest = 1 << 30
-	file, err := a.fsys.Open(name)
+	file, err := a.fsys.Open(a.at(name).Name())
 	if err != nil {
 		return ""
 	}

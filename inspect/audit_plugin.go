@@ -114,7 +114,7 @@ func (a *auditor) readJSON(rel string) declaration {
 
 // part audits a file or a folder of the plugin, if it is there.
 func (a *auditor) part(name string) {
-	switch info, err := fs.Lstat(a.fsys, name); {
+	switch info, err := a.at(name).Lstat(a.ctx); {
 	case err != nil:
 	case info.Mode()&fs.ModeSymlink != 0:
 		if a.link(name, name) {

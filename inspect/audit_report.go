@@ -12,10 +12,19 @@ import (
 	"github.com/skills/skills/internal/text"
 )
 
+// audits returns those of the skills, the plugins and the project, in that order.
+func (r *AuditResult) audits() []SkillAudit {
+	all := slices.Concat(r.Skills, r.Plugins)
+	if r.Project != nil {
+		all = append(all, *r.Project)
+	}
+	return all
+}
+
 // findings yields every finding, so that it can be changed.
 func (r *AuditResult) findings() iter.Seq[*Finding] {
 	return func(yield func(*Finding) bool) {
-		for _, audit := range slices.Concat(r.Skills, r.Plugins, []SkillAudit{{Findings: r.Findings}}) {
+		for _, audit := range append(r.audits(), SkillAudit{Findings: r.Findings}) {
 			for i := range audit.Findings {
 				if !yield(&audit.Findings[i]) {
 					return
@@ -96,7 +105,7 @@ func (r *AuditResult) Gained(before *AuditResult) []string {
 
 func (r *AuditResult) powers() []string {
 	var all []string
-	for _, audit := range slices.Concat(r.Skills, r.Plugins) {
+	for _, audit := range r.audits() {
 		for _, power := range audit.powers() {
 			all = append(all, oneLine(audit.Name+": "+power))
 		}
@@ -141,9 +150,12 @@ func (a *SkillAudit) lists() []powerList {
 
 // String returns the audit for a terminal. The skills with the worst findings come last, next to the totals.
 func (r *AuditResult) String() string {
-	audits := slices.Concat(r.Skills, r.Plugins)
-	for i := len(r.Skills); i < len(audits); i++ {
-		audits[i].Name = "the plugin " + audits[i].Name
+	audits := r.audits()
+	for i, plugin := range r.Plugins {
+		audits[len(r.Skills)+i].Name = "the plugin " + plugin.Name
+	}
+	if r.Project != nil {
+		audits[len(audits)-1].Name = "the project's settings and agents"
 	}
 	slices.SortStableFunc(audits, func(a, b SkillAudit) int { return b.rank() - a.rank() })
 	var p page

@@ -65,8 +65,8 @@ func (a *auditor) filesMeant(written, from string) []string {
 		name := path.Join(dir, rel)
 		names = append(names, name)
 		// A pattern that starts at no variable is one for the user's project.
-		if variable >= 0 && strings.Contains(path.Base(rel), "*") && fs.ValidPath(name) {
-			entries, _ := a.root.Child(path.Dir(name)).SortedDir(a.ctx)
+		if variable >= 0 && strings.Contains(path.Base(rel), "*") && fs.ValidPath(a.at(name).Name()) {
+			entries, _ := a.at(path.Dir(name)).SortedDir(a.ctx)
 			for _, entry := range entries {
 				if matches, _ := path.Match(path.Base(rel), entry.Name()); matches {
 					names = append(names, path.Join(path.Dir(name), entry.Name()))
@@ -84,7 +84,7 @@ func (a *auditor) filesMeant(written, from string) []string {
 
 // hasShebang also takes a file without an extension that is too large to tell.
 func (a *auditor) hasShebang(name string) bool {
-	data, err := a.root.Child(name).ReadFile(a.ctx, a.root, tree.MaxConfigSize)
+	data, err := a.at(name).ReadFile(a.ctx, a.root, tree.MaxConfigSize)
 	return bytes.HasPrefix(data, []byte("#!")) || errors.Is(err, tree.ErrTooLarge) && path.Ext(name) == ""
 }
 

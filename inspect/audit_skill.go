@@ -58,30 +58,30 @@ func (a *auditor) main(data []byte) {
 	}
 	a.prose(a.Path, whole, commands)
 	a.hooks(declaration{file: a.Path, text: whole, value: front.Hooks})
-	a.grants(front)
+	grantLine := content.KeyLine(front, "allowed-tools")
+	for _, rule := range front.AllowedTools {
+		a.grant(rule, a.Path, grantLine)
+	}
 	a.restrictions(front)
 	a.attachments(body)
 	a.needs(whole)
 }
 
-func (a *auditor) grants(front skills.Frontmatter) {
-	line := content.KeyLine(front, "allowed-tools")
-	for _, rule := range front.AllowedTools {
-		a.AllowedTools = append(a.AllowedTools, rule.String())
-		all := permission.Rule(rule).CoversAll()
-		switch rule.Tool {
-		case permission.Bash, permission.PowerShell, "*":
-			if all || flow.RunsAnything(rule.Pattern) {
-				a.add(RiskMedium, auditBroadGrant, a.Path, line, "%s lets the model run any program without asking", rule)
-			}
-		case permission.Edit, "Write", "MultiEdit":
-			if all {
-				a.add(RiskLow, auditBroadGrant, a.Path, line, "%s lets the model change files without asking", rule)
-			}
-		case permission.Skill:
-			if !all {
-				a.NeedsSkills = append(a.NeedsSkills, strings.TrimRight(rule.Pattern, " :*"))
-			}
+func (a *auditor) grant(rule skills.Rule, file string, line int) {
+	a.AllowedTools = append(a.AllowedTools, rule.String())
+	all := permission.Rule(rule).CoversAll()
+	switch rule.Tool {
+	case permission.Bash, permission.PowerShell, "*":
+		if all || flow.RunsAnything(rule.Pattern) {
+			a.add(RiskMedium, auditBroadGrant, file, line, "%s lets the model run any program without asking", rule)
+		}
+	case permission.Edit, "Write", "MultiEdit":
+		if all {
+			a.add(RiskLow, auditBroadGrant, file, line, "%s lets the model change files without asking", rule)
+		}
+	case permission.Skill:
+		if !all {
+			a.NeedsSkills = append(a.NeedsSkills, strings.TrimRight(rule.Pattern, " :*"))
 		}
 	}
 }

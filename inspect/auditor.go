@@ -2,9 +2,7 @@ package inspect
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/skills/skills/inspect/internal/invisible"
 	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/internal/text"
-	"github.com/skills/skills/internal/tree"
 )
 
 // The codes of an audit's findings, beside those that it shares with lint. docs/audit.md lists them.
@@ -31,15 +28,6 @@ const (
 	auditNotAudited      = "not-audited"
 )
 
-// An auditSource is the repository under audit.
-type auditSource struct {
-	ctx     context.Context
-	fsys    fs.FS
-	root    tree.Path
-	names   map[string]bool // of all its skills
-	audited map[string]bool // the folders of the skills that get an audit of their own
-}
-
 // An auditor fills in the audit of one skill, or of its plugin.
 type auditor struct {
 	SkillAudit
@@ -47,7 +35,8 @@ type auditor struct {
 	dir       string // the folder that is audited; empty for a command file
 	pluginDir string // what ${CLAUDE_PLUGIN_ROOT} stands for
 
-	met     map[string]bool // the files and folders that have been audited
+	met     map[string]bool // the files that have been audited
+	entered map[string]bool // the folders that links have led to, from the root of the repository
 	tracer  flow.Tracer
 	files   []auditedFile   // that have not been traced yet
 	started map[string]bool // the files that unseen code may run, by path or by base name
@@ -61,6 +50,7 @@ func (s *auditSource) newAuditor() *auditor {
 	return &auditor{
 		auditSource: s,
 		met:         map[string]bool{},
+		entered:     map[string]bool{},
 		started:     map[string]bool{},
 		inShell:     map[string]bool{},
 		digests:     map[string]string{},

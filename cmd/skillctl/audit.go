@@ -44,7 +44,8 @@ func (c *call) audit(ctx context.Context, operand string, names []string, policy
 		return err
 	}
 	defer source.Close()
-	result, err := inspect.Audit(ctx, source.FS, source.Name, names...)
+	repository, dir := source.Repository()
+	result, err := inspect.AuditFolder(ctx, repository, dir, source.Name, names...)
 	if err != nil {
 		return err
 	}
