@@ -82,6 +82,9 @@ func TestMistakesInOneFile(t *testing.T) {
 		{"home in WSL", body("Open /mnt/c/Users/mara/a.txt."), []string{"4 home-path warning"}},
 		{"nobody's home", body("/home/user/a /Users/<name>/a /home/runner/work https://a.test/home/b/", "e.g. /Users/mara/a"), nil},
 
+		{"hint without quotes", with("argument-hint: [a] [b]"), []string{"3 repaired info"}},
+		{"hint that takes in a key", with("argument-hint: [a] [b]", "  model: opus"), []string{"3 repaired warning"}},
+
 		{"bang inside", body("Status: ´!git status´"), []string{"4 inert-command warning"}},
 		{"other bangs", body("´!important´ ´!ok´ ´!= b´", "Ask the user to type ´!gh auth login´."), nil},
 
@@ -331,11 +334,13 @@ func TestAServerThatCannotRun(t *testing.T) {
 		t.Skip("files have no execute bit here")
 	}
 	const server = `{"command": "${CLAUDE_PLUGIN_ROOT}/serve.sh"}`
-	with := func(script string) files {
+	with := func(server, script string) files {
 		return serverIs(server, files{pluginManifest: `{"name": "p"}`, script: "#!/bin/sh\n"})
 	}
 	runTreeCases(t, map[string]treeCase{
-		"without the bit": {with("serve.sh"), []string{".mcp.json:0 unrunnable-script warning"}},
-		"with the bit":    {with("serve.sh*"), nil},
+		"without the bit": {with(server, "serve.sh"), []string{".mcp.json:0 unrunnable-script warning"}},
+		"placeholder":     {with(`{"type": "http", "url": ""}`, "a.sh"), []string{".mcp.json:0 bad-plugin info"}},
+		"no url":          {with(`{"type": "http"}`, "a.sh"), []string{".mcp.json:0 bad-plugin warning"}},
+		"with the bit":    {with(server, "serve.sh*"), nil},
 	})
 }

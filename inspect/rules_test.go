@@ -47,7 +47,7 @@ func TestFrontmatterRules(t *testing.T) {
 	with := func(lines ...string) string { return skillText(append([]string{"description: x"}, lines...)...) }
 	runRuleCases(t, "demo/SKILL.md", false, []ruleCase{
 		{"clean", plain, nil},
-		{"repaired", with("argument-hint: [a] [b]"), []string{"3 repaired warning"}},
+		{"repaired", with("argument-hint: [a] [b]"), []string{"3 repaired info"}},
 		{"misspelt description", skillText("descripton: x"), []string{"2 misspelt-key error"}}, //nolint:misspell // the mistake under test
 		{"misspelt restriction", with("disable-model-invokation: true"), []string{"3 misspelt-key error"}},
 		{"camel case", with("disableModelInvocation: true", "whenToUse: y"), []string{"3 misspelt-key error", "4 misspelt-key error"}},

@@ -68,7 +68,11 @@ func (s *Snapshot) addServers(byName map[string]Server, o *Origin, part Part, pr
 			err = s.fillServer(&server, o)
 		}
 		if err != nil {
-			problems.Add(diag.Error, diag.CodeBadPlugin, part.Path, 0, "the server %.80q is left out: %v", name, err).About(o.Plugin.Name)
+			severity := diag.Error
+			if errors.Is(err, errPlaceholder) {
+				severity = diag.Info
+			}
+			problems.Add(severity, diag.CodeBadPlugin, part.Path, 0, "the server %.80q is left out: %v", name, err).About(o.Plugin.Name)
 			continue
 		}
 		server.Plugin = o.Plugin.Name
@@ -78,11 +82,17 @@ func (s *Snapshot) addServers(byName map[string]Server, o *Origin, part Part, pr
 	}
 }
 
+// errPlaceholder is for a server that a plugin lists for its user to fill in.
+var errPlaceholder = errors.New("its url is empty")
+
 func readServer(entry json.RawMessage) (server Server, err error) {
 	if problem := settings.Unmarshal(entry, &server); problem != nil {
 		return server, errors.New(problem.Message)
 	}
 	_ = json.Unmarshal(entry, &server.Extra) // it has just been read as an object
+	if server.Extra["url"] == "" && server.Command == "" {
+		return server, errPlaceholder
+	}
 	for _, key := range []string{"type", "command", "args", "env", "url", "headers"} {
 		delete(server.Extra, key)
 	}

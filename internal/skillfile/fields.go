@@ -152,9 +152,13 @@ func (r *fieldReader) report(severity diag.Severity, code, format string, args .
 }
 
 func (r *fieldReader) reportRepair() {
-	if r.entry.Key == "" {
+	isBracketed := strings.HasPrefix(r.entry.Text, "[") && !strings.Contains(r.entry.Text, "\n")
+	switch {
+	case r.entry.Key == "":
 		r.report(diag.Warning, diag.CodeRepaired, "text before the first key is ignored: remove it, or write it as key: value")
-	} else {
+	case r.entry.Key == "argument-hint" && isBracketed: // the usual way to write one, which Claude Code reads too
+		r.report(diag.Info, diag.CodeRepaired, "argument-hint is read as typed, but is not valid YAML: put it in quotes for other readers")
+	default:
 		r.report(diag.Warning, diag.CodeRepaired, "%s is not valid YAML and was read as typed: put a space after the colon, "+
 			"the value in quotes, and indent further lines with spaces", r.entry.Key)
 	}
