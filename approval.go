@@ -148,7 +148,8 @@ func (r *rendering) addStep(question Approval, verdict permission.Verdict, subje
 
 func (r *rendering) checkCommands() error {
 	for _, command := range r.body.Commands {
-		use := permission.Use{Tool: permission.Bash, Input: command.Text, Script: &command.Script, ByUser: r.Caller == CallerUser}
+		script := command.Script()
+		use := permission.Use{Tool: permission.Bash, Input: command.Text, Script: &script, ByUser: r.Caller == CallerUser}
 		if r.skill.shell(r.skill.file.Fields().Shell) == ShellPowerShell {
 			use.Tool = permission.PowerShell
 		}

@@ -20,14 +20,18 @@ const (
 	MaxOutputLength = 30_000
 	// maxCommandPieces is more than a command that the shell parser accepts can have.
 	maxCommandPieces = 64 << 10
-	disabledCommand  = "[shell command execution disabled by policy]"
+	// A parsed script takes a hundred times its length in memory, so a longer one is parsed again when it is needed.
+	maxKeptScript   = 1 << 10
+	disabledCommand = "[shell command execution disabled by policy]"
 )
 
 // A Command is a script with its values filled in.
 type Command struct {
-	shell.Script
-	Written string // as it stands in the body
-	offset  int    // in the result's text, where its output belongs
+	Text            string
+	ExitOneIsAnswer bool
+	Script          func() shell.Script // what the rules need to know of it
+	Written         string              // as it stands in the body
+	offset          int                 // in the result's text, where its output belongs
 }
 
 // command fills in a command and sets it aside.
@@ -70,7 +74,15 @@ func (e *expansion) command(written string) error {
 	} else if err != nil {
 		return notRun(diag.Unsafe, written, err)
 	}
-	e.commands = append(e.commands, Command{Script: script, Written: written, offset: e.text.Len()})
+	command := Command{Text: script.Text, ExitOneIsAnswer: script.ExitOneIsAnswer, Written: written, offset: e.text.Len()}
+	command.Script = func() shell.Script { return script }
+	if len(written) > maxKeptScript {
+		command.Script = func() shell.Script {
+			again, _ := fill(segments) // as it has just been
+			return again
+		}
+	}
+	e.commands = append(e.commands, command)
 	return e.ctx.Err()
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/skills/skills/internal/tree"
 )
 
-// maxEntries bounds the entries of folders, and the words of commands, that one decision looks at.
+// maxEntries bounds the entries of folders that one decision looks at.
 const maxEntries = 200_000
 
 // A disk is the files as the model's tools see them, for the length of one decision. Its paths are

@@ -1,7 +1,6 @@
 package permission
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -189,8 +188,11 @@ func (u pathUse) objection() *Verdict {
 		if len(rules.patterns) == 0 {
 			continue
 		}
-		if verdict := cmp.Or(u.restrictedBelow(rules, searched).verdict(), u.overLimit(rules)); verdict != nil {
+		if verdict := u.restrictedBelow(rules, searched).verdict(); verdict != nil {
 			return verdict
+		}
+		if u.entries > maxEntries {
+			return tooMuchToCheck(rules.patterns[0].Placed)
 		}
 	}
 	return nil

@@ -21,6 +21,7 @@ type scriptUse struct {
 	commands    []shell.Command // all that it runs or may run
 	getsContent bool            // one of them is a cmdlet that can read the files which another lists
 	accesses    []access        // nil until they are needed
+	incomplete  bool            // it has more words, or names more files, than have been looked at
 	unseen      *Verdict        // set if it reaches into a place that cannot be looked at
 }
 
@@ -35,6 +36,7 @@ func (j *Judge) readScript(ctx context.Context, use Use) *scriptUse {
 		script, _ := parse([]shell.Segment{{Text: use.Input}}) // one that is past a limit is opaque
 		u.script = &script
 	}
+	u.incomplete = u.script.Incomplete
 	u.commands = slices.Concat(u.script.Commands, u.script.Indirect)
 	u.getsContent = u.tool == PowerShell && slices.ContainsFunc(u.commands, getsContent)
 	return u

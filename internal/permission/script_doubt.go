@@ -22,8 +22,8 @@ func (u *scriptUse) objection() *Verdict {
 			return verdict
 		}
 	}
-	if rule := u.anyRestriction(); rule != nil && u.script.Incomplete {
-		return &Verdict{Decision: Ask, Rule: *rule, Cause: "it has too many words to check against " + rule.where()}
+	if rule := u.anyRestriction(); rule != nil && (u.incomplete || u.entries > maxEntries) {
+		return tooMuchToCheck(rule)
 	}
 	return cmp.Or(u.mentionedFile(Deny), u.mentionedFile(Ask), u.pastOptions(Deny), u.pastOptions(Ask))
 }
@@ -31,7 +31,7 @@ func (u *scriptUse) objection() *Verdict {
 // anyRestriction returns a rule that could match some script, or nil.
 func (u *scriptUse) anyRestriction() *Placed {
 	for _, list := range []Decision{Deny, Ask} {
-		for _, rules := range []*ruleList{u.commandRules(list), u.fileRules(list, false), u.fileRules(list, true)} {
+		for _, rules := range []*ruleList{u.fileRules(list, false), u.fileRules(list, true), u.commandRules(list)} {
 			if len(rules.patterns) > 0 {
 				return rules.patterns[0].Placed
 			}
@@ -64,7 +64,7 @@ func (u *scriptUse) reachedFile(list Decision) *Verdict {
 	if !u.hasFileRules(list) {
 		return nil
 	}
-	for _, a := range slices.Concat(u.allAccesses(), u.likelyAccesses()) {
+	for _, a := range u.possibleAccesses() {
 		rules := u.fileRules(list, a.Writes)
 		if len(rules.patterns) == 0 || a.path == "" || u.ctx.Err() != nil {
 			continue
@@ -77,19 +77,13 @@ func (u *scriptUse) reachedFile(list Decision) *Verdict {
 			u.unseen = withhold(cmp.Or(found.rule, rules.patterns[0].Placed), "could match a file that it reaches through %s", a.Name)
 		}
 	}
-	return u.overLimit(u.fileRules(list, false), u.fileRules(list, true))
+	return nil
 }
 
-// overLimit asks about a use for which there were too many files to look at, or returns nil.
-func (f *files) overLimit(lists ...*ruleList) *Verdict {
-	for _, rules := range lists {
-		if f.entries > maxEntries && len(rules.patterns) > 0 {
-			rule := rules.patterns[0].Placed
-			cause := fmt.Sprintf("it names or reaches over 200,000 files, too many to check against %s", rule.where())
-			return &Verdict{Decision: Ask, Rule: *rule, Cause: cause}
-		}
-	}
-	return nil
+// tooMuchToCheck asks about a use for which a limit has kept a restriction from being ruled out.
+func tooMuchToCheck(rule *Placed) *Verdict {
+	cause := "it has over 100,000 words or reaches over 200,000 files, too many to check against " + rule.where()
+	return &Verdict{Decision: Ask, Rule: *rule, Cause: cause}
 }
 
 func (u *scriptUse) find(rules *ruleList, a access) finding {
@@ -110,9 +104,9 @@ func (u *scriptUse) find(rules *ruleList, a access) finding {
 	return finding{}
 }
 
-// likelyAccesses returns what the computed file names of the script may well turn out to be.
-func (u *scriptUse) likelyAccesses() []access {
-	var likely []access
+// possibleAccesses returns the files of the script, and what its computed file names may well turn out to be.
+func (u *scriptUse) possibleAccesses() []access {
+	possible := slices.Clip(u.allAccesses())
 	reach := map[bool]readonly.Access{} // the furthest of the computed reads, and of the writes
 	for _, a := range u.allAccesses() {
 		if a.path != "" || a.Access == readonly.Tracked {
@@ -123,16 +117,21 @@ func (u *scriptUse) likelyAccesses() []access {
 		}
 		if folder := computedFolder.FindString(a.Name); folder != "" {
 			a.Name = "./" + a.Name[len(folder):]
-			likely = append(likely, u.likelyAccess(a.File))
+			possible = append(possible, u.likelyAccess(a.File))
 		}
 	}
-	listings := slices.DeleteFunc(slices.Concat(u.allAccesses(), likely), func(a access) bool { return !a.Lists })
+	var listings []access
+	for _, a := range possible {
+		if a.Lists {
+			listings = append(listings, a)
+		}
+	}
 	for _, writes := range []bool{false, true} {
 		if access, computed := reach[writes]; computed {
-			likely = append(likely, u.passedOn(listings, readonly.File{Access: access, Writes: writes})...)
+			possible = append(possible, u.passedOn(listings, readonly.File{Access: access, Writes: writes})...)
 		}
 	}
-	return likely
+	return possible
 }
 
 // computedFolder finds the start of a path that is likely to stand for the working directory.
@@ -170,10 +169,13 @@ func (u *scriptUse) mentionedFile(list Decision) *Verdict {
 	if len(rules.patterns) == 0 {
 		return nil
 	}
-	for _, a := range slices.Concat(u.allAccesses(), u.likelyAccesses()) {
-		if a.Access != readonly.Mention || a.path == "" || u.ctx.Err() != nil {
+	seen := map[[2]string]bool{}
+	for _, a := range u.possibleAccesses() {
+		key := [2]string{a.Name, a.path}
+		if a.Access != readonly.Mention || a.path == "" || seen[key] || u.ctx.Err() != nil {
 			continue
 		}
+		seen[key] = true
 		// In "kubectl get secrets" and in a commit's message, a rule may match what is no file.
 		looksLikePath := strings.ContainsAny(a.Name, "./") && !strings.ContainsAny(a.Name, " \n") && !strings.Contains(a.Name, "://")
 		if rule := rules.restricting(u.look(a.path)); rule != nil && (looksLikePath || !u.isMissing(a.path)) {

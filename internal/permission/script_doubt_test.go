@@ -263,14 +263,18 @@ func TestCommandsJustBelowTheLimit(t *testing.T) {
 	}
 	rules := Rules{Allow: parse(t, "Bash"), Deny: parse(t, "Bash(rm *),Read(.env)")}
 	for command, want := range map[string]Decision{
-		long("a;"):                      Allow,
-		long("a;") + "rm x":             Deny,
-		"echo " + long("a ") + "; rm x": Deny,
-		"sudo " + long("a/b "):          Ask,
-		"cat " + long("a ") + ".env":    Ask,
-		distinct.String() + "rm x":      Ask,
+		long("a;"):                             Allow,
+		long("a;") + "rm x":                    Deny,
+		"echo " + long("a ") + "; rm x":        Deny,
+		"echo " + long("a b "):                 Allow,
+		"sudo " + long("a/b "):                 Allow,
+		"cat " + long("a ") + ".env":           Deny,
+		"cp " + long("a ") + ".npmrc b .npmrc": None,
+		"cat " + strings.ReplaceAll(distinct.String(), ";", " ") + ".env": Ask,
+		distinct.String() + "rm x":                                        Ask,
+		"cd a; cd b; cd c; mv " + strings.Repeat("a ", 30_000):            Ask,
 	} {
-		use := Use{Tool: Bash, Input: command, ByUser: true}
+		use := Use{Tool: Bash, Input: command}
 		if got := Decide(t.Context(), Places{}, rules, use); got.Decision != want {
 			t.Errorf("%.20s...: %+v; want %s", command, got, want)
 		}

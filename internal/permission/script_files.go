@@ -24,6 +24,9 @@ type access struct {
 
 const unknown = readonly.Unknown
 
+// maxAccesses bounds the files that one decision keeps in memory.
+const maxAccesses = 100_000
+
 // accessesOf returns the files of a command, in each folder where it may run. The error says why
 // its program is not read-only.
 func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
@@ -44,6 +47,9 @@ func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
 				break // so that its wildcards cost nothing
 			}
 			words = append(words, u.expand(dir, word)...)
+			if len(words) > maxAccesses {
+				return nil, u.tooManyFiles()
+			}
 		}
 		if len(words) == 0 {
 			continue
@@ -52,6 +58,9 @@ func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
 			words = u.asBash(words)
 		}
 		files, notReadOnly := readonly.Files(words)
+		if len(accesses)+len(files) > maxAccesses {
+			return accesses, u.tooManyFiles()
+		}
 		for _, file := range files {
 			accesses = append(accesses, u.newAccess(dir, file))
 		}
@@ -60,6 +69,11 @@ func (u *scriptUse) accessesOf(c shell.Command) (accesses []access, err error) {
 		}
 	}
 	return accesses, err
+}
+
+func (u *scriptUse) tooManyFiles() error {
+	u.incomplete = true
+	return errors.New("it names over 100,000 files")
 }
 
 func (u *scriptUse) needsArguments(program string) bool {
@@ -98,13 +112,8 @@ var homeVariable = regexp.MustCompile(`^\$(HOME|\{HOME\})(/|$)`)
 
 // expand returns what a shell in dir makes of a word.
 func (u *scriptUse) expand(dir string, word shell.Word) []string {
-	alternatives := []shell.Word{word}
-	if u.entries <= maxEntries {
-		alternatives = word.Alternatives()
-		u.entries += len(alternatives) - 1
-	}
 	var names []string
-	for _, alternative := range alternatives {
+	for _, alternative := range word.Alternatives() {
 		names = append(names, u.expandWithoutBraces(dir, alternative)...)
 	}
 	return names
@@ -137,15 +146,18 @@ func (u *scriptUse) expandWithoutBraces(dir string, word shell.Word) []string {
 	return matches
 }
 
-// allAccesses returns the files of all that the script may run. Past maxEntries it leaves the rest out.
+// allAccesses returns the files of all that the script may run. Past maxAccesses it leaves the rest out.
 func (u *scriptUse) allAccesses() []access {
 	if u.accesses != nil {
 		return u.accesses
 	}
 	u.accesses = []access{}
 	for _, c := range u.commands {
-		u.entries += len(c.Words) + len(c.Redirects)
-		if u.ctx.Err() != nil || u.entries > maxEntries {
+		if len(u.accesses) > maxAccesses {
+			u.incomplete = true
+			break
+		}
+		if u.ctx.Err() != nil {
 			break
 		}
 		accesses, _ := u.accessesOf(c) // a guess is enough for a restriction
@@ -220,7 +232,7 @@ func (u *scriptUse) protectedWrite() *Verdict {
 			return &Verdict{Decision: None, Cause: "it writes to " + name + ", which is protected"}
 		}
 	}
-	if u.entries > maxEntries || u.script.Incomplete {
+	if u.entries > maxEntries || u.incomplete {
 		return &Verdict{Decision: None, Cause: "it names or reaches too many files to rule out a protected one"}
 	}
 	return nil

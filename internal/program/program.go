@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Kind says what a program runs.
@@ -30,7 +31,7 @@ type Program struct {
 	// Elevates says that a wrapper runs its command as another user.
 	Elevates bool
 
-	transparent *regexp.Regexp // see [Transparent]
+	transparent func() *regexp.Regexp // see [Transparent]
 
 	code     string // options whose value is code: for a wrapper, a line of shell
 	valued   string // other options that take a value
@@ -91,12 +92,12 @@ var table = map[string]Program{
 	"time": {Kind: Wrapper, transparent: between(`(-p )?`), valued: "-f -o --format --output"},
 	"timeout": {
 		Kind: Wrapper,
-		transparent: regexp.MustCompile(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*` +
+		transparent: pattern(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*` +
 			`(-- )?[\d.]+[smhd]? `),
 		valued:   "-k -s --kill-after --signal",
 		operands: 1,
 	},
-	"xargs": {Kind: Wrapper, transparent: regexp.MustCompile(`^`), valued: "-E -I -L -P -a -d -n -s", attached: "-e -i -l"},
+	"xargs": {Kind: Wrapper, transparent: pattern(`^`), valued: "-E -I -L -P -a -d -n -s", attached: "-e -i -l"},
 
 	"busybox":    {Kind: Wrapper},
 	"caffeinate": {Kind: Wrapper, valued: "-t -w"},
@@ -128,7 +129,12 @@ var table = map[string]Program{
 	"ssh": {Kind: Remote, valued: "-B -D -E -F -I -J -L -O -R -S -W -b -c -e -i -l -m -o -p", operands: 1, joins: true, interactive: true},
 }
 
-func between(options string) *regexp.Regexp { return regexp.MustCompile(`^` + options + `(-- )?`) }
+func between(options string) func() *regexp.Regexp { return pattern(`^` + options + `(-- )?`) }
+
+// pattern compiles an expression when it is first needed, so that no program pays for it at its start.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // Named returns the program that a command's first word names. It ignores a folder, letter case,
 // ".exe" and a version, so /usr/bin/python3.12 is python.
@@ -139,7 +145,12 @@ func Named(word string) Program {
 
 // Transparent returns nil unless name is exactly that of a wrapper which a grant looks through. The
 // pattern matches the words, each with a space after it, that may stand before the wrapper's command.
-func Transparent(name string) *regexp.Regexp { return table[name].transparent }
+func Transparent(name string) *regexp.Regexp {
+	if compiled := table[name].transparent; compiled != nil {
+		return compiled()
+	}
+	return nil
+}
 
 // Names returns the programs of a kind, sorted.
 func Names(kind Kind) []string {

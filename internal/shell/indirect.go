@@ -102,11 +102,14 @@ func (s *Script) addUnparsed(text string) {
 	}
 }
 
-// guessCommand divides a line at its spaces. It cuts a long one short, to leave room for the lines after it.
+// guessCommand divides a line at its spaces. To leave room for the lines after it, it leaves out the
+// repeated words in the middle of a long one, and cuts short one that is still too long.
 func guessCommand(line string) (c Command, whole bool) {
+	const keptAtStart = 1000
 	keywords := []string{"if", "then", "else", "do", "while", "!", "eval"}
 	c.Dirs = []string{""}
-	before := ""
+	before, seen := "", map[string]bool{}
+	var last []Word // the last word, if it has been left out
 	for field := range strings.FieldsSeq(line) {
 		word := Word{Text: field, Home: strings.HasPrefix(field, "~/")}
 		switch {
@@ -115,10 +118,15 @@ func guessCommand(line string) (c Command, whole bool) {
 		case field == "<" || field == ">":
 		case before == "<" || before == ">":
 			c.Redirects = append(c.Redirects, Redirect{Operator: before, Target: word, Reads: before == "<", Writes: before == ">"})
+		case seen[field]:
+			last = append(last[:0], word)
 		case len(c.Words) > 0 || !strings.Contains(field, "=") && !slices.Contains(keywords, field):
 			c.Words = append(c.Words, word)
+			seen[field] = len(c.Words) > keptAtStart
+			last = nil
 		}
 		before = field
 	}
+	c.Words = append(c.Words, last...)
 	return c, true
 }

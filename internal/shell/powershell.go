@@ -14,6 +14,11 @@ func PowerShell(segments []Segment) (Script, error) {
 	if err != nil {
 		return Script{}, err
 	}
+	if len(p.text) > maxParsed && len(p.slots) == 0 && !bracketsTooDeep(p.text) {
+		script := Script{Text: p.text, Opaque: "it is too long to be parsed"}
+		script.addUnparsed(strings.ReplaceAll(p.text, `\`, "/"))
+		return script, nil
+	}
 	tokens, closed := tokenize(p.text)
 	if !closed && len(p.slots) > 0 {
 		return Script{}, errors.New("the command has an unclosed string, comment or bracket, so a value has no safe place in it")
