@@ -188,7 +188,6 @@ func TestRefusalsNameACauseAndARuleThatHelps(t *testing.T) {
 		"git config --list":                       {"with --list", "Bash(git config --list)"},
 		"git config user.name":                    {"only with --get", "Bash(git config user.name)"},
 		"gh api user":                             {"gh is not", "Bash(gh api user)"},
-		"make test":                               {"make is not", "Bash(make test *)"},
 		"docker image ls -a":                      {"docker is not", "Bash(docker image ls *)"},
 		"gcloud compute instances list --limit 1": {"gcloud is not", "Bash(gcloud compute instances list *)"},
 		"gh pr view 1":                            {"gh is not", "Bash(gh pr view *)"},

@@ -35,7 +35,7 @@ func namingWords(words []string) int {
 	const (
 		// These do what their next word says: it is a verb of their own, or a script.
 		withVerb = `. apt apt-get brew bundle bunx cargo composer conda docker dotnet gem git go gradle helm just kubectl launchctl
-			make mvn npm npx pip pip3 pipx pnpm podman poetry rustup source svn systemctl terraform uvx yarn`
+			mvn npm npx pip pip3 pipx pnpm podman poetry rustup source svn systemctl terraform uvx yarn`
 		withTwoVerbs = "aws gh glab"
 		// After one of these, the next word says whether the command reads or changes something.
 		groups = `auth bisect branch buildx cache compose config container context env exec image lfs mod network notes pip plugin

@@ -104,11 +104,12 @@ func (f *flow) readStatement(stmt *syntax.Stmt, c *course) {
 	var texts []*syntax.Word
 	for _, redirect := range stmt.Redirs {
 		isProcess := len(redirect.Word.Parts) > 0 && strings.HasPrefix(f.source(redirect.Word.Parts[0]), "<(")
-		if redirect.Hdoc != nil {
+		switch {
+		case redirect.Hdoc != nil:
 			texts = append(texts, redirect.Hdoc)
-		} else if redirect.Op == syntax.WordHdoc || redirect.Op == syntax.RdrIn && isProcess {
+		case redirect.Op == syntax.WordHdoc, redirect.Op == syntax.RdrIn && isProcess:
 			texts = append(texts, redirect.Word)
-		} else if strings.HasPrefix(f.source(redirect.Word), ">(") { // which is a pipe too
+		case strings.HasPrefix(f.source(redirect.Word), ">("): // which is a pipe too
 			f.send(stmt.Cmd, c.input, derived)
 		}
 	}
