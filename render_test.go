@@ -49,13 +49,13 @@ func TestApproval(t *testing.T) {
 	}}
 	equal(t, must(renderer.Render(t.Context(), skill, skills.Request{}))(t).Content, "<git status> <git push> <make all>")
 	must(renderer.Render(t.Context(), skill, asUser("")))(t)
-	equal(t, asked, []string{"|Skill(t)", "git push|Bash(git push)", "make all|Bash(make all *)", "git push|Bash(git push)"})
+	equal(t, asked, []string{"|Skill(t)", "git push|Bash(git push)", "make all|Bash(make *)", "git push|Bash(git push)"})
 
 	answer = false
 	_, err := renderer.Render(t.Context(), skill, skills.Request{})
 	refused(t, err, skills.ErrDenied, "did not approve `git push`")
 	_, err = skills.Renderer{Runner: echoRunner()}.Render(t.Context(), trusted(t, "!`make all`"), skills.Request{})
-	refused(t, err, skills.ErrDenied, "add Bash(make all *)")
+	refused(t, err, skills.ErrDenied, "add Bash(make *)")
 }
 
 func TestUntrustedSkillIsOnlyText(t *testing.T) {
