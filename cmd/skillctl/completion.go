@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func (c *call) completionCommand() *cobra.Command {
@@ -56,11 +57,19 @@ func (c *call) completeSkills(cmd *cobra.Command, given []string, typed string) 
 	return completeNames(names, given, typed)
 }
 
-// plainName matches a name that means nothing to a shell. Other people choose the names of skills.
-var plainName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.:/-]*$`)
+// unquoteFlags takes out of the flags' descriptions the backticks that mark a value's name. Help does so itself, but
+// completion would show them.
+func unquoteFlags(cmd *cobra.Command) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) })
+	for _, sub := range cmd.Commands() {
+		unquoteFlags(sub)
+	}
+}
 
 // completeNames offers the names that start with what was typed and are not among the operands yet.
 func completeNames(names, given []string, typed string) ([]string, cobra.ShellCompDirective) {
+	// Other people choose the names of skills, so only those that mean nothing to a shell are offered.
+	plainName := regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.:/-]*$`)
 	var offered []string
 	for _, name := range names {
 		if strings.HasPrefix(name, typed) && plainName.MatchString(name) && !slices.Contains(given, name) {

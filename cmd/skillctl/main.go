@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,9 @@ type call struct {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := &call{stdin: stdin, stdout: stdout, stderr: stderr, shared: cli.Flags{Notes: stderr}}
 	root := c.rootCommand()
+	if slices.Contains(args, cobra.ShellCompRequestCmd) {
+		unquoteFlags(root)
+	}
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)

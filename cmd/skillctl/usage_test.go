@@ -112,3 +112,10 @@ func TestSeveritiesHaveColours(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestCompletionDescribesFlagsWithoutBackticks(t *testing.T) {
+	_, stdout, _ := projectWith(t, nil)("", cobra.ShellCompRequestCmd, "add", "--")
+	if strings.Contains(stdout, "`") || !strings.Contains(stdout, "under another name") || !strings.Contains(stdout, "working directory") {
+		t.Errorf("got %s", stdout)
+	}
+}
