@@ -58,7 +58,10 @@ func (s *server) answer(ctx context.Context, o *offer, call *mcp.CallToolParamsR
 	return result
 }
 
+// toolFailure cuts a message that might not fit in a reply, since it may quote the request or a command's output.
 func toolFailure(message string) *mcp.CallToolResult {
+	const maxCharacters = 1 << 20
+	message, _ = text.Ellipsize(message, maxCharacters, "...")
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: message}}, IsError: true}
 }
 

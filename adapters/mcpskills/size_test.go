@@ -106,3 +106,12 @@ func TestFilesThatAreNeverServedDoNotCount(t *testing.T) {
 	text, _ = s.call("SkillFile", map[string]string{"skill": "tea", "path": "z/notes.md"})
 	equal(t, "Notes.", text)
 }
+
+func TestAFailureThatQuotesTheRequestFits(t *testing.T) {
+	skipIfShort(t)
+	s := serveMemory(t, files{"a/SKILL.md": skillText("a", "", "Steps.")})
+	message, failed := s.call("SkillFile", map[string]string{"skill": "a", "path": strings.Repeat("x", 3<<20)})
+	if !failed || len(message) > 2<<20 { // JSON may write a byte as six
+		t.Errorf("failed is %v, and the message has %d bytes", failed, len(message))
+	}
+}
