@@ -1,7 +1,10 @@
 package upload
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -29,15 +32,40 @@ func IsUnwanted(ctx context.Context, ignores *git.Ignores, dir, name string, isD
 // CheckMerged refuses files of which one holds the markers of an unfinished merge.
 func CheckMerged(files []folder.File) error {
 	for _, f := range files {
-		head, err := f.Head(folder.MaxText)
+		line, err := firstMarker(f)
 		if err != nil {
 			return err
 		}
-		if line := conflict.Line(f.Path, head); line > 0 {
+		if line > 0 {
 			return errkind.Errorf(skills.ErrInvalid, "%s:%d: %s", f.Path, line, conflict.Message)
 		}
 	}
 	return nil
+}
+
+// firstMarker is [conflict.Line] for a file of any size, which it reads in pieces of whole lines.
+func firstMarker(f folder.File) (int, error) {
+	content, err := f.Open()
+	if err != nil {
+		return 0, err
+	}
+	defer content.Close()
+	rest := bufio.NewReader(content)
+	for linesBefore := 0; ; {
+		piece, err := io.ReadAll(io.LimitReader(rest, folder.MaxText))
+		if err != nil || len(piece) == 0 {
+			return 0, err
+		}
+		endOfLine, _ := rest.ReadSlice('\n') // the next read meets a failure again
+		piece = append(piece, endOfLine...)
+		if line := conflict.Line(f.Path, piece); line > 0 {
+			return linesBefore + line, nil
+		}
+		if bytes.IndexByte(piece, 0) >= 0 { // the rest is binary too
+			return 0, nil
+		}
+		linesBefore += bytes.Count(piece, []byte("\n"))
+	}
 }
 
 var (
