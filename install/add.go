@@ -54,8 +54,12 @@ func (in *Installer) add(ctx context.Context, source string, names []string, as 
 			return nil, err
 		}
 	}
-	if parcels, err = distinct(parcels); err != nil {
-		return nil, err
+	parcels, refusals := distinct(parcels)
+	if len(refusals) > 0 && (len(names) > 0 || len(parcels) == 0) {
+		return nil, errors.Join(refusals...)
+	}
+	for _, refusal := range refusals { // nobody asked for these, so they do not stop the others
+		notes = append(notes, refusal.Error())
 	}
 	for _, p := range parcels {
 		p.pin.location = in.recorded(p.pin.location)
@@ -196,7 +200,7 @@ func (set *sourceSet) gatherRemote(
 
 func remoteLocation(market location, from marketplace.Source) (location, error) {
 	at := location{Kind: kindGit, Source: from.Location, Ref: from.Ref}
-	if shorthand.MatchString(at.Source) {
+	if shorthand().MatchString(at.Source) {
 		at.Source = gitHubURL(at.Source)
 	}
 	if from.SHA != "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -106,17 +107,44 @@ func TestNothingFetchedIsRun(t *testing.T) {
 	equal(t, false, exists(mark))
 }
 
-func TestAddRefusesWhatCannotBeOneFolderEverywhere(t *testing.T) {
-	for says, prepare := range map[string]func(dir string){
-		"is a duplicate": func(dir string) { writeFiles(t, dir, "a/x/y", "1", `a/x\y`, "2") },
-		"500 MB":         func(dir string) { must(t, os.Truncate(filepath.Join(dir, "a/data"), folder.MaxBytes)) },
-		"is reserved":    func(dir string) { writeFiles(t, dir, "synced/SKILL.md", "b") },
-		"plain folder":   func(dir string) { writeFiles(t, dir, "nul/SKILL.md", "b") },
-		"only in case":   func(dir string) { writeFiles(t, dir, "more/A/SKILL.md", "b") },
-	} {
-		dir, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "a", "a/data", "", "secret", "s", "fine/SKILL.md", "fine"), newProject(t)
-		prepare(dir)
-		p.refuses(nil, says, p.adding(dir))
+func TestAddRefusesAFolderOverTheLimit(t *testing.T) {
+	dir, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "a", "a/data", "", "fine/SKILL.md", "fine"), newProject(t)
+	must(t, os.Truncate(filepath.Join(dir, "a/data"), folder.MaxBytes))
+	p.refuses(ErrLimit, "500 MB", p.adding(dir))
+}
+
+func TestASkillWhoseNameIsUnfitCostsOnlyItself(t *testing.T) {
+	for place, says := range map[string]string{"synced": "is reserved", "nul": "plain folder", "more/A": "only in case"} {
+		dir, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "a", place+"/SKILL.md", "b"), newProject(t)
+		p.refuses(nil, says, p.adding(dir, "a", "./"+place))
+		contains(t, p.add(dir).String(), says, "under another name")
+		equal(t, []string{"a"}, p.pins().names())
+		_, err := p.AddAs(t.Context(), dir, "./"+place, "b")
+		must(t, err)
+	}
+}
+
+func TestAFileThatNotEverySystemCanHoldCostsOnlyItself(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("this system cannot hold the source")
+	}
+	r := gittest.New(t, "upstream")
+	want := map[string]string{"a/SKILL.md": "A.", "a/README.md": "Kept.", "a/BUILD": "Kept."}
+	for name, content := range want {
+		writeFiles(t, r.Dir, name, content)
+	}
+	unfit := []string{"readme.md", "build/deep/1", "build/deep/2", "c:d.txt", `..\up`, "red\x1b[31m", "caf\xe9"}
+	for _, name := range unfit {
+		writeFiles(t, r.Dir, "a/"+name, "")
+	}
+	r.Commit()
+	for _, source := range []string{r.URL(), r.Dir} {
+		p := newProject(t)
+		equal(t, len(unfit), len(p.add(source).Notes))
+		other := p.clone()
+		other.sync()
+		equal(t, want, readFiles(t, other.path(skillsDir)))
+		other.differs()
 	}
 }
 

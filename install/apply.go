@@ -119,33 +119,28 @@ func (in *Installer) whileIdle(ctx context.Context, look func() error) error {
 	return look()
 }
 
-// perform takes the steps of each target in turn.
+// perform looks at the folders once more, and takes the steps that are still needed: all, or none.
 func perform(ctx context.Context, targets []*target) error {
-	for _, t := range targets {
-		if err := t.perform(ctx); err != nil {
+	// With one order for all, no two installers wait for each other's mutex.
+	byDir := slices.SortedFunc(slices.Values(targets), func(a, b *target) int { return strings.Compare(a.Dir, b.Dir) })
+	var changing []*target
+	for _, t := range byDir {
+		if len(t.steps) == 0 {
+			continue
+		}
+		release, err := t.acquire(ctx)
+		if err != nil {
 			return err
 		}
+		defer release()
+		if t.steps, t.locked, err = t.sift(ctx, t.steps); err != nil {
+			return err
+		}
+		if len(t.steps) > 0 {
+			changing = append(changing, t)
+		}
 	}
-	return nil
-}
-
-// perform looks at the folders once more, and takes the steps that are still needed: all, or none.
-func (t *target) perform(ctx context.Context) error {
-	if len(t.steps) == 0 {
-		return nil
-	}
-	release, err := t.acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if t.steps, t.locked, err = t.sift(ctx, t.steps); err != nil {
-		return err
-	}
-	if err := t.commit(ctx, t.steps, t.locked); err != nil {
-		return fmt.Errorf("nothing was installed or removed in %s: %w", t.Dir, err)
-	}
-	return nil
+	return commit(ctx, changing)
 }
 
 // acquire waits until no other installer is at work in the folder, and clears up after one that crashed.

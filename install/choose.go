@@ -30,7 +30,11 @@ func (s *Source) offer(ctx context.Context) (offer, error) {
 		return offer{}, err
 	}
 	if s.within != "" {
-		found.Within(s.within)
+		dirs := []string{s.within}
+		if target, err := s.top().Child(s.within).RealWithin(ctx, s.top()); err == nil {
+			dirs = append(dirs, target.Name()) // the skills of a linked folder are found where they really are
+		}
+		found.Within(dirs...)
 	}
 	return offer{Source: s, Contents: found}, nil
 }

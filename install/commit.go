@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/skills/skills/internal/disk"
 	"github.com/skills/skills/internal/parallel"
@@ -32,63 +33,88 @@ type journal struct {
 	Digests map[string]string `json:"digests"` // what each folder is to hold; empty if it is to go
 }
 
-// commit writes the new folders and the new lock beside the old ones, and then only renames. The
-// lock goes last: until then the change has not happened, and settle takes it back.
-func (in *Installer) commit(ctx context.Context, steps []*step, locked pins) error {
-	if len(steps) == 0 {
-		return nil
-	}
-	lockPath, err := in.locate(ctx, lockName)
-	if err != nil {
-		return err
-	}
-	dir, err := in.makeDir(ctx, skillsDir)
-	if err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-
-	if err := in.replace(ctx, root, steps, locked, lockPath); err != nil {
-		return errors.Join(err, in.settle(context.WithoutCancel(ctx)))
+// commit writes the new folders and locks of all the targets beside the old ones, and then only renames.
+// The caller holds their mutexes.
+func commit(ctx context.Context, targets []*target) error {
+	for _, t := range targets {
+		if err := t.prepare(ctx); err != nil {
+			return takeBack(ctx, targets, fmt.Errorf("nothing was installed or removed, since %s cannot be changed: %w", t.Dir, err))
+		}
 	}
 	ctx = context.WithoutCancel(ctx)
-	// The change has happened. Without receipts the folders still match the lock, and the next
-	// installer clears away what this one cannot.
-	_ = disk.Write(in.path(receiptsName), in.readReceipts(ctx).after(steps).encode())
-	if disk.SyncDir(root.Name()) == nil && disk.SyncDir(filepath.Dir(lockPath)) == nil {
-		_ = clearWork(root)
+	for i, t := range targets {
+		if err := t.finish(ctx); err != nil {
+			return takeBack(ctx, targets[i:], fmt.Errorf("nothing was installed or removed in %s: %w", t.Dir, err))
+		}
 	}
 	return nil
 }
 
-func (in *Installer) replace(ctx context.Context, root *os.Root, steps []*step, locked pins, lockPath string) error {
-	if err := stage(ctx, root, steps); err != nil {
+// takeBack undoes what commit has done in the targets, and returns its failure.
+func takeBack(ctx context.Context, targets []*target, failure error) error {
+	for _, t := range targets {
+		failure = errors.Join(failure, t.settle(context.WithoutCancel(ctx)))
+	}
+	return failure
+}
+
+func (t *target) openSkills(ctx context.Context) (*os.Root, error) {
+	dir, err := t.makeDir(ctx, skillsDir)
+	if err != nil {
+		return nil, err
+	}
+	return os.OpenRoot(dir)
+}
+
+func (t *target) movesPins() bool {
+	return slices.ContainsFunc(t.steps, func(s *step) bool { return !s.pin.equal(t.locked[s.name]) })
+}
+
+// prepare writes all that needs room on the disk, and changes nothing that loads.
+func (t *target) prepare(ctx context.Context) error {
+	root, err := t.openSkills(ctx)
+	if err != nil {
 		return err
 	}
-	after := locked.after(steps)
-	movesPins := !maps.EqualFunc(after, locked, (*pin).equal)
-	if movesPins {
-		encoded := after.encode()
-		if len(encoded) > maxLockSize {
-			return errorf(ErrLimit, "the lock would be over its limit of 64 MiB")
-		}
-		if err := disk.Write(in.path(nextLockName), encoded); err != nil {
-			return err
-		}
+	defer root.Close()
+	if err := stage(ctx, root, t.steps); err != nil || !t.movesPins() {
+		return err
 	}
-	for _, s := range steps {
+	encoded := t.locked.after(t.steps).encode()
+	if len(encoded) > maxLockSize {
+		return errorf(ErrLimit, "the lock would be over its limit of 64 MiB")
+	}
+	return disk.Write(t.path(nextLockName), encoded)
+}
+
+// finish renames what was prepared. The lock goes last: until then the change has not happened, and settle takes it back.
+func (t *target) finish(ctx context.Context) error {
+	lockPath, err := t.locate(ctx, lockName)
+	if err != nil {
+		return err
+	}
+	root, err := t.openSkills(ctx)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, s := range t.steps {
 		if err := swap(root, s); err != nil {
 			return err
 		}
 	}
-	if !movesPins {
-		return nil
+	if t.movesPins() {
+		if err := os.Rename(t.path(nextLockName), lockPath); err != nil {
+			return err
+		}
 	}
-	return os.Rename(in.path(nextLockName), lockPath)
+	// The change has happened. Without receipts the folders still match the lock, and the next
+	// installer clears away what this one cannot.
+	_ = disk.Write(t.path(receiptsName), t.readReceipts(ctx).after(t.steps).encode())
+	if disk.SyncDir(root.Name()) == nil && disk.SyncDir(filepath.Dir(lockPath)) == nil {
+		_ = clearWork(root)
+	}
+	return nil
 }
 
 func (p pins) after(steps []*step) pins {
@@ -126,8 +152,7 @@ func stage(ctx context.Context, root *os.Root, steps []*step) error {
 	return disk.Write(filepath.Join(root.Name(), journalName), encodeJSON(record))
 }
 
-// flush makes all that is in dir survive a loss of power. Waiting for several files at once takes little
-// longer than for one, but each wait holds a thread, and more threads than processors can exhaust a capped address space.
+// flush makes all that is in dir survive a loss of power. Waiting for several files at once takes little longer than for one.
 func flush(ctx context.Context, dir string) error {
 	var names []string
 	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {

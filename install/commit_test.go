@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/skills/skills/internal/folder"
@@ -91,7 +92,19 @@ func TestAFailedRenameTakesBackTheOthers(t *testing.T) {
 	p := newProject(t)
 	p.add(writeFiles(t, t.TempDir(), "a/SKILL.md", "One."))
 	steps := []*step{stepTo("a", "Two.", p.pins()["a"]), stepTo("vanished", "Two.", nil)}
-	p.refuses(os.ErrNotExist, "vanished", func(ctx context.Context) (*Plan, error) { return nil, p.commit(ctx, steps, p.pins()) })
+	p.refuses(os.ErrNotExist, "vanished", func(ctx context.Context) (*Plan, error) {
+		return nil, commit(ctx, []*target{{Installer: p.Installer, locked: p.pins(), steps: steps}})
+	})
+}
+
+func TestAFolderThatCannotBeChangedLeavesTheOthersAsTheyWere(t *testing.T) {
+	source, p := writeFiles(t, t.TempDir(), "a/SKILL.md", "One."), newProject(t)
+	p.MoreDirs = []string{filepath.Join(p.Project, ".later")}
+	p.add(source)
+	writeFiles(t, source, "a/SKILL.md", "Two.")
+	writeFiles(t, p.MoreDirs[0], nextLockName+"/in-the-way", "")
+	p.refuses(nil, ".later cannot be changed", p.updating)
+	p.differs()
 }
 
 func TestAJournalCannotRemoveWhatItDidNotStage(t *testing.T) {

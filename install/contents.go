@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/folder"
@@ -28,7 +29,7 @@ func (s *Source) list(ctx context.Context, dir string, plugin *pluginPin) ([]fol
 	if err != nil {
 		return nil, nil, err
 	}
-	listed, omitted, err := folder.List(ctx, realDir, top, s.localFilter(ctx, realDir))
+	listed, omitted, err := folder.List(ctx, realDir, top, s.filter(ctx, realDir))
 	if errors.Is(err, folder.ErrTooLarge) {
 		return nil, nil, errorf(ErrLimit, "%w", err)
 	} else if err != nil {
@@ -44,10 +45,12 @@ func (s *Source) list(ctx context.Context, dir string, plugin *pluginPin) ([]fol
 	}
 	m := upload.Manifest{Large: true}
 	for _, f := range counted {
-		if err := m.AddStream(f.Path, f.Mode(), uint64(f.Size), f.Open); err != nil {
+		switch err := m.AddStream(f.Path, f.Mode(), uint64(f.Size), f.Open); {
+		case errors.Is(err, ErrInvalid): // whoever installs cannot rename it
+			notes = append(notes, fmt.Sprintf("a file in %q is left out, since not every system could hold it: %v", dir, err))
+		case err != nil:
 			return nil, nil, err
-		}
-		if isLFSPointer(f) {
+		case isLFSPointer(f):
 			notes = append(notes, fmt.Sprintf("%q is only a Git LFS pointer: the file itself is not fetched", path.Join(dir, f.Path)))
 		}
 	}
@@ -84,12 +87,16 @@ func arrange(m *upload.Manifest, plugin *pluginPin) ([]folder.File, error) {
 	return files, err
 }
 
-// localFilter leaves out of dir what its author would not commit. A link is no way to such a file.
-func (s *Source) localFilter(ctx context.Context, dir tree.Path) folder.Filter {
-	if !s.isLocalWork {
-		return nil
-	}
+// filter leaves out of dir what cannot be opened and, in local work, what its author would not commit. A link is no way
+// to such a file.
+func (s *Source) filter(ctx context.Context, dir tree.Path) folder.Filter {
 	return func(name string, target tree.Path, isDir bool) (string, error) {
+		if !utf8.ValidString(name) {
+			return "its name is not UTF-8", nil
+		}
+		if !s.isLocalWork {
+			return "", nil
+		}
 		if isDir && s.output != nil {
 			if info, err := target.Stat(ctx); err == nil && os.SameFile(info, s.output) {
 				return "it is the output", nil

@@ -3,9 +3,9 @@ package install
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 
 	"github.com/skills/skills/internal/settings"
+	"github.com/skills/skills/internal/text"
 )
 
 // The well-known index, as version 0.2.0 of the Agent Skills Discovery draft defines it, and its predecessor.
@@ -43,15 +43,15 @@ type artifact struct {
 }
 
 var (
-	portableName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	digestForm   = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+	portableName = text.Pattern(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	digestForm   = text.Pattern(`^sha256:[0-9a-f]{64}$`)
 )
 
 const portableNameRule = "a name has 1 to 64 characters: a-z, 0-9 and single hyphens between them"
 
 // isPortableName reports whether the open format allows a skill this name.
 func isPortableName(name string) bool {
-	return len(name) <= maxNameLength && portableName.MatchString(name)
+	return len(name) <= maxNameLength && portableName().MatchString(name)
 }
 
 // A siteIndex is an index as it is read.

@@ -33,7 +33,7 @@ const (
 type Installer struct {
 	// Dir holds the folder skills and the file skills.lock, as .claude does.
 	Dir string
-	// MoreDirs are further such folders, each with a lock of its own. A call does the same in all of them, in turn.
+	// MoreDirs are further such folders, each with a lock of its own. A call does the same in all of them.
 	MoreDirs []string
 	// Project is the directory of the project that Dir belongs to, or empty for a person's own folder.
 	// No link may lead the installer out of it, and a source inside it is pinned by a relative path.

@@ -25,7 +25,9 @@ func TestLinksWithinTheSourceAreCopied(t *testing.T) {
 	t.Setenv("GIT_CONFIG_KEY_0", "core.symlinks")
 	for _, setting := range []string{"true", "false"} {
 		t.Setenv("GIT_CONFIG_VALUE_0", setting)
-		for _, source := range []string{r.URL(), r.Dir} {
+		checkout := t.TempDir()
+		r.Git("clone", "--config=core.symlinks="+setting, ".", checkout)
+		for _, source := range []string{r.URL(), r.Dir, checkout} {
 			p := newProject(t)
 			contains(t, p.add(source).String(), `"skills/a/dead" is left out`, `"skills/a/up" is left out, since it is a link that loops`,
 				`"skills/a/out" is left out, since it is a link that leads outside`, `"skills/a/git" is left out`)
@@ -39,6 +41,18 @@ func TestLinksWithinTheSourceAreCopied(t *testing.T) {
 			must(t, err)
 			equal(t, p.pins()["a"].Digest, approved)
 		}
+	}
+}
+
+func TestAnAddressMayNameALinkedFolder(t *testing.T) {
+	r := upstream(t)
+	link(t, r.Dir, ".claude/skills", "../skills")
+	r.Commit()
+	onGitHub(t, r)
+	for page, want := range map[string][]string{".claude/skills": {"lint", "pdf"}, ".claude/skills/lint": {"lint"}} {
+		p := newProject(t)
+		p.add("https://github.com/owner/repo/tree/trunk/" + page)
+		equal(t, want, p.pins().names())
 	}
 }
 

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/upload"
 )
 
@@ -41,11 +41,11 @@ type request struct {
 
 var (
 	// shorthand matches owner/repo, with a folder of the repository after it or not.
-	shorthand = regexp.MustCompile(`^([A-Za-z0-9][\w-]*/[\w.-]+?)(?:\.git)?(?:/(.*))?$`)
+	shorthand = text.Pattern(`^([A-Za-z0-9][\w-]*/[\w.-]+?)(?:\.git)?(?:/(.*))?$`)
 	// scpLike matches user@host:path and host.example:path.
-	scpLike = regexp.MustCompile(`^[^/\\:]+[@.][^/\\:]+:`)
+	scpLike = text.Pattern(`^[^/\\:]+[@.][^/\\:]+:`)
 	// treePage matches the path of the page for a folder or a file on GitHub or GitLab.
-	treePage = regexp.MustCompile(`^(/[^/]+/[^/]+|/.+/-)/(?:tree|blob)/([^/]+)/?(.*)$`)
+	treePage = text.Pattern(`^(/[^/]+/[^/]+|/.+/-)/(?:tree|blob)/([^/]+)/?(.*)$`)
 )
 
 func parseRequest(written string) (request, error) {
@@ -62,11 +62,11 @@ func parseRequest(written string) (request, error) {
 	switch scheme, _, hasScheme := strings.Cut(address, "://"); {
 	case scheme == "http" || scheme == "https":
 		err = r.readWebAddress()
-	case hasScheme || scpLike.MatchString(address):
+	case hasScheme || scpLike().MatchString(address):
 	case isDir(address):
 		r.Source, err = filepath.Abs(address)
-	case shorthand.MatchString(address):
-		parts := shorthand.FindStringSubmatch(address)
+	case shorthand().MatchString(address):
+		parts := shorthand().FindStringSubmatch(address)
 		r.Source = gitHubURL(parts[1])
 		r.within = parts[2]
 		if isDir(path.Dir(parts[1])) { // a mistyped path must not fetch a stranger's repository
@@ -89,7 +89,7 @@ func (r *request) readWebAddress() error {
 	u.Path = strings.TrimSuffix(u.Path, "/")
 	u.RawQuery = ""
 	isForge := slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}, u.Hostname())
-	if page := treePage.FindStringSubmatch(u.Path); page != nil && isForge {
+	if page := treePage().FindStringSubmatch(u.Path); page != nil && isForge {
 		u.Path = strings.TrimSuffix(page[1], "/-")
 		r.Ref = page[2]
 		r.within = strings.TrimSuffix(page[3], "SKILL.md")
@@ -117,7 +117,7 @@ func isBareRepository(dir string) bool {
 
 // isLocal reports whether the location is on this machine's disk.
 func (l location) isLocal() bool {
-	isPath := !strings.Contains(l.Source, "://") && !scpLike.MatchString(l.Source)
+	isPath := !strings.Contains(l.Source, "://") && !scpLike().MatchString(l.Source)
 	return l.Kind == kindFolder || isPath || strings.HasPrefix(l.Source, "file://")
 }
 

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -68,7 +66,7 @@ func encodeJSON(value any) []byte {
 // parseLock refuses what it does not understand, since the next write would lose it.
 func parseLock(data []byte) (pins, error) {
 	data = text.Decode(data)
-	if conflictMarker.Match(data) {
+	if conflictMarker().Match(data) {
 		return nil, parseConflict(data)
 	}
 	return parsePins(data)
@@ -105,16 +103,16 @@ func parsePins(data []byte) (pins, error) {
 }
 
 var (
-	folderName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@+ -]*$`) })
-	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)`)
-	commitForm    = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	folderName    = text.Pattern(`^[\pL\pN_][\pL\pM\pN_.@+ -]*$`)
+	windowsDevice = text.Pattern(`(?i)^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)`)
+	commitForm    = text.Pattern(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 )
 
 // checkName admits a name that is one folder on every system, and no other pin's folder on any.
 func (p pins) checkName(name string) error {
 	const maxBytes = 255
 	isPlain := folderName().MatchString(name) && len(name) <= maxBytes && norm.NFC.IsNormalString(name)
-	failsOnWindows := strings.TrimRight(name, ". ") != name || windowsDevice.MatchString(name)
+	failsOnWindows := strings.TrimRight(name, ". ") != name || windowsDevice().MatchString(name)
 	if !isPlain || failsOnWindows {
 		return errorf(ErrInvalid, "the name is not that of a plain folder on every system")
 	}
@@ -135,13 +133,13 @@ func (p *pin) check() error {
 		return errors.New("it has no source")
 	case p.Kind != kindFolder && p.Kind != kindGit && p.Kind != kindSite:
 		return errors.New("its kind must be folder, git or site")
-	case p.Kind == kindGit && !commitForm.MatchString(p.Commit):
+	case p.Kind == kindGit && !commitForm().MatchString(p.Commit):
 		return errors.New("its commit must be a full hash")
 	case !fs.ValidPath(p.Path) || strings.Contains(p.Path, `\`):
 		return errors.New("its path must stay inside the source")
 	case p.Kind == kindSite && !isPortableName(p.siteFolder()):
 		return errors.New("its path must start with a name from the site's index")
-	case !digestForm.MatchString(p.Digest):
+	case !digestForm().MatchString(p.Digest):
 		return errors.New("its digest must be sha256: and 64 hexadecimal digits")
 	}
 	return nil

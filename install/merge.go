@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/skills/skills/internal/disk"
+	"github.com/skills/skills/internal/text"
 )
 
 // A mergeConflict is a lock in which git has left the markers of a conflict.
@@ -19,15 +19,15 @@ func (mergeConflict) Error() string {
 }
 
 var (
-	conflictMarker = regexp.MustCompile(`(?m)^<{7}`)
+	conflictMarker = text.Pattern(`(?m)^<{7}`)
 	// conflictBlock captures our side and theirs. What lies between them with git's diff3 style is the common ancestor.
-	conflictBlock = regexp.MustCompile(`(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}[^\n]*\n(.*?)^>{7}[^\n]*`)
+	conflictBlock = text.Pattern(`(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}[^\n]*\n(.*?)^>{7}[^\n]*`)
 )
 
 // parseConflict returns a [mergeConflict], or the reason that the sides cannot be merged. Git compares lines, so one
 // skill's entry may be spread over several conflicts. Each side as a whole is a lock.
 func parseConflict(data []byte) error {
-	ourText, theirText := conflictBlock.ReplaceAll(data, []byte("$1")), conflictBlock.ReplaceAll(data, []byte("$2"))
+	ourText, theirText := conflictBlock().ReplaceAll(data, []byte("$1")), conflictBlock().ReplaceAll(data, []byte("$2"))
 	ours, ourErr := parsePins(ourText)
 	theirs, theirErr := parsePins(theirText)
 	if ourErr != nil || theirErr != nil {

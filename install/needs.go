@@ -6,13 +6,12 @@ import (
 	"io/fs"
 	"iter"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/skills/skills/internal/folder"
 	"github.com/skills/skills/internal/repo"
 	"github.com/skills/skills/internal/skillfile"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -68,7 +67,7 @@ func heads(files []folder.File) iter.Seq2[string, []byte] {
 }
 
 // upwardPath matches a path that starts by going up, in prose or in a script.
-var upwardPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\./[\pL\pN_./-]*[\pL\pN]`) })
+var upwardPath = text.Pattern(`\.\./[\pL\pN_./-]*[\pL\pN]`)
 
 // namedOutside returns the first path that a skill's files name in dir and outside the skill's folder, or "".
 func (o offer) namedOutside(skill repo.Skill, dir string, files []folder.File) string {
@@ -85,7 +84,7 @@ func (o offer) namedOutside(skill repo.Skill, dir string, files []folder.File) s
 }
 
 // resourcePath matches a path in one of the folders where skills usually keep their files.
-var resourcePath = regexp.MustCompile(`\b(?:scripts|references|assets)/[\w./-]*\w`)
+var resourcePath = text.Pattern(`\b(?:scripts|references|assets)/[\w./-]*\w`)
 
 // namedFromPlugin returns the first such path that is not in the skill's folder but in its plugin's, or "".
 func (o offer) namedFromPlugin(skill repo.Skill, files []folder.File) string {
@@ -93,7 +92,7 @@ func (o offer) namedFromPlugin(skill repo.Skill, files []folder.File) string {
 		if bytes.IndexByte(data, 0) >= 0 { // this search is slow, and a binary file names nothing
 			continue
 		}
-		for _, written := range resourcePath.FindAll(data, -1) {
+		for _, written := range resourcePath().FindAll(data, -1) {
 			name := path.Join(skill.Plugin.Dir, string(written))
 			if !o.has(path.Join(skill.Dir, string(written))) && o.isBeside(skill, skill.Plugin.Dir, name) {
 				return name

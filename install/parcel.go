@@ -134,22 +134,23 @@ func (s *Source) pack(ctx context.Context, name, dir string, plugin *pluginPin) 
 	return parcel{name: name, pin: pinned, source: s, files: files, notes: notes}, nil
 }
 
-// distinct drops a parcel that is a copy of another, and refuses two that differ and want one folder.
-func distinct(parcels []parcel) ([]parcel, error) {
-	var kept []parcel
+// distinct drops a parcel that is a copy of another. It also drops one whose name is unfit for a folder or is
+// taken, and returns the reason.
+func distinct(parcels []parcel) (kept []parcel, refusals []error) {
+	const advice = "add it alone, under another name"
 	taken := pins{}
 	for _, p := range parcels {
-		if err := taken.checkName(p.name); err != nil {
-			return nil, fmt.Errorf("%q cannot be installed: %w", p.name, err)
-		}
-		switch first := taken[p.name]; {
+		first, unfit := taken[p.name], taken.checkName(p.name)
+		switch {
+		case unfit != nil:
+			refusals = append(refusals, fmt.Errorf("%q cannot be installed, since %w: %s", p.name, unfit, advice))
 		case first == nil:
 			kept = append(kept, p)
 			taken[p.name] = p.pin
 		case first.Digest != p.pin.Digest:
-			return nil, errorf(ErrConflict, "./%s and ./%s differ and are both called %s: add one of them under another name",
-				first.Path, p.pin.Path, p.name)
+			const format = "./%s cannot be installed, since ./%s differs and is called %s too: %s"
+			refusals = append(refusals, errorf(ErrConflict, format, p.pin.Path, first.Path, p.name, advice))
 		}
 	}
-	return kept, nil
+	return kept, refusals
 }

@@ -265,7 +265,7 @@ func (s *site) save(ctx context.Context, u *url.URL, store *spool) (*io.SectionR
 
 func (s *site) fetchArtifact(ctx context.Context, a *artifact, store *spool, m *upload.Manifest) error {
 	u, err := s.indexURL.Parse(a.URL)
-	if err != nil || a.URL == "" || !digestForm.MatchString(a.Digest) {
+	if err != nil || a.URL == "" || !digestForm().MatchString(a.Digest) {
 		return errorf(ErrInvalid, "its entry needs a url, and a digest written as sha256: and 64 hexadecimal digits")
 	}
 	a.URL = withoutUser(u)

@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"regexp"
 
 	"github.com/skills/skills/internal/git"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -104,7 +104,7 @@ func (f Fetcher) fetch(ctx context.Context, r request, wanted map[string]*artifa
 	return s, nil
 }
 
-var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(.*\S)`)
+var submodulePath = text.Pattern(`(?m)^\s*path\s*=\s*(.*\S)`)
 
 func (s *Source) openFolder(ctx context.Context) error {
 	root, err := os.OpenRoot(s.location.Source)
@@ -114,10 +114,10 @@ func (s *Source) openFolder(ctx context.Context) error {
 		return err
 	}
 	s.root = root
-	s.files = root.FS()
+	s.files = git.WithLinks(root.FS(), git.PlainLinks(ctx, root.Name()))
 	s.isLocalWork = true
 	declared, _ := s.top().Child(".gitmodules").ReadFile(ctx, s.top(), tree.MaxConfigSize) // most folders have none
-	for _, match := range submodulePath.FindAllStringSubmatch(string(declared), -1) {
+	for _, match := range submodulePath().FindAllStringSubmatch(string(declared), -1) {
 		if entries, err := fs.ReadDir(s.files, match[1]); err == nil && len(entries) == 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("%q is a submodule that is not checked out", match[1]))
 		}
@@ -161,7 +161,7 @@ func (f Fetcher) clone(ctx context.Context, s *Source, fromPage bool) error {
 		return fmt.Errorf("%s: %w", s.location, err)
 	}
 	s.location.Commit = checkout.Commit
-	s.files = checkout.WithLinks(s.files)
+	s.files = git.WithLinks(s.files, checkout.Links)
 	for _, dir := range checkout.Submodules {
 		s.Notes = append(s.Notes, fmt.Sprintf("%q is a submodule, which is not fetched", dir))
 	}

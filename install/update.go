@@ -76,8 +76,9 @@ func (u *updater) propose(ctx context.Context, in *Installer, names []string) (*
 			}
 			parcels = append(parcels, more...)
 		}
-		if parcels, err = distinct(parcels); err != nil {
-			return nil, err
+		parcels, refusals := distinct(parcels)
+		if len(refusals) > 0 {
+			return nil, errors.Join(refusals...)
 		}
 		for _, p := range parcels {
 			s := &step{parcel: p, before: t.locked[p.name], onEdit: u.onEdit}

@@ -88,16 +88,15 @@ func (w *walker) take(ctx context.Context, name string, target tree.Path, kind f
 			return "it is a link that " + fault, ctx.Err()
 		}
 	}
-	info, err := target.Stat(ctx)
-	if err != nil {
-		return "", err
-	}
-	if w.filter != nil {
-		if reason, err := w.filter(name, target, info.IsDir()); reason != "" || err != nil {
+	info, statErr := target.Stat(ctx)
+	if w.filter != nil { // what it leaves out need not be readable
+		if reason, err := w.filter(name, target, statErr == nil && info.IsDir()); reason != "" || err != nil {
 			return reason, err
 		}
 	}
 	switch {
+	case statErr != nil:
+		return "", statErr
 	case info.IsDir():
 		w.folders++
 		return "", w.walk(ctx, name, append(entered, target))

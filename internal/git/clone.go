@@ -65,8 +65,12 @@ func (r Remote) Clone(ctx context.Context, dir string, opts Options) (Checkout, 
 	if opts.Progress != nil {
 		defer fmt.Fprintf(opts.Progress, "%79s\r", "")
 	}
+	var config []setting
+	if !opts.Session {
+		config = append(config, setting{"core.symlinks", "false"}) // see [Checkout.Links]
+	}
 	ctx, stop := context.WithCancelCause(ctx)
-	c := cloner{runner: newRunner(r, dir, opts), Remote: r, opts: opts, stop: stop, shallow: !opts.Session}
+	c := cloner{runner: newRunner(r, dir, opts, config...), Remote: r, opts: opts, stop: stop, shallow: !opts.Session}
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
 	defer stop(nil)

@@ -53,12 +53,9 @@ type runner struct {
 
 // newRunner passes all settings in the environment, which keeps the token out of
 // the process list and out of the clone's config.
-func newRunner(repo Remote, dir string, opts Options) runner {
+func newRunner(repo Remote, dir string, opts Options, more ...setting) runner {
 	g := runner{dir: dir, progress: opts.Progress}
-	config := slices.Clone(safeSettings)
-	if !opts.Session {
-		config = append(config, setting{"core.symlinks", "false"}) // see [Checkout.Links]
-	}
+	config := slices.Concat(safeSettings, more)
 	// Git would take a refusal of our header for one of the stored password, and erase that.
 	sendsHeader := repo.token != "" || (repo.user != "" && opts.Session)
 	if opts.Session || sendsHeader {

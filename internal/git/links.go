@@ -3,19 +3,44 @@ package git
 import (
 	"context"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/skills/skills/internal/tree"
 )
 
-// WithLinks returns the files of a checkout with its [Checkout.Links] as links. The result implements
-// [fs.ReadLinkFS], and follows no link out of the checkout.
-func (c Checkout) WithLinks(files fs.FS) fs.FS {
-	if len(c.Links) == 0 {
+// PlainLinks returns the links below dir that git has checked out as plain files, as it does on Windows or with
+// core.symlinks off. There are none outside a repository, or without git.
+func PlainLinks(ctx context.Context, dir string) []string {
+	g := newRunner(Remote{}, dir, Options{})
+	if makesLinks, _ := g.run(ctx, "config", "--type=bool", "core.symlinks"); makesLinks != "false" {
+		return nil
+	}
+	var links []string
+	entries := &splitter{ends: "\x00", record: func(entry []byte) {
+		facts, name, _ := strings.Cut(string(entry), "\t")
+		if strings.HasPrefix(facts, linkMode) {
+			links = append(links, name)
+		}
+	}}
+	_ = g.exec(ctx, dir, entries, "ls-files", "-z", "--stage") // it fails outside a repository
+	return slices.DeleteFunc(links, func(name string) bool {
+		info, err := os.Lstat(filepath.Join(dir, name))
+		return err != nil || !info.Mode().IsRegular()
+	})
+}
+
+// WithLinks returns files with some plain ones, from [Checkout.Links] or [PlainLinks], as the links that they stand for.
+// The result implements [fs.ReadLinkFS], and follows none of them out of files.
+func WithLinks(files fs.FS, links []string) fs.FS {
+	if len(links) == 0 {
 		return files
 	}
 	marked := markedFS{FS: files, links: map[string]bool{}}
-	for _, name := range c.Links {
+	for _, name := range links {
 		marked.links[name] = true
 	}
 	return followingFS{marked}
@@ -40,8 +65,11 @@ func (m markedFS) Lstat(name string) (fs.FileInfo, error) {
 }
 
 func (m markedFS) ReadLink(name string) (string, error) {
+	if !m.links[name] {
+		return fs.ReadLink(m.FS, name)
+	}
 	const maxTarget = 4096
-	if info, err := m.Lstat(name); err != nil || !m.links[name] || info.Size() > maxTarget {
+	if info, err := m.Lstat(name); err != nil || info.Size() > maxTarget {
 		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
 	}
 	target, err := fs.ReadFile(m.FS, name)

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"regexp"
-	"sync"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // A headBuffer keeps the start of what is written to it.
@@ -37,9 +37,7 @@ func (s *splitter) Write(p []byte) (int, error) {
 
 // meter matches a line such as "Receiving objects:  45% (9/20), 1.20 MiB | 2.00 MiB/s". It admits
 // no control character, since a server can make git print anything.
-var meter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL :']+: +\d+% \(\d+/\d+\)[\pL\d ,.|/]*$`)
-})
+var meter = text.Pattern(`^[\pL :']+: +\d+% \(\d+/\d+\)[\pL\d ,.|/]*$`)
 
 // splitProgress sends git's meters to progress, each over the one before, and other lines to rest.
 func splitProgress(progress, rest io.Writer) io.Writer {

@@ -125,11 +125,13 @@ func (c *Contents) Drop(unwanted func(Skill) bool) {
 	})
 }
 
-// Within keeps only what lies in the folder dir. A skill that is kept still knows its plugin.
-func (c *Contents) Within(dir string) {
+// Within keeps only what lies in one of the folders. A skill that is kept still knows its plugin.
+func (c *Contents) Within(dirs ...string) {
 	isOutside := func(name string) bool {
-		_, inside := tree.Below(dir, name)
-		return !inside && name != dir && path.Clean(dir) != "."
+		return !slices.ContainsFunc(dirs, func(dir string) bool {
+			_, inside := tree.Below(dir, name)
+			return inside || name == dir || path.Clean(dir) == "."
+		})
 	}
 	c.Drop(func(skill Skill) bool { return isOutside(skill.File) })
 	c.Plugins = slices.DeleteFunc(c.Plugins, func(p *Plugin) bool { return isOutside(p.Dir) })

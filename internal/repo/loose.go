@@ -45,7 +45,7 @@ func (f *finder) linkedSkillFiles() []string {
 	for _, link := range f.Links {
 		switch target, err := f.real(link); {
 		case errors.Is(err, tree.ErrOutside):
-			f.report(skills.SeverityWarning, diag.CodeLinkOutside, link, 0, "the link leads outside the repository, so it is not followed")
+			f.report(skills.SeverityWarning, diag.CodeLinkOutside, link, 0, "the link leads outside the source, so it is not followed")
 		case err == nil && f.exists(target, skillfile.FileName):
 			files = append(files, path.Join(link, skillfile.FileName))
 		}

@@ -66,7 +66,7 @@ func (m *Manifest) Add(given string, mode fs.FileMode, size uint64, read func() 
 }
 
 // AddStream takes one entry, by the path that the upload gives it. Folders, and what a file manager or
-// git made, are left out. What open returns must hold size bytes.
+// git made, are left out. What open returns must hold size bytes. A refusal leaves the manifest as it was.
 func (m *Manifest) AddStream(given string, mode fs.FileMode, size uint64, open func() (io.ReadCloser, error)) error {
 	name, err := cleanPath(given)
 	if err != nil {
@@ -114,14 +114,18 @@ func (m *Manifest) claim(given, name string) error {
 	if m.folders[key] {
 		return refuse(given, "is both a file and a folder")
 	}
-	m.files[key] = given
+	var newFolders []string
 	for dir := path.Dir(key); dir != "." && !m.folders[dir]; dir = path.Dir(dir) {
 		if other, ok := m.files[dir]; ok {
-			return refuse(other, "is both a file and a folder")
+			return refuse(given, "lies in %q, which is both a file and a folder", other)
 		}
-		if len(m.folders) == m.maxFiles() {
-			return m.tooMany("folders")
-		}
+		newFolders = append(newFolders, dir)
+	}
+	if len(m.folders)+len(newFolders) > m.maxFiles() {
+		return m.tooMany("folders")
+	}
+	m.files[key] = given
+	for _, dir := range newFolders {
 		m.folders[dir] = true
 	}
 	return nil
