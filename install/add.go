@@ -136,6 +136,9 @@ func (set *sourceSet) gather(ctx context.Context, r request, names []string) (pa
 		if err != nil {
 			return nil, nil, err
 		}
+		if chosen.unnamed {
+			chosen = o.withoutBroken(ctx, chosen)
+		}
 		if parcels, err = o.parcels(ctx, chosen); err != nil {
 			return nil, nil, err
 		}
@@ -150,6 +153,25 @@ func (set *sourceSet) gather(ctx context.Context, r request, names []string) (pa
 		notes = append(notes, moreNotes...)
 	}
 	return parcels, notes, nil
+}
+
+// withoutBroken leaves out the skills outside plugins that would not load, unless there is nothing else.
+func (o offer) withoutBroken(ctx context.Context, chosen choice) choice {
+	sound := chosen
+	sound.skills = matching(chosen.skills, func(skill repo.Skill) bool {
+		if skill.Plugin != nil {
+			return true
+		}
+		_, err := o.parse(ctx, skill)
+		if err != nil {
+			sound.notes = append(sound.notes, fmt.Sprintf("%q is left out, since it would not load: %v", skill.Dir, err))
+		}
+		return err == nil
+	})
+	if len(sound.skills)+len(sound.plugins) == 0 {
+		return chosen
+	}
+	return sound
 }
 
 // divide sets apart the names that mean a marketplace's remote entry or one of its skills, by the entry's index.

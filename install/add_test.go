@@ -124,6 +124,15 @@ func TestASkillWhoseNameIsUnfitCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestASkillThatWouldNotLoadCostsOnlyItself(t *testing.T) {
+	dir, p := writeFiles(t, t.TempDir(), "binary/SKILL.md", "\x00\x01\x02"), newProject(t)
+	p.refuses(nil, "NUL byte", p.adding(dir))
+	writeFiles(t, dir, "fine/SKILL.md", "Fine.")
+	p.refuses(nil, "NUL byte", p.adding(dir, "fine", "binary"))
+	contains(t, p.add(dir).String(), `"binary" is left out`, "NUL byte")
+	equal(t, []string{"fine"}, p.pins().names())
+}
+
 func TestAFileThatNotEverySystemCanHoldCostsOnlyItself(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("this system cannot hold the source")

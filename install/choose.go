@@ -15,7 +15,7 @@ import (
 	"github.com/skills/skills/internal/marketplace"
 	"github.com/skills/skills/internal/repo"
 	"github.com/skills/skills/internal/text"
-	"github.com/skills/skills/internal/tree"
+	"github.com/skills/skills/internal/upload"
 )
 
 // An offer is a source with the skills that were found in it.
@@ -202,11 +202,18 @@ func matching(all []repo.Skill, keep func(repo.Skill) bool) []repo.Skill {
 	return slices.DeleteFunc(slices.Clone(all), func(s repo.Skill) bool { return !keep(s) })
 }
 
+func (o offer) parse(ctx context.Context, s repo.Skill) (*skills.Skill, error) {
+	top := o.top()
+	data, err := top.Child(s.File).ReadFile(ctx, top, upload.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return skills.Parse("", data, nil)
+}
+
 // frontmatter is empty for a file that cannot be read. Packing it reports that.
 func (o offer) frontmatter(ctx context.Context, s repo.Skill) skills.Frontmatter {
-	top := o.top()
-	data, _ := top.Child(s.File).ReadFile(ctx, top, tree.MaxConfigSize)
-	parsed, err := skills.Parse("", data, nil)
+	parsed, err := o.parse(ctx, s)
 	if err != nil {
 		return skills.Frontmatter{}
 	}

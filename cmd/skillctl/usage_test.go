@@ -115,7 +115,7 @@ func TestSeveritiesHaveColours(t *testing.T) {
 
 func TestCompletionDescribesFlagsWithoutBackticks(t *testing.T) {
 	_, stdout, _ := projectWith(t, nil)("", cobra.ShellCompRequestCmd, "add", "--")
-	if strings.Contains(stdout, "`") || !strings.Contains(stdout, "under another name") || !strings.Contains(stdout, "working directory") {
+	if strings.Contains(stdout, "`") || !strings.Contains(stdout, "under another name") || !strings.Contains(stdout, "a further directory") {
 		t.Errorf("got %s", stdout)
 	}
 }
