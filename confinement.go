@@ -70,10 +70,9 @@ func (c *Catalog) confined(ctx context.Context, needs commandNeeds) context.Cont
 			scope.Read = append(scope.Read, filepath.Dir(bin))
 		}
 		if !layout.Work.IsZero() && layout.Work.IsLocal() {
-			roots := layout.Roots(ctx)
-			scope.Repository = []string{roots.Top.Shown()}
-			if !roots.Main.IsZero() {
-				scope.Repository = append(scope.Repository, roots.Main.Child(".git").Shown())
+			// At the top of a linked worktree, git needs what is in any other project's own folder.
+			if roots := layout.Roots(ctx); !roots.Main.IsZero() && roots.Top.Key() == layout.Work.Key() {
+				scope.Work = append(scope.Work, roots.Main.Child(".git").Shown())
 			}
 		}
 		return scope

@@ -14,9 +14,9 @@
 //
 // # What a command sees
 //
-// It sees the system's folders, the programs on PATH, the working directory with the git repository that
-// holds it, the added directories, and the folder of its skill or plugin. It has a private /tmp, an empty home
-// directory and no network. Its variables are those that the settings, the library and [Options] name.
+// It sees the system's folders, the programs on PATH, the working and added directories, and the folder
+// of its skill or plugin. It has a private /tmp, an empty home directory and no network. Its variables are
+// those that the settings, the library and [Options] name.
 //
 // Everything is read-only but /tmp, a plugin's data and [Options.Write]. A file that a Read rule denies
 // cannot be opened. One that an Edit rule denies, and each protected path such as .git or .claude, stays

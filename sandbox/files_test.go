@@ -105,15 +105,13 @@ func TestTheHomeDirectoryIsEmpty(t *testing.T) {
 	}
 }
 
-func TestARepositoryThatHoldsTheHomeDirectoryIsNotShown(t *testing.T) {
-	for _, top := range []string{"home", "."} {
-		m := newMachine(t, files{top + "/.git/HEAD": "", top + "/dotfile": secret, "home/work/a": "a"})
-		loader := m.loader()
-		loader.Dir = m.path("home/work")
-		session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
-		prints(t, session, "cat a", "a")
-		fails(t, session, "cat "+m.path(top+"/dotfile"))
-	}
+func TestTheRestOfARepositoryIsNotShown(t *testing.T) {
+	m := newMachine(t, files{"project/.env": secret, "project/web/a": "a"})
+	loader := m.loader()
+	loader.Dir = m.path("project/web")
+	session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
+	prints(t, session, "cat a", "a")
+	fails(t, session, "cat ../.env")
 }
 
 func TestTheSandboxHidesWhatPermitDenies(t *testing.T) {

@@ -205,8 +205,8 @@ func TestAPluginsProgramFindsItsPlugin(t *testing.T) {
 	prints(t, sessionOn(t, loader, newRunner(t, sandbox.Options{})), "greet", "hello")
 }
 
-func TestGitWorksInASubfolderAndInALinkedWorktree(t *testing.T) {
-	m := newMachine(t, files{"home/repo/a": "a", "home/repo/web/b": "b"})
+func TestGitWorksInALinkedWorktree(t *testing.T) {
+	m := newMachine(t, files{"home/repo/a": "a"})
 	setUp := exec.Command("sh", "-c", "git init -q && git add . && git -c user.name=T -c user.email=t@example.com commit -qm first && "+
 		"git worktree add -q ../linked && echo x >.git/info/exclude && echo "+secret+" >x")
 	setUp.Dir = m.path("home/repo")
@@ -214,7 +214,7 @@ func TestGitWorksInASubfolderAndInALinkedWorktree(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	runner, loader := newRunner(t, sandbox.Options{}), m.loader()
-	for _, dir := range []string{"repo", "repo/web", "linked", "linked/web"} {
+	for _, dir := range []string{"repo", "linked"} {
 		loader.Dir = m.path("home/" + dir)
 		prints(t, sessionOn(t, loader, runner), "git status --short && git log --format=%s", "first")
 	}

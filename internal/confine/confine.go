@@ -14,14 +14,12 @@ import (
 
 // A Scope is what the commands of one invocation need, and the rules that bind them.
 type Scope struct {
-	Places permission.Places
-	Rules  permission.Rules
-	Work   []string // the working and added directories
-	// Repository is what git needs beside them. A folder that holds the home directory is left out.
-	Repository []string
-	Read       []string // the folders of skills and plugins
-	Programs   []string // the scripts of a hook that the user has set up
-	Own        []string // what the library itself gives a command to write, such as a plugin's data
+	Places   permission.Places
+	Rules    permission.Rules
+	Work     []string // the working and added directories
+	Read     []string // the folders of skills and plugins
+	Programs []string // the scripts of a hook that the user has set up
+	Own      []string // what the library itself gives a command to write, such as a plugin's data
 
 	mu   sync.Mutex
 	last *plan // looking through a tree is slow, so the next command uses this again

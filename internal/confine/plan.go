@@ -58,20 +58,13 @@ func (p *planner) plan(scope *Scope, host *Host) ([]Mount, error) {
 // Of two mounts of one folder, the later counts.
 func (p *planner) addFolders(scope *Scope, host *Host) ([]place, error) {
 	homes := p.links.withTargets(host.Home, scope.Places.Home.Shown())
-	work := slices.Clone(scope.Work)
-	for _, folder := range scope.Repository {
-		holds := func(name string) bool { return isBelowAny(p.links.withTargets(folder), name) }
-		if !slices.ContainsFunc(homes, holds) && !holds("/tmp") {
-			work = append(work, folder)
-		}
-	}
-	p.addPrograms(scope, host, p.links.withTargets(slices.Concat(work, scope.Read, host.Read, host.Write, scope.Own)...))
+	p.addPrograms(scope, host, p.links.withTargets(slices.Concat(scope.Work, scope.Read, host.Read, host.Write, scope.Own)...))
 
 	readable, writable := Readable, Writable
 	if p.hidesWork {
 		readable, writable = Unlisted, Unlisted
 	}
-	needed := slices.Concat(p.add(readable, work...), p.add(Readable, scope.Read...))
+	needed := slices.Concat(p.add(readable, scope.Work...), p.add(Readable, scope.Read...))
 	p.add(Empty, homes...)
 	named := slices.Concat(p.add(readable, host.Read...), p.add(writable, host.Write...))
 	own := p.add(Writable, scope.Own...)
