@@ -67,7 +67,8 @@ func typeText(t types.Type) string {
 
 func signatureText(signature *types.Signature) string {
 	params := tupleTexts(signature.Params())
-	if last := len(params) - 1; signature.Variadic() {
+	if signature.Variadic() {
+		last := len(params) - 1
 		params[last] = "..." + strings.TrimPrefix(params[last], "[]")
 	}
 	text := "(" + strings.Join(params, ", ") + ")"
