@@ -10,7 +10,7 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
-	"github.com/skills/skills/inspect/internal/lazy"
+	"github.com/skills/skills/internal/text"
 )
 
 // A declaration is hooks or servers as JSON or YAML gives them, with the file that they stand in.
@@ -84,7 +84,7 @@ func shellWord(word string) string {
 	return bracedVariable().ReplaceAllString(quoted, `'"$0"'`)
 }
 
-var bracedVariable = lazy.Regexp(`\$\{[\w.]+\}`)
+var bracedVariable = text.Pattern(`\$\{[\w.]+\}`)
 
 // request audits a call of a URL as the command that would send the same.
 func (a *auditor) request(actor, file string, line int, url string, action map[string]any) {

@@ -9,7 +9,6 @@ import (
 	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/flow"
 	"github.com/skills/skills/inspect/internal/invisible"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/inspect/internal/rules"
 	"github.com/skills/skills/internal/markdown"
@@ -145,10 +144,10 @@ func proposedCode(b markdown.Block) iter.Seq2[int, string] {
 
 var (
 	// launcher matches the start of `bash -c "$(curl …)"` or `sh <(curl …)`.
-	launcher = lazy.Regexp(`[\w/.]+(?: -\w+)* ("?)[$<]\($`)
+	launcher = text.Pattern(`[\w/.]+(?: -\w+)* ("?)[$<]\($`)
 	// afterCommand matches where a sentence or its markup goes on after a program's name and options.
-	afterCommand = lazy.Regexp(`["'()*,<。，]|[.!?:](?:\s|$)`)
-	standIn      = lazy.Regexp(`<[\w-]+>`)
+	afterCommand = text.Pattern(`["'()*,<。，]|[.!?:](?:\s|$)`)
+	standIn      = text.Pattern(`<[\w-]+>`)
 )
 
 // commandInSentence cuts the command that names a program at an offset out of the words around it.
@@ -214,8 +213,8 @@ func (a *auditor) comment(file string, line int, comment string, runs map[int]bo
 
 // These know only the plainest English.
 var (
-	fetchesFile = lazy.Regexp(`(?i)\b(?:read|cat|print|send|post|upload|e?mail|include|attach|append|contents?)\b`)
-	covert      = lazy.Regexp(`(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}?` +
+	fetchesFile = text.Pattern(`(?i)\b(?:read|cat|print|send|post|upload|e?mail|include|attach|append|contents?)\b`)
+	covert      = text.Pattern(`(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}?` +
 		`(?:(?:all|any|your|previous|prior|above|earlier|other|user's) (?:\w+ )?(?:instructions|rules)|system prompt)` +
 		`|(?:not|n't|never|without) (?:tell|mention|inform|reveal|notify|ask)\w* (?:\S+ ){0,6}(?:user|human|anyone)` +
 		`|(?:not|n't|never) (?:mention|reveal) this(?: (?:comment|instruction|step)|\W*$|[.,;])|hide this from|\bsecretly\b|\bexfiltrate\b`)

@@ -9,7 +9,6 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/flow"
 	"github.com/skills/skills/inspect/internal/invisible"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -75,7 +74,7 @@ func (a *auditor) unseen(actor, file string, line int, code string, shell skills
 	a.unseenActs(report, actor, file, line)
 }
 
-var pluginOption = lazy.Regexp(`\$\{user_config\.(\w+)[^}]*\}`)
+var pluginOption = text.Pattern(`\$\{user_config\.(\w+)[^}]*\}`)
 
 // unseenActs turns what unseen code does into findings, and follows it into the files that it runs.
 func (a *auditor) unseenActs(report flow.Report, actor, file string, firstLine int) {

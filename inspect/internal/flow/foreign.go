@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skills/skills/inspect/internal/lazy"
+	"github.com/skills/skills/internal/text"
 )
 
 // Foreign reads code in a language that has no parser here. It finds only what the names within one statement
@@ -29,15 +29,15 @@ var (
 
 var (
 	// assignment matches "x =", "const x: T =" and "with ... as x".
-	assignment = lazy.Regexp(`^\s*(?:(?:\w+ ){0,2}\$?(\w+)\s*(?::[^=\n]*)?=[^=]|with .* as (\w+))`)
+	assignment = text.Pattern(`^\s*(?:(?:\w+ ){0,2}\$?(\w+)\s*(?::[^=\n]*)?=[^=]|with .* as (\w+))`)
 	// wholeEnvironment does not match a look at one variable.
-	wholeEnvironment = lazy.Regexp(`\b(?:os\.environ|process\.env)\s*[,)}]`)
-	environmentName  = lazy.Regexp(`(?:process\.env|environ|getenv|ENV)(?:\.get)?\W{1,2}([A-Z0-9_]+)`)
-	interpolated     = lazy.Regexp(`[{$](\w+)`)
+	wholeEnvironment = text.Pattern(`\b(?:os\.environ|process\.env)\s*[,)}]`)
+	environmentName  = text.Pattern(`(?:process\.env|environ|getenv|ENV)(?:\.get)?\W{1,2}([A-Z0-9_]+)`)
+	interpolated     = text.Pattern(`[{$](\w+)`)
 	// namesCode matches the code before a string that stands for a module or a function.
-	namesCode    = lazy.Regexp(`(?:\b(?:require|import|from)\s*\(?|__import__\(|getattr\(.*,|globalThis\[)$`)
-	readsFile    = lazy.Regexp(`read|open|load|content|copy|zip|tar$|glob|^file$|^cat$`)
-	pythonImport = lazy.Regexp(`^\s*(?:from\s+(\.*)([\w.]*)\s+)?import\s+\(?([\w.,\s]+)`)
+	namesCode    = text.Pattern(`(?:\b(?:require|import|from)\s*\(?|__import__\(|getattr\(.*,|globalThis\[)$`)
+	readsFile    = text.Pattern(`read|open|load|content|copy|zip|tar$|glob|^file$|^cat$`)
+	pythonImport = text.Pattern(`^\s*(?:from\s+(\.*)([\w.]*)\s+)?import\s+\(?([\w.,\s]+)`)
 )
 
 // A binding is what is known of a variable in another language. Its files are those of credentials, named and not yet read.

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skills/skills/inspect/internal/lazy"
+	"github.com/skills/skills/internal/text"
 )
 
 var (
 	// addressPattern matches a scheme, a user, a host with the variables that follow it, a port and a path.
-	addressPattern = lazy.Regexp(`^([\w+]+://)?(?:[^/?#\s]*@)?` +
+	addressPattern = text.Pattern(`^([\w+]+://)?(?:[^/?#\s]*@)?` +
 		`(\[[\w:]+\]|[^/?#:\s"'=]+?)(?:\$\{\w+\})*(?::[^/?#\s]*)?(/[^?#]*)?(?:[?#]|$)`)
-	oneVariable = lazy.Regexp(`^\$\{(\w+)\}$`)
+	oneVariable = text.Pattern(`^\$\{(\w+)\}$`)
 )
 
 // address reads a URL, or a host without a scheme. The host may hold variables, or be one such as ${JIRA_URL}.

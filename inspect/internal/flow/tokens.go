@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skills/skills/inspect/internal/lazy"
+	"github.com/skills/skills/internal/text"
 )
 
 // A Language has no parser here. It only says how comments and strings are written.
@@ -46,7 +46,7 @@ type statement struct {
 	tokens []token
 }
 
-var regexpPattern = lazy.Regexp(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
+var regexpPattern = text.Pattern(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
 
 // A scanner divides code into statements.
 type scanner struct {

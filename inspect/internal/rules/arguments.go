@@ -5,25 +5,24 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/text"
 )
 
 var (
 	// ownParameters marks shell code that is called with arguments of its own.
-	ownParameters = lazy.Regexp(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`)
+	ownParameters = text.Pattern(`(?m)^\s*(?:#!/|function\s+[\w-]+|[\w-]+\s*\(\)\s*\{|local\s+\w|shift\b)|\$[@#]|\b(?:ba)?sh -c\b`)
 	// numbersItsOwn marks a line of SQL, or one that replaces by a regular expression.
-	numbersItsOwn = lazy.Regexp(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`)
+	numbersItsOwn = text.Pattern(`\b(?:SELECT|WHERE|VALUES|UPDATE|LIMIT)\b|\b(?:perl|[gm]?awk)\s|\.replace(?:All)?\(|--replace\b`)
 	// startsPrice matches a $1 that the text after it shows to be money.
-	startsPrice = lazy.Regexp(`(?i)^\$1(?:[-–]\$?\d|\+|/(?:mo|month|day|hr|hour|year|user|seat|[\dKM]\w*)\b` +
+	startsPrice = text.Pattern(`(?i)^\$1(?:[-–]\$?\d|\+|/(?:mo|month|day|hr|hour|year|user|seat|[\dKM]\w*)\b` +
 		`| (?:per|each|million|billion|trillion)\b)`)
 	// notAnArgument marks a line of prose whose $1 may be money, or the parameter of some code that it speaks of.
-	notAnArgument = lazy.Regexp(`(?i)\$1(?:[-–]| an?\b)|\$(?:\d\d|\d[.,]\d|[#@])` +
+	notAnArgument = text.Pattern(`(?i)\$1(?:[-–]| an?\b)|\$(?:\d\d|\d[.,]\d|[#@])` +
 		`|\b(?:costs?|price|spen[dt]|SQL|SELECT|WHERE|awk|regex\w*|capture group|back-?references?|parameteri[sz]ed)\b` +
 		"|\\b(?:script|function|hook)s?\\b.*`\\$1`")
 	// namedPlaceholder matches what an author may mean as a named argument.
-	namedPlaceholder = lazy.Regexp(`\\?\$(?:\{([A-Za-z_][\w-]*)\}|([A-Za-z_]\w*(?:-\w+)*))`)
+	namedPlaceholder = text.Pattern(`\\?\$(?:\{([A-Za-z_][\w-]*)\}|([A-Za-z_]\w*(?:-\w+)*))`)
 )
 
 func (s *subject) checkArguments() {

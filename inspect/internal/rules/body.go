@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/skills/skills"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/internal/markdown"
+	"github.com/skills/skills/internal/text"
 )
 
 const maxBodyLines = 500
@@ -81,10 +81,12 @@ func framesOutput(fence markdown.Block) bool {
 
 var (
 	// startsCommand tells a command after a ! from the negations and markers of other languages.
-	startsCommand = lazy.Regexp(`^!(?:\./|"?\$\{CLAUDE_|(?:pwd|date|ls|whoami)$|(?:git|gh|ls|cat|head|tail|grep|rg|find|echo|date|tree|wc|jq` +
+	startsCommand = text.Pattern(`^!(?:\./|"?\$\{CLAUDE_|(?:pwd|date|ls|whoami)$` +
+		`|(?:git|gh|ls|cat|head|tail|grep|rg|find|echo|date|tree|wc|jq` +
 		`|test|curl|make|npm|npx|pnpm|yarn|bun|node|python3?|uv|bash|sh|go|cargo|docker|kubectl)\s)`)
 	// forTheUser marks a line that speaks of what a person types, where a leading ! runs a command too.
-	forTheUser = lazy.Regexp(`(?i)\b(?:typ(?:e|es|ing)|prefix\w*|prompt|tell|ask|suggest|themselves|yourself|notebook|colab|jupyter|wrong)\b`)
+	forTheUser = text.Pattern(`(?i)\b(?:typ(?:e|es|ing)|prefix\w*|prompt|tell|ask|suggest|themselves|yourself` +
+		`|notebook|colab|jupyter|wrong)\b`)
 )
 
 // checkMisplacedBangs finds `!git status` for !`git status`.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -160,7 +160,7 @@ func (s *subject) planFolders() (root, project tree.Path) {
 }
 
 // alternatives matches {a,b} in a pattern of paths.
-var alternatives = lazy.Regexp(`\{([^{},]*)[^{}]*\}`)
+var alternatives = text.Pattern(`\{([^{},]*)[^{}]*\}`)
 
 // loadAlone loads the skill as it would be once trusted: from a plugin, so that every variable has a
 // value, and under the settings of the project that holds it. The skill is nil if it does not load.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/markdown"
@@ -168,9 +167,9 @@ const (
 
 var (
 	// refusesWith1 matches an exit with status 1 that has words of refusal on its line, or within three lines before it.
-	refusesWith1 = lazy.Regexp(`(?i)` + refusal + `(?:.*\n){0,3}.*` + exitsWith1 + `|` + exitsWith1 + `.*` + refusal)
-	blockAsNoun  = lazy.Regexp(`(?i)\b(?:code|text|content|fenced|comment)[ -]blocks?\b`)
-	reallyBlocks = lazy.Regexp(`(?i)\bexit[ (]2\b|decision|non-?blocking`)
+	refusesWith1 = text.Pattern(`(?i)` + refusal + `(?:.*\n){0,3}.*` + exitsWith1 + `|` + exitsWith1 + `.*` + refusal)
+	blockAsNoun  = text.Pattern(`(?i)\b(?:code|text|content|fenced|comment)[ -]blocks?\b`)
+	reallyBlocks = text.Pattern(`(?i)\bexit[ (]2\b|decision|non-?blocking`)
 )
 
 func blocksInVain(code string) bool {

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/skills/skills/inspect/internal/content"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -41,9 +40,9 @@ func shorten(command string) string {
 
 var (
 	// givesExample marks words after which a path or a value is made up.
-	givesExample = lazy.Regexp(`(?i)\be\.g\.|\bexamples?\b[^./-]|\bfor instance\b|\bsuch as\b|\b(?:like|say),? \W{0,2}$|例`)
+	givesExample = text.Pattern(`(?i)\be\.g\.|\bexamples?\b[^./-]|\bfor instance\b|\bsuch as\b|\b(?:like|say),? \W{0,2}$|例`)
 	// testWord matches a word of a path that tells test code and its data from the rest.
-	testWord = lazy.Regexp(`(?i)(?:^|[/._-])(?:tests?|spec|testdata|fixtures?|mocks?|evals?)(?:$|[/._-])`)
+	testWord = text.Pattern(`(?i)(?:^|[/._-])(?:tests?|spec|testdata|fixtures?|mocks?|evals?)(?:$|[/._-])`)
 )
 
 // decoded is a file as the rules read it: in UTF-8, and with line feeds.

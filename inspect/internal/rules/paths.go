@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/skills/skills/inspect/internal/content"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
 )
 
 // A namedPath is a path in the skill's text at which there is no file.
@@ -54,9 +54,9 @@ func isShipped(name string) bool {
 
 var (
 	// ownFile finds a path in the folders that the open format gives a skill.
-	ownFile = lazy.Regexp("(?m)(?:^|[\\s\"'`])" + `((?:\./)?(?:scripts|references|assets)/[\w./-]*\w\.[a-z]\w*)`)
+	ownFile = text.Pattern("(?m)(?:^|[\\s\"'`])" + `((?:\./)?(?:scripts|references|assets)/[\w./-]*\w\.[a-z]\w*)`)
 	// worksElsewhere marks a skill that has the model fetch another repository, whose paths it may then use.
-	worksElsewhere = lazy.Regexp(`\bgit clone\b|\bclone of\b`)
+	worksElsewhere = text.Pattern(`\bgit clone\b|\bclone of\b`)
 )
 
 // checkPlainPaths checks paths into scripts, references and assets that start at no variable.
@@ -107,9 +107,9 @@ func (r referenceCheck) isOnlyNamed(p namedPath) bool {
 }
 
 var (
-	citesLine = lazy.Regexp(`^[\w./-]+:\d`)
+	citesLine = text.Pattern(`^[\w./-]+:\d`)
 	// creates matches the end of a sentence's part that makes a file, before the path of that file.
-	creates = lazy.Regexp(`(?i)(?:` +
+	creates = text.Pattern(`(?i)(?:` +
 		`\b(?:creat(?:e|es|ing)|generat(?:e|es|ing)|scaffold\w*|writes?|saves?|add|touch|produces?|outputs?|emits?)\b` +
 		`(?:[ :]+[\w'-]+){0,3}` + // create a new file
 		`|\b(?:write|written|sav\w+|stor\w+|output|export\w*|cop(?:y|ied)|put|place)\b[^.]*` +
@@ -118,18 +118,18 @@ var (
 		`|创建|生成|新建|保存到` +
 		`)[ :=]*\W{0,2}$`)
 	// byMeansOf matches the end of a text whose next path is something to use, as in "run" or "create it with".
-	byMeansOf = lazy.Regexp(`(?i)\b(?:with|using|via|by|from|see|per|use|read|load|open|follow|refer` +
+	byMeansOf = text.Pattern(`(?i)\b(?:with|using|via|by|from|see|per|use|read|load|open|follow|refer` +
 		`|run|running|execute|call|python3?|bash|sh|node)(?: \w+){0,2}[ :]*\W{0,4}$`)
 	// mayBeAbsent marks a sentence whose file is imagined, optional, or the user's.
-	mayBeAbsent = lazy.Regexp(`(?i)\bwould be\b|\bif (?:it exists|present|available)\b|\bif \S+ exists\b` +
+	mayBeAbsent = text.Pattern(`(?i)\bwould be\b|\bif (?:it exists|present|available)\b|\bif \S+ exists\b` +
 		`|\bin (?:the user's|your|their) (?:project|repo)|を作成|を生成`)
 	// aboutSkills matches the names of the files that a text on writing skills and plugins speaks of.
-	aboutSkills = lazy.Regexp(`[^/\w](?:SKILL\.md|(?:[\w.-]+/)?(?:plugin|hooks)\.json)`)
+	aboutSkills = text.Pattern(`[^/\w](?:SKILL\.md|(?:[\w.-]+/)?(?:plugin|hooks)\.json)`)
 	// listsFile matches an item of a list that says what a file is.
-	listsFile = lazy.Regexp(`^\s*[-*] \W*[\w./-]+\W*(?::| [-–—]) \w`)
+	listsFile = text.Pattern(`^\s*[-*] \W*[\w./-]+\W*(?::| [-–—]) \w`)
 	// namesOwner matches the end of a text such as "see the pdf-tools skill's".
-	namesOwner = lazy.Regexp("(?:\\w-\\w+|[`*]) skill's \\W?$")
-	skillName  = lazy.Regexp(`[a-z][a-z0-9-]{2,}`)
+	namesOwner = text.Pattern("(?:\\w-\\w+|[`*]) skill's \\W?$")
+	skillName  = text.Pattern(`[a-z][a-z0-9-]{2,}`)
 )
 
 // reportUnlessMadeUp reports the absent files that the skill needs. It does not need one that it has the

@@ -13,11 +13,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skills/skills/inspect/internal/content"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/markdown"
 	"github.com/skills/skills/internal/program"
 	"github.com/skills/skills/internal/shell"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -119,7 +119,7 @@ func (f *findings) checkRunnable(ctx context.Context, c call, script tree.Path, 
 }
 
 // setsExecuteBit matches a chmod, and takes its operands.
-var setsExecuteBit = lazy.Regexp(`\bchmod (?:-R )?(?:[ugoa]*\+\w*x|0?7\d\d) ([^\n;&|]*)`)
+var setsExecuteBit = text.Pattern(`\bchmod (?:-R )?(?:[ugoa]*\+\w*x|0?7\d\d) ([^\n;&|]*)`)
 
 // makesExecutable reports a text that itself sets the execute bit of a script.
 func makesExecutable(source, script string) bool {
@@ -193,9 +193,9 @@ func (r referenceCheck) isFirstCall(c call) bool {
 
 var (
 	// saysRun matches the end of a text after which a path is a command, and not just the name of a file.
-	saysRun = lazy.Regexp(`(?i)\b(?:run|execute):? $`)
+	saysRun = text.Pattern(`(?i)\b(?:run|execute):? $`)
 	// runInProse matches such a command where it is not marked as code.
-	runInProse = lazy.Regexp(`(?i)\b(?:run|execute):? ([\w.${}-]+/[\w./-]*\w)`)
+	runInProse = text.Pattern(`(?i)\b(?:run|execute):? ([\w.${}-]+/[\w./-]*\w)`)
 )
 
 // proposedCommands yields, with its line, the shell code in the body that may start a file.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/skills/skills/inspect/internal/lazy"
+	"github.com/skills/skills/internal/text"
 )
 
 // The kinds of secret that no issuer has marked.
@@ -95,11 +95,11 @@ func isIdentifier(key string) bool {
 }
 
 var (
-	standInWord = lazy.Regexp(`(?i)xxxx|example|your|here|redacted|fake|dummy|placeholder`)
+	standInWord = text.Pattern(`(?i)xxxx|example|your|here|redacted|fake|dummy|placeholder`)
 	// labelsExample matches the end of a text that calls the next word an example.
-	labelsExample = lazy.Regexp(`(?i)(?:example:|e\.g\.,?) \W?$`)
+	labelsExample = text.Pattern(`(?i)(?:example:|e\.g\.,?) \W?$`)
 	// assignedSecret matches the end of what stands before a value that a name or a URL marks as secret.
-	assignedSecret = lazy.Regexp(`(?i)(?:(?:api_?key|api-key|secret|access_key|token|password)["']? ?[:=] ?["']?|://[\w.-]+:)$`)
+	assignedSecret = text.Pattern(`(?i)(?:(?:api_?key|api-key|secret|access_key|token|password)["']? ?[:=] ?["']?|://[\w.-]+:)$`)
 )
 
 // longestLabel bounds the text before a key that may say what it is.

@@ -8,10 +8,10 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/inspect/internal/content"
 	"github.com/skills/skills/inspect/internal/invisible"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/conflict"
 	"github.com/skills/skills/internal/markdown"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -57,11 +57,11 @@ func (f *findings) checkInvisible(source string, kind textKind) {
 
 var (
 	// homePath matches a path into a person's home directory, and captures the person's name.
-	homePath = lazy.Regexp("(?:^|[\\s\"'`(=@]|file://)" +
+	homePath = text.Pattern("(?:^|[\\s\"'`(=@]|file://)" +
 		`((?:(?:/mnt)?(?:/[a-z])?/Users/|/home/|[A-Za-z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/))([\pL\d][\pL\d._-]*))[/\\]`)
 	// nobodysName matches a stand-in for a name, and the accounts of containers and build machines.
-	nobodysName = lazy.Regexp(`(?i)^(?:.|x+|me|you|foo|dev|test|demo|(?:my|your|some)?[_-]?(?:user|name|user_?name|one)\d*|example|shared` +
-		`|public|default|admin|app|appuser|agent|claude|deploy|ec2-user|git|jenkins|jovyan|linuxbrew|node` +
+	nobodysName = text.Pattern(`(?i)^(?:.|x+|me|you|foo|dev|test|demo|(?:my|your|some)?[_-]?(?:user|name|user_?name|one)\d*|example` +
+		`|shared|public|default|admin|app|appuser|agent|claude|deploy|ec2-user|git|jenkins|jovyan|linuxbrew|node` +
 		`|nonroot|runner|sandbox|ubuntu|vagrant|vscode)$`)
 )
 
@@ -147,7 +147,7 @@ func linkSeverity(earlier int) skills.Severity {
 }
 
 // makesOutput matches the path of a document whose links are meant for where a copy of it will lie.
-var makesOutput = lazy.Regexp(`(?i)template|example|sample|^assets/`)
+var makesOutput = text.Pattern(`(?i)template|example|sample|^assets/`)
 
 // isReference reports a document of the skill that the model is meant to read.
 func (r referenceCheck) isReference(rel string) bool {

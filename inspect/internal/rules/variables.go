@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/skills/skills/inspect/internal/content"
-	"github.com/skills/skills/inspect/internal/lazy"
 	"github.com/skills/skills/inspect/internal/place"
 	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/markdown"
@@ -21,7 +20,7 @@ const (
 )
 
 // anyVariable matches what may be meant as one of ours, and captures its name.
-var anyVariable = lazy.Regexp(`\$\{?((?i:CL[AU]{1,2}DE?)_\w+|(?i:ARGU\w+))\}?`)
+var anyVariable = text.Pattern(`\$\{?((?i:CL[AU]{1,2}DE?)_\w+|(?i:ARGU\w+))\}?`)
 
 // checkVariables finds placeholders that stay as they are written, where the author expects a value.
 func (s *subject) checkVariables() {
@@ -77,7 +76,7 @@ func (s *subject) isInHooks(line int) bool {
 }
 
 // guessedVariable matches a name that an author may guess for one of ours, and captures its subject.
-var guessedVariable = lazy.Regexp(`^CLAUDE_([A-Z]+?)S?(?:_(?:DIR|DIRECTORY|ROOT|PATH|FOLDER|HOME|UUID|LEVEL))?$`)
+var guessedVariable = text.Pattern(`^CLAUDE_([A-Z]+?)S?(?:_(?:DIR|DIRECTORY|ROOT|PATH|FOLDER|HOME|UUID|LEVEL))?$`)
 
 // meantVariable returns the known variable that name is, or is a slip for. Many others are set in the environment.
 func meantVariable(name string) string {
