@@ -47,7 +47,7 @@ func (s *Source) list(ctx context.Context, dir string, plugin *pluginPin) ([]fol
 	for _, f := range counted {
 		switch err := m.AddStream(f.Path, f.Mode(), uint64(f.Size), f.Open); {
 		case errors.Is(err, ErrInvalid): // whoever installs cannot rename it
-			notes = append(notes, fmt.Sprintf("a file in %q is left out, since not every system could hold it: %v", dir, err))
+			notes = append(notes, fmt.Sprintf("%q is left out, since not every system could hold it (%v)", path.Join(dir, f.Path), err))
 		case err != nil:
 			return nil, nil, err
 		case isLFSPointer(f):

@@ -117,7 +117,7 @@ func (m *Manifest) claim(given, name string) error {
 	var newFolders []string
 	for dir := path.Dir(key); dir != "." && !m.folders[dir]; dir = path.Dir(dir) {
 		if other, ok := m.files[dir]; ok {
-			return refuse(given, "lies in %q, which is both a file and a folder", other)
+			return refuse(other, "is both a file and a folder")
 		}
 		newFolders = append(newFolders, dir)
 	}
