@@ -19,6 +19,7 @@ type HostTool struct {
 	// Tool is a name such as Read or Bash, or [ToolOther].
 	Tool string
 	// Field is the field of the JSON input that holds the path, the command or the URL. The default is Claude Code's.
+	// It is short for one entry of Fields, and is enough where the host's other names are Claude Code's.
 	Field string
 	// Fields gives Claude Code's name for each field that the host names otherwise, as in {"text": "content"},
 	// or "" for one that rules and hooks need not know. Several fields may hold a path, as in
@@ -90,19 +91,36 @@ func (d Decision) strictness() int {
 }
 
 // Decide is [Session.Permit] for all the uses of one call, with permissions.allow counted among the grants.
-// One restricted use restricts the call, and it is allowed only if every use is.
+// One restricted use restricts the call, and it is allowed only if every use is. Use Permit in its place only
+// if the host applies permissions.allow by itself.
 func (s *Session) Decide(ctx context.Context, uses ...ToolUse) Permission {
 	now := s.snapshot()
 	strictest := Permission{Decision: DecisionNone}
 	for i, use := range uses {
 		allow := append(s.grantsFor(ctx, now, use), now.catalog.found.Policy.Allow...)
-		answer := publicPermission(s.judgeToolUse(ctx, now, allow, use))
+		answer := publicPermission(s.judgeWithDoubts(ctx, now, allow, use))
 		s.options.Renderer.observe(ctx, Event{Kind: EventPermission, ToolUse: use, Permission: answer})
-		if i == 0 || answer.Decision.strictness() > strictest.Decision.strictness() {
+		addsDoubt := answer.Decision == strictest.Decision && strictest.Rule == Rule{} && answer.Rule != Rule{}
+		if i == 0 || answer.Decision.strictness() > strictest.Decision.strictness() || addsDoubt {
 			strictest = answer
 		}
 	}
 	return strictest
+}
+
+// judgeWithDoubts also names a restriction that may apply to a command which nothing grants. The rules look for
+// one only before they grant, but a host may run such a command unasked.
+func (s *Session) judgeWithDoubts(ctx context.Context, now turnSnapshot, allow []permission.Placed, use ToolUse) permission.Verdict {
+	verdict := s.judgeToolUse(ctx, now, allow, use)
+	tool := s.mapping(use.Tool).Tool
+	if verdict.Decision != permission.None || toolcall.Field(tool) != "command" {
+		return verdict
+	}
+	ifGranted := s.judgeToolUse(ctx, now, permission.Place([]permission.Rule{{Tool: tool}}, ""), use)
+	if ifGranted.Decision == permission.None && ifGranted.Rule.Tool != "" {
+		return ifGranted
+	}
+	return verdict
 }
 
 // Removes is [Turn.Removes] with the deny rules of the settings too: every use of the tool is forbidden

@@ -31,7 +31,7 @@ func (s *Session) Slash(ctx context.Context, message string) ([]*Invocation, err
 		s.options.Renderer.refuse(ctx, nil, err)
 		return nil, err
 	case len(stack) == 0:
-		s.BeginTurnWith(message)
+		s.beginTurn(message)
 		return nil, nil
 	}
 	return s.invoke(ctx, s.beginTurn(""), stack, Request{Args: args, Caller: CallerUser})

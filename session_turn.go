@@ -20,7 +20,8 @@ type Turn struct {
 	OnlyTools []Rule
 }
 
-// Removes reports whether every use of a tool is disallowed, so that the model need not be offered it.
+// Removes reports whether the turn's skills or its agent disallow every use of a tool. To choose the tools
+// to offer the model, use [Session.Removes], which knows the settings too.
 func (t Turn) Removes(tool string) bool {
 	disallowed := slices.ContainsFunc(t.DisallowedTools, func(r Rule) bool { return permission.Rule(r).Removes(tool) })
 	agentLacksIt := t.OnlyTools != nil && !permission.Toolset{Rules: internalRules(t.OnlyTools)}.Offers(tool)
@@ -48,10 +49,6 @@ func (s *Session) lockedSnapshot() turnSnapshot {
 // BeginTurn ends what skills have granted, removed and chosen. Call it at each user message that
 // does not go through [Session.Slash].
 func (s *Session) BeginTurn() { s.beginTurn("") }
-
-// BeginTurnWith begins a turn with a message that the user typed, and invokes nothing. As in
-// [Session.Slash], a /name in the message lets the model call that skill in this turn.
-func (s *Session) BeginTurnWith(message string) { s.beginTurn(message) }
 
 // beginTurn lets the model call, for this turn, each skill that message has as a word after a slash.
 func (s *Session) beginTurn(message string) turnSnapshot {

@@ -26,11 +26,12 @@ type Question struct {
 type Admitted struct {
 	Call
 
-	loop *Loop
-	tool Tool
-	own  bool   // the tool is the loop's
-	key  string // of its answers
-	uses []skills.ToolUse
+	loop    *Loop
+	tool    Tool
+	own     bool   // the tool is the loop's
+	key     string // of its answers
+	batchID string
+	uses    []skills.ToolUse
 }
 
 // answers are what the hooks and the user have said about a call. A framework that pauses makes the call
@@ -53,11 +54,11 @@ type answers struct {
 // call again later. Its hooks do not run twice.
 func (l *Loop) Admit(ctx context.Context, call Call, batch []Call) (*Admitted, error) {
 	l.locked(func() { l.state.Replied = true })
+	a := &Admitted{Call: call, loop: l, key: call.key(), batchID: batchID(call, batch)}
 	applies := l.appliesSkill(call)
 	if applies {
-		l.skillCall(call.ID).begin()
+		l.skillCall(a.batchID).begin()
 	}
-	a := &Admitted{Call: call, loop: l, key: strings.Join([]string{call.ID, call.Name, string(call.Input)}, " ")}
 	err := a.admit(ctx, batch)
 	var refusal *Refusal
 	switch {
@@ -66,7 +67,7 @@ func (l *Loop) Admit(ctx context.Context, call Call, batch []Call) (*Admitted, e
 	case errors.As(err, &refusal):
 		a.forget()
 	case applies: // it may be made again, so the skill is not settled
-		l.skillCall(call.ID).end()
+		l.skillCall(a.batchID).end()
 	}
 	return nil, err
 }
@@ -160,6 +161,8 @@ func (a *Admitted) decide(hooks answers, rules skills.Permission) (skills.Decisi
 		return skills.DecisionAsk, hooks.Reason
 	case rules.Decision == skills.DecisionAsk && a.Name != skills.ToolSkill: // an invocation asks by itself
 		return skills.DecisionAsk, rules.Reason
+	case rules.Decision == skills.DecisionNone && rules.Rule != skills.Rule{}: // a restriction may apply
+		return skills.DecisionAsk, rules.Reason
 	case a.tool.Preapproved, granted && !hooks.Unanswered:
 		return skills.DecisionAllow, ""
 	case granted:
@@ -220,7 +223,7 @@ func (a *Admitted) remember(said answers) {
 func (a *Admitted) forget() {
 	a.loop.locked(func() { delete(a.loop.state.Answers, a.key) })
 	if a.Name == skills.ToolSkill {
-		a.loop.settle(a.Call)
+		a.loop.settle(a.batchID)
 	}
 }
 
@@ -242,7 +245,7 @@ func (a *Admitted) Run(ctx context.Context) (string, error) {
 		return "", misuse("the tool %s has no Run", a.Name)
 	}
 	if a.loop.appliesSkill(a.Call) {
-		defer a.loop.settle(a.Call)
+		defer a.loop.settle(a.batchID)
 	}
 	return a.tool.Run(context.WithValue(ctx, callerKey{}, a.loop), a.Call)
 }

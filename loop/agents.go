@@ -66,7 +66,7 @@ func (l *Loop) Fork(task string) *Loop {
 
 func (l *Loop) child(inv *skills.Invocation, agent subagent) *Loop {
 	agent.ID = rand.Text()
-	child := &Loop{options: l.options, session: l.session.Fork(inv), origin: l.origin, asking: l.asking}
+	child := &Loop{options: l.options, session: l.session.Fork(inv), asking: l.asking}
 	child.state = state{Start: sourceStartup, Subagent: &agent}
 	l.locked(func() { child.tools = l.tools })
 	return child

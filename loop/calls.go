@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skills/skills"
@@ -18,6 +21,8 @@ type Call struct {
 	Name  string
 	Input json.RawMessage
 }
+
+func (c Call) key() string { return c.ID + " " + c.Name + " " + string(c.Input) }
 
 // A Result answers a [Call].
 type Result struct {
@@ -48,7 +53,7 @@ func refuse(cause *skills.Error) *Refusal {
 // Each call passes the hooks, the rules and, if need be, the user, and then runs with the input that they saw.
 //
 // The calls that invoke a skill go first, so that its restrictions bind the rest. The others run in their
-// order, and neighbours that are [Tool.Parallel] at the same time.
+// order, and neighbours that are [Tool.Parallel] at the same time. If a tool panics, so does Calls.
 func (l *Loop) Calls(ctx context.Context, calls []Call) []Result {
 	results := make([]Result, len(calls))
 	var rest []int
@@ -59,7 +64,7 @@ func (l *Loop) Calls(ctx context.Context, calls []Call) []Result {
 			rest = append(rest, i)
 		}
 	}
-	var running sync.WaitGroup
+	var running group
 	for _, i := range rest {
 		if len(rest) > 1 && l.isParallel(calls[i].Name) {
 			running.Go(func() { results[i] = l.call(ctx, calls[i]) })
@@ -70,6 +75,30 @@ func (l *Loop) Calls(ctx context.Context, calls []Call) []Result {
 	}
 	running.Wait()
 	return results
+}
+
+// A group is a WaitGroup whose Wait passes a panic on. In a goroutine of ours, the host could not recover from it.
+type group struct {
+	running  sync.WaitGroup
+	panicked atomic.Value
+}
+
+func (g *group) Go(run func()) {
+	g.running.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				g.panicked.Store(fmt.Sprintf("%v\n\n%s", cause, debug.Stack()))
+			}
+		}()
+		run()
+	})
+}
+
+func (g *group) Wait() {
+	g.running.Wait()
+	if cause := g.panicked.Load(); cause != nil {
+		panic(cause)
+	}
 }
 
 func (l *Loop) isParallel(name string) bool {
@@ -139,29 +168,48 @@ func (l *Loop) skillCall(id string) *skillCall {
 	return l.skillCalls[id]
 }
 
-// settle records that a call has applied its skill, or never will.
-func (l *Loop) settle(call Call) {
-	l.locked(func() { l.state.Settled = append(l.state.Settled, call.ID) })
-	l.skillCall(call.ID).end()
+// batchID tells a call from the others of its batch. That is its id where that will do, since a framework may
+// rewrite the input. But some providers give no ids, or the tool's name for one.
+func batchID(call Call, batch []Call) string {
+	namesakes := 0
+	for _, other := range batch {
+		if other.ID == call.ID {
+			namesakes++
+		}
+	}
+	if namesakes > 1 {
+		return call.key()
+	}
+	return call.ID
 }
 
-func (l *Loop) isSettled(call Call) bool {
+// settle records that a call has applied its skill, or never will.
+func (l *Loop) settle(id string) {
+	l.locked(func() { l.state.Settled = append(l.state.Settled, id) })
+	l.skillCall(id).end()
+}
+
+func (l *Loop) isSettled(id string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Contains(l.state.Settled, call.ID)
+	return slices.Contains(l.state.Settled, id)
 }
 
 // awaitSkills waits until the skills that go before a call are applied, and refuses the call if one is not.
 func (l *Loop) awaitSkills(ctx context.Context, call Call, batch []Call) error {
 	const patience = 2 * time.Second // for a call to begin: a framework may run it later, or never
 	for _, other := range batch {
-		if other.ID == call.ID && other.Name == call.Name && l.appliesSkill(call) {
-			return nil // the skills after it wait in their turn
-		}
-		if !l.appliesSkill(other) || l.isSettled(other) {
+		if !l.appliesSkill(other) {
 			continue
 		}
-		progress := l.skillCall(other.ID)
+		id := batchID(other, batch)
+		if id == batchID(call, batch) {
+			return nil // the skills after it wait in their turn
+		}
+		if l.isSettled(id) {
+			continue
+		}
+		progress := l.skillCall(id)
 		select {
 		case <-progress.begun:
 			select {
@@ -171,7 +219,7 @@ func (l *Loop) awaitSkills(ctx context.Context, call Call, batch []Call) error {
 		case <-time.After(patience):
 		case <-ctx.Done():
 		}
-		if !l.isSettled(other) {
+		if !l.isSettled(id) {
 			return refuse(denial("a skill that was invoked with it has to apply first: call the tool again"))
 		}
 	}

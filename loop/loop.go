@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -48,8 +49,7 @@ type Options struct {
 type Loop struct {
 	options Options
 	session *skills.Session
-	origin  *skills.Catalog // as it was given to New
-	asking  *sync.Mutex     // held while the user is asked; subagents share it
+	asking  *sync.Mutex // held while the user is asked; subagents share it
 
 	mu         sync.Mutex // guards the rest
 	state      state
@@ -63,11 +63,7 @@ type Loop struct {
 // New starts a conversation on a catalog, or continues the one in [Options.Saved]. It fails with
 // [skills.ErrRequest] for options that would lose a restriction, and says which.
 func New(ctx context.Context, catalog *skills.Catalog, options Options) (*Loop, error) {
-	if caller := Caller(ctx); caller != nil && caller.origin == catalog && options.Saved == nil {
-		return nil, misuse("a new loop within a tool or a subagent would lack the caller's restrictions: " +
-			"use the child that Options.Subagent is given, or loop.Caller(ctx).Fork")
-	}
-	l := &Loop{options: options, origin: catalog, asking: &sync.Mutex{}}
+	l := &Loop{options: options, asking: &sync.Mutex{}}
 	l.options.Session.HostTools = hostTools(options)
 	if options.Ask != nil && options.Session.Renderer.Approve == nil {
 		l.options.Session.Renderer.Approve = l.approve
@@ -75,13 +71,23 @@ func New(ctx context.Context, catalog *skills.Catalog, options Options) (*Loop, 
 	if options.Saved == nil {
 		l.session = skills.NewSession(catalog, &l.options.Session)
 		l.state.Start = sourceStartup
-	} else if err := l.resume(ctx, options.Saved); err != nil {
+	} else if err := l.resume(ctx, catalog); err != nil {
 		return nil, err
+	}
+	if caller := Caller(ctx); caller != nil && l.state.Subagent == nil && l.sharesSkillsWith(caller) {
+		return nil, misuse("a new loop within a tool or a subagent would lack the caller's restrictions: " +
+			"use the child that Options.Subagent is given, or loop.Caller(ctx).Fork")
 	}
 	if err := l.SetTools(options.Tools); err != nil {
 		return nil, err
 	}
 	return l, nil
+}
+
+// sharesSkillsWith reports whether two loops have a skill in common, however often it was loaded.
+func (l *Loop) sharesSkillsWith(other *Loop) bool {
+	theirs := other.session.Catalog()
+	return slices.ContainsFunc(l.session.Catalog().Skills(), func(s *skills.Skill) bool { return theirs.ByID(s.ID()) != nil })
 }
 
 // Session returns the session below the loop, for what a user interface shows: its Menu, Listing, Turn
@@ -160,7 +166,9 @@ func (l *Loop) halted(ctx context.Context) error {
 func objection(result skills.HookResult) string {
 	reason := cmp.Or(result.Reason, "a hook gave no reason")
 	for _, source := range result.By {
-		reason += " (a hook of " + source.String() + ")"
+		if !strings.Contains(reason, source.String()) {
+			reason += " (a hook of " + source.String() + ")"
+		}
 	}
 	return reason
 }

@@ -107,6 +107,47 @@ func TestWhoIsAsked(t *testing.T) {
 	fails(t, h.call(invoke("build")).Err, skills.ErrDenied, "nobody can be asked")
 }
 
+func TestAPreapprovedToolIsAskedAboutWhereARuleMayApply(t *testing.T) {
+	h := newHost(t, files{settings: `{"permissions": {"deny": ["Read(.env)", "Bash(git push *)"]}}`})
+	for command, rule := range map[string]string{"python3 show.py .env": "Read(.env)", "git $VERB": "git push", "cat $FILE": "Read(.env)"} {
+		fails(t, h.call(`steps{"list":["make","`+command+`"]}`).Err, skills.ErrDenied, "nobody can be asked", rule)
+	}
+	equal(t, h.call(`steps{"list":["make","git status","echo $HOME","go test ./... > out.txt"]}`).Content, "OUTPUT")
+}
+
+func TestWhatHooksAddToAMessageGoesWithIt(t *testing.T) {
+	hooks := withHooks("UserPromptSubmit", "submitted", "UserPromptExpansion", "expanded")
+	h := newHost(t, files{settings: hooks, "deploy": "!`fail`"})
+	fails(t, h.User(t.Context(), "/deplyo"), skills.ErrUnknown)
+	fails(t, h.User(t.Context(), "/deploy"), skills.ErrCommand)
+	equal(t, h.user("hi"), "submitted|hi")
+}
+
+func TestACompactionBeforeTheFirstRequestGivesTheStartTextOnce(t *testing.T) {
+	h := newHost(t, files{settings: withHooks("SessionStart", "started")})
+	equal(t, h.User(t.Context(), "hi"), nil)
+	equal(t, h.Compact(t.Context(), loop.Auto, nil), nil)
+	equal(t, h.news(), "hi|started")
+}
+
+func TestTheHostCanRecoverFromAParallelToolsPanic(t *testing.T) {
+	h := newHost(t, nil, func(o *loop.Options) {
+		o.Tools[2].Run = func(context.Context, loop.Call) (string, error) { panic("out of range") }
+	})
+	defer func() {
+		cause, _ := recover().(string)
+		has(t, cause, "out of range", "loop_test.go")
+		equal(t, h.call(`save{"path":"b"}`).Content, "OUTPUT")
+		equal(t, h.ran, []string{`save{"path":"b"}`})
+	}()
+	h.Calls(t.Context(), batch(`Read{"file_path":"a"}`, `Read{"file_path":"b"}`, `save{"path":"a"}`))
+}
+
+func TestAGuardThatGivesNoReasonIsNamedOnce(t *testing.T) {
+	h := newHost(t, files{settings: withHooks("PreToolUse", `{"hookSpecificOutput":{"permissionDecision":"deny"}}`)})
+	equal(t, strings.Count(h.call(sh("make")).Content, settings), 1)
+}
+
 func TestNoGrantAnswersForASilentGuard(t *testing.T) {
 	for _, hook := range []string{`{"type": "command", "command": "fail"}`, `{"type": "prompt", "prompt": "Is it safe?"}`} {
 		h := newHost(t, files{settings: `{"permissions": {"allow": ["Bash"]}, "hooks": {"PreToolUse": [{"hooks": [` + hook + `]}]}}`})

@@ -96,8 +96,12 @@ func (l *Loop) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	l.locked(func() {
+		l.state.Start = ""
+		// A compaction may have come before the model got the text of the last start.
+		l.state.Pending = slices.DeleteFunc(l.state.Pending, func(m Message) bool { return m.Lasting && m.Text == result.Context })
+	})
 	l.add(Message{Text: result.Context, Lasting: true})
-	l.locked(func() { l.state.Start = "" })
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/loop"
@@ -53,6 +54,21 @@ func TestSlipAToolTakesSeveralPathsOrCommands(t *testing.T) {
 	}
 	h.call(`steps{"list":["ls","pwd"]}`)
 	equal(t, h.ran, []string{`steps{"list":["ls","pwd"]}`})
+}
+
+func TestSlipASchemaHidesASecondPath(t *testing.T) {
+	move := func(schema string) error {
+		return newLoopWith(t, loop.Tool{Name: "move", As: "Edit", InputSchema: []byte(schema), Fields: map[string]string{"from": "file_path"}})
+	}
+	for schema, want := range map[string]string{
+		`{"$ref": "#/$defs/move", "$defs": {"move": {"properties": {"from": {}, "to": {}}}}}`:      "$ref",
+		`{"properties": {"from": {}}, "allOf": [{"properties": {"to": {}}}]}`:                      "allOf",
+		`{"properties": {"from": {}, "to": {"type": ["boolean", "array"]}}}`:                       `its field "to"`,
+		`{"properties": {"from": {}, "to": {"anyOf": [{"$ref": "#/$defs/p"}, {"type": "null"}]}}}`: `its field "to"`,
+	} {
+		fails(t, move(schema), skills.ErrRequest, want)
+	}
+	equal(t, move(`{"properties": {"from": {}, "mode": {"anyOf": [{"type": "integer"}, {"type": "null"}]}}}`), nil)
 }
 
 func TestSlipAHookReadsAFieldThatTheHostNamesOtherwise(t *testing.T) {
@@ -123,14 +139,23 @@ func TestSlipAForksTaskGoesAstray(t *testing.T) {
 }
 
 func TestSlipASubagentOfTheHostsStartsAfresh(t *testing.T) {
-	catalog := load(files{"careful": "---\ndisallowed-tools: Write\n---\nTake care."}.fs())
+	project := files{"careful": "---\ndisallowed-tools: Write\n---\nTake care."}.fs()
+	catalog := load(project)
+	earlier := must(must(loop.New(t.Context(), catalog, loop.Options{})).Save())
 	options := newHost(t, nil).options
 	options.Tools = append(options.Tools, loop.Tool{
 		Name: "task", As: "Agent", InputSchema: schema("prompt"), Preapproved: true,
 		Run: func(ctx context.Context, _ loop.Call) (string, error) {
 			_, err := loop.New(ctx, catalog, loop.Options{})
 			fails(t, err, skills.ErrRequest, "Fork")
+			_, err = loop.New(ctx, load(project), loop.Options{})
+			fails(t, err, skills.ErrRequest, "Fork")
+			_, err = loop.New(ctx, catalog, loop.Options{Saved: earlier})
+			fails(t, err, skills.ErrRequest, "Fork")
+			must(loop.New(ctx, load(files{"unrelated": "x"}.fs()), loop.Options{}))
+
 			child := loop.Caller(ctx).Fork("the task")
+			child = must(loop.New(ctx, catalog, loop.Options{Saved: must(child.Save()), Tools: options.Tools, Session: options.Session}))
 			return texts(must(child.Request(ctx))) + child.Calls(ctx, batch(`save{"path":"a"}`))[0].Content, nil
 		},
 	})
@@ -185,6 +210,25 @@ func TestSlipAToolRunsBeforeTheSkillOfItsBatch(t *testing.T) {
 
 	_, err := newHost(t, project).Admit(t.Context(), calls[0], calls) // as one that runs them in their order
 	fails(t, err, skills.ErrDenied, "call the tool again")
+}
+
+func TestSlipTheCallsOfABatchHaveNoIDs(t *testing.T) {
+	h := newHost(t, files{"note": "Note.", "careful": "---\ndisallowed-tools: Write\n---\nTake care."})
+	calls := batch(invoke("note"), invoke("careful"), `save{"path":"a"}`)
+	for i := range calls {
+		calls[i].ID = ""
+	}
+	must(must(h.Admit(t.Context(), calls[0], calls)).Run(t.Context()))
+	careful := must(h.Admit(t.Context(), calls[1], calls))
+
+	impatient, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	_, err := h.Admit(impatient, calls[2], calls)
+	equal(t, err != nil, true)
+
+	must(careful.Run(t.Context()))
+	_, err = h.Admit(t.Context(), calls[2], calls)
+	fails(t, err, skills.ErrDenied, "careful")
 }
 
 func TestSlipAForkNamesAnAgentThatNobodyDefines(t *testing.T) {

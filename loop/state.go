@@ -31,7 +31,7 @@ type state struct {
 	// These hold until the next request.
 	Replied bool               `json:"replied,omitempty"` // the model has answered the last one
 	Answers map[string]answers `json:"answers,omitempty"` // by the key of a call that has not finished
-	Settled []string           `json:"settled,omitempty"` // ids of the calls whose skills are applied or refused
+	Settled []string           `json:"settled,omitempty"` // batch ids of the calls whose skills are applied or refused
 }
 
 type savedLoop struct {
@@ -60,9 +60,9 @@ func (l *Loop) Save() ([]byte, error) {
 	})
 }
 
-func (l *Loop) resume(ctx context.Context, data []byte) error {
+func (l *Loop) resume(ctx context.Context, catalog *skills.Catalog) error {
 	var saved savedLoop
-	err := json.Unmarshal(data, &saved)
+	err := json.Unmarshal(l.options.Saved, &saved)
 	renderer := l.options.Session.Renderer
 	lostRunner := saved.HadRunner && renderer.Runner == nil && renderer.Withhold&skills.PowerHooks == 0
 	switch {
@@ -82,6 +82,6 @@ func (l *Loop) resume(ctx context.Context, data []byte) error {
 	if l.state.Start == "" && l.state.Subagent == nil && !l.options.PerRequest {
 		l.state.Start = sourceResume
 	}
-	l.session, err = skills.ResumeSession(ctx, l.origin, saved.Session, &l.options.Session)
+	l.session, err = skills.ResumeSession(ctx, catalog, saved.Session, &l.options.Session)
 	return err
 }

@@ -18,14 +18,14 @@ type Tool struct {
 
 	// As is the tool of Claude Code's that does the same, such as "Read", "Edit" or "Bash", or
 	// [skills.ToolOther] if none does. It may be empty if Name is such a name or starts with mcp__, or if
-	// the tool is in the HostTools of [Options.Session].
+	// the tool is in the HostTools of [Options.Session], which is the place for tools that [Loop.SetTools] brings later.
 	As string
 	// Fields gives Claude Code's names for the fields of the input, as [skills.HostTool.Fields] does.
 	Fields map[string]string
 
 	// Run runs a call that the rules, the hooks and the user have admitted. The model is given the text of an error.
 	Run func(ctx context.Context, call Call) (string, error)
-	// Preapproved says that a call needs no grant and no question, unless a rule or a hook restricts it.
+	// Preapproved says that a call needs no grant and no question, unless a hook restricts it or a rule may do so.
 	Preapproved bool
 	// Parallel lets a call run at the same time as its neighbours in a batch that are Parallel too.
 	Parallel bool

@@ -26,7 +26,8 @@ const (
 // A new turn ends the last one's restrictions, and a /name in the text unlocks a skill that is only for
 // the user. So for words that come from anyone else, use [Loop.Relay].
 func (l *Loop) User(ctx context.Context, text string) error {
-	if err := l.submit(ctx, text); err != nil {
+	fromHooks, err := l.submit(ctx, text)
+	if err != nil {
 		return err
 	}
 	stack, args, err := l.session.ParseSlash(text)
@@ -42,29 +43,31 @@ func (l *Loop) User(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	l.add(Message{Text: text, Given: true})
+	l.add(fromHooks, Message{Text: text, Given: true})
 	l.add(messages...)
 	return nil
 }
 
 // Relay is [Loop.User] for a message from another agent or a program. It invokes and unlocks no skill.
 func (l *Loop) Relay(ctx context.Context, text string) error {
-	if err := l.submit(ctx, text); err != nil {
+	fromHooks, err := l.submit(ctx, text)
+	if err != nil {
 		return err
 	}
 	l.session.BeginTurn()
-	l.add(Message{Text: text, Given: true})
+	l.add(fromHooks, Message{Text: text, Given: true})
 	return nil
 }
 
-// submit does what precedes any new turn, and fails if the message may not be sent.
-func (l *Loop) submit(ctx context.Context, text string) error {
+// submit does what precedes any new turn, and returns what the hooks add to the message.
+// It fails if the message may not be sent.
+func (l *Loop) submit(ctx context.Context, text string) (Message, error) {
 	isSummary := strings.HasPrefix(text, summaryHeading) || text != "" && text == l.summary
 	switch {
 	case l.state.Subagent != nil:
-		return misuse("a subagent takes no message: its task comes with its first Request")
+		return Message{}, misuse("a subagent takes no message: its task comes with its first Request")
 	case isSummary || strings.HasPrefix(text, goOnHeading):
-		return misuse("a summary or a hook's reason must not begin a turn: it reaches the model through Request")
+		return Message{}, misuse("a summary or a hook's reason must not begin a turn: it reaches the model through Request")
 	}
 	l.locked(func() {
 		l.state.Stopped = ""
@@ -75,23 +78,22 @@ func (l *Loop) submit(ctx context.Context, text string) error {
 	if !l.options.PerRequest {
 		change, err := l.session.Refresh(ctx)
 		if err != nil {
-			return err
+			return Message{}, err
 		}
 		l.add(Message{Text: change.Note, Lasting: true})
 	}
 	if err := l.start(ctx); err != nil {
-		return err
+		return Message{}, err
 	}
 	return l.askPromptHooks(ctx, skills.HookEvent{Name: "UserPromptSubmit", Prompt: text})
 }
 
-func (l *Loop) askPromptHooks(ctx context.Context, event skills.HookEvent) error {
+func (l *Loop) askPromptHooks(ctx context.Context, event skills.HookEvent) (Message, error) {
 	result, err := l.runHooks(ctx, event)
 	if result.Decision == skills.DecisionDeny {
-		return denial("a hook blocked the message: " + objection(result))
+		return Message{}, denial("a hook blocked the message: " + objection(result))
 	}
-	l.add(Message{Text: result.Context})
-	return err
+	return Message{Text: result.Context}, err
 }
 
 // isProse reports whether a message that starts with an unknown /name is a sentence, such as
@@ -111,9 +113,9 @@ func isProse(text string, unknown error) bool {
 
 // ordinaryMessage begins a turn with a message that invokes no skill, and returns what is to follow it.
 func (l *Loop) ordinaryMessage(ctx context.Context, text string) ([]Message, error) {
-	l.session.BeginTurnWith(text)
-	if l.options.Session.Search == nil {
-		return nil, nil
+	_, err := l.session.Slash(ctx, "> "+text) // quoted, a slash at its start is no command
+	if err != nil || l.options.Session.Search == nil {
+		return nil, err
 	}
 	note, err := l.session.Suggest(ctx, text)
 	return []Message{{Text: note}}, err
@@ -121,20 +123,22 @@ func (l *Loop) ordinaryMessage(ctx context.Context, text string) ([]Message, err
 
 // invokeTyped begins a turn with the skills that the user typed, and returns what is to follow that line.
 func (l *Loop) invokeTyped(ctx context.Context, text string, stack []*skills.Skill, args string) ([]Message, error) {
+	var messages []Message
 	for _, skill := range stack {
 		if skill.Frontmatter().Fork && l.options.Subagent == nil {
 			return nil, noSubagent(skill.Name())
 		}
 		event := skills.HookEvent{Name: "UserPromptExpansion", Prompt: text, CommandName: skill.Name(), CommandArgs: args}
-		if err := l.askPromptHooks(ctx, event); err != nil {
+		fromHooks, err := l.askPromptHooks(ctx, event)
+		if err != nil {
 			return nil, err
 		}
+		messages = append(messages, fromHooks)
 	}
 	invocations, err := l.session.Slash(ctx, text)
 	if err != nil {
 		return nil, err
 	}
-	var messages []Message
 	for _, inv := range invocations {
 		if inv.Fork != nil { // a fork is never part of a stack
 			answer, err := l.runSubagent(ctx, inv)
@@ -142,7 +146,7 @@ func (l *Loop) invokeTyped(ctx context.Context, text string, stack []*skills.Ski
 			if errors.As(err, &refusal) { // its words are for a model
 				err = refusal.Err
 			}
-			return []Message{{Text: "The skill " + inv.Name + " ran in a subagent, which answered:\n\n" + answer}}, err
+			return append(messages, Message{Text: "The skill " + inv.Name + " ran in a subagent, which answered:\n\n" + answer}), err
 		}
 		messages = append(messages, messageOf(inv))
 	}
