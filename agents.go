@@ -29,6 +29,7 @@ func BuiltinAgents() []string { return skillfile.BuiltinAgents() }
 
 // Agents reads the agent files of the trusted folders and plugins, and returns the agents by name with what
 // is wrong in those files. A load does not read them, so each call does. It fails only if ctx is done.
+// To list agents for the model, use [Session.Agents].
 func (c *Catalog) Agents(ctx context.Context) ([]Agent, []Diagnostic, error) {
 	agents, problems, err := c.orEmpty().found.Agents(ctx)
 	if err != nil {

@@ -55,12 +55,12 @@ type Decision string
 // The decisions.
 const (
 	DecisionNone  Decision = "none"  // skills have no say: apply the host's own policy
-	DecisionAllow Decision = "allow" // a skill invoked in this turn grants it
+	DecisionAllow Decision = "allow" // a skill of this turn grants it or, for [Session.Decide], permissions.allow does
 	DecisionAsk   Decision = "ask"   // permissions.ask wants the user asked
 	DecisionDeny  Decision = "deny"  // permissions.deny or a skill's disallowed-tools forbids it
 )
 
-// A Permission is the answer of [Session.Permit].
+// A Permission is the answer of [Session.Permit] or [Session.Decide].
 type Permission struct {
 	Decision Decision
 	// Rule is the rule that decided, and Origin says in which settings file or skill it stands.

@@ -9,6 +9,8 @@ import (
 // Permit says whether a tool may run in this turn. A restriction beats a grant. A compound command
 // needs every part granted, and one denied part denies it. A path is judged both as given and with
 // its links followed. No grant counts for a use whose guard hook has just failed, or cannot run.
+//
+// Only skills grant here. To count permissions.allow too, or for a call with several paths, use [Session.Decide].
 func (s *Session) Permit(ctx context.Context, toolUse ToolUse) Permission {
 	now := s.snapshot()
 	answer := publicPermission(s.judgeToolUse(ctx, now, s.grantsFor(ctx, now, toolUse), toolUse))
