@@ -42,7 +42,7 @@ func TestSkillSupportIsShort(t *testing.T) {
 	_, functions, _ := strings.Cut(string(data), "\n)\n")
 	lines := 0
 	for line := range strings.Lines(functions) {
-		if line = strings.TrimSpace(line); line != "" && line != "}" && !strings.HasPrefix(line, "//") {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") {
 			lines++
 		}
 	}

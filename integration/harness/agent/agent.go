@@ -1,5 +1,6 @@
 // Package agent is a small coding agent for any provider. It reads one message from each line of its
-// input. All of its skill support is in skills.go; the rest is its tools, its flags and its terminal.
+// input. Its skill support is in skills.go. The rest is its tools, its terminal, and the flags that say
+// where skills are and how commands run.
 package agent
 
 import (
@@ -7,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"io/fs"
@@ -32,10 +32,10 @@ type Chat interface {
 type Provider func(baseURL, model string) Chat
 
 type agent struct {
-	dir, managedDir, stateFile string
-	plugins                    []string
-	trust, sandbox             bool
-	newChat                    func() Chat
+	dir, stateFile string
+	loader         *skills.Loader
+	runner         skills.Runner
+	newChat        func() Chat
 
 	in   *bufio.Scanner
 	out  io.Writer
@@ -46,7 +46,7 @@ type agent struct {
 // Run runs the agent with a command line, until its input ends.
 func Run(ctx context.Context, provider Provider, args []string, in io.Reader, out io.Writer) error {
 	a := &agent{in: bufio.NewScanner(in), out: out}
-	if err := a.parseFlags(provider, args); err != nil {
+	if err := a.configure(ctx, provider, args); err != nil {
 		return err
 	}
 	a.chat = a.newChat()
@@ -58,23 +58,6 @@ func Run(ctx context.Context, provider Provider, args []string, in io.Reader, ou
 		return err
 	}
 	return errors.Join(a.serve(ctx), a.loop.Close(ctx))
-}
-
-func (a *agent) parseFlags(provider Provider, args []string) error {
-	flags := flag.NewFlagSet("harness", flag.ContinueOnError)
-	flags.StringVar(&a.dir, "dir", ".", "the project's directory")
-	flags.BoolVar(&a.trust, "trust", false, "let the project's skills and hooks run commands and grant tools")
-	flags.BoolVar(&a.sandbox, "sandbox", false, "run all commands and hooks in the sandbox")
-	flags.StringVar(&a.managedDir, "managed-dir", "", "the managed directory, in place of the system's")
-	flags.StringVar(&a.stateFile, "state", "", "a file that keeps the conversation from one run to the next")
-	flags.Func("plugin-dir", "a plugin's folder, which is trusted; may be repeated", func(dir string) error {
-		a.plugins = append(a.plugins, dir)
-		return nil
-	})
-	baseURL := flags.String("base-url", "", "the address of the API, in place of the provider's")
-	model := flags.String("model", "", "the model, unless a skill chooses another")
-	a.newChat = func() Chat { return provider(*baseURL, *model) }
-	return flags.Parse(args)
 }
 
 func (a *agent) system() string { return "You are a coding agent working in " + a.dir + "." }

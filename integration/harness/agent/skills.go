@@ -1,36 +1,22 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/skills/skills"
 	"github.com/skills/skills/loop"
-	"github.com/skills/skills/sandbox"
 )
 
 // open loads the skills and plugins, and starts the conversation or continues a saved one.
 func (a *agent) open(ctx context.Context, saved []byte) error {
-	loader, err := skills.NewLoader(a.dir)
-	if err != nil {
-		return err
-	}
-	loader.PluginDirs = a.plugins
-	loader.Trust = func(string) bool { return a.trust }
-	loader.ManagedDir = cmp.Or(a.managedDir, loader.ManagedDir)
-	catalog, err := loader.Load(ctx)
+	catalog, err := a.loader.Load(ctx)
 	if err != nil {
 		return err
 	}
 	options := loop.Options{System: a.system(), Tools: a.tools(), Ask: a.ask, AfterHooks: a.showHooks, Saved: saved}
 	options.Subagent = func(ctx context.Context, child *loop.Loop) (string, error) { return converse(ctx, child, a.newChat()) }
-	options.Session = skills.SessionOptions{FileTool: true, Renderer: skills.Renderer{Runner: skills.LocalShell{}}}
-	if a.sandbox {
-		if options.Session.Renderer.Runner, err = sandbox.New(ctx, sandbox.Options{}); err != nil {
-			return err
-		}
-	}
+	options.Session = skills.SessionOptions{FileTool: true, Renderer: skills.Renderer{Runner: a.runner}}
 	a.loop, err = loop.New(ctx, catalog, options)
 	return err
 }
