@@ -93,6 +93,10 @@ func withoutListMarks(text string) string {
 // SplitOutside divides text at separators that are not between the pair of brackets, and trims the
 // parts. A bracket that is never closed groups nothing, so it cannot swallow the items after it.
 func SplitOutside(text, separators, brackets string) []string {
+	var isSeparator [256]bool
+	for i := range len(separators) {
+		isSeparator[separators[i]] = true
+	}
 	var cuts, open []int // open holds, for each open bracket, how many cuts precede it
 	for i := range len(text) {
 		switch c := text[i]; {
@@ -100,7 +104,7 @@ func SplitOutside(text, separators, brackets string) []string {
 			open = append(open, len(cuts))
 		case c == brackets[1] && len(open) > 0:
 			cuts, open = cuts[:open[len(open)-1]], open[:len(open)-1]
-		case strings.IndexByte(separators, c) >= 0:
+		case isSeparator[c]:
 			cuts = append(cuts, i)
 		}
 	}
