@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // A Kind says what a program runs.
@@ -92,12 +93,12 @@ var table = map[string]Program{
 	"time": {Kind: Wrapper, transparent: between(`(-p )?`), valued: "-f -o --format --output"},
 	"timeout": {
 		Kind: Wrapper,
-		transparent: pattern(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*` +
+		transparent: text.Pattern(`^((-[ks] ?|--(kill-after|signal)[= ])[\w.]+ |(-v|--verbose|--foreground|--preserve-status) )*` +
 			`(-- )?[\d.]+[smhd]? `),
 		valued:   "-k -s --kill-after --signal",
 		operands: 1,
 	},
-	"xargs": {Kind: Wrapper, transparent: pattern(`^`), valued: "-E -I -L -P -a -d -n -s", attached: "-e -i -l"},
+	"xargs": {Kind: Wrapper, transparent: text.Pattern(`^`), valued: "-E -I -L -P -a -d -n -s", attached: "-e -i -l"},
 
 	"busybox":    {Kind: Wrapper},
 	"caffeinate": {Kind: Wrapper, valued: "-t -w"},
@@ -129,12 +130,7 @@ var table = map[string]Program{
 	"ssh": {Kind: Remote, valued: "-B -D -E -F -I -J -L -O -R -S -W -b -c -e -i -l -m -o -p", operands: 1, joins: true, interactive: true},
 }
 
-func between(options string) func() *regexp.Regexp { return pattern(`^` + options + `(-- )?`) }
-
-// pattern compiles an expression when it is first needed, so that no program pays for it at its start.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
+func between(options string) func() *regexp.Regexp { return text.Pattern(`^` + options + `(-- )?`) }
 
 // Named returns the program that a command's first word names. It ignores a folder, letter case,
 // ".exe" and a version, so /usr/bin/python3.12 is python.
