@@ -85,7 +85,7 @@ func (l LocalShell) Run(ctx context.Context, command Command) (CommandResult, er
 	if l.Env == nil {
 		l.Env = (&exec.Cmd{Dir: command.Dir}).Environ() // with the PWD that belongs to Dir
 	}
-	limit := 8 * expand.MaxOutputLength
+	limit := expand.MaxOutputSize
 	if p.SeparateStderr {
 		limit = hook.MaxOutputSize
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/skills/skills"
 	"github.com/skills/skills/internal/confine"
 	"github.com/skills/skills/internal/expand"
+	"github.com/skills/skills/internal/hook"
 	"github.com/skills/skills/internal/process"
-	"github.com/skills/skills/internal/tree"
 )
 
 // run starts bubblewrap, which reads its options from one pipe and reports on another.
@@ -48,10 +48,10 @@ func (r *Runner) run(ctx context.Context, command skills.Command, mounts []confi
 		Stdin:          p.Stdin,
 		SeparateStderr: p.SeparateStderr,
 		Detach:         true, // there is nothing to look for afterwards, since all that is inside ends with bubblewrap
-		MaxOutput:      8 * expand.MaxOutputLength,
+		MaxOutput:      expand.MaxOutputSize,
 	}
 	if p.SeparateStderr {
-		job.MaxOutput = tree.MaxConfigSize
+		job.MaxOutput = hook.MaxOutputSize
 	}
 	var program string
 	job.Wrap = func(cmd *exec.Cmd, scriptFile string) {

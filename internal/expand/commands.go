@@ -18,6 +18,8 @@ import (
 const (
 	// MaxOutputLength is how many characters of a command's output are kept.
 	MaxOutputLength = 30_000
+	// MaxOutputSize is how much of it a runner needs to keep for that, in bytes.
+	MaxOutputSize = 8 * MaxOutputLength
 	// maxCommandPieces is more than a command that the shell parser accepts can have.
 	maxCommandPieces = 64 << 10
 	// A parsed script takes a hundred times its length in memory, so a longer one is parsed again when it is needed.
