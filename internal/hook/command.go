@@ -122,7 +122,7 @@ func (h Hook) Program(v Values) (Program, error) {
 	}
 	if h.Args != nil {
 		p.Args = v.fillWords(h)
-		p.Script = quote(p.Args, v.PowerShell)
+		p.Script = shell.Exec(p.Args, v.PowerShell)
 		return p, nil
 	}
 	fill := shell.Bash
@@ -213,15 +213,4 @@ func (v Values) segments(written string) []shell.Segment {
 		}
 	}
 	return append(list, shell.Segment{Text: written[at:]})
-}
-
-func quote(args []string, powerShell bool) string {
-	script, escape := "exec", strings.NewReplacer("'", `'\''`)
-	if powerShell { // it also takes the typographic quotes for apostrophes
-		script, escape = "&", strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
-	}
-	for _, arg := range args {
-		script += " '" + escape.Replace(arg) + "'"
-	}
-	return script
 }

@@ -57,7 +57,7 @@ var shellVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // inside and outside quotes. restore puts the folders in their place.
 func (h Hook) withStandIns(v Values) (script string, restore *strings.Replacer) {
 	if h.Args != nil {
-		return quote(v.fillWords(h), false), strings.NewReplacer()
+		return shell.Exec(v.fillWords(h), false), strings.NewReplacer()
 	}
 	var pairs []string
 	script = shellVariable().ReplaceAllStringFunc(h.Command, func(written string) string {

@@ -21,3 +21,15 @@ func CommandLine(words []string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+// Exec returns a script of bash or PowerShell that runs a program with these arguments, and nothing else.
+func Exec(words []string, powerShell bool) string {
+	script, quote := "exec", quoteBash
+	if powerShell {
+		script, quote = "&", quotePowerShell
+	}
+	for _, word := range words {
+		script += " " + quote(word)
+	}
+	return script
+}
