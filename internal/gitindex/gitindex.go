@@ -1,5 +1,5 @@
-// Package gitindex reads the names of the files that a repository tracks. It does not run git, since
-// a repository's configuration can name programs for git to run.
+// Package gitindex finds the names of the files that a repository tracks, or that its commits hold.
+// It reads the index itself, which works in any file system, and asks git about commits.
 package gitindex
 
 import (

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skills/skills/internal/pathmatch"
 	"github.com/skills/skills/internal/readonly"
@@ -24,7 +25,8 @@ type alias struct{ folder, target string }
 type files struct {
 	*Judge
 	*disk
-	reach *Reach
+	reach       *Reach
+	gitDeadline time.Time // zero until git is first asked
 }
 
 func (j *Judge) newFiles(ctx context.Context, reach *Reach) *files {

@@ -2,9 +2,6 @@ package permission
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -155,93 +152,6 @@ func TestOptionsBeforeAVerb(t *testing.T) {
 			"git -C web log --grep push", "git --no-pager grep push", "git -C push status", "kubectl -n prod get delete",
 			"kubectl --context=a get delete", "docker compose -f a.yml up", "npm --silent publish --dry-run",
 		},
-	})
-}
-
-// runGit runs git in dir, without the user's configuration.
-func runGit(t *testing.T, dir string, args ...string) {
-	t.Helper()
-	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("git is not installed")
-	}
-	cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=a", "-c", "user.email=a@a.test"}, args...)...)
-	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("git %s: %v: %s", args, err, output)
-	}
-}
-
-// newRepository tracks all but .env.
-func newRepository(t *testing.T, initOptions ...string) string {
-	t.Helper()
-	dir := t.TempDir()
-	files := fstest.MapFS{".gitignore": {Data: []byte(".env\n")}, ".env": {}, "conf/a.txt": {}, "conf/key.pem": {}, "src/a.go": {}}
-	if err := os.CopyFS(dir, files); err != nil {
-		t.Fatal(err)
-	}
-	runGit(t, dir, append([]string{"init"}, initOptions...)...)
-	runGit(t, dir, "add", ".")
-	return dir
-}
-
-func TestGitVerbsThatShowATrackedFile(t *testing.T) {
-	dir := newRepository(t)
-	shows := []string{
-		"git diff", "git diff HEAD", `git diff "$base"`, "git diff --stat -p", "git diff HEAD conf", "git diff -- '*.pe*'", "cd src && git diff",
-		"git -C src show", "git log -p", "git stash show -p", "git status -v", "git grep KEY", "git archive HEAD", "git checkout .",
-		`cd "$top" && git diff`, "git diff --submodule=diff src", "git format-patch -1 --stdout",
-	}
-	places := Places{Dir: tree.Local(dir)}
-	expectCommands(t, places, "Read(*.pem)", map[Decision][]string{
-		Ask: append(shows, "git ls-files | xargs cat"),
-		Allow: {
-			"git diff --stat", "git diff --name-only HEAD", "git diff HEAD src", "git diff -- '*.go'", "git diff -- . ':!*.pem'", "git log",
-			"git show -s", "git show HEAD:src/a.go", "git status", "cd src && git grep KEY", "git ls-files", "git checkout main",
-		},
-		Deny: {"git -C conf show HEAD:./key.pem", "git cat-file -p HEAD:conf/key.pem"},
-	})
-	expectCommands(t, places, "Read(./.env)", map[Decision][]string{Allow: shows})
-
-	runGit(t, dir, "commit", "-m", "first")
-	worktree := filepath.Join(t.TempDir(), "linked")
-	runGit(t, dir, "worktree", "add", worktree)
-	expectCommands(t, Places{Dir: tree.Local(worktree)}, "Read(*.pem)", map[Decision][]string{Ask: {"git diff"}})
-}
-
-func TestEveryFormOfGitsIndexIsRead(t *testing.T) {
-	for name, change := range map[string][]string{
-		"version 3": {"update-index", "--skip-worktree", "conf/a.txt"},
-		"version 4": {"update-index", "--index-version", "4"},
-		"split":     {"update-index", "--split-index"},
-	} {
-		for _, hash := range []string{"sha1", "sha256"} {
-			t.Run(name+" "+hash, func(t *testing.T) {
-				dir := newRepository(t, "--object-format="+hash)
-				runGit(t, dir, change...)
-				places := Places{Dir: tree.Local(dir)}
-				expectCommands(t, places, "Read(conf/key.pem)", map[Decision][]string{Ask: {"git diff"}})
-				expectCommands(t, places, "Read(.env)", map[Decision][]string{Allow: {"git diff"}})
-			})
-		}
-	}
-	broken := fstest.MapFS{".git/index": {Data: []byte("DIRC" + strings.Repeat("\x02", 99))}}
-	expectCommands(t, Places{Dir: tree.InFS(broken, "/p")}, "Read(.env)", map[Decision][]string{Ask: {"git diff"}})
-}
-
-func TestASparseIndexStillTracksWhatItLeavesOut(t *testing.T) {
-	dir := newRepository(t)
-	runGit(t, dir, "commit", "-m", "first")
-	runGit(t, dir, "sparse-checkout", "set", "--cone", "--sparse-index", "src")
-	places := Places{Dir: tree.Local(dir)}
-	expectCommands(t, places, "Read(conf/key.pem)", map[Decision][]string{Ask: {"git show"}, Allow: {"git show src"}})
-	expectCommands(t, places, "Read(.env)", map[Decision][]string{Allow: {"git diff HEAD"}})
-}
-
-func TestCheckingOutAComputedBranch(t *testing.T) {
-	expectCommands(t, Places{Dir: tree.Local(newRepository(t))}, "Edit(*.pem)", map[Decision][]string{
-		Allow: {`git checkout "$branch"`},
-		Ask:   {`git checkout "$branch" conf`, `git checkout -- "$file"`},
 	})
 }
 

@@ -1,9 +1,11 @@
 package permission
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skills/skills/internal/gitindex"
 	"github.com/skills/skills/internal/readonly"
@@ -37,6 +39,9 @@ func (f *files) restrictedTracked(rules *ruleList, a access) finding {
 	if !ok || !found {
 		return finding{unsure: !ok}
 	}
+	if !rules.reachesInto(f.look(top)) {
+		return finding{}
+	}
 	key := trackedKey{top: top, rules: rules}
 	restricted, known := f.tracked[key]
 	if !known {
@@ -45,23 +50,46 @@ func (f *files) restrictedTracked(rules *ruleList, a access) finding {
 			f.tracked[key] = restricted
 		}
 	}
-	if len(restricted) == 0 {
-		return finding{}
-	}
 	specs := f.pathspecs(a.Selection, top, folder)
 	for _, file := range restricted {
 		if file.unsure || file.unreadable || specs.selects(file.name) {
 			return file
 		}
 	}
-	return finding{}
+	return f.restrictedInCommits(rules, a.Commits, specs, top, folder)
+}
+
+// gitTime bounds how long one decision waits for git to go through commits.
+const gitTime = 5 * time.Second
+
+// restrictedInCommits returns a file that one of rules matches, and that a command in folder would show from commits.
+func (f *files) restrictedInCommits(rules *ruleList, commits readonly.Commits, specs pathspecs, top, folder string) finding {
+	dir, ok := f.locate(folder)
+	if !ok || !dir.IsLocal() {
+		return finding{}
+	}
+	if f.gitDeadline.IsZero() {
+		f.gitDeadline = time.Now().Add(gitTime)
+	}
+	ctx, cancel := context.WithDeadline(f.ctx, f.gitDeadline)
+	defer cancel()
+	var removed, changed []string
+	var removedErr, changedErr error
+	if len(commits.Revisions) > 0 {
+		removed, removedErr = gitindex.Removed(ctx, dir.Name(), commits.Revisions)
+		removed = slices.DeleteFunc(removed, func(name string) bool { return !specs.selects(path.Join(top, name)) })
+	}
+	if len(commits.Log) > 0 {
+		changed, changedErr = gitindex.Changed(ctx, dir.Name(), commits.Log)
+	}
+	if found := f.matchNames(rules, top, slices.Concat(removed, changed)); len(found) > 0 {
+		return found[0]
+	}
+	return finding{unsure: removedErr != nil || changedErr != nil}
 }
 
 // matchIndex returns the files in a repository's index that one of rules matches.
 func (f *files) matchIndex(rules *ruleList, top string) []finding {
-	if !rules.reachesInto(f.look(top)) {
-		return nil
-	}
 	gitDir := top + "/.git"
 	if pointer, ok := strings.CutPrefix(f.readText(gitDir), "gitdir:"); ok { // a linked worktree, or a submodule
 		gitDir, _ = f.resolve(f.join(top, strings.TrimSpace(pointer)))
@@ -74,6 +102,11 @@ func (f *files) matchIndex(rules *ruleList, top string) []finding {
 	if err != nil {
 		return []finding{{rule: rules.patterns[0].Placed, name: gitDir + "/index", unreadable: true}}
 	}
+	return f.matchNames(rules, top, names)
+}
+
+// matchNames returns those of a repository's files that one of rules matches.
+func (f *files) matchNames(rules *ruleList, top string, names []string) []finding {
 	var found []finding
 	for _, name := range names {
 		isFolder := strings.HasSuffix(name, "/") // a sparse index leaves out the files below it

@@ -17,12 +17,12 @@ func (c *call) gitFiles(command string, args []string) {
 	switch command {
 	case "branch", "check-ignore", "config", "remote", "tag":
 	case "grep":
-		c.gitGrep()
-	case "blame", "cat-file":
+		c.gitGrep(args)
+	case "blame":
 		c.gitPaths(c.operands)
-	case "archive", "diff", "diff-files", "diff-index", "diff-tree", "fast-export", "format-patch", "log", "range-diff", "reflog", "show",
-		"stash list", "stash show", "status", "whatchanged":
-		c.gitHistory(command)
+	case "archive", "cat-file", "diff", "diff-files", "diff-index", "diff-tree", "fast-export", "format-patch", "log", "range-diff",
+		"reflog", "show", "stash list", "stash show", "status", "whatchanged":
+		c.gitHistory(command, args)
 	case "checkout", "clean", "restore", "rm":
 		c.gitChange(command)
 	case "ls-files":
@@ -48,7 +48,7 @@ func (c *call) gitFiles(command string, args []string) {
 	}
 }
 
-func (c *call) gitGrep() {
+func (c *call) gitGrep(args []string) {
 	paths := c.searched("ef")
 	here := File{Access: Content}
 	if c.gave("--no-index --untracked") {
@@ -58,10 +58,10 @@ func (c *call) gitGrep() {
 	c.gitPaths(paths)
 	selection := c.selection(paths)
 	selection.Here = true
-	c.files = append(c.files, File{Name: ".", Access: Tracked, Selection: selection})
+	c.files = append(c.files, File{Name: ".", Access: Tracked, Selection: selection, Commits: c.gitCommits("grep", args)})
 }
 
-func (c *call) gitHistory(command string) {
+func (c *call) gitHistory(command string, args []string) {
 	if command == "status" {
 		c.read(Lookup, c.operands...)
 	} else {
@@ -72,7 +72,7 @@ func (c *call) gitHistory(command string) {
 	case c.gave("--no-index"):
 		c.read(LinkedTree, c.operands...)
 	case c.showsTracked(command):
-		c.files = append(c.files, File{Name: ".", Access: Tracked, Selection: c.selection(c.operands)})
+		c.files = append(c.files, File{Name: ".", Access: Tracked, Selection: c.selection(c.operands), Commits: c.gitCommits(command, args)})
 	}
 }
 
@@ -84,6 +84,8 @@ func (c *call) showsTracked(command string) bool {
 		return c.gave("v --verbose")
 	case c.gave("L"): // which names its file
 		return false
+	case command == "cat-file": // a hash may stand for any file
+		return !c.gave("est") && !slices.ContainsFunc(c.operands, isObject)
 	case command == "show" && len(c.operands) > 0 && !slices.ContainsFunc(c.operands, func(word string) bool { return !isObject(word) }):
 		return false
 	case has("archive fast-export format-patch range-diff", command):
@@ -116,7 +118,7 @@ func (c *call) gitChange(command string) {
 	default:
 		c.write(Content, paths...)
 		if command == "checkout" && c.afterDashes == nil { // a computed word is then most likely a branch
-			paths = slices.DeleteFunc(slices.Clone(paths), func(word string) bool { return strings.Contains(word, Unknown) })
+			paths = slices.DeleteFunc(slices.Clone(paths), isComputed)
 		}
 		if len(paths) > 0 {
 			c.files = append(c.files, File{Name: ".", Access: Tracked, Writes: true, Selection: Selection{Pathspecs: paths}})

@@ -57,7 +57,9 @@ type File struct {
 	// that start with a dot, unless an ignore file takes them back in.
 	SkipsIgnored, SkipsHidden bool
 
-	Selection Selection // for Tracked
+	// For Tracked, these say which files of the index it means, and which commits.
+	Selection Selection
+	Commits   Commits
 }
 
 // A Selection narrows the tracked files of a command. With no pathspec it has them all.
