@@ -183,3 +183,24 @@ func GitVerb(args []string) int {
 	}
 	return min(i, len(args))
 }
+
+// GitCode returns the lines of shell that git runs for submodule foreach, bisect run and rebase --exec.
+func GitCode(args []string) Call {
+	r := reader{args: args}
+	verb := GitVerb(args)
+	r.Rest = verb + 1
+	switch {
+	case verb == len(args):
+	case args[verb] == "submodule", args[verb] == "bisect":
+		at := slices.IndexFunc(args[verb:], func(word string) bool { return word == "foreach" || word == "run" })
+		if at >= 0 {
+			r.Program = Program{joins: true}
+			r.Rest = verb + at + 1
+			r.readWrapper()
+		}
+	case args[verb] == "rebase":
+		r.Program = Program{code: "-x --exec", valued: "-C -X -s", operands: len(args)}
+		r.readWrapper()
+	}
+	return Call{Code: r.Code, Rest: len(args)}
+}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/internal/text"
 )
 
 // options are the harmless options of a program. Each list has long options, and runs of letters
@@ -70,6 +72,7 @@ func (c *call) note(file File, names []string) {
 // mention notes words that may name files, also in forms such as --option=file, field=@file and file:/mount.
 func (c *call) mention(words ...string) {
 	for _, word := range words {
+		word = strings.TrimPrefix(word, "file://")
 		if !strings.HasPrefix(word, "-") {
 			c.read(Mention, word)
 		}
@@ -85,13 +88,24 @@ func (c *call) mention(words ...string) {
 
 func (c *call) mentionParts(word string) {
 	const maxParts = 8
-	text, computed := strings.CutSuffix(word, Unknown)
-	for _, part := range strings.SplitN(strings.ReplaceAll(text, ",", ":"), ":", maxParts) {
+	word, computed := strings.CutSuffix(word, Unknown)
+	for _, part := range strings.SplitN(strings.ReplaceAll(word, ",", ":"), ":", maxParts) {
 		if computed && strings.Contains(part, "$") {
 			part += Unknown
 		}
 		if strings.ContainsAny(part, "./") { // in test:secrets, neither part is a file
 			c.read(Mention, part)
+		}
+	}
+}
+
+var quotedWord = text.Pattern(`["']([^"'\s]+)["']`)
+
+// mentionQuoted notes the texts in an interpreter's code, as in open('.env').
+func (c *call) mentionQuoted(words []string) {
+	for _, word := range words {
+		for _, quoted := range quotedWord().FindAllStringSubmatch(word, -1) {
+			c.read(Mention, quoted[1])
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skills/skills/internal/program"
 	"github.com/skills/skills/internal/shell"
 )
 
@@ -87,11 +88,14 @@ func Files(words []string) ([]File, error) {
 	} else {
 		parse(&c, words[1:])
 	}
+	if program.Named(c.name).Kind == program.Interpreter {
+		c.mentionQuoted(words[1:])
+	}
 	return c.files, c.err
 }
 
 // Knows reports whether [Files] can say more of a program's arguments than that they are mentioned.
-func Knows(program string) bool { return programNamed(program) != nil || otherProgram(program) != nil }
+func Knows(name string) bool { return programNamed(name) != nil || otherProgram(name) != nil }
 
 // CheckForm says why the shell would make a command do more than its words show, or returns nil.
 func CheckForm(c shell.Command) error {

@@ -37,9 +37,9 @@ func otherProgram(name string) parser {
 		return copier("ef --exclude --filter --include --rsh")
 	case "scp":
 		return copier("cFiJloPS")
-	case "rm", "shred", "unlink":
+	case "rm", "shred", "trash", "unlink":
 		return writer(Tree)
-	case "mkdir", "rmdir", "sponge", "tee", "truncate":
+	case "dos2unix", "ed", "ex", "mkdir", "rmdir", "sd", "sponge", "tee", "truncate", "unix2dos", "vi", "vim":
 		return writer(Content)
 	case "touch":
 		return touch

@@ -140,6 +140,11 @@ func singleQuoted(part *syntax.SglQuoted) string {
 	return strings.ReplaceAll(strings.ReplaceAll(part.Value, `\n`, "\n"), `\t`, "\t")
 }
 
+// hasUnknownEscape reports a text such as $'\x72m', which may stand for any other.
+func hasUnknownEscape(part *syntax.SglQuoted) bool {
+	return part.Dollar && strings.Contains(singleQuoted(part), `\`)
+}
+
 // elide drops the values from an expansion's source: they are matched where it is a part itself.
 func (p *probe) elide(source string) string {
 	fields := strings.Split(source, p.mark)

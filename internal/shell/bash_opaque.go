@@ -106,7 +106,7 @@ func (p *probe) opacity(node syntax.Node) string {
 	case *syntax.Redirect:
 		return when(node.N != nil && strings.HasPrefix(node.N.Value, "{"), assigns)
 	case *syntax.SglQuoted:
-		return when(node.Dollar && strings.Contains(singleQuoted(node), `\`), hides)
+		return when(hasUnknownEscape(node), hides)
 	case *syntax.ExtGlob:
 		return when(strings.ContainsAny(node.Pattern.Value, "$`"), hides) // the parser does not look inside
 	case *syntax.ParamExp:

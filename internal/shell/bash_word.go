@@ -123,6 +123,9 @@ func (b *wordBuilder) quoted(part syntax.WordPart) {
 	case *syntax.Lit:
 		b.literal(b.reveal(b.unescape(part.Value, true), true))
 	case *syntax.SglQuoted:
+		if hasUnknownEscape(part) {
+			b.expansion(b.elide(b.source(part)))
+		}
 		b.literal(b.reveal(singleQuoted(part), true))
 	case *syntax.DblQuoted:
 		b.started = true

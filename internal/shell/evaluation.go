@@ -51,6 +51,8 @@ func evaluations(words []string) []evaluation {
 			return append(found, evaluation{from: i + 1, to: len(words), options: i + 1})
 		case isCommand && (words[i] == "source" || words[i] == ".") && i+1 < len(words):
 			found = append(found, scriptFile(words, i+1, i+1))
+		case isCommand && name == "git":
+			found = append(found, callEvaluations(p, program.GitCode(words[i+1:]), i+1)...)
 		case p.Kind == program.PowerShell:
 			return append(found, powerShellEvaluation(words, i+1))
 		case p.Kind == program.Shell, name == "$BASH", name == "$SHELL":

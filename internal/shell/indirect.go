@@ -39,13 +39,14 @@ func (s *Script) addWrapped(c Command) {
 		// A computed word further on is more likely an operand than the command.
 		wrapped := IsWrapper(words[0].Text) && (i == 1 || words[i].IsFixed() || words[i].known > 0)
 		found := slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, words[i-1].Text)
-		if !wrapped && !found {
+		foundByFd := isFd(words[0].Text) && slices.Contains([]string{"-x", "-X", "--exec", "--exec-batch"}, words[i-1].Text)
+		if !wrapped && !found && !foundByFd {
 			continue
 		}
 		run := words[i:]
 		if found {
 			run = withFoundFiles(run)
-		} else if words[0].Text == "xargs" {
+		} else if foundByFd || words[0].Text == "xargs" || words[0].Text == "parallel" {
 			run = append(slices.Clip(run), anyWords())
 		}
 		s.addIndirect(Command{Words: run, Dirs: c.Dirs})
@@ -53,6 +54,8 @@ func (s *Script) addWrapped(c Command) {
 		guesses++
 	}
 }
+
+func isFd(name string) bool { return name == "fd" || name == "fdfind" }
 
 // withFoundFiles marks the {} in the command of a find as computed.
 func withFoundFiles(words []Word) []Word {
@@ -65,11 +68,19 @@ func withFoundFiles(words []Word) []Word {
 	return words
 }
 
-// addWithoutFolder records /bin/rm as rm.
+// addWithoutFolder records /bin/rm and rm.exe as rm.
 func (s *Script) addWithoutFolder(words []Word, dirs []string) {
-	if slash := strings.LastIndexByte(words[0].Text, '/'); slash >= 0 {
-		s.addIndirect(Command{Words: append([]Word{{Text: words[0].Text[slash+1:]}}, words[1:]...), Dirs: dirs})
+	written := words[0]
+	start := strings.LastIndexByte(written.Text, '/') + 1
+	name := Word{Text: strings.TrimSuffix(written.Text[start:], ".exe")}
+	if name.Text == written.Text {
+		return
 	}
+	if !written.IsFixed() && written.known >= start { // as in /bin/$name
+		name.Expansions = []string{name.Text}
+		name.known = min(written.known-start, len(name.Text))
+	}
+	s.addIndirect(Command{Words: append([]Word{name}, words[1:]...), Dirs: dirs})
 }
 
 // addScript records all that another script runs.
