@@ -192,7 +192,7 @@ func (in *Installer) settle(ctx context.Context) error {
 	locked, err := in.readLock(ctx)
 	var conflict mergeConflict
 	if errors.As(err, &conflict) {
-		locked = conflict.merged
+		locked = conflict.ours
 	} else if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	}

@@ -52,6 +52,21 @@ func newProject(t *testing.T) project {
 	return project{in, t}
 }
 
+// newTeam returns a project that is a git repository.
+func newTeam(t *testing.T) (gittest.Repo, project) {
+	team, p := gittest.New(t, "team"), newProject(t)
+	p.Project = team.Dir
+	p.Dir = filepath.Join(team.Dir, ".claude")
+	return team, p
+}
+
+func (p project) remove(name string) *Plan {
+	p.t.Helper()
+	plan, err := p.Remove(p.t.Context(), name)
+	must(p.t, err)
+	return plan
+}
+
 func (p project) add(source string, names ...string) *Plan {
 	p.t.Helper()
 	plan, err := p.Add(p.t.Context(), source, names...)

@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/skills/skills/internal/disk"
+	"github.com/skills/skills/internal/git"
 	"github.com/skills/skills/internal/text"
 )
 
 // A mergeConflict is a lock in which git has left the markers of a conflict.
-type mergeConflict struct {
-	merged pins // the pins of both sides
-}
+type mergeConflict struct{ ours, theirs pins }
 
 func (mergeConflict) Error() string {
 	return "it holds a merge conflict: leave the markers in and run sync, which keeps the skills of both sides"
@@ -24,30 +24,51 @@ var (
 	conflictBlock = text.Pattern(`(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}[^\n]*\n(.*?)^>{7}[^\n]*`)
 )
 
-// parseConflict returns a [mergeConflict], or the reason that the sides cannot be merged. Git compares lines, so one
-// skill's entry may be spread over several conflicts. Each side as a whole is a lock.
+// parseConflict returns a [mergeConflict], unless a side cannot be read. Git compares lines, so one skill's entry may
+// be spread over several conflicts. Each side as a whole is a lock.
 func parseConflict(data []byte) error {
-	ourText, theirText := conflictBlock().ReplaceAll(data, []byte("$1")), conflictBlock().ReplaceAll(data, []byte("$2"))
-	ours, ourErr := parsePins(ourText)
-	theirs, theirErr := parsePins(theirText)
+	ours, ourErr := parsePins(conflictBlock().ReplaceAll(data, []byte("$1")))
+	theirs, theirErr := parsePins(conflictBlock().ReplaceAll(data, []byte("$2")))
 	if ourErr != nil || theirErr != nil {
 		return errors.New("it holds a merge conflict that cannot be read: edit it so that it keeps every skill of both sides")
 	}
-	var disputed []string
-	for _, name := range theirs.names() {
-		if err := ours.checkName(name); err != nil {
-			return fmt.Errorf("it holds a merge conflict, with %q on one side: %w", name, err)
+	return mergeConflict{ours: ours, theirs: theirs}
+}
+
+// merge takes what each side has changed since base. A pin that one side has moved and the other has removed stays.
+func (c mergeConflict) merge(base pins) (pins, error) {
+	merged := maps.Clone(c.ours)
+	for name := range base {
+		if c.theirs[name] == nil && c.ours[name].equal(base[name]) {
+			delete(merged, name)
 		}
-		if ours[name] != nil && !ours[name].equal(theirs[name]) {
+	}
+	var disputed []string
+	for _, name := range c.theirs.names() {
+		ours, theirs := c.ours[name], c.theirs[name]
+		switch {
+		case theirs.equal(base[name]):
+		case ours == nil || ours.equal(base[name]):
+			if err := merged.checkName(name); err != nil {
+				return nil, fmt.Errorf("it holds a merge conflict, with %q on one side: %w", name, err)
+			}
+			merged[name] = theirs
+		case !ours.equalButForCommit(theirs):
 			disputed = append(disputed, name)
 		}
-		ours[name] = theirs[name]
 	}
 	if len(disputed) > 0 {
-		return fmt.Errorf("it holds a merge conflict, and the two sides pin %s differently: keep the same side of each conflict "+
+		return nil, fmt.Errorf("it holds a merge conflict, and the two sides pin %s differently: keep the same side of each conflict "+
 			"within such an entry, leave the other markers in, and run sync", firstOf(disputed))
 	}
-	return mergeConflict{merged: ours}
+	return merged, nil
+}
+
+// equalButForCommit is true of two updates that met different commits with the same files. Either pin will do then.
+func (p *pin) equalButForCommit(other *pin) bool {
+	moved := *p
+	moved.Commit = other.Commit
+	return moved.equal(other)
 }
 
 // mergeLock resolves a merge conflict in the lock, and reports whether there was one.
@@ -68,5 +89,10 @@ func (in *Installer) mergeLock(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return true, disk.Write(file, conflict.merged.encode())
+	base, _ := parsePins(text.Decode(git.MergeBase(ctx, file))) // without one, every pin of both sides stays
+	merged, err := conflict.merge(base)
+	if err != nil {
+		return false, errorf(ErrInvalid, "%s: %w", in.path(lockName), err)
+	}
+	return true, disk.Write(file, merged.encode())
 }

@@ -12,7 +12,7 @@ import (
 // differs, and deletes an unedited folder whose pin has left the lock. It does not ask. With [Installer.Force] it also
 // restores line endings, which otherwise make no difference.
 //
-// If the lock holds a merge conflict, Sync first resolves that, and keeps the skills of both sides.
+// If the lock holds a merge conflict, Sync first resolves that, with what each side has added, moved or removed.
 func (in *Installer) Sync(ctx context.Context) (*Plan, error) {
 	notes, err := in.tidy(ctx)
 	if err != nil {
@@ -53,7 +53,7 @@ func (in *Installer) tidy(ctx context.Context) (notes []string, err error) {
 			return nil, err
 		}
 		if merged {
-			notes = append(notes, one.path(lockName)+" held a merge conflict, and now pins the skills of both sides: commit it")
+			notes = append(notes, one.path(lockName)+" held a merge conflict, and now has the changes of both sides: commit it")
 		}
 		if err := one.whileIdle(ctx, func() error { return nil }); err != nil {
 			return nil, err

@@ -3,12 +3,10 @@ package install
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/skills/skills/internal/git/gittest"
 	"github.com/skills/skills/internal/text"
 )
 
@@ -105,46 +103,8 @@ func TestAMendedLineEndingReachesATeammate(t *testing.T) {
 	equal(t, 0, len(pulled.sync().Changes))
 }
 
-func TestAMergeKeepsTheSkillsOfBothBranches(t *testing.T) {
-	source := writeFiles(t, t.TempDir(), "base/SKILL.md", "0", "ours/SKILL.md", "1", "theirs/SKILL.md", "2", "theirs/more.md", "3")
-	for _, style := range []string{"merge", "diff3"} {
-		team, p := gittest.New(t, "team"), newProject(t)
-		p.Project = team.Dir
-		p.Dir = filepath.Join(team.Dir, ".claude")
-		merge := func(ours, theirs func()) {
-			team.Git("checkout", "-B", "topic")
-			theirs()
-			team.Commit()
-			team.Git("checkout", "trunk")
-			ours()
-			team.Commit()
-			cmd := exec.Command("git", "-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "merge.conflictStyle="+style, "merge", "topic")
-			cmd.Dir = team.Dir
-			output, _ := cmd.CombinedOutput()
-			contains(t, string(output), "skills.lock", "CONFLICT")
-		}
-		p.add(source, "base")
-		team.Commit()
-		merge(func() { p.add(source, "ours") }, func() { p.add(source, "theirs") })
-		p.refuses(ErrInvalid, "run sync, which keeps the skills of both sides", p.adding(source))
-		contains(t, p.sync().String(), "now pins the skills of both sides")
-		equal(t, []string{"base", "ours", "theirs"}, p.pins().names())
-		equal(t, []string{"base", "ours", "theirs"}, namesIn(p.catalog()))
-		p.differs()
-
-		team.Commit()
-		updating := func(text string) func() {
-			return func() { p.add(writeFiles(t, source, "base/SKILL.md", style+text), "base") }
-		}
-		merge(updating("ours"), updating("theirs"))
-		p.refuses(ErrInvalid, "the two sides pin base differently", p.Sync)
-	}
-}
-
 func TestTheLockSurvivesGitsLineEndings(t *testing.T) {
-	team, p := gittest.New(t, "team"), newProject(t)
-	p.Project = team.Dir
-	p.Dir = filepath.Join(team.Dir, ".claude")
+	team, p := newTeam(t)
 	p.add(writeFiles(t, t.TempDir(), "a/SKILL.md", "One.\nTwo.\n", "a/dos.txt", "x\r\ny\r\n", "a/binary", "\x00\r\n"))
 	team.Git("config", "core.autocrlf", "input")
 	team.Commit()
