@@ -81,6 +81,7 @@ func (t *Tracer) start(script string) *run {
 	return &run{
 		Tracer:    t,
 		variables: maps.Clone(t.addresses),
+		arrays:    map[string][]value{},
 		functions: map[string]*function{},
 		seen:      map[Act]bool{},
 		stepsLeft: spareSteps + len(script),
@@ -92,6 +93,7 @@ type run struct {
 	Report
 	*Tracer
 	variables map[string]value
+	arrays    map[string][]value // the elements of some variables, and as "@" the arguments of the running function
 	functions map[string]*function
 	seen      map[Act]bool
 

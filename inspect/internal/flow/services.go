@@ -34,13 +34,18 @@ func address(word string) (host, path string) {
 
 func isAddressVariable(name string) bool {
 	last := name[strings.LastIndexByte(name, '_')+1:]
-	endings := []string{"URL", "URI", "HOST", "HOSTNAME", "ENDPOINT", "BASE", "DOMAIN", "SERVER", "SITE", "ADDR", "ADDRESS", "API"}
+	endings := []string{
+		"URL", "URI", "HOST", "HOSTNAME", "ENDPOINT", "BASE", "DOMAIN", "SERVER", "SITE", "ADDR", "ADDRESS", "API", "INSTANCE", "ORIGIN",
+	}
 	return slices.Contains(endings, strings.ToUpper(last))
 }
 
 func isThisMachine(host string) bool {
 	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return host == "localhost" || err == nil && ip.IsLoopback()
+	if err != nil {
+		return strings.HasSuffix("."+host, ".localhost")
+	}
+	return ip.IsLoopback() || ip.IsUnspecified()
 }
 
 // A vendor issues tokens whose names have one of its words, and takes them at its domains.
@@ -50,7 +55,7 @@ type vendor struct{ words, domains string }
 var vendors = []vendor{
 	{"github gh", "github.com githubcopilot.com githubusercontent.com ghcr.io"},
 	{"gitlab glab", "gitlab.com"},
-	{"hf huggingface hugging", "huggingface.co hf.co huggingface.cloud"},
+	{"hf huggingface huggingfacehub hugging", "huggingface.co hf.co huggingface.cloud"},
 	{"jira confluence atlassian", "atlassian.net atlassian.com jira.com"},
 	{"gemini google gcloud gcp youtube vertex", "googleapis.com google.com"},
 	{"anthropic claude", "anthropic.com claude.ai claude.com"},
@@ -61,6 +66,8 @@ var vendors = []vendor{
 	{"cloudflare cf", "cloudflare.com"},
 	{"npm", "npmjs.org npmjs.com"},
 	{"datadog dd", "datadoghq.com datadoghq.eu"},
+	{"circle circleci", "circleci.com"},
+	{"eleven elevenlabs", "elevenlabs.io"},
 	{"vercel", "vercel.com"},
 	{"netlify", "netlify.com"},
 	{"aws", ""}, // its secret keys sign a request, and are never part of one
@@ -74,12 +81,12 @@ func belongsAt(secret, host string) bool {
 	}
 	words := serviceWords(secret)
 	if variable := oneVariable().FindStringSubmatch(host); variable != nil {
-		others := serviceWords("$" + variable[1])
-		return len(words) > 0 && (words[0] == others[0] || vendorOf(words) != nil && vendorOf(words) == vendorOf(others))
+		return len(words) > 0 && isOneFamily(words, serviceWords("$"+variable[1]))
 	}
 	if v := vendorOf(words); v != nil {
 		return slices.ContainsFunc(strings.Fields(v.domains), func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) })
 	}
+	words = withoutScope(words)
 	labels := strings.Split(host, ".")
 	if len(labels) < 2 || len(words) < 2 {
 		return false
@@ -87,6 +94,23 @@ func belongsAt(secret, host string) bool {
 	owner, ending := strings.ReplaceAll(labels[len(labels)-2], "-", ""), labels[len(labels)-1]
 	isNamed := owner == words[0] || owner == words[0]+words[1]
 	return isNamed && slices.Contains([]string{"com", "org", "net", "io", "ai", "app", "co", "dev", "so", "sh"}, ending)
+}
+
+// isOneFamily reports whether the names of two variables start with the same service.
+func isOneFamily(words, others []string) bool {
+	if v := vendorOf(words); v != nil && v == vendorOf(others) {
+		return true
+	}
+	return words[0] == others[0] || withoutScope(words)[0] == withoutScope(others)[0]
+}
+
+// withoutScope drops what stands before the service in a name such as NEXT_PUBLIC_SUPABASE_URL.
+func withoutScope(words []string) []string {
+	scopes := []string{"my", "next", "public", "vite", "expo", "react", "app", "dev", "test", "staging", "prod"}
+	for len(words) > 2 && slices.Contains(scopes, words[0]) {
+		words = words[1:]
+	}
+	return words
 }
 
 // serviceWords divides the name of a variable, or of a command that prints a token. A file has none.

@@ -102,9 +102,9 @@ func (r *run) command(command syntax.Command, stdin value) (out value) {
 		return stdin // $(< file)
 	case *syntax.CallExpr:
 		r.assign(command.Assigns)
-		words := make([]value, len(command.Args))
-		for i, word := range command.Args {
-			words[i] = r.wordReading(word, stdin)
+		var words []value
+		for _, word := range command.Args {
+			words = append(words, r.fields(word, stdin)...)
 		}
 		return r.call(words, stdin)
 	case *syntax.DeclClause:
@@ -165,6 +165,9 @@ func (r *run) callFunction(name string, args []value, stdin value) value {
 		r.variables[strconv.Itoa(i+1)] = arg
 	}
 	r.variables["@"] = joined(args)
+	outer := r.arrays["@"]
+	r.arrays["@"] = args
+	defer func() { r.arrays["@"] = outer }()
 	defer r.descend(f.inner)()
 	return r.statement(f.body, stdin)
 }

@@ -11,15 +11,19 @@ import (
 func (r *run) assign(assignments []*syntax.Assign) {
 	for _, a := range assignments {
 		assigned := r.word(a.Value)
+		var elements []value
 		if a.Array != nil {
 			for _, element := range a.Array.Elems {
-				assigned = assigned.with(r.word(element.Value))
+				word := r.word(element.Value)
+				elements = append(elements, word)
+				assigned = assigned.with(word)
 			}
 		}
 		if a.Name == nil || a.Naked {
 			continue
 		}
 		name := a.Name.Value
+		r.addElements(a, elements, assigned)
 		earlier := r.variables[name] // either branch may have run
 		assigned.text = cmp.Or(assigned.text, earlier.text)
 		r.variables[name] = assigned.with(earlier)
