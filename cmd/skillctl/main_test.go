@@ -134,6 +134,22 @@ func TestSessionGoesOnAfterBadLines(t *testing.T) {
 	}
 }
 
+func TestSessionGivesAHookTheFieldsOfItsEvent(t *testing.T) {
+	const hook = `[{command: "cat >&2; exit 2"}]`
+	skillctl := projectWith(t, map[string]string{"a": "---\nhooks: {Stop: " + hook + ", PreCompact: " + hook + ", SessionEnd: " + hook + "}\n---\nx"})
+	for fields, want := range map[string]string{
+		`"event":"Stop","lastMessage":"Done.","stopHookActive":true`: `"last_assistant_message":"Done.","stop_hook_active":true`,
+		`"event":"Stop","agent":"vet","agentId":"7"`:                 `"agent_id":"7","agent_type":"vet"`,
+		`"event":"PreCompact","trigger":"manual"`:                    `"trigger":"manual"`,
+		`"event":"SessionEnd","reason":"clear"`:                      `"reason":"clear"`,
+	} {
+		_, stdout, _ := skillctl(`{"op":"user","input":"/a"}`+"\n"+`{"op":"hook",`+fields+"}", "session", "--trust")
+		if !strings.Contains(strings.ReplaceAll(stdout, `\"`, `"`), want) {
+			t.Errorf("for %s, the hook did not get %s:\n%s", fields, want, stdout)
+		}
+	}
+}
+
 func TestSessionResumesInAnotherRun(t *testing.T) {
 	skillctl := projectWith(t, map[string]string{"a": "text"})
 	const invoke = `{"op":"model","skill":"a"}` + "\n"

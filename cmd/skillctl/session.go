@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,6 +32,9 @@ type request struct {
 
 	Event, Source, Agent, Tool string
 	ToolInput, ToolResponse    json.RawMessage
+	AgentID, Trigger, Reason   string
+	LastMessage                string
+	StopHookActive             bool
 }
 
 // lacks returns the field that the request's op needs, if it is empty.
@@ -52,13 +56,18 @@ func (r request) lacks() string {
 
 func (r request) hookEvent() skills.HookEvent {
 	return skills.HookEvent{
-		Name:         r.Event,
-		Tool:         r.Tool,
-		ToolInput:    r.ToolInput,
-		ToolResponse: r.ToolResponse,
-		Prompt:       r.Input,
-		Source:       r.Source,
-		AgentType:    r.Agent,
+		Name:           r.Event,
+		Tool:           r.Tool,
+		ToolInput:      r.ToolInput,
+		ToolResponse:   r.ToolResponse,
+		Prompt:         r.Input,
+		Source:         r.Source,
+		Trigger:        r.Trigger,
+		Reason:         r.Reason,
+		AgentID:        cmp.Or(r.AgentID, r.Agent),
+		AgentType:      r.Agent,
+		StopHookActive: r.StopHookActive,
+		LastMessage:    r.LastMessage,
 	}
 }
 
