@@ -45,6 +45,8 @@ func TestAGuardsFolderMayHaveASpace(t *testing.T) {
 		"$CLAUDE_SKILL_DIR/no.sh", "sh $CLAUDE_PLUGIN_ROOT/no.sh", `"$CLAUDE_SKILL_DIR"/no.sh`, "${CLAUDE_SKILL_DIR:-.}/no.sh",
 		"cd $CLAUDE_SKILL_DIR && ./no.sh", "sh < $CLAUDE_SKILL_DIR/no.sh", `eval "$(cat $CLAUDE_SKILL_DIR/no.sh)"`,
 		"for f in $CLAUDE_SKILL_DIR/*.sh; do \"$f\"; done",
+		"bash -c '$CLAUDE_SKILL_DIR/no.sh'", `sh -ec "sh $CLAUDE_SKILL_DIR/no.sh"`, `sh -c '"$CLAUDE_SKILL_DIR"/no.sh'`,
+		`sh -c "'$CLAUDE_SKILL_DIR/no.sh'"`, `HOME="$CLAUDE_SKILL_DIR"; sh $HOME/no.sh`,
 	} {
 		m := newMachine(t, files{
 			"my home/.claude/skills/t/SKILL.md": front(hookEntry("PreToolUse", "", command), "x"),
@@ -71,6 +73,8 @@ func TestAGuardWhoseScriptIsGoneAsks(t *testing.T) {
 		"bin/python3 ${CLAUDE_SKILL_DIR:-.}/gone":               "ask",
 		"bash -eu $CLAUDE_SKILL_DIR/gone.sh":                    "ask",
 		". $CLAUDE_SKILL_DIR/gone.sh":                           "ask",
+		"bin/python3 $PWD/gone.py":                              "ask",
+		`p=bin/python3; "$p" $CLAUDE_SKILL_DIR/gone.py`:         "ask",
 		"cd bin && ./python3 ../here.py":                        "deny",
 		"bin/python3 $ELSEWHERE/gone.py":                        "deny",
 		"sh bin/launch $CLAUDE_SKILL_DIR/gone.py":               "ask",
@@ -108,6 +112,18 @@ func TestHooksOfASkillWhoseFolderIsGone(t *testing.T) {
 	result := resultOf(t, s, skills.HookEvent{Name: "Stop"})
 	equal(t, result.Decision, skills.DecisionNone)
 	refused(t, result.Failures[0], skills.ErrCommand, "a.sh is gone")
+}
+
+func TestAGuardThatFailsOverItsMissingFolderDoesNotDenyForGood(t *testing.T) {
+	for command, want := range map[string]skills.Decision{
+		`f="$CLAUDE_SKILL_DIR/a.py"; echo "cannot open $f" >&2; exit 2`: "ask",
+		blocks: "deny",
+	} {
+		m := newMachine(t, files{"@t": front(hookEntry("PreToolUse", "", command), "x")})
+		s := hookedSession(m, skills.SessionOptions{}, "t")
+		check(t, os.RemoveAll(m.path("project/.claude/skills/t")))
+		equal(t, decisionOn(t, s, beforeBash("ls")), want)
+	}
 }
 
 func TestOnlyTheUserLiftsAGuard(t *testing.T) {
@@ -153,6 +169,16 @@ func TestAResumeFindsAGuardInAMovedProject(t *testing.T) {
 	m.write(files{"moved/.claude/skills/t/SKILL.md": front(hookEntry("PreToolUse", "Write", blocks), "x")})
 	must(old.Refresh(t.Context()))(t)
 	equal(t, decisionOn(t, old, beforeBash("ls")), skills.DecisionNone)
+}
+
+func TestAResumeFindsANestedGuardInAMovedProject(t *testing.T) {
+	m := newMachine(t, files{"project/web/.claude/skills/t/SKILL.md": front(hookEntry("PreToolUse", "", blocks), "x")})
+	s := hookedSession(m, skills.SessionOptions{})
+	must(s.Touch(t.Context(), "web/a.js"))(t)
+	must(s.InvokeAsUser(t.Context(), "t", ""))(t)
+	check(t, os.Rename(m.Dir, m.path("moved")))
+	m.Dir = m.path("moved")
+	equal(t, resultOf(t, resumeOn(m, s), beforeBash("ls")).Reason, "blocked")
 }
 
 func TestAVersion2GuardEndsWithItsPlugin(t *testing.T) {

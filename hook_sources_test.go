@@ -243,6 +243,7 @@ func TestAnEventsOwnFields(t *testing.T) {
 		`"SessionEnd","reason":"clear"}`:                             {Name: "SessionEnd", Reason: "clear"},
 		`"agent_id":"1","agent_type":"a","hook_event_name"`:          {Name: "SubagentStart", AgentID: "1", AgentType: "a"},
 		`"last_assistant_message":"<ok>","stop_hook_active":false}`:  {Name: "Stop", LastMessage: "<ok>"},
+		`"last_assistant_message":"","stop_hook_active":true}`:       {Name: "Stop", StopHookActive: true},
 		`"command_name":"kit:t","command_args":"a b","prompt":"/kit`: {Name: "UserPromptExpansion", Prompt: "/kit:t  a b"},
 	} {
 		m := pluginMachine(t, files{"kit/hooks/hooks.json": hooksJSON(event.Name, "cat >&2; exit 2"), "kit/skills/t/SKILL.md": "x"})
@@ -284,7 +285,7 @@ func TestTextBesideJSONForAPrompt(t *testing.T) {
 func TestWhatASessionStartHookExports(t *testing.T) {
 	m := pluginMachine(t, files{
 		"kit/hooks/hooks.json": hooksJSON("SessionStart",
-			`echo 'export A="$A+one"' >> "$CLAUDE_ENV_FILE"; echo "$CLAUDE_ENV_FILE" > where; echo "seen=$A"`,
+			`printf 'export A="$A+one"\r\n' >> "$CLAUDE_ENV_FILE"; echo "$CLAUDE_ENV_FILE" > where; echo "seen=$A"`,
 			`echo 'if (' >> "$CLAUDE_ENV_FILE"`,
 			`echo 'export A="$A+two"; echo noise' > "$CLAUDE_ENV_FILE.new"; mv "$CLAUDE_ENV_FILE.new" "$CLAUDE_ENV_FILE"`,
 			`ln -sf "$PWD/outside.sh" "$CLAUDE_ENV_FILE"`,
@@ -335,6 +336,17 @@ func TestASensitiveOptionReachesOnlyItsHook(t *testing.T) {
 	}
 	fmt.Fprintf(&told, "%+v %s %v %v", result, must(s.Save())(t), s.Catalog().Hooks(), s.Catalog().Diagnostics())
 	equal(t, strings.Contains(told.String(), "up-token"), false)
+}
+
+func TestASensitiveOptionIsHiddenInJSONToo(t *testing.T) {
+	const options = `{"key": "made\"up-token"}`
+	m := pluginMachine(t, files{
+		"kit/.claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"key": {"sensitive": true}}}`,
+		"kit/hooks/hooks.json":           hooksJSON("PreToolUse", "cat request.json >&2; exit 2"),
+		"home/.claude/settings.json":     `{"pluginConfigs": {"kit@inline": {"options": ` + options + `}}}`,
+		"project/request.json":           options,
+	})
+	equal(t, resultOf(t, hookedSession(m, skills.SessionOptions{}), beforeBash("ls")).Reason, `{"key": "[sensitive]"}`)
 }
 
 func TestAsyncHooks(t *testing.T) {

@@ -89,6 +89,10 @@ func TestWhatAHookSays(t *testing.T) {
 		"a note on the line of a block": {
 			hookEntry("PreToolUse", "", "printf 'checking... '; "+says(`"permissionDecision": "deny"`)), "deny", "", "",
 		},
+		"a block between colour codes": {hookEntry("PreToolUse", "", `printf '\033[1m{"decision": "block"}\033[0m\ndone'`), "deny", "", ""},
+		"a block in UTF-16": {
+			hookEntry("PreToolUse", "", `printf '\377\376'; echo '{"decision": "block"}' | iconv -t UTF-16LE`), "deny", "", "",
+		},
 		"a log that is cut short": {hookEntry("PreToolUse", "", `echo '{"log": ['; `+says(`"permissionDecision": "ask"`)), "ask", "", ""},
 		"two objects on a line":   {hookEntry("PreToolUse", "", `echo '{"level": 1}{"decision": "block"}'`), "deny", "", ""},
 		"a line before an allow": {
@@ -156,6 +160,13 @@ func TestWhatAHookGets(t *testing.T) {
 	cancel()
 	_, err := s.RunHooks(ctx, event)
 	equal(t, errors.Is(err, context.Canceled), true)
+}
+
+func TestAGuardThatGrepsSeesThroughNeedlessEscapes(t *testing.T) {
+	guard := `grep -qF '{"command":"a && rm /é😀 \"\\u0026\n"}' && exit 2`
+	s := hookedSession(newMachine(t, files{"@t": front(hookEntry("PreToolUse", "", guard), "x")}), skills.SessionOptions{}, "t")
+	input := `{"command":"a \u0026\u0026 rm \/\u00e9\ud83d\ude00 \u0022\\u0026\u000a"}`
+	equal(t, decisionOn(t, s, skills.HookEvent{Name: "PreToolUse", Tool: "Bash", ToolInput: []byte(input)}), skills.DecisionDeny)
 }
 
 func TestHooksAndRules(t *testing.T) {

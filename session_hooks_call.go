@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/discover"
@@ -226,11 +227,12 @@ func (c *hookCall) missingFile(ctx context.Context, said hook.Answer) string {
 		}
 		return false
 	}
-	if script := c.MissingScript(c.values.Hidden(), said, isMissing); script != "" || said.Decision == permission.Deny {
+	if script := c.MissingScript(c.values.Hidden(), said, isMissing); script != "" {
 		return script
 	}
 	for _, folder := range own {
-		if folder.Shown() != "" && isMissing(folder.Shown()) {
+		hasOwnReason := said.Decision == permission.Deny && !strings.Contains(tree.Slash(said.Reason), tree.Slash(folder.Shown()))
+		if folder.Shown() != "" && !hasOwnReason && isMissing(folder.Shown()) {
 			return folder.Shown()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/skills/skills/internal/history"
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/text"
+	"github.com/skills/skills/internal/tree"
 	"github.com/skills/skills/internal/turn"
 )
 
@@ -24,6 +25,7 @@ type savedState struct {
 	IsFork     bool            `json:"isFork,omitempty"`
 	ForkedFor  []string        `json:"forkedFor,omitempty"`
 	Touched    []string        `json:"touched,omitempty"`
+	Dir        string          `json:"dir,omitempty"` // the working directory of those touches
 	Usage      Usage           `json:"usage,omitempty"`
 	Inherited  Usage           `json:"inherited,omitempty"` // the part of Usage that came from earlier conversations
 	Ranking    Usage           `json:"ranking,omitempty"`
@@ -41,7 +43,7 @@ type savedState struct {
 func (s *Session) Save() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return json.Marshal(savedState{
+	state := savedState{
 		Version:    stateVersion,
 		SessionID:  s.ID(),
 		Owner:      s.options.Owner,
@@ -58,6 +60,23 @@ func (s *Session) Save() ([]byte, error) {
 		Unanswered: s.turn.Unanswered,
 		History:    s.history.Saved(s.options.Lister.charsPerToken()),
 		Hooks:      append(saveHooks(s.hooks), s.absentHooks...),
+	}
+	if len(state.Touched) > 0 {
+		state.Dir = s.catalog.loader.Dir
+	}
+	return json.Marshal(state)
+}
+
+// touchedIn returns the touched paths for a working directory to which the project may have moved.
+// Without them, its nested skills and their guards would not be found.
+func (state savedState) touchedIn(dir string) []string {
+	return convert(state.Touched, func(name string) string {
+		rel, wasInside := tree.Below(tree.Slash(state.Dir), name)
+		_, isInside := tree.Below(tree.Slash(dir), name)
+		if state.Dir != "" && wasInside && !isInside {
+			return "./" + rel
+		}
+		return name
 	})
 }
 
@@ -82,7 +101,7 @@ func ResumeSession(ctx context.Context, catalog *Catalog, saved []byte, opts *Se
 	s.turn.Named = state.Named
 	s.turn.Unanswered = state.Unanswered
 	s.absentHooks = state.Hooks
-	if _, err := s.Touch(ctx, state.Touched...); err != nil {
+	if _, err := s.Touch(ctx, state.touchedIn(s.catalog.loader.Dir)...); err != nil {
 		return nil, err
 	}
 	if err := s.restoreEffects(ctx, state.Turn); err != nil {

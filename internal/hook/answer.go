@@ -40,7 +40,7 @@ func (a Answer) restricts() bool {
 // Read interprets how the hook ended. An error blocks nothing, though the answer beside it may.
 func (h Hook) Read(e Event, exitCode int, stdout, stderr string) (Answer, error) {
 	wasCut := len(stdout) >= MaxOutputSize
-	stdout = strings.TrimSpace(strings.TrimPrefix(stdout, "\uFEFF"))
+	stdout = strings.TrimSpace(string(text.Decode([]byte(stdout))))
 	complaint := bounded(cmp.Or(strings.TrimSpace(stderr), stdout)) // a runner may have merged the two
 	mayBlock := !h.Async && !events[e.Name].neverBlocks
 	switch {
@@ -108,41 +108,41 @@ func isMeantAsJSON(output string) bool {
 	return opens && (startsWithKey || strings.HasSuffix(rest, "}"))
 }
 
-// objectsIn returns the JSON objects that start a line of output, and one that ends the last line,
-// where it may follow a progress note or a colour code.
+var objectStart = text.Pattern(`\{\s*"`)
+
+// objectsIn returns the JSON objects that stand anywhere in output, as after a progress note or between
+// colour codes. It reads each part of the output about once.
 func objectsIn(output string) []string {
-	objects := objectsStartingLines(output)
-	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
-	last := lastLine[max(0, strings.IndexByte(lastLine, '{')):]
-	isNew := len(objects) == 0 || !strings.HasSuffix(output, objects[len(objects)-1])
-	if isNew && isObject(last) {
-		objects = append(objects, last)
+	var objects []string
+	for {
+		start := objectStart().FindStringIndex(output)
+		if start == nil {
+			return objects
+		}
+		output = output[start[0]:]
+		var object json.RawMessage
+		err := json.NewDecoder(strings.NewReader(output)).Decode(&object)
+		if err != nil {
+			output = output[afterFault(output, err):]
+			continue
+		}
+		objects = append(objects, string(object))
+		output = output[len(object):]
 	}
-	return objects
 }
 
-// objectsStartingLines also takes an object that directly follows another. It reads each part of the output about once.
-func objectsStartingLines(output string) []string {
-	var objects []string
-	for output != "" {
-		output = strings.TrimLeft(output, " \t\r\n")
-		if strings.HasPrefix(output, "{") {
-			var object json.RawMessage
-			var syntax *json.SyntaxError
-			switch err := json.NewDecoder(strings.NewReader(output)).Decode(&object); {
-			case err == nil:
-				objects = append(objects, string(object))
-				output = output[len(object):]
-				continue
-			case errors.As(err, &syntax): // go on with the line of the fault, unless that is this one
-				output = output[max(0, strings.LastIndexByte(output[:syntax.Offset], '\n')):]
-			default: // it never ends
-				return objects
-			}
-		}
-		_, output, _ = strings.Cut(output, "\n")
+// afterFault returns where to look on in output, which starts with a broken object. The next object may
+// have been taken for a part of this one, so that is the line of the fault, unless it is the first.
+func afterFault(output string, err error) int {
+	fault := len(output) // it never ends
+	var syntax *json.SyntaxError
+	if errors.As(err, &syntax) {
+		fault = int(syntax.Offset) - 1
 	}
-	return objects
+	if line := strings.LastIndexByte(output[:fault], '\n'); line >= 0 {
+		return line
+	}
+	return fault
 }
 
 // printedJSON is what a hook may print.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/skills/skills/internal/expand"
 	"github.com/skills/skills/internal/shell"
 	"github.com/skills/skills/internal/template"
@@ -47,7 +45,7 @@ func (v Values) Hide(s string) string {
 	var secrets []string
 	for _, option := range v.Options {
 		if option.Sensitive && option.Value != "" {
-			secrets = append(secrets, option.Value)
+			secrets = append(secrets, option.Value, inJSON(option.Value))
 		}
 	}
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // one may be part of another
@@ -137,46 +135,6 @@ func (h Hook) Program(v Values) (Program, error) {
 		p.Script = v.quoteFolders(p.Script)
 	}
 	return p, nil
-}
-
-// quoteFolders puts quotes around each bare $CLAUDE_PROJECT_DIR and its like, which bash would split at a space.
-func (v Values) quoteFolders(script string) string {
-	file, err := shell.ParseBash(script)
-	if err != nil {
-		return script // bash will say what is wrong
-	}
-	var edges []int
-	syntax.Walk(file, func(node syntax.Node) bool {
-		for _, word := range splitWords(node) {
-			for _, part := range word.Parts {
-				variable, ok := part.(*syntax.ParamExp)
-				if ok && variable.Param != nil && v.Folders[variable.Param.Value] != "" {
-					edges = append(edges, int(part.Pos().Offset()), int(part.End().Offset()))
-				}
-			}
-		}
-		return true
-	})
-	slices.Sort(edges)
-	for _, at := range slices.Backward(edges) {
-		script = script[:at] + `"` + script[at:]
-	}
-	return script
-}
-
-// splitWords returns those words of a node in which bash splits the value of a variable.
-func splitWords(node syntax.Node) []*syntax.Word {
-	switch node := node.(type) {
-	case *syntax.CallExpr:
-		return node.Args
-	case *syntax.WordIter:
-		return node.Items
-	case *syntax.Redirect:
-		if node.Hdoc == nil {
-			return []*syntax.Word{node.Word}
-		}
-	}
-	return nil
 }
 
 // fillWords returns the program and the arguments of a hook that has no shell.

@@ -92,23 +92,24 @@ type Event struct {
 	ToolInput    json.RawMessage `json:"tool_input,omitempty"`
 	ToolResponse json.RawMessage `json:"tool_response,omitempty"`
 	CommandName  string          `json:"command_name,omitempty"`
-	LastMessage  string          `json:"last_assistant_message,omitempty"`
 
 	// Stdin writes these for the events that they belong to, even if they are empty.
 	CommandArgs    string `json:"-"`
 	Prompt         string `json:"-"`
+	LastMessage    string `json:"-"`
 	StopHookActive bool   `json:"-"`
 
 	HostTool string         `json:"-"` // the host's own name for Tool
 	Extra    map[string]any `json:"-"` // the host's further fields
 }
 
-// Stdin returns the JSON that a hook reads. The characters < > & stay as they are.
+// Stdin returns the JSON that a hook reads.
 func (e Event) Stdin() (string, error) {
 	input := struct {
 		Event
 		CommandArgs    *string `json:"command_args,omitempty"`
 		Prompt         *string `json:"prompt,omitempty"`
+		LastMessage    *string `json:"last_assistant_message,omitempty"`
 		StopHookActive *bool   `json:"stop_hook_active,omitempty"`
 	}{Event: e}
 	if e.Name == UserPromptExpansion {
@@ -117,15 +118,40 @@ func (e Event) Stdin() (string, error) {
 	if e.Prompt != "" || e.Name == userPromptSubmit {
 		input.Prompt = &e.Prompt
 	}
+	if e.LastMessage != "" || e.stops() {
+		input.LastMessage = &e.LastMessage
+	}
 	if e.stops() {
 		input.StopHookActive = &e.StopHookActive
 	}
 	own, err := text.JSON(input)
+	own = unescape(own)
 	if err != nil || len(e.Extra) == 0 {
 		return string(own) + "\n", err
 	}
 	extra, err := text.JSON(e.Extra) // the last of a repeated key wins, so the host's come first
 	return strings.TrimSuffix(string(extra), "}") + "," + string(own[1:]) + "\n", err
+}
+
+var escapes = text.Pattern(`\\(?:u[[:xdigit:]]{4}(?:\\u[[:xdigit:]]{4})*|.)`)
+
+// unescape writes out the characters of JSON that need no escape. A guard that greps for && or /etc must find
+// them, though the host's encoder or the model wrote \u0026\u0026 or \/etc.
+func unescape(data []byte) []byte {
+	return escapes().ReplaceAllFunc(data, func(escape []byte) []byte {
+		var characters string
+		isNeeded := escape[1] != 'u' && escape[1] != '/'
+		if isNeeded || json.Unmarshal([]byte(`"`+string(escape)+`"`), &characters) != nil {
+			return escape
+		}
+		return []byte(inJSON(characters))
+	})
+}
+
+// inJSON returns s as it stands between the quotes of a JSON string.
+func inJSON(s string) string {
+	quoted, _ := text.JSON(s) // text always encodes
+	return string(quoted[1 : len(quoted)-1])
 }
 
 func (e Event) stops() bool { return e.Name == stop || e.Name == subagentStop }

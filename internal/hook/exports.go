@@ -55,7 +55,7 @@ func (f EnvFile) Take(ctx context.Context) (string, error) {
 	case bytes.IndexByte(data, 0) >= 0:
 		return "", errors.New("its CLAUDE_ENV_FILE is not text")
 	}
-	return string(data), nil
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil // or each value that PowerShell wrote would end in CR
 }
 
 // Exports are the scripts that the hooks of a session left in their CLAUDE_ENV_FILE. The zero value has none.

@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/skills/skills/internal/text"
@@ -127,7 +125,7 @@ func (p *parser) report(format string, args ...any) {
 }
 
 // looksLikeRule tells Bash(rm *) from a regular expression such as Web(Fetch|Search).
-var looksLikeRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z][A-Za-z]*\(([a-z/~]|\./)`) })
+var looksLikeRule = text.Pattern(`\b[A-Z][A-Za-z]*\(([a-z/~]|\./)`)
 
 // readGroup reads one matcher with its handlers.
 func (p *parser) readGroup(event string, value any) {

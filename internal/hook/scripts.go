@@ -3,13 +3,12 @@ package hook
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skills/skills/internal/program"
 	"github.com/skills/skills/internal/shell"
+	"github.com/skills/skills/internal/text"
 	"github.com/skills/skills/internal/tree"
 )
 
@@ -51,7 +50,7 @@ func (h Hook) Scripts(v Values) []string {
 }
 
 // shellVariable matches $NAME, ${NAME} and ${NAME:-default}.
-var shellVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+)|\$\{(\w+)(?::?-[^{}]*)?\}`) })
+var shellVariable = text.Pattern(`\$(\w+)|\$\{(\w+)(?::?-[^{}]*)?\}`)
 
 // withStandIns returns the command with a plain absolute path for each known folder, which reads the same
 // inside and outside quotes. restore puts the folders in their place.
@@ -64,8 +63,11 @@ func (h Hook) withStandIns(v Values) (script string, restore *strings.Replacer) 
 		groups := shellVariable().FindStringSubmatch(written)
 		name := groups[1] + groups[2]
 		folder, known := v.variable(name)
-		if name == "HOME" {
+		switch name {
+		case "HOME":
 			folder, known = "~", true
+		case "PWD":
+			return "."
 		}
 		if !known {
 			return written
@@ -85,6 +87,7 @@ func scriptWords(words []shell.Word) []shell.Word {
 	}
 	name, args := words[0].Text, shell.Texts(words[1:])
 	switch runner := program.Named(name); {
+	case !words[0].IsFixed(): // as in "$PYTHON" hooks/guard.py
 	case runner.Kind == program.Interpreter:
 		if call := runner.Read(args); call.Script && strings.ContainsAny(args[call.Rest], "./") { // not the tool in "uv run ruff"
 			return words[1+call.Rest:][:1]

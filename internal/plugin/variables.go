@@ -1,12 +1,11 @@
 package plugin
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/template"
+	"github.com/skills/skills/internal/text"
 )
 
 const maxFilledSize = 16 << 20
@@ -23,9 +22,7 @@ func (v Variable) OptionKey() (key string, ok bool) {
 	return strings.CutPrefix(v.Name, template.UserConfig)
 }
 
-var variablePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\{([\w.-]+)(:-(?:\$\{[\w.-]+\}|[^}])*)?\}`)
-})
+var variablePattern = text.Pattern(`\$\{([\w.-]+)(:-(?:\$\{[\w.-]+\}|[^}])*)?\}`)
 
 // Fill replaces each variable that value knows, and leaves the others as written. Nothing that it puts in is scanned again.
 func Fill(written string, value func(Variable) (text string, known bool)) (string, error) {
@@ -36,12 +33,12 @@ func Fill(written string, value func(Variable) (text string, known bool)) (strin
 		}
 		var v Variable
 		v.Name, v.Default, v.HasDefault = strings.Cut(match[len("${"):len(match)-len("}")], ":-")
-		text, known := value(v)
+		found, known := value(v)
 		if !known {
 			return match
 		}
-		size += len(text)
-		return text
+		size += len(found)
+		return found
 	})
 	if size > maxFilledSize {
 		return "", diag.Fail(diag.Limit, "with its variables filled in, it is over the limit of 16 MiB")
