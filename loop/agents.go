@@ -16,14 +16,15 @@ import (
 // ToolAgent is the name of the tool that starts a subagent.
 const ToolAgent = "Agent"
 
-const defaultAgent = "general-purpose"
+// defaultAgent returns the agent of a task that names none.
+func defaultAgent() string { return skills.BuiltinAgents()[0] }
 
 // ErrMaxTurns is the error of [Loop.Request] in a subagent that has used up its agent's maxTurns.
 // Return it from [Options.Subagent], and the caller's model is told so.
 var ErrMaxTurns = errors.New("the subagent has used up its turns without an answer")
 
 // An Agent is a kind of subagent that the host defines. One with the name of a built-in agent, such as
-// Explore, gives that agent its prompt. An agent's file beats it.
+// Explore, gives that agent its prompt, and keeps its restrictions. An agent's file beats it.
 type Agent struct {
 	Name        string `json:"name"`
 	Description string `json:"-"`                // tells the model when to use it
@@ -59,14 +60,21 @@ func Caller(ctx context.Context) *Loop {
 // Fork returns the loop for a subagent that a tool of the host's starts. It keeps this turn's restrictions
 // and the hooks, and has no grant. The task comes with its first [Loop.Request].
 func (l *Loop) Fork(task string) *Loop {
-	child := l.child(nil, subagent{Agent: Agent{Name: defaultAgent}})
+	child := l.child(nil, subagent{Agent: Agent{Name: defaultAgent()}})
 	child.add(Message{Text: task})
 	return child
 }
 
 func (l *Loop) child(inv *skills.Invocation, agent subagent) *Loop {
 	agent.ID = rand.Text()
-	child := &Loop{options: l.options, session: l.session.Fork(inv), asking: l.asking}
+	caller := l.session
+	if agent.Tools != nil {
+		// inv must not get a Definition, which would take the place of a built-in agent's restrictions.
+		// A fork keeps its caller's list of tools, so a caller in between has that.
+		onlyTools := &skills.Fork{Agent: agent.Name, Definition: &skills.AgentDefinition{Tools: agent.Tools}}
+		caller = caller.Fork(&skills.Invocation{Fork: onlyTools})
+	}
+	child := &Loop{options: l.options, session: caller.Fork(inv), asking: l.asking}
 	child.state = state{Start: sourceStartup, Subagent: &agent}
 	l.locked(func() { child.tools = l.tools })
 	return child
@@ -101,13 +109,12 @@ func (l *Loop) runSubagent(ctx context.Context, inv *skills.Invocation) (string,
 	if l.options.Subagent == nil {
 		return "", refuse(noSubagent(inv.Name))
 	}
-	if inv.Fork.Definition == nil {
-		if err := l.useHostAgent(inv); err != nil {
-			return "", err
-		}
+	agent, err := l.agentOf(inv)
+	if err != nil {
+		return "", err
 	}
-	definition := inv.Fork.Definition
-	child := l.child(inv, subagent{Agent: Agent{Name: inv.Fork.Agent, Prompt: definition.Prompt}, MaxTurns: definition.MaxTurns})
+	definition := cmp.Or(inv.Fork.Definition, &skills.AgentDefinition{})
+	child := l.child(inv, subagent{Agent: agent, MaxTurns: definition.MaxTurns})
 	for _, preloaded := range definition.Preloaded {
 		child.add(messageOf(preloaded))
 	}
@@ -120,18 +127,21 @@ func (l *Loop) runSubagent(ctx context.Context, inv *skills.Invocation) (string,
 	return answer, err
 }
 
-// useHostAgent defines the agent of an invocation that has no file for it. It refuses an agent that nobody
-// defines, which would run with every tool.
-func (l *Loop) useHostAgent(inv *skills.Invocation) error {
+// agentOf returns the agent that an invocation is for. It refuses one that nobody defines, which would run with every tool.
+func (l *Loop) agentOf(inv *skills.Invocation) (Agent, error) {
 	name := inv.Fork.Agent
-	agent, ok := l.hostAgent(name)
-	if !ok && !slices.Contains(skills.BuiltinAgents(), name) {
-		message := fmt.Sprintf("there is no agent named %.200q", name)
-		detail := "correct the name, or define it in an agent's file or in Options.Agents"
-		return refuse(&skills.Error{Code: skills.ErrUnknown, Skill: inv.Name, Message: message, Detail: detail})
+	if definition := inv.Fork.Definition; definition != nil {
+		return Agent{Name: name, Prompt: definition.Prompt}, nil
 	}
-	inv.Fork.Definition = &skills.AgentDefinition{Prompt: agent.Prompt, Tools: agent.Tools}
-	return nil
+	if agent, ok := l.hostAgent(name); ok {
+		return agent, nil
+	}
+	if slices.Contains(skills.BuiltinAgents(), name) {
+		return Agent{Name: name}, nil
+	}
+	message := fmt.Sprintf("there is no agent named %.200q", name)
+	detail := "correct the name, or define it in an agent's file or in Options.Agents"
+	return Agent{}, refuse(&skills.Error{Code: skills.ErrUnknown, Skill: inv.Name, Message: message, Detail: detail})
 }
 
 func (l *Loop) hostAgent(name string) (Agent, bool) {
@@ -153,7 +163,7 @@ func (l *Loop) agentTool(ctx context.Context) (Tool, error) {
 	for _, agent := range inFiles {
 		agents = append(agents, Agent{Name: agent.Name, Description: agent.Description})
 	}
-	general := Agent{Name: defaultAgent, Description: "Does any task, with the tools that you have."}
+	general := Agent{Name: defaultAgent(), Description: "Does any task, with the tools that you have."}
 	for _, agent := range append(slices.Clone(l.options.Agents), general) {
 		listed := slices.ContainsFunc(agents, func(a Agent) bool { return a.Name == agent.Name })
 		if !listed && l.ruleOnAgent(ctx, agent.Name) != skills.DecisionDeny {
@@ -194,7 +204,7 @@ func (l *Loop) callAgent(ctx context.Context, call Call) (string, error) {
 	if err := json.Unmarshal(call.Input, &input); err != nil || strings.TrimSpace(input.Prompt) == "" {
 		return "", refuse(misuse("the input needs a subagent_type and a prompt, as text"))
 	}
-	name := cmp.Or(input.Agent, defaultAgent)
+	name := cmp.Or(input.Agent, defaultAgent())
 	inv, err := l.session.InvokeAgent(ctx, name, input.Prompt)
 	if _, ok := l.hostAgent(name); ok && errors.Is(err, skills.ErrUnknown) {
 		inv, err = &skills.Invocation{Message: input.Prompt, Fork: &skills.Fork{Agent: name}}, nil

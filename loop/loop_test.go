@@ -332,3 +332,23 @@ func TestTheSavedSampleOpensWhole(t *testing.T) {
 		fails(t, err, skills.ErrRequest, want)
 	}
 }
+
+func TestAnAgentThatOnlyReadsIsAskedAboutOtherCommands(t *testing.T) {
+	project := files{settings: `{"permissions": {"allow": ["Bash"]}}`, "look": "---\ncontext: fork\nagent: Explore\n---\nLook."}
+	for offered, agents := range map[string][]loop.Agent{
+		"sh steps Read Skill": {{Name: "Explore", Prompt: "You explore."}},
+		"sh steps":            {{Name: "Explore", Tools: []skills.Rule{{Tool: "Bash"}}}, {Name: "Plan", Tools: []skills.Rule{{Tool: "Bash"}}}},
+	} {
+		h := newHost(t, project, func(o *loop.Options) {
+			o.Agents = agents
+			o.Subagent = func(ctx context.Context, child *loop.Loop) (string, error) {
+				equal(t, toolNames(must(child.Request(ctx))), offered)
+				return child.Calls(ctx, batch(sh("git push"), sh("ls")))[0].Content, nil
+			}
+		})
+		for _, call := range []string{invoke("look"), delegate("Explore"), delegate("Plan")} {
+			has(t, h.call(call).Content, "nobody can be asked")
+		}
+		equal(t, h.ran, []string{sh("ls"), sh("ls"), sh("ls")})
+	}
+}

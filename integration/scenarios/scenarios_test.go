@@ -148,6 +148,12 @@ func scenarios() map[string]scenario {
 				{line: "hi", replies: replies(invoke("audit"), "done"), sees: sees{1: {`no agent named "reviwer"`, "!Audit it."}}},
 			},
 		},
+		"a fork into Explore is asked about a command that does more than read": {
+			project: project{"look": "---\ncontext: fork\nagent: Explore\n---\nLook.", settings: `{"permissions": {"allow": ["Bash"]}}`},
+			turns:   []turn{{line: "/look", replies: replies(execute("git push"), execute("ls"), "seen", "done")}},
+			ran:     []string{execute("ls")},
+			asked:   []string{execute("git push")},
+		},
 		"an agent stops at its maxTurns": {
 			project: project{".claude/agents/brief.md": "---\nname: brief\ndescription: Is brief\nmaxTurns: 1\n---\nBe brief."},
 			turns: []turn{{
