@@ -33,12 +33,14 @@ type Agent struct {
 	Tools []skills.Rule `json:"-"`
 }
 
-// A subagent is the state of a loop that runs one. Only its Turns change.
+// A subagent is the state of a loop that runs one. Only its Turns and its StartText change.
 type subagent struct {
 	Agent
 	ID       string `json:"id"`
 	MaxTurns int    `json:"maxTurns,omitempty"`
 	Turns    int    `json:"turns,omitempty"` // replies of the model so far
+	// StartText is what the SubagentStart hooks said. They run once, so a compaction needs it from here.
+	StartText string `json:"startText,omitempty"`
 }
 
 // Agent returns the name and the prompt of the agent that the loop runs. They are empty in the main conversation.

@@ -352,3 +352,21 @@ func TestAnAgentThatOnlyReadsIsAskedAboutOtherCommands(t *testing.T) {
 		equal(t, h.ran, []string{sh("ls"), sh("ls"), sh("ls")})
 	}
 }
+
+func TestASubagentGetsItsStartTextAndItsSkillsAfterASummary(t *testing.T) {
+	h := newHost(t, files{
+		settings:                     withHooks("SubagentStart", `{"hookSpecificOutput":{"additionalContext":"Be quick."}}`),
+		"rules":                      "House rules.",
+		".claude/agents/reviewer.md": "---\nname: reviewer\ndescription: Helps\nskills: [rules]\n---\nYou review.",
+	}, func(o *loop.Options) {
+		o.Subagent = func(ctx context.Context, child *loop.Loop) (string, error) {
+			must(child.Request(ctx))
+			for range 2 {
+				equal(t, child.Compact(ctx, loop.Auto, nil), nil)
+			}
+			return texts(must(child.Request(ctx))), nil
+		}
+	})
+	sent := h.call(delegate("reviewer")).Content
+	equal(t, []int{strings.Count(sent, "House rules."), strings.Count(sent, "Be quick."), len(h.scripts)}, []int{1, 1, 1})
+}

@@ -98,11 +98,21 @@ func (l *Loop) start(ctx context.Context) error {
 	}
 	l.locked(func() {
 		l.state.Start = ""
-		// A compaction may have come before the model got the text of the last start.
-		l.state.Pending = slices.DeleteFunc(l.state.Pending, func(m Message) bool { return m.Lasting && m.Text == result.Context })
+		if agent := l.state.Subagent; agent != nil {
+			agent.StartText = result.Context
+		}
+		l.addStartText(result.Context)
 	})
-	l.add(Message{Text: result.Context, Lasting: true})
 	return nil
+}
+
+// addStartText keeps the text of start hooks for the next request. l.mu is held.
+func (l *Loop) addStartText(text string) {
+	// A compaction may have come before the model got the text of the last start.
+	l.state.Pending = slices.DeleteFunc(l.state.Pending, func(m Message) bool { return m.Lasting && m.Text == text })
+	if text != "" {
+		l.state.Pending = append(l.state.Pending, Message{Text: text, Lasting: true})
+	}
 }
 
 // add keeps messages for the next request. It leaves out those without text.

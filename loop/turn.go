@@ -216,7 +216,9 @@ func (l *Loop) startAgainWith(messages []Message) {
 		}
 	}
 	l.state.Pending = append(messages, l.state.Pending...)
-	if l.state.Subagent == nil && l.state.Start != sourceStartup {
+	if agent := l.state.Subagent; agent != nil {
+		l.addStartText(agent.StartText)
+	} else if l.state.Start != sourceStartup {
 		l.state.Start = sourceCompact
 	}
 }
