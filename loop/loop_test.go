@@ -16,10 +16,13 @@ import (
 func TestWhatAMessageIsTakenFor(t *testing.T) {
 	h := newHost(t, files{"deploy": "---\ndisable-model-invocation: true\n---\nShip $0."})
 	has(t, h.user("/deploy prod"), "/deploy prod|", "Ship prod.")
-	for _, prose := range []string{"/tmp is full, why?", "/usr/bin/env is missing", "hello"} {
+	for _, prose := range []string{
+		"/tmp is full, why?", "/usr/bin/env is missing", "hello", "/nowhere is full", "/health returns 500", "/login doesn’t load",
+		"/tmp, why is it full?", "/tmp满了，为什么？", "/index.html 404",
+	} {
 		equal(t, h.user(prose), prose)
 	}
-	for _, typo := range []string{"/depoy prod", "/nothing"} {
+	for _, typo := range []string{"/depoy prod", "/depoy is this right?", "/deploy, please", "/nothing", "/release prod", "/kit:ship it now"} {
 		fails(t, h.User(t.Context(), typo), skills.ErrUnknown)
 	}
 	equal(t, h.news(), "")

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skills/skills"
 )
@@ -21,7 +22,7 @@ const (
 // the next [Loop.Request]. For a message that is only an image, text is empty.
 //
 // If it fails, do not call the model. A hook that blocks the message gives [skills.ErrDenied], and a
-// mistyped /name gives [skills.ErrUnknown].
+// /name that is no skill gives [skills.ErrUnknown], unless it begins a sentence such as "/tmp is full".
 //
 // A new turn ends the last one's restrictions, and a /name in the text unlocks a skill that is only for
 // the user. So for words that come from anyone else, use [Loop.Relay].
@@ -97,18 +98,27 @@ func (l *Loop) askPromptHooks(ctx context.Context, event skills.HookEvent) (Mess
 }
 
 // isProse reports whether a message that starts with an unknown /name is a sentence, such as
-// "/tmp is full, why?", and not a mistyped command.
+// "/tmp is full, why?". Any other is a command, as "/deploy prod" is, which the model must not try in the skill's place.
 func isProse(text string, unknown error) bool {
-	words := strings.Fields(text)
 	var refusal *skills.Error
-	if len(words) < 2 || !errors.As(unknown, &refusal) {
+	if !errors.As(unknown, &refusal) {
 		return false
 	}
-	if len(refusal.Candidates) == 0 {
+	words := strings.Fields(text)
+	if _, err := os.Stat(strings.TrimRight(words[0], ".,:;!?")); err == nil && len(words) > 1 {
 		return true
 	}
-	_, err := os.Stat(words[0])
-	return err == nil
+	if len(refusal.Candidates) > 0 {
+		return false
+	}
+	unlikeAName := func(r rune) bool { return unicode.IsPunct(r) && !strings.ContainsRune("/-_:", r) }
+	return strings.ContainsFunc(words[0], unlikeAName) || len(words) > 1 && isVerb(words[1])
+}
+
+// isVerb reports a word that goes on with a sentence about a folder or a route, which need not be on this machine.
+func isVerb(word string) bool {
+	verbs := strings.Fields("is isn't was wasn't has hasn't does doesn't can't won't seems looks keeps contains returns gives fails")
+	return slices.Contains(verbs, strings.ReplaceAll(word, "’", "'"))
 }
 
 // ordinaryMessage begins a turn with a message that invokes no skill, and returns what is to follow it.
