@@ -41,6 +41,7 @@ type Options struct {
 	Saved []byte
 	// PerRequest is for a server that opens Saved anew for each request. Opening and closing the loop then
 	// run no SessionStart or SessionEnd hook for the same conversation again, and the host refreshes the catalog.
+	// To end the conversation, open it once more without PerRequest, and close it.
 	PerRequest bool
 }
 
@@ -98,7 +99,7 @@ func (l *Loop) Session() *skills.Session { return l.session }
 // then stops them. A subagent's loop needs no closing.
 func (l *Loop) Close(ctx context.Context) error {
 	l.mu.Lock()
-	started := l.state.Start != sourceStartup && l.state.Start != sourceResume
+	started := l.state.Start != sourceStartup
 	ends := started && !l.closed && l.state.Subagent == nil && !l.options.PerRequest
 	l.closed = true
 	l.mu.Unlock()

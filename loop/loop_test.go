@@ -66,6 +66,10 @@ func TestEventsOfAConversation(t *testing.T) {
 	h.reopen()
 	equal(t, h.user("again"), "again")
 	equal(t, h.scripts, []string{"Welcome."})
+	h.options.PerRequest = false
+	h.reopen()
+	equal(t, h.Close(t.Context()), nil)
+	equal(t, h.scripts, []string{"Welcome.", "end"})
 }
 
 func TestEachMessageRefreshesAndThePromptStays(t *testing.T) {

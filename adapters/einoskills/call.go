@@ -31,6 +31,9 @@ func (r *run) admit(ctx context.Context, tc *adk.ToolContext, input string) (*ca
 	if refusal, ok := refusalIn(err); ok {
 		return nil, refusal, r.save(ctx)
 	}
+	if err == nil && slices.Contains(r.partlyMapped, admitted.Name) { // by now the skills of its batch apply
+		err = r.loop.Session().CheckCall(ctx, admitted.Name, admitted.Input)
+	}
 	if err = errors.Join(err, r.save(ctx)); err != nil {
 		return nil, "", err
 	}

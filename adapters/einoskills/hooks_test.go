@@ -73,3 +73,22 @@ func TestTheHostRunsItsOwnHooks(t *testing.T) {
 		equal(t, c.ran)
 	})
 }
+
+func TestEndRunsTheSessionEndHooks(t *testing.T) {
+	var handler adk.ChatModelAgentMiddleware
+	setup{
+		skills: map[string]string{
+			".claude/settings.json": `{"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "of the settings"}]}]}}`,
+			"tidy":                  hooked("SessionEnd", "of the skill"),
+		},
+		configure: func(config *adk.ChatModelAgentConfig) { handler = config.Handlers[1] },
+	}.each(t, func(t *testing.T, c *chat) {
+		for _, line := range []string{"hi", "/tidy"} {
+			c.send(line, "done")
+			if err := einoskills.End(c.context(nil), handler, c.history); err != nil {
+				t.Fatal(err)
+			}
+		}
+		equal(t, c.scripts, "of the settings", "of the settings", "of the skill")
+	})
+}

@@ -2,8 +2,11 @@ package einoskills_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -248,4 +251,77 @@ func TestAWriteDoesNotRaceTheSkillOfItsBatch(t *testing.T) {
 func TestAnUnmappedShellToolFailsTheRun(t *testing.T) {
 	c := &chat{t: t, runner: setup{configure: withTool(plainTool{"bash"})}.runner(t)}
 	has(t, fmt.Sprint(c.try("hi")), "the tool bash", `"Bash"`)
+}
+
+// A toolWithFields takes texts in these fields.
+type toolWithFields struct {
+	plainTool
+	fields []string
+}
+
+func (t toolWithFields) Info(context.Context) (*schema.ToolInfo, error) {
+	parameters := map[string]*schema.ParameterInfo{}
+	for _, field := range t.fields {
+		parameters[field] = &schema.ParameterInfo{Type: schema.String}
+	}
+	return &schema.ToolInfo{Name: string(t.named), ParamsOneOf: schema.NewParamsOneOfByParams(parameters)}, nil
+}
+
+func TestACallFailsTheRunWhereAPartialMappingMayLoseARestriction(t *testing.T) {
+	s := setup{
+		skills: map[string]string{
+			"guard":   "---\nhooks: {PreToolUse: [{matcher: Write|Edit|Bash|Read, hooks: [{type: command, command: block KEY}]}]}\n---\nx",
+			"log":     hooked("PreToolUse", "log"),
+			"careful": "---\ndisallowed-tools: Write\n---\nx",
+			"plain":   "x",
+		},
+		settings: skills.Settings{Deny: rules("Read(.env)", "Edit(locked)", "Bash(rm *)", "WebFetch(domain:a.test)", "WebSearch")},
+	}
+	s.options.Session.HostTools = map[string]skills.HostTool{
+		"move":  {Tool: "Edit", Field: "from"},
+		"save":  {Tool: "Write", Field: "path"},
+		"view":  {Tool: "Read", Field: "path"},
+		"sh":    {Tool: "Bash"},
+		"redis": {Tool: skills.ToolOther},
+	}
+	for _, c := range []struct{ skill, call, names string }{
+		{"plain", `move{"from":"a","to":"locked"}`, `Edit(locked)`},
+		{"plain", `view{"path":"a","against":".env"}`, `"against"`},
+		{"plain", `sh{"command":"ls","nextCommands":["rm x"]}`, `Bash(rm *)`},
+		{"guard", `move{"from":"a","to":"b"}`, `"to"`},
+		{"guard", `save{"path":"a","text":"b"}`, `"text"`},
+		{"plain", `show{"fileName":".env"}`, `"fileName"`},
+		{"plain", `copy{"src":".env","dst":"a"}`, `"src"`},
+		{"plain", `patch{"changes":[{"path":"locked"}]}`, `"path"`},
+		{"plain", `run{"cmd":"rm x"}`, `"cmd"`},
+		{"plain", `run{"command":"cat $FILE"}`, `Read(.env)`},
+		{"plain", `fetch{"url":"https://a.test/"}`, `"url"`},
+		{"plain", `web_search{"q":"a"}`, `WebSearch`},
+		{"careful", `create{"path":"a"}`, `disallowed-tools of careful`},
+		{"guard", `run{"command":"ls"}`, `a hook of`},
+
+		{"plain", `move{"from":"a","to":"b"}`, ""},
+		{"plain", `save{"path":"a","text":"It's locked."}`, ""},
+		{"plain", `run{"command":"ls"}`, ""},
+		{"guard", `view{"path":"a","encoding":"utf-8"}`, ""},
+		{"guard", `save{"path":"a","content":"b","reason":"c"}`, ""},
+		{"guard", `sh{"command":"ls","cwd":"web","reason":"rm it, it's old"}`, ""},
+		{"guard", `send_mail{"to":"locked","profile":".env"}`, ""},
+		{"guard", `redis{"command":"rm x"}`, ""},
+		{"log", `create{"path":"a"}`, ""},
+		{"careful", `list_dir{"path":"a"}`, ""},
+	} {
+		name, input, _ := strings.Cut(c.call, "{")
+		var members map[string]any
+		if err := json.Unmarshal([]byte("{"+input), &members); err != nil {
+			t.Fatal(err)
+		}
+		s.configure = withTool(toolWithFields{plainTool: plainTool{named(name)}, fields: slices.Collect(maps.Keys(members))})
+		chat := &chat{t: t, runner: s.runner(t)}
+		err := chat.try("hi", c.call+" & "+invoke(c.skill), "done")
+		if wantError := c.names != ""; errors.Is(err, skills.ErrRequest) != wantError || (len(chat.ran) == 0) != wantError {
+			t.Errorf("%s under %s ran %q, with the error %v", c.call, c.skill, chat.ran, err)
+		}
+		has(t, fmt.Sprint(err), c.names)
+	}
 }

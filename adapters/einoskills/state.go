@@ -34,6 +34,8 @@ type run struct {
 	opened  bool
 	loop    *loop.Loop
 	request loop.Request // the latest
+	// partlyMapped names the tools whose mappings do not account for all of their input.
+	partlyMapped []string
 	state
 }
 
@@ -99,6 +101,11 @@ func (r *run) findState(ctx context.Context, messages []*schema.Message) ([]*sch
 		r.loop = r.parent.loop.Fork("")
 		return nil, nil
 	}
+	return r.restoreLatest(messages)
+}
+
+// restoreLatest takes the state of the latest of messages to have one, and returns the messages that follow it.
+func (r *run) restoreLatest(messages []*schema.Message) ([]*schema.Message, error) {
 	for i := len(messages) - 1; i >= 0; i-- {
 		if saved, ok := messages[i].Extra[StateKey]; ok {
 			return messages[i+1:], r.restore(saved, false)

@@ -99,31 +99,33 @@ func (r *run) loopTools(ctx context.Context) ([]loop.Tool, error) {
 	return tools, nil
 }
 
+// loopTool gives the loop a tool's schema to check if the host has written Fields for it. Any other tool may be
+// mapped in part or not at all, as in a plain agent, and each of its calls is checked instead.
 func (r *run) loopTool(info *schema.ToolInfo) (loop.Tool, error) {
 	t := loop.Tool{Name: info.Name, InputSchema: json.RawMessage("{}"), Preapproved: !slices.Contains(r.options.Ask, info.Name)}
 	parameters, err := info.ToJSONSchema()
 	if err != nil {
 		return t, err
 	}
+	inputSchema := t.InputSchema
+	if parameters != nil {
+		if inputSchema, err = json.Marshal(parameters); err != nil {
+			return t, err
+		}
+	}
 	mapping, mapped := r.options.Session.HostTools[info.Name]
-	switch {
-	case mapping.Fields != nil && parameters != nil: // the host accounts for every field, so the loop can check that
-		t.InputSchema, err = json.Marshal(parameters)
-	case !mapped && !needsMapping(info.Name, parameters):
+	if !mapped && !needsMapping(info.Name) {
 		t.As = skills.ToolOther
 	}
-	return t, err
+	if mapping.Fields != nil {
+		t.InputSchema = inputSchema
+	} else if mapping.Check(info.Name, inputSchema) != nil {
+		r.partlyMapped = append(r.partlyMapped, info.Name)
+	}
+	return t, nil
 }
 
 // needsMapping reports a tool that plainly runs commands or opens files. The loop refuses it without a mapping.
-func needsMapping(name string, parameters *jsonschema.Schema) bool {
-	if slices.Contains([]string{"bash", "shell", "read", "write", "edit"}, strings.ToLower(name)) {
-		return true
-	}
-	if parameters == nil || parameters.Properties == nil {
-		return false
-	}
-	_, takesCommand := parameters.Properties.Get("command")
-	_, takesFile := parameters.Properties.Get("file_path")
-	return takesCommand || takesFile
+func needsMapping(name string) bool {
+	return slices.Contains([]string{"bash", "shell", "read", "write", "edit"}, strings.ToLower(name))
 }
