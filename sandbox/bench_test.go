@@ -20,7 +20,9 @@ func BenchmarkCommand(b *testing.B) {
 			for i := range count {
 				content[fmt.Sprintf("project/src/%d/%d/file%d.go", i/1000, i/20, i)] = ""
 			}
-			session := newMachine(b, content).session(sandbox.Options{})
+			m := newMachine(b, content)
+			m.commit("project", "git rm -q --cached .env")
+			session := m.session(sandbox.Options{})
 			var inSandbox, inBare time.Duration
 			for b.Loop() {
 				start := time.Now()

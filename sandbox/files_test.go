@@ -270,3 +270,42 @@ func TestTooManyHiddenFilesRunNothing(t *testing.T) {
 		t.Errorf("got %q and %v", output, err)
 	}
 }
+
+func TestAScriptCannotReadADeniedFileFromGit(t *testing.T) {
+	for name, c := range map[string]struct{ then, dir string }{
+		"tracked":              {"true", "project"},
+		"packed":               {"git gc -q", "project"},
+		"deleted on disk":      {"rm .env", "project"},
+		"in a linked worktree": {"git worktree add -q ../linked", "home/linked"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t, files{
+				"home/.claude/settings.json": rules("deny", "Read(./.env)"),
+				"project/.env":               secret,
+				"project/show.sh":            "git show HEAD:.env",
+			})
+			m.commit("project", c.then)
+			loader := m.loader()
+			loader.Dir = m.path(c.dir)
+			session := sessionOn(t, loader, newRunner(t, sandbox.Options{}))
+			fails(t, session, "sh show.sh", "git status && sh show.sh", "git show HEAD:.env", "git log -p")
+			prints(t, session, "git log --format=%s | head -1", "first")
+			prints(t, session, "git show HEAD:notes.txt", "notes")
+			prints(t, session, "echo 'git rev-parse --show-toplevel' | sh", loader.Dir)
+		})
+	}
+}
+
+func TestOnlyARepositoryThatTracksADeniedFileLosesItsHistory(t *testing.T) {
+	m := newMachine(t, files{
+		"home/.claude/settings.json": rules("deny", "Read(.env)"),
+		"project/.gitignore":         ".env\ninner",
+		"project/.env":               secret,
+		"project/inner/.env":         secret,
+	})
+	m.commit("project/inner", "git add -f .env")
+	m.commit("project", "true")
+	session := m.session(sandbox.Options{})
+	prints(t, session, "echo 'git show HEAD:notes.txt' | sh", "notes")
+	fails(t, session, "echo 'git -C inner show :.env' | sh")
+}

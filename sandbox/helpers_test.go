@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -52,6 +53,17 @@ func (m *machine) write(content files) {
 		} else {
 			check(m.t, os.WriteFile(m.path(name), []byte(text), 0o755))
 		}
+	}
+}
+
+// commit makes a repository of all that a folder holds, and then runs a script there.
+func (m *machine) commit(folder, then string) {
+	m.t.Helper()
+	const script = "rm -rf .git && git init -q && git add . && git -c user.name=T -c user.email=t@example.com commit -qm first && "
+	cmd := exec.Command("sh", "-c", script+then)
+	cmd.Dir = m.path(folder)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		m.t.Fatalf("%v: %s", err, output)
 	}
 }
 

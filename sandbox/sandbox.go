@@ -151,7 +151,7 @@ func (r *Runner) Run(ctx context.Context, command skills.Command) (skills.Comman
 // note tells the user of a failed command what the sandbox may have had to do with it.
 func (r *Runner) note() string {
 	sentences := []string{
-		"It ran in the sandbox, which hides denied files and the home directory.",
+		"It ran in the sandbox, which hides the home directory, denied files, and git's history if it tracks one.",
 		"Files are read-only there: Options.Write or --sandbox-write DIR opens a folder.",
 	}
 	if !r.network {

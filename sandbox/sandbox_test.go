@@ -207,12 +207,7 @@ func TestAPluginsProgramFindsItsPlugin(t *testing.T) {
 
 func TestGitWorksInALinkedWorktree(t *testing.T) {
 	m := newMachine(t, files{"home/repo/a": "a"})
-	setUp := exec.Command("sh", "-c", "git init -q && git add . && git -c user.name=T -c user.email=t@example.com commit -qm first && "+
-		"git worktree add -q ../linked && echo x >.git/info/exclude && echo "+secret+" >x")
-	setUp.Dir = m.path("home/repo")
-	if output, err := setUp.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	m.commit("home/repo", "git worktree add -q ../linked && echo x >.git/info/exclude && echo "+secret+" >x")
 	runner, loader := newRunner(t, sandbox.Options{}), m.loader()
 	for _, dir := range []string{"repo", "linked"} {
 		loader.Dir = m.path("home/" + dir)

@@ -29,6 +29,8 @@ type plan struct {
 	host   *Host
 	ask    []permission.Placed
 	mounts []Mount
+	// history hides git's copies of hidden files. Git can do little then, so a harmless git command is spared.
+	history []Mount
 }
 
 // A Host is what a sandbox shows to every command.
@@ -71,21 +73,36 @@ func (s *Scope) Mounts(ctx context.Context, host *Host) ([]Mount, error) {
 	if judged != nil {
 		rules.Ask = permission.Unasked(ctx, s.Places, rules.Ask, *judged)
 	}
+	planned, err := s.plan(ctx, host, rules, judged != nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(planned.history) == 0 || judged != nil && permission.ReadsNothingRestricted(ctx, s.Places, rules, *judged) {
+		return planned.mounts, nil
+	}
+	return slices.Concat(planned.mounts, planned.history), nil
+}
+
+func (s *Scope) plan(ctx context.Context, host *Host, rules permission.Rules, isJudged bool) (*plan, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	sameRule := func(a, b permission.Placed) bool { return a.Rule == b.Rule }
 	if s.last != nil && s.last.host == host && slices.EqualFunc(s.last.ask, rules.Ask, sameRule) {
-		return s.last.mounts, nil
+		return s.last, nil
 	}
 	fileRules := permission.NewFileRules(ctx, s.Places, rules)
 	planner := newPlanner(ctx, fileRules)
-	planner.hidesWork = judged != nil && fileRules.ForbidAllReads() // a hook would lose its own script
+	planner.hidesWork = isJudged && fileRules.ForbidAllReads() // a hook would lose its own script
 	mounts, err := planner.plan(s, host)
 	if err != nil {
 		return nil, err
 	}
-	s.last = &plan{host: host, ask: rules.Ask, mounts: mounts}
-	return mounts, nil
+	history := planner.history(s.Work)
+	if err := ctx.Err(); err != nil { // an index was not read to its end
+		return nil, err
+	}
+	s.last = &plan{host: host, ask: rules.Ask, mounts: mounts, history: history}
+	return s.last, nil
 }
 
 // A call is what the context of a Runner's call holds.

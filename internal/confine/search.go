@@ -89,6 +89,30 @@ func (p *planner) hide(name string) {
 	p.mounts[resolved] = Mount{Path: resolved, Kind: Hidden, IsDir: err == nil && info.IsDir()}
 }
 
+// history returns the mounts that hide git's copies of forbidden files, in the repositories of the
+// working folders and of whatever is hidden. Git still finds the repository and its branch.
+func (p *planner) history(work []string) []Mount {
+	var folders []string
+	for _, folder := range work {
+		if resolved := p.links.resolve(folder); resolved != "" {
+			folders = append(folders, resolved)
+		}
+	}
+	for _, mount := range p.mounts {
+		if mount.Kind == Hidden {
+			folders = append(folders, filepath.Dir(mount.Path))
+		}
+	}
+	var mounts []Mount
+	for _, store := range p.rules.ForbiddenStores(folders) {
+		mount := Mount{Path: p.links.resolve(store), Kind: Unlisted}
+		if mount.Path != "" && p.isVisible(mount.Path) && !slices.Contains(mounts, mount) {
+			mounts = append(mounts, mount)
+		}
+	}
+	return mounts
+}
+
 // protect makes a file read-only or, for a link, what it leads to.
 func (p *planner) protect(name string) {
 	if resolved := p.links.resolve(name); resolved != "" && p.kindAt(resolved) == Writable {

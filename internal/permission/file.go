@@ -91,6 +91,18 @@ func (l *ruleList) restricting(f file) *Placed {
 	return nil
 }
 
+// mayRestrict is a quick test of a folder's path or of a file's name. If it is false for both,
+// none of rules matches that file in that folder.
+func (f *files) mayRestrict(rules *ruleList, part string) bool {
+	anyPattern := func(*pattern) bool { return true }
+	for _, spelling := range f.spellings(part) {
+		if rules.findPattern(strings.ToLower(spelling), anyPattern) != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // reachesInto reports whether a rule could match anything below a folder.
 func (l *ruleList) reachesInto(folder file) bool {
 	for _, p := range l.patterns {

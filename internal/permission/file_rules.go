@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/internal/tree"
 )
 
 // FileRules say of one file after another what [Decide] would say of a command that names it. A sandbox
@@ -42,15 +44,7 @@ func (f *FileRules) ForbidWrite(name string) bool { return f.matches(f.write, na
 // MayForbidRead is a quick test of a folder's path or of a file's name. If it is false for both,
 // so is ForbidRead for that file in that folder.
 func (f *FileRules) MayForbidRead(part string) bool {
-	anyPattern := func(*pattern) bool { return true }
-	for _, list := range f.read {
-		for _, spelling := range f.files.spellings(part) {
-			if list.findPattern(strings.ToLower(spelling), anyPattern) != nil {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.read, func(list *ruleList) bool { return f.files.mayRestrict(list, part) })
 }
 
 // ForbidAllReads reports whether a rule restricts Read as a whole.
@@ -87,6 +81,37 @@ func (f *FileRules) Roots() []string {
 	}
 	slices.Sort(roots)
 	return slices.Compact(roots)
+}
+
+// ForbiddenStores returns the folders in which git keeps the content of files that may not be read.
+// It looks at the index of each repository that holds one of the folders.
+func (f *FileRules) ForbiddenStores(folders []string) []string {
+	if len(f.read) == 0 {
+		return nil
+	}
+	var stores []string
+	seen := map[string]bool{}
+	for _, folder := range folders {
+		top, found := f.files.repositoryOf(folder)
+		if !found || seen[top] {
+			continue
+		}
+		seen[top] = true
+		tracksOne := func(list *ruleList) bool { return len(f.files.matchIndex(list, top)) > 0 }
+		if slices.ContainsFunc(f.read, tracksOne) {
+			gitDir := f.files.gitDirOf(top)
+			common := f.files.join(gitDir, strings.TrimSpace(f.files.readText(gitDir+"/commondir"))) // worktrees share it
+			stores = append(stores, common+"/objects", common+"/lfs")
+		}
+	}
+	return stores
+}
+
+// ReadsNothingRestricted reports a command that the rules can see through, and in which they find
+// nothing restricted, as in git status.
+func ReadsNothingRestricted(ctx context.Context, places Places, rules Rules, use Use) bool {
+	use.Reach = &Reach{Folders: []tree.Path{places.Dir}, Git: true}
+	return Decide(ctx, places, Rules{Deny: rules.Deny, Ask: rules.Ask}, use).ReadOnly
 }
 
 // Unasked returns the ask rules about files that a use does not meet. The user has answered for the

@@ -88,12 +88,18 @@ func (f *files) restrictedInCommits(rules *ruleList, commits readonly.Commits, s
 	return finding{unsure: removedErr != nil || changedErr != nil}
 }
 
-// matchIndex returns the files in a repository's index that one of rules matches.
-func (f *files) matchIndex(rules *ruleList, top string) []finding {
+// gitDirOf returns the folder that holds the index of a working tree.
+func (f *files) gitDirOf(top string) string {
 	gitDir := top + "/.git"
 	if pointer, ok := strings.CutPrefix(f.readText(gitDir), "gitdir:"); ok { // a linked worktree, or a submodule
 		gitDir, _ = f.resolve(f.join(top, strings.TrimSpace(pointer)))
 	}
+	return gitDir
+}
+
+// matchIndex returns the files in a repository's index that one of rules matches.
+func (f *files) matchIndex(rules *ruleList, top string) []finding {
+	gitDir := f.gitDirOf(top)
 	p, ok := f.locate(gitDir)
 	if !ok {
 		return []finding{{unsure: true}}
@@ -108,8 +114,16 @@ func (f *files) matchIndex(rules *ruleList, top string) []finding {
 // matchNames returns those of a repository's files that one of rules matches.
 func (f *files) matchNames(rules *ruleList, top string, names []string) []finding {
 	var found []finding
+	mayRestrictFolder := map[string]bool{}
 	for _, name := range names {
-		isFolder := strings.HasSuffix(name, "/") // a sparse index leaves out the files below it
+		folder, base := path.Split(name)
+		if _, known := mayRestrictFolder[folder]; !known {
+			mayRestrictFolder[folder] = f.mayRestrict(rules, path.Join(top, folder))
+		}
+		isFolder := base == "" // a sparse index leaves out the files below it
+		if !isFolder && !mayRestrictFolder[folder] && !f.mayRestrict(rules, base) {
+			continue // as nearly every file does
+		}
 		name = path.Join(top, name)
 		entry := file{given: f.spellings(name)}
 		rule := rules.restricting(entry)
