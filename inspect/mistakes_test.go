@@ -107,6 +107,7 @@ func TestMistakesInOneFile(t *testing.T) {
 
 		{"file to create", body("Create ´scripts/seed.py´ for them.", "Then run ´python scripts/seed.py´."), nil},
 		{"file to save", body("Save the result as assets/chart.png, or ´plot > assets/b.png´."), nil},
+		{"link to a file to create", body("Then create [the notes](notes.md)."), nil},
 		{"link to a file to save", body("Save the result as [a](a.md).", "Write it according to [b](b.md)."), []string{"5 dead-link warning"}},
 		{"file that makes others", body("To create the report, run ´scripts/report.py´."), []string{"4 missing-file warning"}},
 		{"file that writes others", body("Generate it with ´scripts/report.py´."), []string{"4 missing-file warning"}},

@@ -38,7 +38,7 @@ func (r referenceCheck) deadLinks(blocks []markdown.Block, dir tree.Path) []name
 }
 
 // savesToLink matches the end of a text such as "save the result as [report](".
-var savesToLink = text.Pattern(`(?i)\b(?:write|save|store) (?:it|them|(?:the|your) \w+) (?:to|as|into) \[[^\]]*\]\($`)
+var savesToLink = text.Pattern(`(?i)\b(?:create|(?:write|save|store) (?:it|them|(?:the|your) \w+) (?:to|as|into)) \[[^\]]*\]\($`)
 
 // isSavedTo reports a link whose file the text tells the model to write.
 func isSavedTo(prose, target string) bool {
