@@ -51,7 +51,7 @@ func (a *auditor) action(actor string, d declaration, action map[string]any) str
 			command = commandLine(written, action)
 		}
 		a.unseen(actor, d.file, content.LineOf(d.text, written), command, skills.Shell(content.StringAt(action, "shell")))
-		a.packageScripts(actor, command)
+		a.followTasks(actor, command)
 		does = append(does, command)
 	}
 	if does != nil {
@@ -94,25 +94,4 @@ func (a *auditor) request(actor, file string, line int, url string, action map[s
 		command += " -H " + strconv.Quote(name+": "+content.StringAt(headers, name))
 	}
 	a.unseen(actor, file, line, command, "")
-}
-
-// packageScripts follows a command such as "npm start" into the plugin's package.json.
-func (a *auditor) packageScripts(actor, command string) {
-	words := strings.Fields(command)
-	isManager := func(word string) bool { return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, word) }
-	if !strings.Contains(command, content.PluginRoot) || !slices.ContainsFunc(words, isManager) {
-		return
-	}
-	d := a.readJSON("package.json")
-	keys, _ := d.value.(map[string]any)
-	scripts, _ := keys["scripts"].(map[string]any)
-	for i := 0; i < len(words); i++ { // one script may call for another
-		for _, name := range []string{"pre" + words[i], words[i], "post" + words[i]} {
-			if code := content.StringAt(scripts, name); code != "" {
-				delete(scripts, name)
-				a.unseen(actor, d.file, content.LineOf(d.text, code), code, "")
-				words = append(words, strings.Fields(code)...)
-			}
-		}
-	}
 }

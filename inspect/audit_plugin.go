@@ -99,7 +99,11 @@ func itemsAt(object any, key string) []any {
 
 // readJSON reads a file of the plugin. Its value is nil if it is absent.
 func (a *auditor) readJSON(rel string) declaration {
-	d := declaration{file: path.Join(a.pluginDir, tree.Slash(rel))}
+	return a.readJSONAt(path.Join(a.pluginDir, tree.Slash(rel)))
+}
+
+func (a *auditor) readJSONAt(file string) declaration {
+	d := declaration{file: file}
 	if !a.isFile(d.file) {
 		return d
 	}

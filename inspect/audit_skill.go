@@ -55,6 +55,7 @@ func (a *auditor) main(data []byte) {
 	for _, command := range commands {
 		a.Commands = append(a.Commands, command.Text)
 		a.unseen("a command", a.Path, content.ScriptLine(body, command), command.Text, front.Shell)
+		a.followTasks("a command", command.Text)
 	}
 	a.prose(a.Path, whole, commands)
 	a.hooks(declaration{file: a.Path, text: whole, value: front.Hooks})

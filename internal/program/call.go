@@ -204,3 +204,11 @@ func GitCode(args []string) Call {
 	}
 	return Call{Code: r.Code, Rest: len(args)}
 }
+
+// StartsCommand reports the option after which find or fd has the command that it runs on each file.
+func StartsCommand(name, option string) bool {
+	if name == "fd" || name == "fdfind" {
+		return slices.Contains([]string{"-x", "-X", "--exec", "--exec-batch"}, option)
+	}
+	return slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, option)
+}

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/skills/skills/internal/program"
 )
 
 // maxIndirectWords bounds the words of a script's Indirect commands, and so the memory that they take.
@@ -38,15 +40,15 @@ func (s *Script) addWrapped(c Command) {
 	for i := 1; i < len(words) && guesses < maxWrapperWords; i++ {
 		// A computed word further on is more likely an operand than the command.
 		wrapped := IsWrapper(words[0].Text) && (i == 1 || words[i].IsFixed() || words[i].known > 0)
-		found := slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, words[i-1].Text)
-		foundByFd := isFd(words[0].Text) && slices.Contains([]string{"-x", "-X", "--exec", "--exec-batch"}, words[i-1].Text)
-		if !wrapped && !found && !foundByFd {
+		found := program.StartsCommand(words[0].Text, words[i-1].Text)
+		if !wrapped && !found {
 			continue
 		}
 		run := words[i:]
 		if found {
 			run = withFoundFiles(run)
-		} else if foundByFd || words[0].Text == "xargs" || words[0].Text == "parallel" {
+		}
+		if slices.Contains([]string{"fd", "fdfind", "parallel", "xargs"}, words[0].Text) { // they append words
 			run = append(slices.Clip(run), anyWords())
 		}
 		s.addIndirect(Command{Words: run, Dirs: c.Dirs})
@@ -54,8 +56,6 @@ func (s *Script) addWrapped(c Command) {
 		guesses++
 	}
 }
-
-func isFd(name string) bool { return name == "fd" || name == "fdfind" }
 
 // withFoundFiles marks the {} in the command of a find as computed.
 func withFoundFiles(words []Word) []Word {

@@ -119,8 +119,12 @@ func (r *run) utility(name string, args []value, stdin, given value) (out value,
 		return stdin, len(args) == 0
 	case "grep", "rg":
 		return value{}, hasOption(args, "qcl")
-	case "find":
-		if i := slices.IndexFunc(args, func(arg value) bool { return strings.HasPrefix(arg.text, "-exec") }); i >= 0 {
+	case "git":
+		for _, code := range program.GitCode(texts(args)).Code {
+			r.evaluate(name, codeIn(args, code), stdin)
+		}
+	case "find", "fd", "fdfind":
+		if i := slices.IndexFunc(args, func(arg value) bool { return program.StartsCommand(name, arg.text) }); i >= 0 {
 			defer r.descend(r.inner)()
 			return r.call(args[i+1:], stdin).with(given), true
 		}
