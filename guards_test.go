@@ -147,6 +147,30 @@ func TestMisplacedRestrictionHolds(t *testing.T) {
 	}
 }
 
+func TestAPastedRestrictionHolds(t *testing.T) {
+	remove := skills.ToolUse{Tool: "Bash", Input: "rm x"}
+	for rule, use := range map[string]skills.ToolUse{
+		"Bash(rm\u00a0*)":        remove,
+		"bash(rm\u3000*)":        remove,
+		"\u200bBash(r\u00adm *)": remove,
+		"Bash（rm *）":             remove,
+		"Write，Bash":             remove,
+		"Write\u00a0Bash":        remove,
+		"Read(1\u202fPM（2）.png)": {Tool: "Read", Input: "1\u202fPM（2）.png"},
+	} {
+		for _, content := range []files{
+			{"@t": front("disallowed-tools: "+rule, "x")},
+			{"@t": "x", "home/.claude/settings.json": `{"permissions": {"deny": ["` + rule + `"]}}`},
+			{"@t": "x", "home/.claude/settings.json": `{"disallowedTools": ["` + rule + `"]}`},
+		} {
+			s := newMachine(t, content).session(nil)
+			must(s.Slash(t.Context(), "/t"))(t)
+			equal(t, []any{content, s.Permit(t.Context(), use).Decision}, []any{content, skills.DecisionDeny})
+			equal(t, s.Permit(t.Context(), skills.ToolUse{Tool: "Read", Input: "a"}).Decision, skills.DecisionNone)
+		}
+	}
+}
+
 func TestRulesHoldUnderEveryLinkedName(t *testing.T) {
 	links := files{
 		"@deploy": "d", "project/.claude/skills/a": "->deploy", "project/.claude/skills/b/SKILL.md": "->../deploy/SKILL.md",

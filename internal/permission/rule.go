@@ -75,6 +75,7 @@ func SplitRules(text string) []string {
 // SplitRestrictions divides a text that should hold one rule and holds several. A pattern may hold any
 // parentheses, so a text stays whole unless each later part starts like the name of a tool.
 func SplitRestrictions(written string) []string {
+	written = Retype(written)
 	var rules []string
 	for _, part := range frontmatter.SplitOutside(strings.ReplaceAll(written, ")", ")\x00"), "\x00,;|&+\n", "()") {
 		rules = append(rules, SplitRules(strings.TrimSpace(strings.ReplaceAll(part, "\x00", "")))...)
@@ -102,6 +103,9 @@ func (r Rule) String() string {
 // ReadRule reads a rule from a file. A malformed one grants nothing, and restricts what it seems to
 // mean, so it may apply and still have an error to report.
 func ReadRule(written string, restriction bool) (rule Rule, applies bool, err error) {
+	if restriction && isAboutCommands(written) {
+		written = withPlainSpaces(written)
+	}
 	if rule, err = ParseRule(written); err == nil || !restriction {
 		return rule, err == nil, err
 	}
@@ -109,6 +113,12 @@ func ReadRule(written string, restriction bool) (rule Rule, applies bool, err er
 	rule, noTool := ParseRule(strings.TrimRight(tool, ") "))
 	rule.Pattern = strings.TrimSpace(strings.TrimSuffix(pattern, ")"))
 	return rule, noTool == nil, err
+}
+
+func isAboutCommands(written string) bool {
+	tool, _, _ := strings.Cut(written, "(")
+	tool = strings.TrimSpace(tool)
+	return strings.EqualFold(tool, Bash) || strings.EqualFold(tool, PowerShell)
 }
 
 // CoversAll reports whether the rule is about every use of its tool.

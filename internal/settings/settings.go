@@ -108,6 +108,10 @@ func parse(path string, data []byte, notes *diag.List) *file {
 			f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line,
 				"%q applies here, but Claude Code reads such rules only inside \"permissions\"", n.key).WithFix("move them there")
 			f.readRules(n, n.key[strings.IndexByte(n.key, '.')+1:])
+		case "disallowedtools", "disallowed-tools": // as a flag, an agent and a skill have it
+			f.notes.Add(diag.Warning, diag.CodeBadSettings, f.path, n.line,
+				"%q denies here, but Claude Code has no such setting", n.key).WithFix(`move the rules to "deny" in "permissions"`)
+			f.readRules(n, "deny")
 		default:
 			f.readManagedKey(n)
 		}

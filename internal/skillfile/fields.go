@@ -278,6 +278,9 @@ func (r *fieldReader) argumentNames() []string {
 func (r *fieldReader) rules(restriction bool) []permission.Rule {
 	var rules []permission.Rule
 	for _, item := range r.entry.Split("", "()") {
+		if restriction {
+			item = permission.Retype(item)
+		}
 		for _, written := range permission.SplitRules(item) {
 			rule, applies, err := permission.ReadRule(written, restriction)
 			if err != nil {
