@@ -62,6 +62,8 @@ func TestWhatAHookSays(t *testing.T) {
 		"noise on stderr":    {hookEntry("PreToolUse", "", "echo noise >&2; "+says(`"permissionDecision": "ask"`)), "ask", "", ""},
 		"allows":             {hookEntry("PreToolUse", "Read, Bash", says(`"permissionDecision": "allow"`)), "allow", "", ""},
 		"stops":              {hookEntry("PreToolUse", "", `echo '{"continue": false, "stopReason": "enough"}'`), "deny", "enough", ""},
+		"a pasted matcher":   {hookEntry("PreToolUse", "Write\u00a0｜Ｂａｓｈ", blocks), "deny", "blocked", ""},
+		"a block on stderr":  {hookEntry("PreToolUse", "", `echo '{"decision": "block"}' >&2`), "none", "", "on standard error"},
 		"a name is exact":    {hookEntry("PreToolUse", "Bas", blocks), "none", "", ""},
 		"an expression":      {hookEntry("PreToolUse", "^Ba.", blocks), "deny", "blocked", ""},
 		"bad matcher guards": {hookEntry("PreToolUse", "^(?!Read)", blocks), "deny", "blocked", "matcher cannot be read"},

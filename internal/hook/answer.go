@@ -53,6 +53,9 @@ func (h Hook) Read(e Event, exitCode int, stdout, stderr string) (Answer, error)
 		return NoAnswer(), errors.New(strings.TrimSuffix(message, ": "))
 	}
 	answer, err := readOutput(e, stdout)
+	if misplaced, _ := readOutput(e, strings.TrimSpace(stderr)); misplaced.restricts() && !answer.restricts() && mayBlock {
+		err = errors.New("it printed its decision on standard error, where it does not count")
+	}
 	if wasCut {
 		err = errors.New("it printed more than the limit of 4 MiB, so a decision at the end would be lost")
 	}

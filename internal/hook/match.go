@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/skills/skills/internal/permission"
 	"github.com/skills/skills/internal/toolcall"
 )
@@ -40,7 +42,7 @@ func readMatcher(matcher string) (func(subject string) bool, error) {
 	}
 	names := matcherNames(matcher)
 	if !slices.ContainsFunc(names, isPattern) {
-		return func(subject string) bool { return slices.Contains(names, subject) }, nil
+		return func(subject string) bool { return slices.Contains(names, norm.NFKC.String(subject)) }, nil
 	}
 	pattern, err := regexp.Compile(matcher)
 	if err != nil {
@@ -49,8 +51,9 @@ func readMatcher(matcher string) (func(subject string) bool, error) {
 	return pattern.MatchString, nil
 }
 
+// matcherNames takes a no-break space, or a full-width letter or comma, for the plain one.
 func matcherNames(matcher string) []string {
-	return strings.FieldsFunc(matcher, func(r rune) bool { return r == '|' || r == ',' || r == ' ' })
+	return strings.FieldsFunc(norm.NFKC.String(matcher), func(r rune) bool { return r == '|' || r == ',' || r == ' ' })
 }
 
 // MisspeltTool returns an error if the matcher has a tool's name in another case, which only a host's own tool can match.
