@@ -136,7 +136,8 @@ func TestSessionGoesOnAfterBadLines(t *testing.T) {
 
 func TestSessionGivesAHookTheFieldsOfItsEvent(t *testing.T) {
 	const hook = `[{command: "cat >&2; exit 2"}]`
-	skillctl := projectWith(t, map[string]string{"a": "---\nhooks: {Stop: " + hook + ", PreCompact: " + hook + ", SessionEnd: " + hook + "}\n---\nx"})
+	const skill = "---\nhooks: {Stop: " + hook + ", PreCompact: " + hook + ", SessionEnd: " + hook + "}\n---\nx"
+	skillctl := projectWith(t, map[string]string{"a": skill})
 	for fields, want := range map[string]string{
 		`"event":"Stop","lastMessage":"Done.","stopHookActive":true`: `"last_assistant_message":"Done.","stop_hook_active":true`,
 		`"event":"Stop","agent":"vet","agentId":"7"`:                 `"agent_id":"7","agent_type":"vet"`,
