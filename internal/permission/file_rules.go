@@ -97,7 +97,9 @@ func (f *FileRules) ForbiddenStores(folders []string) []string {
 			continue
 		}
 		seen[top] = true
-		tracksOne := func(list *ruleList) bool { return len(f.files.matchIndex(list, top)) > 0 }
+		tracksOne := func(list *ruleList) bool {
+			return list.reachesInto(f.files.look(top)) && len(f.files.matchIndex(list, top)) > 0
+		}
 		if slices.ContainsFunc(f.read, tracksOne) {
 			gitDir := f.files.gitDirOf(top)
 			common := f.files.join(gitDir, strings.TrimSpace(f.files.readText(gitDir+"/commondir"))) // worktrees share it
