@@ -219,7 +219,7 @@ func download(written string) parser {
 		}
 		if keepsName {
 			for _, url := range c.operands {
-				if !strings.Contains(url, Unknown) {
+				if !isComputed(url) {
 					c.write(Content, path.Base(url))
 				}
 			}

@@ -3,8 +3,6 @@ package skillfile
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"sync"
 
 	"github.com/skills/skills/internal/diag"
 	"github.com/skills/skills/internal/frontmatter"
@@ -37,9 +35,7 @@ func (p *Policy) diagnostics() (problems diag.List) {
 	return problems
 }
 
-var mentionsImplicit = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^[^#\n]*allow[_-]implicit[_-]invocation["']?\s*[:=]`)
-})
+var mentionsImplicit = text.Pattern(`(?im)^[^#\n]*allow[_-]implicit[_-]invocation["']?\s*[:=]`)
 
 // ReadPolicy returns nil unless a skill's folder has a policy that restricts it. Like any restriction, it fails closed.
 func ReadPolicy(ctx context.Context, folder, boundary tree.Path) *Policy {

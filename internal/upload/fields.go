@@ -2,10 +2,10 @@ package upload
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"github.com/skills/skills/internal/text"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 )
 
 // xmlTag matches <a>, </a>, <a/> and <a b="c">, but not "a < b" or "x -> y".
-var xmlTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[\pL_][\pL\pN_.:-]*(\s[^<>]*)?/?>`) })
+var xmlTag = text.Pattern(`</?[\pL_][\pL\pN_.:-]*(\s[^<>]*)?/?>`)
 
 // CheckName says why an upload may not have a name. The caller trims it, and reports an empty one.
 func CheckName(name string) error {
