@@ -22,7 +22,9 @@ func TestWhatAMessageIsTakenFor(t *testing.T) {
 	} {
 		equal(t, h.user(prose), prose)
 	}
-	for _, typo := range []string{"/depoy prod", "/depoy is this right?", "/deploy, please", "/nothing", "/release prod", "/kit:ship it now"} {
+	for _, typo := range []string{
+		"/depoy prod", "/depoy is this right?", "/deploy, please", "/nothing", "/release prod", "/kit:ship it now",
+	} {
 		fails(t, h.User(t.Context(), typo), skills.ErrUnknown)
 	}
 	equal(t, h.news(), "")
@@ -342,9 +344,10 @@ func TestTheSavedSampleOpensWhole(t *testing.T) {
 
 func TestAnAgentThatOnlyReadsIsAskedAboutOtherCommands(t *testing.T) {
 	project := files{settings: `{"permissions": {"allow": ["Bash"]}}`, "look": "---\ncontext: fork\nagent: Explore\n---\nLook."}
+	onlyBash := []skills.Rule{{Tool: "Bash"}}
 	for offered, agents := range map[string][]loop.Agent{
 		"sh steps Read Skill": {{Name: "Explore", Prompt: "You explore."}},
-		"sh steps":            {{Name: "Explore", Tools: []skills.Rule{{Tool: "Bash"}}}, {Name: "Plan", Tools: []skills.Rule{{Tool: "Bash"}}}},
+		"sh steps":            {{Name: "Explore", Tools: onlyBash}, {Name: "Plan", Tools: onlyBash}},
 	} {
 		h := newHost(t, project, func(o *loop.Options) {
 			o.Agents = agents

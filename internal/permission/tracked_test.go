@@ -44,9 +44,9 @@ func newRepository(t *testing.T, initOptions ...string) string {
 func TestGitVerbsThatShowATrackedFile(t *testing.T) {
 	dir := newRepository(t)
 	shows := []string{
-		"git diff", "git diff HEAD", `git diff "$base"`, "git diff --stat -p", "git diff HEAD conf", "git diff -- '*.pe*'", "cd src && git diff",
+		"git diff", "git diff HEAD", `git diff "$base"`, "git diff --stat -p", "git diff HEAD conf", "git diff -- '*.pe*'",
 		"git -C src show", "git log -p", "git stash show -p", "git status -v", "git grep KEY", "git archive HEAD", "git checkout .",
-		`cd "$top" && git diff`, "git diff --submodule=diff src", "git format-patch -1 --stdout",
+		"cd src && git diff", `cd "$top" && git diff`, "git diff --submodule=diff src", "git format-patch -1 --stdout",
 	}
 	places := Places{Dir: tree.Local(dir)}
 	expectCommands(t, places, "Read(*.pem)", map[Decision][]string{

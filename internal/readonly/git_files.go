@@ -72,7 +72,8 @@ func (c *call) gitHistory(command string, args []string) {
 	case c.gave("--no-index"):
 		c.read(LinkedTree, c.operands...)
 	case c.showsTracked(command):
-		c.files = append(c.files, File{Name: ".", Access: Tracked, Selection: c.selection(c.operands), Commits: c.gitCommits(command, args)})
+		shown := File{Name: ".", Access: Tracked, Selection: c.selection(c.operands), Commits: c.gitCommits(command, args)}
+		c.files = append(c.files, shown)
 	}
 }
 
